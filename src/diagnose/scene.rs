@@ -1,0 +1,152 @@
+//! The facts around a failure, and the steps that several causes share.
+
+use std::cell::OnceCell;
+
+use super::{Action, Commands, Step};
+use crate::edit::{Fix, lock};
+use crate::hcl::Item;
+use crate::pin::Subject;
+use crate::policy::Policy;
+use crate::terraform::{Diagnostic, Invocation};
+use crate::text;
+use crate::version::Constraint;
+use crate::workspace::{Address, Backend, Project, Role, State};
+
+pub struct Scene<'a> {
+    pub project: &'a Project,
+    pub policy: &'a Policy,
+    pub commands: Commands<'a>,
+    pull_state: &'a dyn Fn() -> Option<State>,
+    pulled: OnceCell<Option<State>>,
+}
+
+impl<'a> Scene<'a> {
+    /// `pull_state` is called at most once, and only if a diagnosis needs a state that is not in a plain file.
+    pub fn new(
+        project: &'a Project,
+        policy: &'a Policy,
+        invocation: &'a Invocation,
+        pull_state: &'a dyn Fn() -> Option<State>,
+    ) -> Self {
+        let commands = Commands { flavor: project.flavor, invocation };
+        Self { project, policy, commands, pull_state, pulled: OnceCell::new() }
+    }
+
+    pub(super) fn state(&self) -> Option<&State> {
+        self.project.local_state().or_else(|| self.pulled.get_or_init(self.pull_state).as_ref())
+    }
+
+    pub(super) fn is_root(&self) -> bool {
+        self.policy.role_of(self.project, self.commands.invocation.plans(), false) == Role::Root
+    }
+
+    pub(super) fn providers_in(&self, error: &Diagnostic) -> Vec<Address> {
+        error.providers(self.project.flavor)
+    }
+
+    pub(super) fn subject(&self, address: &Address) -> Option<Subject<'_>> {
+        Subject::new(self.project, self.policy, address)
+    }
+
+    /// The node and the top-level block that an error points into, and the line.
+    pub(super) fn block_at(&self, error: &Diagnostic) -> Option<(usize, Item<'a>, usize)> {
+        let (name, line) = error.location.as_ref()?;
+        let path = self.project.dir().join(name);
+        let (dir, name) = (path.parent()?.canonicalize().ok()?, path.file_name()?);
+        let nodes = &self.project.tree.nodes;
+        let node = nodes.iter().position(|node| node.module.dir() == dir)?;
+        let file = nodes[node].module.files.iter().find(|file| file.path.file_name() == Some(name))?;
+        Some((node, file.items().find(|block| block.whole().covers_line(*line))?, *line))
+    }
+
+    pub(super) fn lock_name(&self) -> String {
+        text::path(&self.project.lock_path())
+    }
+
+    pub(super) fn is_installed(&self, address: &Address) -> bool {
+        let platforms = |locked: &crate::workspace::Locked| {
+            self.project.plugin_dir(address).join(locked.version.to_string()).read_dir().ok()
+        };
+        self.project.locked(address).and_then(platforms).is_some_and(|mut platforms| platforms.next().is_some())
+    }
+
+    /// `init -upgrade`, with the other providers that it may move.
+    pub(super) fn reselect(&self, address: &Address) -> Step {
+        if self.project.locked(address).is_none() {
+            return self.commands.init();
+        }
+        let may_move = |other: &Address, version| {
+            other != address
+                && self
+                    .project
+                    .tree
+                    .needs
+                    .get(other)
+                    .is_none_or(|need| need.constraint().highest().as_ref() != Some(version))
+        };
+        let others = self.project.all_locked().filter(|(other, locked)| may_move(other, &locked.version));
+        let others: Vec<&str> = others.map(|(other, _)| other.name.as_str()).collect();
+        let step = self.commands.init_upgrade();
+        if others.is_empty() { step } else { step.noting(format!("this may also move {}", text::list(others))) }
+    }
+
+    pub(super) fn unlocking(&self, address: &Address) -> Option<Action> {
+        let edits = vec![lock::drop_entry(self.project.locked(address)?)];
+        Some(Action::Edit(Fix::safe(format!("dropped {address} from {}", self.lock_name()), edits)))
+    }
+
+    /// Selects one provider afresh, under a new pin if one is given.
+    pub fn reselection(&self, subject: &Subject, pin: Option<&Constraint>) -> Vec<Action> {
+        let (wanted, allowed) = (subject.need.constraint(), subject.allowed());
+        let kept_allowed = (!wanted.is_within(&allowed)).then(|| wanted.narrowed_to(&allowed));
+        let repinning = match pin.or(kept_allowed.as_ref()) {
+            Some(pin) => match subject.repinning(pin).filter(|_| pin.is_satisfiable() && self.is_root()) {
+                None => return Vec::new(),
+                fix => fix,
+            },
+            None => None,
+        };
+        repinning.map(Action::Edit).into_iter().chain(self.unlocking(subject.address)).chain([Action::Init]).collect()
+    }
+
+    pub(super) fn pin_step(&self, subject: &Subject, pin: &Constraint) -> Step {
+        let places: Vec<String> = subject.need.own_versions().map(|site| site.place.to_string()).collect();
+        let address = subject.address;
+        Step::by_hand(match self.project.module().entry_for(address) {
+            _ if !places.is_empty() => format!("at {}, write version = \"{pin}\"", text::list(places)),
+            Some(entry) => format!("at {}, add version = \"{pin}\"", entry.place),
+            None => format!(
+                "add {} = {{ source = \"{address}\", version = \"{pin}\" }} to required_providers",
+                address.name
+            ),
+        })
+    }
+
+    /// State commands run only if the backend is set up and every locked provider is installed.
+    /// `leaving` is the provider that they take out of the state.
+    pub(super) fn around_state_commands(&self, leaving: &Address, commands: Vec<Step>) -> Vec<Step> {
+        let mut steps = Vec::new();
+        let lock = self.lock_name();
+        if self.project.locked(leaving).is_some() {
+            steps.push(Step::by_hand(format!(
+                "delete the block of {} from {lock}",
+                leaving.in_full(self.project.flavor)
+            )));
+        }
+        if self.project.module().backend_block().is_some() && Backend::initialised(&self.project.data_dir).is_none() {
+            steps.push(self.commands.init().noting("this fails once more, but sets up the backend"));
+        }
+        let aside = format!("{lock}.aside");
+        let moving = |from: &str, to: &str| Step::run(text::shell_command(["mv", "--", from, to]));
+        if self.project.all_locked().any(|(other, _)| other != leaving && !self.is_installed(other)) {
+            steps.push(
+                moving(&lock, &aside).noting("state commands refuse to run while a locked provider is not installed"),
+            );
+            steps.extend(commands.into_iter().chain([moving(&aside, &lock)]));
+        } else {
+            steps.extend(commands);
+        }
+        steps.push(self.commands.init());
+        steps
+    }
+}

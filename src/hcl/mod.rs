@@ -1,0 +1,223 @@
+//! Reads HCL and its JSON form into an outline of blocks and attributes, each with its span.
+//!
+//! Expressions stay unparsed until somebody asks for one, so an odd expression cannot hide the
+//! block around it, and memory stays proportional to the file.
+
+mod item;
+mod json;
+mod lexer;
+mod scan;
+mod traversal;
+mod value;
+
+use std::fmt;
+use std::io::Read;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+pub use item::{Item, Items};
+pub use lexer::{Kind, Lexer, Token};
+pub use traversal::Traversal;
+pub use value::Value;
+
+use crate::text;
+
+const MAX_FILE_BYTES: u64 = 32 << 20;
+const BOM: &[u8] = b"\xEF\xBB\xBF";
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Span {
+    start: u32,
+    end: u32,
+}
+
+impl Span {
+    /// Offsets fit, because no file is larger than `MAX_FILE_BYTES`.
+    pub fn new(start: usize, end: usize) -> Self {
+        Self { start: start as u32, end: end as u32 }
+    }
+    pub fn at(offset: usize) -> Self {
+        Self::new(offset, offset)
+    }
+    pub fn start(self) -> usize {
+        self.start as usize
+    }
+    pub fn end(self) -> usize {
+        self.end as usize
+    }
+    pub fn to(self, last: Span) -> Self {
+        Self { start: self.start, end: last.end }
+    }
+    pub fn range(self) -> Range<usize> {
+        self.start()..self.end()
+    }
+}
+
+/// One block or attribute. A block's descendants follow it, up to the index `end`.
+#[derive(Debug)]
+struct Node {
+    name: Span,
+    /// An attribute's expression, or a block's body with its braces.
+    value: Span,
+    end: u32,
+    first_label: u32,
+    label_count: u8,
+    is_block: bool,
+}
+
+#[derive(Debug, Default)]
+struct Outline {
+    nodes: Vec<Node>,
+    labels: Vec<Span>,
+}
+
+#[derive(Debug)]
+struct SyntaxError {
+    offset: usize,
+    cause: String,
+}
+
+/// A file that could not be read, or that does not say what it must.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ReadError {
+    pub path: PathBuf,
+    pub line: usize,
+    pub cause: String,
+}
+
+impl ReadError {
+    pub fn whole_file(path: &Path, cause: impl fmt::Display) -> Self {
+        Self { path: path.into(), line: 1, cause: cause.to_string() }
+    }
+}
+
+impl fmt::Display for ReadError {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}: {}", text::path(&self.path), self.line, self.cause)
+    }
+}
+
+impl std::error::Error for ReadError {}
+
+/// Reads a regular file of a bounded size. Opening a FIFO would block for ever.
+pub fn read_bytes(path: &Path) -> std::io::Result<Vec<u8>> {
+    read_at_most(path, MAX_FILE_BYTES)
+}
+
+pub fn read_at_most(path: &Path, limit: u64) -> std::io::Result<Vec<u8>> {
+    let metadata = path.metadata()?;
+    if !metadata.is_file() {
+        return Err(std::io::Error::other("this is not a regular file"));
+    }
+    if metadata.len() > limit {
+        let cause = format!("the file is larger than the limit of {} MiB", limit >> 20);
+        return Err(std::io::Error::other(cause));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
+    std::fs::File::open(path)?.take(limit).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+#[derive(Debug)]
+pub struct File {
+    pub path: PathBuf,
+    pub bytes: Vec<u8>,
+    pub is_json: bool,
+    outline: Outline,
+    line_starts: OnceLock<Vec<u32>>,
+}
+
+impl File {
+    pub fn read(path: &Path) -> Result<Arc<Self>, ReadError> {
+        let bytes = read_bytes(path).map_err(|error| ReadError::whole_file(path, error))?;
+        Self::parse(path, bytes)
+    }
+
+    pub fn parse(path: &Path, bytes: Vec<u8>) -> Result<Arc<Self>, ReadError> {
+        let mut file = Self::unparsed(path, bytes);
+        let outline = if file.is_json { json::outline(&file.bytes) } else { scan::outline(&file.bytes) };
+        file.outline = outline.map_err(|error| ReadError {
+            path: path.into(),
+            line: file.line_of(error.offset),
+            cause: match file.bytes.contains(&0) {
+                true => "the file holds NUL bytes, as UTF-16 does; save it as UTF-8".into(),
+                false => error.cause,
+            },
+        })?;
+        file.outline.nodes.shrink_to_fit();
+        Ok(Arc::new(file))
+    }
+
+    /// A file with lines to point at, but no items.
+    pub fn unparsed(path: &Path, bytes: Vec<u8>) -> Self {
+        Self {
+            path: path.into(),
+            bytes,
+            is_json: path.extension().is_some_and(|extension| extension == "json"),
+            outline: Outline::default(),
+            line_starts: OnceLock::new(),
+        }
+    }
+
+    pub fn slice(&self, span: Span) -> &[u8] {
+        &self.bytes[span.range()]
+    }
+
+    /// The text of a name or token. Only comments may hold bytes that are not UTF-8.
+    pub fn word(&self, span: Span) -> &str {
+        str::from_utf8(self.slice(span)).unwrap_or_default()
+    }
+
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let first = if self.bytes.starts_with(BOM) { BOM.len() } else { 0 };
+            let rest = memchr::memchr_iter(b'\n', &self.bytes).map(|newline| newline + 1);
+            [first].into_iter().chain(rest).map(|start| start as u32).collect()
+        })
+    }
+
+    pub fn line_of(&self, offset: usize) -> usize {
+        self.line_starts().partition_point(|&start| start as usize <= offset).max(1)
+    }
+
+    /// The span of a line, counted from 1, with its line end.
+    pub fn line_span(&self, line: usize) -> Span {
+        let start_of = |index| self.line_starts().get(index).map_or(self.bytes.len(), |&start: &u32| start as usize);
+        Span::new(start_of(line.saturating_sub(1)), start_of(line.max(1)))
+    }
+
+    pub fn line_around(&self, offset: usize) -> Span {
+        self.line_span(self.line_of(offset))
+    }
+
+    pub fn place(self: &Arc<Self>, span: Span) -> Place {
+        Place { file: self.clone(), span }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub file: Arc<File>,
+    pub span: Span,
+}
+
+impl Place {
+    pub fn line(&self) -> usize {
+        self.file.line_of(self.span.start())
+    }
+
+    pub fn covers_line(&self, line: usize) -> bool {
+        (self.line()..=self.file.line_of(self.span.end())).contains(&line)
+    }
+
+    pub fn error(&self, cause: impl Into<String>) -> ReadError {
+        ReadError { path: self.file.path.clone(), line: self.line(), cause: cause.into() }
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{}:{}", text::path(&self.file.path), self.line())
+    }
+}

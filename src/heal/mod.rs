@@ -1,0 +1,304 @@
+//! Runs a command, carries out the cure for its failure, and repeats until it passes.
+
+mod journal;
+mod limits;
+mod search;
+mod state;
+
+use std::collections::HashSet;
+use std::ffi::OsString;
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail, ensure};
+use journal::Journal;
+use search::Found;
+
+use crate::diagnose::{self, Action, Commands, Diagnosis, Scene};
+use crate::edit::{Draft, Fix, FolderLock};
+use crate::pin::Subject;
+use crate::policy::{Policy, PolicyStore};
+use crate::report::{Edited, Report, console};
+use crate::terraform::{
+    Binary, Diagnostic, Invocation, Output, interruption, pull_state, supervise, unless_interrupted,
+};
+use crate::text;
+use crate::trial::Lab;
+use crate::workspace::{Address, Project};
+
+/// Bounds the whole. Each round applies one cure, and no cure is applied twice.
+const MAX_ROUNDS: usize = 40;
+
+struct Healer<'a> {
+    binary: &'a Binary,
+    /// The commands that must pass, in order.
+    goals: &'a [Invocation],
+    /// The `init` that a cure calls for.
+    init: Invocation,
+    needs_init: bool,
+    has_consent: bool,
+    dir: PathBuf,
+    policy: Policy,
+    original: Project,
+    journal: Journal,
+    applied: HashSet<Vec<String>>,
+    trials: usize,
+    report: Report,
+}
+
+/// The `init` that goes with a command. Without input, it cannot be talked into moving state.
+fn init_for(goal: &Invocation) -> Invocation {
+    let chdir = goal.arguments.iter().take_while(|argument| **argument != *goal.command).cloned();
+    let own = ["init", "-input=false"].into_iter().chain((goal.command == "validate").then_some("-backend=false"));
+    Invocation::parse(chdir.chain(own.map(OsString::from)).chain(goal.flags_named(&["no-color"])).collect())
+}
+
+/// Says whether the commands pass in the end. If they do not, every file is as it was.
+pub fn heal(binary: &Binary, goals: &[Invocation], has_consent: bool) -> Result<bool> {
+    let first = &goals[0];
+    ensure!(matches!(first.command.as_str(), "init" | "validate" | "plan"), "heal runs only init, validate or plan");
+    ensure!(!first.is_on("migrate-state") && !first.is_on("force-copy"), "heal does not move state between backends");
+    let dir = first.dir().context("cannot open the folder")?;
+    let policy = PolicyStore::default().policy_for(&dir)?;
+    let _only_writer = FolderLock::take(&dir)?;
+    // From here on, a signal ends in a rollback.
+    interruption();
+    let journal = Journal::open(&dir, &Project::read(&dir, binary.flavor).data_dir)?;
+    let original = Project::read(&dir, binary.flavor);
+    ensure!(
+        original.module().folder.configuration_files(binary.flavor).next().is_some(),
+        "{} holds no Terraform module",
+        text::path(&dir)
+    );
+    let (init, needs_init, applied, trials, report) = (init_for(first), false, HashSet::new(), 0, Report::default());
+    let mut healer = Healer {
+        binary,
+        goals,
+        init,
+        needs_init,
+        has_consent,
+        dir,
+        policy,
+        original,
+        journal,
+        applied,
+        trials,
+        report,
+    };
+    let result = healer.rounds();
+    if !matches!(result, Ok(true)) {
+        healer.report.edits.clear();
+        if healer.journal.roll_back()? {
+            console::say("the command does not pass, so the files are back as they were");
+        }
+    }
+    healer.journal.close()?;
+    healer.report.save_if_asked();
+    result
+}
+
+impl Healer<'_> {
+    fn project(&self) -> Project {
+        Project::read(&self.dir, self.binary.flavor)
+    }
+
+    fn commands(&self) -> Commands<'_> {
+        Commands { flavor: self.binary.flavor, invocation: &self.goals[0] }
+    }
+
+    fn rounds(&mut self) -> Result<bool> {
+        if let Some(diagnosis) =
+            diagnose::foreign_lock(&Scene::new(&self.original, &self.policy, &self.goals[0], &|| None))
+        {
+            return Ok(self.give_up(vec![diagnosis]));
+        }
+        self.journal.observe(&self.original.lock_path())?;
+        for _ in 0..MAX_ROUNDS {
+            let Some(errors) = self.run()? else { return self.finish() };
+            let project = self.project();
+            let pull = || pull_state(self.binary, &project, &self.goals[0]);
+            let policy = self.policy.clone();
+            let diagnoses =
+                diagnose::diagnose(&Scene::new(&project, &policy, &self.goals[self.goals.len() - 1], &pull), &errors);
+            let is_untried =
+                |diagnosis: &&Diagnosis| !diagnosis.cure.is_empty() && !self.applied.contains(&fingerprint(diagnosis));
+            let Some(diagnosis) = diagnoses.iter().find(is_untried).cloned() else {
+                return Ok(self.give_up(diagnoses));
+            };
+            self.applied.insert(fingerprint(&diagnosis));
+            console::show("\n");
+            console::say(&diagnosis.cause);
+            let is_applied = match &diagnosis.cure[..] {
+                [Action::Trial { provider, only_newer }] => self.try_releases(&project, provider, *only_newer)?,
+                actions => self.apply(&project, actions)?,
+            };
+            self.report.diagnoses.push(diagnosis);
+            if !is_applied {
+                return Ok(false);
+            }
+        }
+        bail!("gave up after {MAX_ROUNDS} cures")
+    }
+
+    /// The errors of the first command that fails.
+    fn run(&mut self) -> Result<Option<Vec<Diagnostic>>> {
+        let init = Some(self.init.clone()).filter(|_| self.needs_init && self.goals[0].command != "init");
+        for goal in init.iter().chain(self.goals) {
+            let outcome =
+                supervise(self.binary.command(&goal.arguments), Output::Shown { is_json: goal.is_on("json") });
+            self.journal.observe(&self.original.lock_path())?;
+            let outcome = outcome?;
+            ensure!(interruption().is_none(), "interrupted");
+            let has_changes = outcome.status.code() == Some(2) && goal.is_on("detailed-exitcode");
+            if !outcome.status.success() && !has_changes {
+                return Ok(Some(outcome.errors()));
+            }
+            let restored = if goal.command == "init" {
+                limits::restored_entries(&self.original, &self.project())
+            } else {
+                Vec::new()
+            };
+            if !restored.is_empty() && self.applied.insert(vec!["restored lock entries".into()]) {
+                let mut draft = Draft::default();
+                draft.apply(&restored)?;
+                self.journal.write(&draft)?;
+                return self.run();
+            }
+            ensure!(
+                restored.is_empty(),
+                "init replaces the checksums of a locked version, which is a person's decision"
+            );
+            self.needs_init = false;
+        }
+        Ok(None)
+    }
+
+    fn finish(&mut self) -> Result<bool> {
+        let project = self.project();
+        let known: Vec<String> =
+            limits::breaches(&self.original, &self.policy).into_iter().map(|finding| finding.message).collect();
+        let breaches = limits::breaches(&project, &self.policy);
+        let new: Vec<_> = breaches.iter().filter(|finding| !known.contains(&finding.message)).collect();
+        if !new.is_empty() {
+            console::errors(&new);
+            return Ok(false);
+        }
+        for (address, step) in limits::lost_hashes(&self.original, &project, &self.commands()) {
+            console::lost_hashes(&address, step);
+        }
+        if !self.report.diagnoses.is_empty() {
+            console::say(&format!("healed: {} passes", self.goals[self.goals.len() - 1].command));
+        }
+        Ok(true)
+    }
+
+    fn give_up(&mut self, diagnoses: Vec<Diagnosis>) -> bool {
+        let diagnoses: Vec<Diagnosis> = diagnoses.into_iter().filter(|diagnosis| !diagnosis.is_quiet).collect();
+        console::advise(&diagnoses);
+        console::say(if diagnoses.is_empty() { "heal knows no cure for this" } else { "heal cannot do this for you" });
+        self.report.diagnoses.extend(diagnoses);
+        false
+    }
+
+    fn consents(&self, question: &str) -> Result<bool> {
+        if self.has_consent {
+            return Ok(true);
+        }
+        if !std::io::stdin().is_terminal() {
+            console::say("nothing was changed; run again with --yes to go ahead");
+            return Ok(false);
+        }
+        console::show(&format!("{question} [y/N] "));
+        let answer = unless_interrupted(|| std::io::stdin().lines().next())?.transpose()?.unwrap_or_default();
+        Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
+    }
+
+    /// Why a cure must not be applied.
+    fn objection(&self, project: &Project, fixes: &[&Fix], draft: &Draft) -> Option<String> {
+        let is_read_only = self.init.has_read_only_lock() || self.goals[0].has_read_only_lock();
+        let after = Project::load(&draft.loader, &self.dir, self.binary.flavor, false);
+        let denial =
+            || limits::breaches(&after, &self.policy).into_iter().find(|finding| finding.path != project.lock_path());
+        (is_read_only && !fixes.is_empty())
+            .then(|| "the lock file is read-only in this run".into())
+            .or_else(|| fixes.iter().find_map(|fix| fix.refusal()))
+            .or_else(|| denial().map(|finding| finding.message))
+    }
+
+    fn apply(&mut self, project: &Project, actions: &[Action]) -> Result<bool> {
+        let fixes: Vec<&Fix> =
+            actions.iter().filter_map(|action| if let Action::Edit(fix) = action { Some(fix) } else { None }).collect();
+        let mut draft = Draft::default();
+        let applied = draft.apply(fixes.iter().copied())?;
+        if let Some(objection) = self.objection(project, &fixes, &draft) {
+            console::say(&format!("heal will not apply the cure: {objection}"));
+            return Ok(false);
+        }
+        // Edits that touch each other wait for the next round, and the commands wait with them.
+        let actions = if applied.contains(&false) { &[][..] } else { actions };
+        let needs_init = actions.iter().any(|action| matches!(action, Action::Init));
+        draft.changes().for_each(|change| console::show(&change.diff()));
+        let state_commands = actions.iter().filter_map(state::arguments);
+        let steps = state_commands
+            .map(|words| self.commands().terraform(&words.iter().map(String::as_str).collect::<Vec<_>>()));
+        steps.chain(needs_init.then(|| self.commands().init())).for_each(|step| console::command(&step));
+        if !self.consents("Apply this?")? {
+            return Ok(false);
+        }
+        self.journal.write(&draft)?;
+        self.report.edits.extend(
+            fixes.iter().zip(applied).filter(|(_, is_applied)| *is_applied).map(|(fix, _)| Edited::new(fix, None)),
+        );
+        state::change(self.binary, &self.project(), &self.commands(), actions)?;
+        self.needs_init |= needs_init;
+        Ok(true)
+    }
+
+    fn try_releases(&mut self, project: &Project, provider: &Address, only_newer: bool) -> Result<bool> {
+        let policy = self.policy.clone();
+        let subject = Subject::new(project, &policy, provider).context("the provider is not in the code")?;
+        let locked = &project.locked(provider).context("the provider is not locked")?.version;
+        self.trials += 1;
+        ensure!(self.trials <= search::MAX_TRIALS, "gave up after trying {} releases", search::MAX_TRIALS);
+        console::say(&format!(
+            "heal can try up to {} other releases of {provider} in a scratch copy",
+            search::MAX_TRIALS
+        ));
+        if !self.consents("Download and try them?")? {
+            return Ok(false);
+        }
+        match search::search(&mut Lab::new(self.binary)?, &subject, locked, only_newer)? {
+            Found::Release(version) => {
+                console::say(&format!("{provider} {version} accepts the code"));
+                let scene = Scene::new(project, &policy, &self.goals[self.goals.len() - 1], &|| None);
+                let cure = scene.reselection(&subject, Some(&subject.pin_around(&version)));
+                ensure!(
+                    !cure.is_empty(),
+                    "a reusable module gets no cap; pin {provider} to {version} in the roots that call it"
+                );
+                self.apply(project, &cure)
+            }
+            Found::Nothing(tried) if tried.is_empty() => {
+                console::say(&format!(
+                    "no other release of {provider} is on offer that the called modules and the policy admit"
+                ));
+                Ok(false)
+            }
+            Found::Nothing(tried) => {
+                console::say(&format!(
+                    "the version of {provider} is not the cause: the code fails on {} as well",
+                    text::list(tried)
+                ));
+                Ok(false)
+            }
+        }
+    }
+}
+
+fn fingerprint(diagnosis: &Diagnosis) -> Vec<String> {
+    let summaries = diagnosis
+        .cure
+        .iter()
+        .filter_map(|action| if let Action::Edit(fix) = action { Some(fix.summary.clone()) } else { None });
+    [diagnosis.cause.clone()].into_iter().chain(summaries).collect()
+}

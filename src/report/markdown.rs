@@ -1,0 +1,36 @@
+//! A table for a job summary or a merge request.
+
+use super::{Report, repository_path};
+use crate::policy::Word;
+use crate::rules::Finding;
+use crate::text;
+
+/// Keeps the summary below GitHub's limit of 1 MiB.
+const MAX_ROWS: usize = 500;
+
+/// Markdown lets a backslash disarm any ASCII punctuation.
+fn escaped(text: &str) -> String {
+    text::pattern!(r"[\\`*_\[\]<>|~&#!@$:]").replace_all(&text::inert(text), r"\$0").into()
+}
+
+fn row(finding: &Finding) -> String {
+    let place = escaped(&repository_path(&finding.path));
+    format!(
+        "| {} | {} | {place}:{} | {} |\n",
+        finding.level.word(),
+        finding.rule,
+        finding.line,
+        escaped(&finding.message)
+    )
+}
+
+pub(super) fn render(report: &Report) -> String {
+    let mut page = format!("### tfguard: {}\n", report.tally());
+    if !report.findings.is_empty() {
+        page += "\n| Level | Rule | Place | Finding |\n| --- | --- | --- | --- |\n";
+        page.extend(report.findings.iter().take(MAX_ROWS).map(row));
+    }
+    let cut = (report.findings.len() > MAX_ROWS).then(|| format!("Only the first {MAX_ROWS} are shown."));
+    page.extend(report.notes.iter().chain(&cut).map(|note| format!("\n{}\n", escaped(note))));
+    page
+}

@@ -1,0 +1,53 @@
+use super::{Context, Finding, Rule, missing_source};
+use crate::edit::{Fix, requirements};
+use crate::pin::{Subject, floor};
+use crate::workspace::{Project, Role};
+use crate::{catalog, text};
+
+pub static RULE: Rule = Rule {
+    name: "undeclared-provider",
+    summary: "A reusable module states no version of a provider that it uses.",
+    page: r#"
+```hcl
+variable "name" {}
+resource "random_pet" "this" {}   # no required_providers entry with a version
+```
+
+Callers cannot tell which releases the module was written for. A reusable module states a floor
+with `>=` and leaves the cap to its roots.
+
+`tfguard fix` writes the floor where the policy, a caller or the catalog tells one, and
+`tfguard fix --resolve` asks Terraform for the rest.
+"#,
+    check,
+};
+
+fn check(context: &Context) -> Vec<Finding> {
+    let module = context.project.module();
+    let is_undeclared = |subject: &&Subject| {
+        let means_another = |caller: &&Project| {
+            missing_source::suspects(&caller.tree).any(|suspect| {
+                suspect.implied == subject.address && caller.tree.nodes[suspect.node].module.dir() == module.dir()
+            })
+        };
+        !subject.need.is_pinned()
+            && subject.need.first().0 == 0
+            && catalog::archived(subject.address).is_none()
+            && catalog::moved_to(subject.address).is_none()
+            && !subject.terms().is_denied()
+            && !context.callers.iter().any(means_another)
+    };
+    let finding = |subject: &Subject| {
+        let (address, place) = (subject.address, subject.need.first().1);
+        let floor = floor(subject, context.callers);
+        let fix = floor.as_ref().and_then(|floor| {
+            let edits = requirements::constrain(module, address, &address.name, floor)?;
+            let file = text::path(&edits[0].place.file.path);
+            Some(Fix::safe(format!("declared {address} as \"{floor}\" in {file}"), edits))
+        });
+        let floor = floor.map_or("a `>=` version".into(), |floor| format!("\"{floor}\""));
+        let finding = Finding::at(place.clone(), format!("this module states no version of {address}"));
+        finding.about(address).help(format!("give it {floor} in required_providers")).fixed_by(fix)
+    };
+    context.subjects().filter(|_| context.role == Role::Reusable).filter(is_undeclared).map(finding).collect()
+}

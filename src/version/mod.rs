@@ -1,0 +1,164 @@
+//! Terraform's provider constraints, as sets of versions.
+
+mod term;
+
+use std::fmt;
+
+pub use semver::Version;
+use term::{Operator, Term};
+
+/// Stands for "as high as it goes" in one component of a version.
+const TOP: u64 = u64::MAX;
+
+/// Reads a version as Terraform does: missing components are zeros.
+pub fn parse_version(text: &str) -> Option<Version> {
+    term::version(text).map(|(version, _)| version)
+}
+
+/// The first version that may break what `version` runs. Below 1.0, each minor may.
+pub fn next_breaking(version: &Version) -> Version {
+    match version.major {
+        0 => Version::new(0, version.minor.saturating_add(1), 0),
+        major => Version::new(major.saturating_add(1), 0, 0),
+    }
+}
+
+/// The first version of the series that `next_breaking` ends.
+pub fn series_start(version: &Version) -> Version {
+    Version::new(version.major, if version.major == 0 { version.minor } else { 0 }, 0)
+}
+
+/// Terms that must all hold. With none, every release is admitted.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Constraint {
+    terms: Vec<Term>,
+}
+
+impl Constraint {
+    pub fn parse(text: &str) -> Result<Self, String> {
+        let terms = text.split(',').map(|term| Term::parse(term.trim())).collect::<Option<_>>();
+        terms.map(|terms| Self { terms }).ok_or_else(|| {
+            format!("{text:?} is not a version constraint; write one like \"~> 2.12\" or \">= 2.0, < 3.0\"")
+        })
+    }
+
+    /// A module's `version` and `required_version` allow a `v` and any spacing.
+    pub fn parse_loosely(text: &str) -> Option<Self> {
+        let terms = text.split(',').map(|term| term.replace(' ', "")).map(|term| {
+            match term.find(|c: char| c.is_ascii_digit()) {
+                Some(digit) => format!("{}{}", term[..digit].trim_end_matches('v'), &term[digit..]),
+                None => term,
+            }
+        });
+        Self::parse(&terms.collect::<Vec<_>>().join(",")).ok()
+    }
+
+    fn of(operator: Operator, version: &Version, components: usize) -> Self {
+        Self { terms: vec![Term { operator, version: version.clone(), components }] }
+    }
+
+    pub fn exactly(version: &Version) -> Self {
+        Self::of(Operator::Exact, version, 3)
+    }
+
+    /// `~>` with two or three components.
+    pub fn pessimistic(version: &Version, components: usize) -> Self {
+        Self::of(
+            Operator::Pessimistic,
+            &Version::new(version.major, version.minor, if components > 2 { version.patch } else { 0 }),
+            components,
+        )
+    }
+
+    pub fn at_least(version: &Version) -> Self {
+        Self::of(Operator::AtLeast, version, if version.patch == 0 { 2 } else { 3 })
+    }
+
+    pub fn below(version: &Version) -> Self {
+        Self::of(Operator::Below, version, if version.patch == 0 { 2 } else { 3 })
+    }
+
+    pub fn major(major: u64) -> Self {
+        Self::pessimistic(&Version::new(major, 0, 0), 2)
+    }
+
+    pub fn all_of<'a>(constraints: impl IntoIterator<Item = &'a Constraint>) -> Self {
+        let mut terms: Vec<Term> = Vec::new();
+        for term in constraints.into_iter().flat_map(|constraint| &constraint.terms) {
+            if !terms.contains(term) {
+                terms.push(term.clone());
+            }
+        }
+        Self { terms }
+    }
+
+    pub fn and(&self, other: &Constraint) -> Self {
+        Self::all_of([self, other])
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.terms.is_empty()
+    }
+
+    pub fn admits(&self, version: &Version) -> bool {
+        let is_named = || self.terms.iter().any(|term| term.operator == Operator::Exact);
+        (version.pre.is_empty() || is_named()) && self.terms.iter().all(|term| term.holds_for(version))
+    }
+
+    /// Every set built from these terms has its lowest and highest member among these versions.
+    fn edges(&self) -> impl Iterator<Item = Version> {
+        self.terms.iter().flat_map(Term::edges).chain([Version::new(0, 0, 0), Version::new(TOP, TOP, TOP)])
+    }
+
+    pub fn lowest(&self) -> Option<Version> {
+        self.edges().filter(|version| self.admits(version)).min()
+    }
+
+    /// The highest version admitted. A component without a limit is as high as it can be.
+    pub fn highest(&self) -> Option<Version> {
+        self.edges().filter(|version| self.admits(version)).max()
+    }
+
+    pub fn is_satisfiable(&self) -> bool {
+        self.edges().any(|version| self.admits(&version))
+    }
+
+    pub fn is_bounded(&self) -> bool {
+        !self.admits(&Version::new(TOP, TOP, TOP))
+    }
+
+    pub fn overlaps(&self, other: &Constraint) -> bool {
+        self.and(other).is_satisfiable()
+    }
+
+    /// The lowest version that this admits and `outer` does not.
+    pub fn first_outside(&self, outer: &Constraint) -> Option<Version> {
+        self.edges().chain(outer.edges()).filter(|version| self.admits(version) && !outer.admits(version)).min()
+    }
+
+    pub fn is_within(&self, outer: &Constraint) -> bool {
+        self.first_outside(outer).is_none()
+    }
+
+    /// What both admit, in as few terms as say it.
+    pub fn narrowed_to(&self, limit: &Constraint) -> Self {
+        let mut both = self.and(limit);
+        for index in (0..both.terms.len()).rev() {
+            let mut fewer = both.clone();
+            fewer.terms.remove(index);
+            if !fewer.is_open() && fewer.is_within(&both) && both.is_within(&fewer) {
+                both = fewer;
+            }
+        }
+        both
+    }
+}
+
+impl fmt::Display for Constraint {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.terms.iter().map(Term::to_string).collect::<Vec<_>>().join(", "))
+    }
+}
+
+#[cfg(test)]
+mod tests;

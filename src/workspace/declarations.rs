@@ -1,0 +1,154 @@
+//! The things that a module says about providers and other modules.
+
+use super::{Address, Flavor, ModuleSource};
+use crate::hcl::{Item, Place, ReadError, Value};
+use crate::version::Constraint;
+
+/// A written provider constraint.
+#[derive(Clone, Debug)]
+pub struct VersionSite {
+    /// The value, with its quotes.
+    pub place: Place,
+    pub constraint: Constraint,
+}
+
+impl VersionSite {
+    pub(super) fn read(value: Value) -> Result<Self, ReadError> {
+        let place = value.place();
+        let text = value.string().ok_or_else(|| place.error("a provider's version must be a plain string"))?;
+        Ok(Self { constraint: Constraint::parse(&text).map_err(|cause| place.error(cause))?, place })
+    }
+}
+
+/// An entry of `required_providers`.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub local_name: String,
+    pub address: Address,
+    pub source: Option<Place>,
+    pub version: Option<VersionSite>,
+    pub has_aliases: bool,
+    pub place: Place,
+    index: usize,
+}
+
+impl Entry {
+    pub(super) fn read(item: Item, flavor: Flavor) -> Result<Self, ReadError> {
+        let (local_name, value) = (item.name().into_owned(), item.value());
+        let members = value.members();
+        let member = |name| members.as_ref()?.iter().rfind(|(key, _)| key.key() == name).map(|&(_, value)| value);
+        let version = if members.is_some() { member("version") } else { Some(value) };
+        let address = match member("source") {
+            None => Address::implied(&local_name),
+            Some(source) => (source.string().and_then(|text| Address::parse(&text, flavor)))
+                .ok_or_else(|| source.place().error("a provider's source must be a string like \"hashicorp/aws\""))?,
+        };
+        Ok(Self {
+            address,
+            source: member("source").map(Value::place),
+            version: version.map(VersionSite::read).transpose()?,
+            has_aliases: member("configuration_aliases").is_some(),
+            place: item.head(),
+            index: item.index,
+            local_name,
+        })
+    }
+
+    pub fn item(&self) -> Item<'_> {
+        self.place.file.item(self.index)
+    }
+}
+
+/// A block that requires a provider: a resource of any mode, an import or a provider block.
+#[derive(Clone, Debug)]
+pub struct Use {
+    pub local_name: String,
+    pub place: Place,
+    index: usize,
+}
+
+impl Use {
+    pub(super) fn read(block: Item) -> Option<Self> {
+        let local_name = match block.get("provider") {
+            _ if block.is("provider") => block.label(0).into_owned(),
+            Some(reference) => local_name_in(reference),
+            None if block.is("import") => return Self::of_import(block),
+            None => type_prefix(&block.label(0)),
+        };
+        (!local_name.is_empty()).then(|| Self { local_name, place: block.head(), index: block.index })
+    }
+
+    /// An import into a module gets its provider from the resource there.
+    fn of_import(block: Item) -> Option<Self> {
+        let local_name = type_prefix(import_target(block)?.split('.').next()?);
+        (local_name != "module").then(|| Self { local_name, place: block.head(), index: block.index })
+    }
+
+    pub fn item(&self) -> Item<'_> {
+        self.place.file.item(self.index)
+    }
+}
+
+/// The resource that an import block names, without its key.
+pub(super) fn import_target(block: Item) -> Option<String> {
+    Some(block.get("to")?.key().trim_start_matches("${").split(['[', '}']).next()?.into())
+}
+
+fn type_prefix(resource_type: &str) -> String {
+    resource_type.split('_').next().unwrap_or_default().to_lowercase()
+}
+
+/// The local name in a reference such as `aws.west`.
+pub(super) fn local_name_in(reference: Value) -> String {
+    let text = reference.key();
+    let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '-');
+    words.find(|word| !word.is_empty()).unwrap_or_default().to_lowercase()
+}
+
+/// A `module` block, or the `module` of a test's `run`.
+#[derive(Clone, Debug)]
+pub struct Call {
+    pub name: String,
+    pub source: ModuleSource,
+    pub source_place: Place,
+    /// The text of `version`; `Some(None)` if it is an expression.
+    pub version: Option<Option<String>>,
+    pub place: Place,
+    index: usize,
+}
+
+impl Call {
+    pub(super) fn read(name: String, block: Item) -> Result<Self, ReadError> {
+        let mut call = Self {
+            name,
+            source: ModuleSource::Computed,
+            source_place: block.head(),
+            version: None,
+            place: block.head(),
+            index: block.index,
+        };
+        block.get("source").ok_or_else(|| call.place.error("this module has no source"))?;
+        call.take_arguments_of(block);
+        Ok(call)
+    }
+
+    pub(super) fn take_arguments_of(&mut self, block: Item) {
+        let constant = |value: Value| value.string().filter(|text| !text.contains("${")).map(String::from);
+        if let Some(source) = block.get("source") {
+            self.source = constant(source).map_or(ModuleSource::Computed, ModuleSource::parse);
+            self.source_place = source.place();
+        }
+        if let Some(version) = block.get("version").filter(|version| version.bytes() != b"null") {
+            self.version = Some(constant(version));
+        }
+    }
+
+    /// Whether only Terraform can tell which code this calls.
+    pub fn is_computed(&self) -> bool {
+        self.source == ModuleSource::Computed || self.version == Some(None)
+    }
+
+    pub fn item(&self) -> Item<'_> {
+        self.place.file.item(self.index)
+    }
+}

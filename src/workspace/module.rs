@@ -1,0 +1,181 @@
+//! One folder of configuration, merged as Terraform merges it.
+
+use std::collections::HashSet;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use super::declarations::{Use, import_target, local_name_in};
+use super::folder::is_override;
+use super::{Address, Call, Entry, Flavor, Folder, Reference, VersionSite};
+use crate::hcl::{File, Item, Place, ReadError};
+
+#[derive(Debug, Default)]
+pub struct Module {
+    pub folder: Arc<Folder>,
+    /// Ordinary files first, then override files.
+    pub files: Vec<Arc<File>>,
+    pub errors: Vec<ReadError>,
+    pub entries: Vec<Entry>,
+    pub uses: Vec<Use>,
+    /// `version` in provider blocks, by local name.
+    pub block_versions: Vec<(String, VersionSite)>,
+    pub calls: Vec<Call>,
+    declared: OnceLock<HashSet<String>>,
+    pub(super) module_references: OnceLock<Vec<Reference>>,
+}
+
+/// How expressions refer to a block, as in `var.region` or `data.aws_ami.base`.
+pub fn reference_to(block: Item) -> String {
+    match &*block.name() {
+        "variable" => format!("var.{}", block.label(0)),
+        "resource" => format!("{}.{}", block.label(0), block.label(1)),
+        kind @ ("data" | "ephemeral" | "action") => format!("{kind}.{}.{}", block.label(0), block.label(1)),
+        kind => format!("{kind}.{}", block.label(0)),
+    }
+}
+
+impl Module {
+    pub(super) fn new(folder: Arc<Folder>, files: Vec<Result<Arc<File>, ReadError>>, flavor: Flavor) -> Self {
+        let mut module = Self { folder, ..Self::default() };
+        let mut files: Vec<_> = files.into_iter().filter_map(|file| module.keep(file)).collect();
+        files.sort_by_key(|file| is_override(&file.path));
+        for file in &files {
+            let overrides = is_override(&file.path);
+            for block in file.items().filter(|item| item.is_block()) {
+                module.read_block(block, overrides, flavor);
+            }
+        }
+        module.files = files;
+        module.drop_imports_of_declared_resources();
+        module
+    }
+
+    fn keep<T>(&mut self, read: Result<T, ReadError>) -> Option<T> {
+        read.map_err(|error| self.errors.push(error)).ok()
+    }
+
+    fn read_block(&mut self, block: Item, overrides: bool, flavor: Flavor) {
+        match &*block.name() {
+            "terraform" => {
+                for item in block.items().blocks("required_providers").flat_map(Item::items) {
+                    let Some(entry) = self.keep(Entry::read(item, flavor)) else { continue };
+                    if overrides {
+                        self.entries.retain(|earlier| earlier.local_name != entry.local_name);
+                    }
+                    self.entries.push(entry);
+                }
+            }
+            "provider" => {
+                self.uses.extend(Use::read(block));
+                if let Some(site) = block.get("version").and_then(|version| self.keep(VersionSite::read(version))) {
+                    if overrides {
+                        self.block_versions.retain(|(name, _)| *name != block.label(0));
+                    }
+                    self.block_versions.push((block.label(0).into(), site));
+                }
+            }
+            "resource" | "data" | "ephemeral" | "action" if overrides => {
+                let reference = reference_to(block);
+                let base = self.uses.iter_mut().find(|base| reference_to(base.item()) == reference);
+                if let (Some(base), Some(provider)) = (base, block.get("provider")) {
+                    base.local_name = local_name_in(provider);
+                }
+            }
+            "resource" | "data" | "ephemeral" | "action" | "import" => self.uses.extend(Use::read(block)),
+            "check" => self.uses.extend(block.items().blocks("data").filter_map(Use::read)),
+            "module" if overrides => {
+                if let Some(base) = self.calls.iter_mut().find(|call| call.name == block.label(0)) {
+                    base.take_arguments_of(block);
+                }
+            }
+            "module" => {
+                let call = self.keep(Call::read(block.label(0).into(), block));
+                self.calls.extend(call);
+            }
+            _ => {}
+        }
+    }
+
+    fn drop_imports_of_declared_resources(&mut self) {
+        let mut uses = std::mem::take(&mut self.uses);
+        uses.retain(|used| {
+            !used.item().is("import") || !import_target(used.item()).is_some_and(|target| self.declares(&target))
+        });
+        self.uses = uses;
+    }
+
+    pub fn dir(&self) -> &Path {
+        &self.folder.path
+    }
+
+    /// Where to report what the module as a whole lacks.
+    pub fn heading(&self) -> Option<Place> {
+        let first = || self.files.iter().flat_map(|file| file.items()).next();
+        self.blocks("terraform").next().or_else(first).map(Item::head)
+    }
+
+    pub fn blocks<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = Item<'a>> {
+        self.files.iter().flat_map(move |file| file.items().blocks(kind))
+    }
+
+    /// Every attribute in native syntax, at any depth, with its top-level block.
+    pub fn attributes(&self) -> impl Iterator<Item = (Item<'_>, Item<'_>)> {
+        let blocks = self.files.iter().filter(|file| !file.is_json).flat_map(|file| file.items());
+        blocks.flat_map(|block| {
+            block.descendants().filter(|item| !item.is_block()).map(move |attribute| (block, attribute))
+        })
+    }
+
+    /// Everything inside the `terraform` blocks.
+    pub fn settings(&self) -> impl Iterator<Item = Item<'_>> {
+        self.blocks("terraform").flat_map(Item::items)
+    }
+
+    /// The `required_providers` block of the ordinary files.
+    pub fn requirements_block(&self) -> Option<Item<'_>> {
+        self.settings().find(|item| item.is_block() && item.is("required_providers") && !is_override(&item.file.path))
+    }
+
+    /// What a reference such as `data.aws_ami.base.id` names here, if anything.
+    pub fn declared_part(&self, names: &[&str]) -> Option<String> {
+        let length = if matches!(names[0], "data" | "ephemeral") { 3 } else { 2 };
+        Some(names.get(..length)?.join(".")).filter(|reference| names[0] != "output" && self.declares(reference))
+    }
+
+    pub fn backend_block(&self) -> Option<Item<'_>> {
+        self.settings().filter(|item| item.is_block() && (item.is("backend") || item.is("cloud"))).last()
+    }
+
+    pub fn entry(&self, local_name: &str) -> Option<&Entry> {
+        self.entries.iter().find(|entry| entry.local_name == local_name)
+    }
+
+    pub fn entry_for(&self, address: &Address) -> Option<&Entry> {
+        self.entries.iter().find(|entry| entry.address == *address)
+    }
+
+    pub fn address_of(&self, local_name: &str) -> Address {
+        self.entry(local_name).map_or_else(|| Address::implied(local_name), |entry| entry.address.clone())
+    }
+
+    /// Whether a local name is mentioned by something that does not itself require the provider.
+    pub fn mentions(&self, local_name: &str) -> bool {
+        let function = format!("provider::{local_name}::");
+        let mut passed = self.calls.iter().filter_map(|call| call.item().get("providers")?.members()).flatten();
+        passed.any(|(_, provider)| local_name_in(provider) == local_name)
+            || self.files.iter().any(|file| memchr::memmem::find(&file.bytes, function.as_bytes()).is_some())
+    }
+
+    /// Whether a reference such as `var.region`, `local.tags` or `aws_vpc.main` names something.
+    pub fn declares(&self, reference: &str) -> bool {
+        let collect = || {
+            let blocks = self.files.iter().flat_map(|file| file.items()).filter(|item| item.is_block());
+            let locals = self.blocks("locals").flat_map(Item::items).map(|local| format!("local.{}", local.name()));
+            let referable = |block: &Item| {
+                ["variable", "resource", "data", "ephemeral", "module", "output"].iter().any(|kind| block.is(kind))
+            };
+            blocks.filter(referable).map(reference_to).chain(locals).collect()
+        };
+        self.declared.get_or_init(collect).contains(reference)
+    }
+}

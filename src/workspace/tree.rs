@@ -1,0 +1,212 @@
+//! A module with everything that it calls, and the providers that they need together.
+
+use std::cell::LazyCell;
+use std::collections::{BTreeMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::declarations::Use;
+use super::{Address, Call, Entry, Flavor, Loader, Module, ModuleSource, VersionSite, manifest};
+use crate::hcl::{Place, ReadError};
+use crate::version::Constraint;
+
+/// A folder appears once, under the first call that reaches it, so a cycle of calls ends.
+#[derive(Debug)]
+pub struct Node {
+    /// The calls that lead here, joined by dots. The top module's key is empty.
+    pub key: String,
+    pub module: Arc<Module>,
+    pub is_downloaded: bool,
+    pub parent: Option<usize>,
+}
+
+impl Node {
+    pub fn name(&self) -> String {
+        match self.key.as_str() {
+            "" => "the root module".into(),
+            key => format!("module.{}", key.replace('.', ".module.")),
+        }
+    }
+}
+
+/// Everything in a tree that requires one provider. Each part comes with the index of its node.
+#[derive(Debug, Default)]
+pub struct Need {
+    pub entries: Vec<(usize, Entry)>,
+    pub versions: Vec<(usize, VersionSite)>,
+    /// The first use in each module.
+    pub uses: Vec<(usize, Use)>,
+}
+
+impl Need {
+    pub fn constraint(&self) -> Constraint {
+        Constraint::all_of(self.versions.iter().map(|(_, site)| &site.constraint))
+    }
+
+    /// What the called modules ask for.
+    pub fn modules_constraint(&self) -> Constraint {
+        Constraint::all_of(self.versions.iter().filter(|(node, _)| *node > 0).map(|(_, site)| &site.constraint))
+    }
+
+    /// The top module's own constraints.
+    pub fn own_versions(&self) -> impl Iterator<Item = &VersionSite> {
+        self.versions.iter().filter(|(node, _)| *node == 0).map(|(_, site)| site)
+    }
+
+    /// Where each module that needs the provider first says so: its entry, or else its first use.
+    pub fn sites(&self) -> BTreeMap<usize, &Place> {
+        let uses = self.uses.iter().rev().map(|(node, used)| (*node, &used.place));
+        uses.chain(self.entries.iter().rev().map(|(node, entry)| (*node, &entry.place))).collect()
+    }
+
+    /// The constraints that leave no version between them, without those that play no part.
+    pub fn conflict(&self) -> Vec<&(usize, VersionSite)> {
+        if self.constraint().is_satisfiable() {
+            return Vec::new();
+        }
+        let clashes =
+            |site: &VersionSite| self.versions.iter().any(|(_, other)| !site.constraint.overlaps(&other.constraint));
+        let pairs: Vec<_> = self.versions.iter().filter(|(_, site)| clashes(site)).collect();
+        if pairs.is_empty() { self.versions.iter().collect() } else { pairs }
+    }
+
+    pub fn is_pinned(&self) -> bool {
+        self.own_versions().next().is_some()
+    }
+
+    /// The entry or use nearest to the top.
+    pub fn first(&self) -> (usize, &Place) {
+        let entries = self.entries.iter().map(|(node, entry)| (*node, &entry.place));
+        let uses = self.uses.iter().map(|(node, used)| (*node, &used.place));
+        entries.chain(uses).min_by_key(|(node, _)| *node).expect("a need comes from an entry or a use")
+    }
+}
+
+#[derive(Debug)]
+pub struct Tree {
+    pub nodes: Vec<Node>,
+    /// Calls whose code is not on disk, or is there in a copy that may be stale.
+    pub missing: Vec<Call>,
+    pub needs: BTreeMap<Address, Need>,
+    /// Where each node's calls lead, by call name.
+    callees: Vec<Vec<(String, PathBuf)>>,
+}
+
+impl Tree {
+    /// With `just_fetched`, Terraform has this moment brought every download up to date.
+    pub fn load(loader: &Loader, dir: &Path, data_dir: &Path, flavor: Flavor, just_fetched: bool) -> Self {
+        let records = LazyCell::new(|| manifest::read(data_dir));
+        let top = Node { key: String::new(), module: loader.module(dir, flavor), is_downloaded: false, parent: None };
+        let test_calls = test_calls(loader, &top.module, flavor);
+        let mut tree = Self { nodes: vec![top], missing: Vec::new(), needs: BTreeMap::new(), callees: Vec::new() };
+        let mut seen = HashSet::from([dir.to_path_buf()]);
+        while let Some(node) = tree.nodes.get(tree.callees.len()) {
+            let (index, module, prefix, in_download) =
+                (tree.callees.len(), node.module.clone(), node.key.clone(), node.is_downloaded);
+            let mut callees = Vec::new();
+            for call in module.calls.iter().chain(test_calls.iter().filter(|_| index == 0)) {
+                let key = if index == 0 { call.name.clone() } else { format!("{prefix}.{}", call.name) };
+                let (path, is_downloaded) = match &call.source {
+                    ModuleSource::Local(relative) => (Some(module.dir().join(relative)), in_download),
+                    _ => {
+                        let record = records
+                            .get(&key)
+                            .filter(|record| just_fetched || call.is_computed() || record.answers(call));
+                        (record.map(|record| dir.join(&record.dir)), true)
+                    }
+                };
+                let path = path.and_then(|path| loader.real_path(path));
+                if path.is_none() || call.is_computed() && !just_fetched {
+                    tree.missing.push(call.clone());
+                }
+                let Some(path) = path else { continue };
+                if seen.insert(path.clone()) {
+                    tree.nodes.push(Node {
+                        key,
+                        module: loader.module(&path, flavor),
+                        is_downloaded,
+                        parent: Some(index),
+                    });
+                }
+                callees.push((call.name.clone(), path));
+            }
+            tree.callees.push(callees);
+            tree.add_needs(index, &module);
+        }
+        tree.needs.retain(|address, _| !address.is_builtin());
+        tree
+    }
+
+    fn add_needs(&mut self, index: usize, module: &Module) {
+        for entry in &module.entries {
+            let need = self.needs.entry(entry.address.clone()).or_default();
+            need.entries.push((index, entry.clone()));
+            need.versions.extend(entry.version.clone().map(|site| (index, site)));
+        }
+        for (local_name, site) in &module.block_versions {
+            self.needs.entry(module.address_of(local_name)).or_default().versions.push((index, site.clone()));
+        }
+        let mut named = HashSet::new();
+        for used in module.uses.iter().filter(|used| named.insert(&used.local_name)) {
+            self.needs.entry(module.address_of(&used.local_name)).or_default().uses.push((index, used.clone()));
+        }
+    }
+
+    pub fn top(&self) -> &Module {
+        &self.nodes[0].module
+    }
+
+    pub fn errors(&self) -> impl Iterator<Item = &ReadError> {
+        self.nodes.iter().flat_map(|node| &node.module.errors)
+    }
+
+    pub fn is_complete(&self) -> bool {
+        self.missing.is_empty() && self.errors().next().is_none()
+    }
+
+    /// The node that one of a node's calls leads to.
+    pub fn callee(&self, node: usize, call_name: &str) -> Option<usize> {
+        let (_, dir) = self.callees[node].iter().find(|(name, _)| name == call_name)?;
+        self.nodes.iter().position(|node| node.module.dir() == dir)
+    }
+
+    /// The node and those above it, up to the top.
+    pub fn lineage(&self, node: usize) -> impl Iterator<Item = &Node> {
+        std::iter::successors(self.nodes.get(node), |node| node.parent.map(|parent| &self.nodes[parent]))
+    }
+
+    pub fn is_for_tests(&self, node: usize) -> bool {
+        let is_called_by_top = |node: &Node| self.top().calls.iter().any(|call| call.name == node.key);
+        node > 0 && !self.lineage(node).any(is_called_by_top)
+    }
+
+    /// A place that the user can edit: the given one, or else the call that leads to its download.
+    pub fn editable(&self, node: usize, place: &Place) -> Place {
+        if self.nodes[node].is_downloaded { self.seen_from_top(node, place) } else { place.clone() }
+    }
+
+    /// A constraint with its module and place, as in `module.a asks for ">= 2" (a/main.tf:3)`.
+    pub fn demand(&self, (node, site): &(usize, VersionSite)) -> String {
+        format!("{} asks for \"{}\" ({})", self.nodes[*node].name(), site.constraint, site.place)
+    }
+
+    /// A place in the top module: the given one, or else the call that leads to its node.
+    pub fn seen_from_top(&self, node: usize, place: &Place) -> Place {
+        let name = self.nodes[node].key.split('.').next().unwrap_or_default();
+        self.top().calls.iter().find(|call| call.name == name).map_or(place, |call| &call.place).clone()
+    }
+}
+
+/// `init` installs the modules that tests run, under keys like `test.tests.main.setup`.
+fn test_calls(loader: &Loader, module: &Module, flavor: Flavor) -> Vec<Call> {
+    let mut calls = Vec::new();
+    for relative in module.folder.test_files(flavor) {
+        let Ok(file) = loader.file(&module.dir().join(&relative)) else { continue };
+        let stem = relative.with_extension("").with_extension("").to_string_lossy().replace('/', ".");
+        for run in file.items().blocks("run") {
+            let name = format!("test.{stem}.{}", run.label(0));
+            calls.extend(run.items().blocks("module").filter_map(|block| Call::read(name.clone(), block).ok()));
+        }
+    }
+    calls
+}
