@@ -27,11 +27,11 @@ impl Policy {
     fn add_provider(&self, lines: &mut Lines, pattern: &str) {
         let block = |layer: &'_ Layer| layer.providers.iter().position(|block| block.pattern.written == pattern);
         let key = |name| format!("provider {} {name}", quoted(pattern));
-        fn of<'a, T>(
-            layer: &'a Layer,
+        fn of<T>(
+            layer: &Layer,
             index: Option<usize>,
             pick: fn(&ProviderPolicy) -> &Option<Setting<T>>,
-        ) -> Option<&'a Setting<T>> {
+        ) -> Option<&Setting<T>> {
             pick(&layer.providers[index?]).as_ref()
         }
         add(lines, &key("pin"), self.binding(|layer| of(layer, block(layer), |block| &block.pin)), quoted);
