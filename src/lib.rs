@@ -6,6 +6,8 @@ mod diagnose;
 mod edit;
 mod hcl;
 mod heal;
+#[cfg(any(test, fuzzing))]
+pub mod invariants;
 mod pin;
 mod policy;
 mod report;

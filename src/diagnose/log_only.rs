@@ -34,7 +34,10 @@ fn schema(commands: &Commands, error: &Diagnostic) -> Option<Diagnosis> {
     let address = Address::implied(context[2].split('_').next()?);
     let owner = if &context[1] == "provider" { "provider".into() } else { format!("{}.{}", &context[1], &context[2]) };
     let (file, line) = error.location.as_ref()?;
-    let (usage, version) = Usage::removed(&address, &owner, major::name_in(error), error.says("Blocks of type"))?;
+    let name = major::name_in(error).or(error.argument.as_deref());
+    // An attribute that an expression reads belongs to another block than the one that the error names.
+    let (usage, version) = Usage::removed(&address, &owner, name, error.says("Blocks of type"))
+        .filter(|_| error.summary != "Unsupported attribute")?;
     let pin = catalog::provider(&address)?.pin(usage.last_accepted_before(&version)?.major);
     let cause = format!("{file}:{line} uses {}", usage.clash_with(&address.name, &version));
     let step =

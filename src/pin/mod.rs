@@ -144,10 +144,12 @@ impl<'a> Subject<'a> {
             let is_locked = self.project.locked(self.address).is_some();
             let obstacle = match working.filter(|_| is_locked) {
                 _ if !constraint.overlaps(&wanted) => Some(format!("the called modules ask for \"{wanted}\"")),
-                Some(version) if !constraint.admits(version) => {
-                    Some(format!("the lock file holds {version}, which works"))
-                }
-                _ => self.obstacle(&constraint.and(&wanted)).or_else(|| self.state_obstacle(&constraint)),
+                locked => (self.obstacle(&constraint.and(&wanted)))
+                    .or_else(|| {
+                        let outside = locked.filter(|version| !constraint.admits(version))?;
+                        Some(format!("the lock file holds {outside}, which works"))
+                    })
+                    .or_else(|| self.state_obstacle(&constraint)),
             };
             let reason = terms.reason(pin).map(|reason| format!(": {reason}")).unwrap_or_default();
             return match obstacle {
@@ -159,7 +161,7 @@ impl<'a> Subject<'a> {
             };
         }
         match working {
-            Some(version) if allowed.admits(version) => {
+            Some(version) if allowed.is_open() || allowed.admits(version) => {
                 let source = if self.project.locked(self.address).is_some() {
                     "the lock file holds"
                 } else {

@@ -136,8 +136,9 @@ impl Constraint {
         self.edges().chain(outer.edges()).filter(|version| self.admits(version) && !outer.admits(version)).min()
     }
 
+    /// No limit at all holds pre-releases too, though it selects none.
     pub fn is_within(&self, outer: &Constraint) -> bool {
-        self.first_outside(outer).is_none()
+        outer.is_open() || self.first_outside(outer).is_none()
     }
 
     /// What both admit, in as few terms as say it.

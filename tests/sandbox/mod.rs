@@ -4,6 +4,7 @@ pub mod backend;
 mod mirror;
 pub mod projects;
 mod run;
+pub mod running;
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -164,8 +165,14 @@ impl Sandbox {
     }
 
     /// The arguments are split as a shell would split them.
+    pub fn command_line(&self, program: impl AsRef<OsStr>, arguments: &str) -> Command {
+        let mut command = self.command(program);
+        command.args(shlex::split(arguments).unwrap());
+        command
+    }
+
     pub fn run(&self, program: impl AsRef<OsStr>, arguments: &str) -> Run {
-        Run::of(self.command(program).args(shlex::split(arguments).unwrap()))
+        Run::of(&mut self.command_line(program, arguments))
     }
 
     pub fn terraform(&self, arguments: &str) -> Run {
@@ -174,6 +181,17 @@ impl Sandbox {
 
     pub fn tfguard(&self, arguments: &str) -> Run {
         self.run(TFGUARD, arguments)
+    }
+
+    /// The findings of `check`, in order.
+    #[track_caller]
+    pub fn findings(&self) -> Vec<serde_json::Value> {
+        self.tfguard("check --format json").json()["findings"].as_array().unwrap().clone()
+    }
+
+    #[track_caller]
+    pub fn rules_found(&self) -> Vec<String> {
+        self.findings().iter().map(|finding| finding["rule"].as_str().unwrap().into()).collect()
     }
 
     pub fn shell(&self, script: &str) -> Run {
@@ -187,6 +205,19 @@ impl Sandbox {
         assert!(!commands.is_empty(), "there is no command to run in\n{advice}");
         let runs: Vec<Run> = commands.iter().map(|command| self.shell(&format!("echo yes | {command}"))).collect();
         assert!(runs.last().unwrap().status.success(), "{}", runs.iter().map(Run::to_string).collect::<String>());
+    }
+
+    /// Runs the `heal` that the advice suggests, with more flags.
+    #[track_caller]
+    pub fn follow_with(&self, flags: &str, advice: &Run) {
+        self.shell(&advice.commands()[0].replacen(" heal", &format!(" heal {flags}"), 1)).passes();
+    }
+
+    /// Saves the log of a command that fails, and has it explained.
+    #[track_caller]
+    pub fn explained(&self, arguments: &str) -> Run {
+        let run = self.terraform(arguments).fails();
+        self.write("../saved.log", run.stdout + &run.stderr).tfguard("explain ../saved.log").fails()
     }
 
     /// Commits a folder as the tag `v1.0.0` of a repository, and returns its module source.

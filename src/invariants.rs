@@ -1,0 +1,63 @@
+//! What must hold for any input. The fuzzers and the property tests both call these.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use crate::diagnose::{self, Commands};
+use crate::edit::Draft;
+use crate::hcl::File;
+use crate::policy::{Policy, PolicyStore};
+use crate::report::{Format, Report};
+use crate::rules::Context;
+use crate::terraform::{Invocation, errors_in};
+use crate::version::Constraint;
+use crate::workspace::{Flavor, Project, Role};
+
+/// Any bytes are refused with a line, or else can be judged, shown and fixed without a panic.
+pub fn scanner(bytes: &[u8]) {
+    // A folder without Terraform files, in which the input stands as the only one.
+    static DIR: LazyLock<PathBuf> = LazyLock::new(|| Path::new(env!("CARGO_MANIFEST_DIR")).join("policies"));
+    static POLICY: LazyLock<Policy> = LazyLock::new(|| PolicyStore::default().builtin().unwrap());
+    for name in ["main.tf", "main.tf.json"] {
+        let file = match File::parse(&DIR.join(name), bytes.into()) {
+            Ok(file) => file,
+            Err(error) => {
+                assert!(error.line <= bytes.split(|&byte| byte == b'\n').count());
+                continue;
+            }
+        };
+        let mut draft = Draft::default();
+        draft.loader.assume(file);
+        // A call would lead out of the input, to the files of this machine.
+        let module = draft.loader.module(&DIR, Flavor::Terraform);
+        if module.calls.iter().any(|call| matches!(call.source, crate::workspace::ModuleSource::Local(_))) {
+            continue;
+        }
+        let project = Project::load(&draft.loader, &DIR, Flavor::Terraform, false);
+        let findings = Context::new(&project, &POLICY, Role::Root, &[]).findings();
+        let _refused_is_fine = draft.apply(findings.iter().filter_map(|finding| finding.fix.as_ref()));
+        Report { findings, ..Report::default() }.render(Format::Text);
+    }
+}
+
+/// Any log can be read and diagnosed, and the advice holds no control character.
+pub fn output(log: &str) {
+    let commands = Commands { flavor: Flavor::Terraform, invocation: &Invocation::default() };
+    for diagnosis in diagnose::diagnose_log(&commands, &errors_in(log)) {
+        assert!(!crate::report::console::advice(&diagnosis).contains(|c: char| c.is_control() && c != '\n'));
+    }
+}
+
+/// A constraint reads back as it prints, and its set operations agree with each other.
+pub fn constraint(text: &str) {
+    let (left, right) = text.split_once(';').unwrap_or((text, ">= 1.0"));
+    let (Ok(left), Ok(right)) = (Constraint::parse(left), Constraint::parse(right)) else { return };
+    assert_eq!(Constraint::parse(&left.to_string()), Ok(left.clone()));
+    assert_eq!(left.overlaps(&right), right.overlaps(&left));
+    assert!(left.lowest() <= left.highest());
+    let (both, narrowed) = (left.and(&right), left.narrowed_to(&right));
+    assert!(both.is_within(&narrowed) && narrowed.is_within(&both));
+    if let Some(outsider) = left.first_outside(&right) {
+        assert!(left.admits(&outsider) && !right.admits(&outsider));
+    }
+}
