@@ -61,3 +61,42 @@ pub fn constraint(text: &str) {
         assert!(left.admits(&outsider) && !right.admits(&outsider));
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    /// Texts glued from the pieces that the parser gives a meaning to.
+    fn soup(pieces: &'static str) -> impl Strategy<Value = String> {
+        let piece = prop::sample::select(pieces.split('|').collect::<Vec<_>>());
+        prop::collection::vec(piece, 0..24).prop_map(|pieces| pieces.concat())
+    }
+
+    const HCL: &str = "resource \"helm_release\" \"a\" {\n|provider \"a\" {\n|terraform {\nrequired_providers {\n|locals {\n\
+        |data \"template_file\" \"a\" {\n|}\n|}\n|a = |version = \"1\"\n|\"var.a\"|map(|list(|)|[|]|{|}|,|\"|${|%{|\\|<<E\n|E\n\
+        |/*|*/|#|\r|\n| |1|é|\u{feff}|module.a.b.c|data.template_file.a.rendered";
+    const LOG: &str = "Error: |Warning: |╷\n|│ |╵\n|\n|\x1b[31m|\x1b|  on a.tf line 1, in resource \"aws_eip\" \"a\":\n\
+        |1: vpc = 1|{|}|{\"diagnostic\":|Unsupported argument|provider a/b|constraint ~> 1, < 1|10:00:00 |[a] |é\
+        |Failed parsing key \"|\" with value x has no value|99999999999999999999";
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 3000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn scanner(text in soup(HCL), cut in 0..400usize) {
+            super::scanner(text.as_bytes());
+            super::scanner(&text.as_bytes()[..cut.min(text.len())]);
+        }
+
+        #[test]
+        fn output(log in soup(LOG)) {
+            super::output(&log);
+        }
+
+        #[test]
+        fn constraint(text in "(((~>|[<>!]?=|[<>])? ?([0-2]|18446744073709551615)(\\.[0-2]){0,2}(-a)?(\\+b)?)[,;]){0,4}1") {
+            super::constraint(&text);
+        }
+    }
+}

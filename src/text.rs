@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
+use shell_quote::Quote;
 
 /// A regular expression that is compiled on first use.
 macro_rules! pattern {
@@ -30,10 +31,14 @@ pub fn path(path: &Path) -> String {
 
 /// One word of a shell command. A flag's name stays outside the quotes, where people expect it.
 pub fn shell_word(word: &str) -> String {
-    let quote = |word| shlex::Quoter::new().allow_nul(true).quote(word).unwrap_or_default();
+    let quote = |word: &str| match word.contains(char::is_control) {
+        // Only `$'...'` can spell a control character without printing it.
+        true => shell_quote::Bash::quote(word),
+        false => shlex::try_quote(word).unwrap_or_default().into_owned(),
+    };
     match word.split_once('=') {
         Some((flag, value)) if flag.starts_with('-') => format!("{}={}", quote(flag), quote(value)),
-        _ => quote(word).into_owned(),
+        _ => quote(word),
     }
 }
 

@@ -83,6 +83,7 @@ fn rejected_blocks(file: &Arc<File>, other: &Arc<File>) -> usize {
 
 fn edited(file: &Arc<File>, mut edits: Vec<&Edit>) -> Result<Arc<File>> {
     edits.sort_by_key(|edit| edit.place.span);
+    ensure!(edits.is_sorted_by(|a, b| a.place.span.end() <= b.place.span.start()), "its parts overlap");
     let line_end = if file.slice(file.line_span(1)).ends_with(b"\r\n") { "\r\n" } else { "\n" };
     let replacements =
         edits.iter().map(|edit| (edit.place.span, edit.text.replace("\r\n", "\n").replace('\n', line_end)));

@@ -22,6 +22,7 @@ pub fn conversion(module: &Module, block: Item) -> Option<Fix> {
     if !is_plain
         || !is_text
         || block.file.is_json
+        || mentions(block.value().bytes(), &name)
         || module.files.iter().any(|file| file.is_json && mentions(&file.bytes, &name))
     {
         return None;
@@ -41,7 +42,9 @@ pub fn conversion(module: &Module, block: Item) -> Option<Fix> {
 }
 
 fn mentions(bytes: &[u8], name: &str) -> bool {
-    memchr::memmem::find(bytes, format!("data.template_file.{name}").as_bytes()).is_some()
+    let reference = format!("data.template_file.{name}");
+    let goes_on = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+    memchr::memmem::find_iter(bytes, &reference).any(|at| !bytes.get(at + reference.len()).is_some_and(goes_on))
 }
 
 /// The comments between the block's arguments.

@@ -1,15 +1,14 @@
 //! Chooses the lower bound that a reusable module should declare.
 
 use super::Subject;
-use crate::version::{Constraint, Version, series_start};
+use crate::version::{Constraint, FIRST, Version, series_start};
 use crate::workspace::Project;
 
 /// The start of the oldest series that anything known uses, so that no known caller is shut out.
 pub fn floor(subject: &Subject, callers: &[&Project]) -> Option<Constraint> {
     let address = subject.address;
     let in_use = |project: &Project| -> Option<Version> {
-        let asked =
-            || project.tree.needs.get(address)?.constraint().lowest().filter(|lowest| *lowest > Version::new(0, 0, 0));
+        let asked = || project.tree.needs.get(address)?.constraint().lowest().filter(|lowest| *lowest > FIRST);
         project.locked(address).map(|locked| locked.version.clone()).or_else(asked)
     };
     let pinned = subject.terms().pin().and_then(|pin| pin.value.lowest());

@@ -10,6 +10,9 @@ use term::{Operator, Term};
 /// Stands for "as high as it goes" in one component of a version.
 const TOP: u64 = u64::MAX;
 
+/// Terraform takes 0.0.0 for "no version", and never selects it.
+pub const FIRST: Version = Version::new(0, 0, 1);
+
 /// Reads a version as Terraform does: missing components are zeros.
 pub fn parse_version(text: &str) -> Option<Version> {
     term::version(text).map(|(version, _)| version)
@@ -102,12 +105,13 @@ impl Constraint {
 
     pub fn admits(&self, version: &Version) -> bool {
         let is_named = || self.terms.iter().any(|term| term.operator == Operator::Exact);
-        (version.pre.is_empty() || is_named()) && self.terms.iter().all(|term| term.holds_for(version))
+        let is_selectable = if version.pre.is_empty() { *version >= FIRST } else { is_named() };
+        is_selectable && self.terms.iter().all(|term| term.holds_for(version))
     }
 
     /// Every set built from these terms has its lowest and highest member among these versions.
     fn edges(&self) -> impl Iterator<Item = Version> {
-        self.terms.iter().flat_map(Term::edges).chain([Version::new(0, 0, 0), Version::new(TOP, TOP, TOP)])
+        self.terms.iter().flat_map(Term::edges).chain([FIRST, Version::new(TOP, TOP, TOP)])
     }
 
     pub fn lowest(&self) -> Option<Version> {

@@ -54,7 +54,9 @@ fn rejects_what_terraform_rejects() {
 
 #[test]
 fn finds_empty_sets() {
-    for text in ["~> 2.3, ~> 3.6", "> 1.0.0, < 1.0.1", ">= 1.0.0, <= 1.0.1, != 1.0.0, != 1.0.1", "1.0.0, 1.0.1"] {
+    for text in
+        ["~> 2.3, ~> 3.6", "> 1.0.0, < 1.0.1", ">= 1.0.0, <= 1.0.1, != 1.0.0, != 1.0.1", "1.0.0, 1.0.1", "< 0.0.1"]
+    {
         assert!(!constraint(text).is_satisfiable(), "{text}");
     }
     assert!(constraint("> 1.0.0, < 1.0.2").is_satisfiable());

@@ -1,0 +1,119 @@
+//! Huge and hostile input gets an answer or a refusal, in bounded memory. The benchmark times these.
+
+pub mod sandbox;
+
+use std::os::unix::fs::symlink;
+
+use sandbox::projects::{PET, call};
+use sandbox::{Run, Sandbox, TFGUARD, installed};
+
+/// Also returns the peak of memory, in MB, of the largest process.
+fn measured(sandbox: &Sandbox, arguments: &str) -> (Run, usize) {
+    let run = sandbox.run(installed("bin/time"), &format!("-q -f %M -o ../peak {TFGUARD} {arguments}"));
+    (run, sandbox.read("../peak").trim().parse::<usize>().unwrap() / 1000)
+}
+
+#[track_caller]
+fn checked(sandbox: &Sandbox) -> Run {
+    let (run, megabytes) = measured(sandbox, "check");
+    assert!(megabytes < 1000, "{megabytes} MB");
+    run.fails()
+}
+
+#[test]
+fn huge_expressions_hide_nothing() {
+    let values = [
+        format!("[{}]", "1,".repeat(5_000_000)),
+        format!("{}1{}", "[".repeat(100_000), "]".repeat(100_000)),
+        format!("{}1{}", "\"${".repeat(100_000), "}\"".repeat(100_000)),
+        format!("{{\n{}}}", (0..50_000).map(|key| format!("k{key} = \"var.a{key}\"\n")).collect::<String>()),
+    ];
+    for value in values {
+        checked(Sandbox::default().write("main.tf", format!("locals {{\na = {value}\n}}\n{PET}")))
+            .prints("random is not pinned");
+    }
+}
+
+#[test]
+fn deep_brackets_where_a_constant_must_stand() {
+    let deep = format!("{}\"1.0\"{}", "(".repeat(7_000), ")".repeat(7_000));
+    let code = format!("terraform {{\nrequired_providers {{\nrandom = {{ version = {deep} }}\n}}\n}}\n");
+    checked(Sandbox::default().write("main.tf", code)).prints("must be a plain string");
+    let json = format!(
+        r#"{{"locals": {{"a": {}{}}}, "provider": {{"random": {{}}}}}}"#,
+        "[".repeat(100_000),
+        "]".repeat(100_000)
+    );
+    checked(Sandbox::default().write("main.tf.json", json)).prints("random is not pinned");
+}
+
+#[test]
+fn what_is_past_a_limit_is_refused() {
+    let sandbox = Sandbox::default();
+    sandbox
+        .write("nested.tf", "a {\n".repeat(100_000) + &"}\n".repeat(100_000))
+        .shell("truncate -s 33M big.tf && mkfifo x.tf")
+        .passes();
+    checked(&sandbox)
+        .prints("deeper than the limit of 100")
+        .prints("larger than the limit of 32 MiB")
+        .prints("not a regular file");
+    sandbox
+        .shell("truncate -s 1T big.log && tfguard explain big.log")
+        .exits(2)
+        .says("larger than the limit of 256 MiB");
+}
+
+#[test]
+fn cycles_end() {
+    let sandbox = Sandbox::default();
+    sandbox.write("main.tf", call("own", "./") + &call("loop", "./loop") + &call("again", "./again") + PET);
+    symlink("loop", sandbox.path("loop")).and_then(|()| symlink(".", sandbox.path("again"))).unwrap();
+    symlink("round.tf", sandbox.path("round.tf")).unwrap();
+    checked(&sandbox).prints("random is not pinned").prints("Too many levels of symbolic links");
+}
+
+#[test]
+fn calls_that_double_at_each_level() {
+    let sandbox = Sandbox::default();
+    for level in 0..200 {
+        let next = format!("../m{}", level + 1);
+        sandbox.write(&format!("m{level}/main.tf"), call("a", &next) + &call("b", &next));
+    }
+    checked(sandbox.write("m200/main.tf", PET)).prints("m0/main.tf:1");
+}
+
+#[test]
+fn a_state_of_100_000_resources() {
+    let sandbox = Sandbox::default();
+    let log = sandbox.write_template_story().terraform("init").fails().stderr;
+    let mut state: serde_json::Value = serde_json::from_str(&sandbox.read("terraform.tfstate")).unwrap();
+    let model =
+        state["resources"].as_array().unwrap().iter().find(|resource| resource["mode"] == "data").unwrap().to_string();
+    let copies: Vec<String> =
+        (0..100_000).map(|index| model.replace("\"text\"", &format!("\"text{index}\""))).collect();
+    state["resources"] = "copies".into();
+    sandbox.write("terraform.tfstate", state.to_string().replace("\"copies\"", &format!("[{}]", copies.join(","))));
+    let (explained, megabytes) = measured(sandbox.write("../init.log", log), "explain ../init.log");
+    assert_eq!(explained.says("100000 data sources").own().matches(".data.template_file.").count(), 100_000);
+    assert!(megabytes < 1000, "{megabytes} MB");
+}
+
+/// The real binary would take minutes to log this much, so a script plays its saved error after the noise.
+#[test]
+fn a_log_of_200_mb_streams_through_and_its_last_error_is_diagnosed() {
+    let mut sandbox = Sandbox::default();
+    let log = sandbox.write_lock_behind().terraform("plan").fails().stderr;
+    let noise = "yes '2026-03-01T10:00:00.000Z [TRACE] vertex \"root\": starting visit' | head -c 200000000 >&2";
+    let noisy = sandbox
+        .write("../plan.log", log)
+        .write_script("../noisy", &format!("{noise}; echo >&2; cat ../plan.log >&2; exit 1"));
+    sandbox.set("TFGUARD_TERRAFORM", noisy);
+    let script = format!(
+        "{} -q -f %M -o ../peak tfguard plan 2>&1 | tee >(wc -c >../bytes) | tail",
+        installed("bin/time").display()
+    );
+    sandbox.shell(&script).says("run: terraform init -upgrade");
+    let number = |name| sandbox.read(name).trim().parse::<usize>().unwrap();
+    assert!(number("../bytes") > 200_000_000 && number("../peak") < 30_000, "{} kB", number("../peak"));
+}
