@@ -10,7 +10,8 @@ use proptest::test_runner::TestRunner;
 use sandbox::projects::{PET, TEMPLATE_CODE, call, requiring};
 use sandbox::{LOCK, Run, Sandbox, Tool, on_each_tool};
 
-const TERM: &str = "(~> |>= |<= |!= |> |< |= )?[0-2](\\.[0-2]){0,2}";
+/// No exact term names 0.0.0, which OpenTofu alone takes for no constraint.
+const TERM: &str = "((~>|>=|<=|!=|>|<) [0-2]|(= )?[12])(\\.[0-2]){0,2}|0\\.[12]";
 
 fn generate<S: Strategy>(count: usize, strategy: S) -> Vec<S::Value> {
     let mut runner = TestRunner::deterministic();

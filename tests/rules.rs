@@ -215,6 +215,8 @@ fn unpinned_module() {
     ];
     let calls: String =
         loose.iter().chain(&fixed).enumerate().map(|(index, source)| call(&format!("m{index}"), source)).collect();
+    let again = call("first", &loose[0]) + &call("second", &loose[0]);
+    case("unpinned-module", &[("main.tf", &again)]).finds(&["main.tf:2"]).says("is called so at main.tf:5");
     let versioned = "module \"v\" {\n  source  = \"acme/vpc/aws\"\n  version = \"~> 1.0\"\n}\n";
     case("unpinned-module", &[("main.tf", &(calls + versioned))]).finds(&[
         "main.tf:2",

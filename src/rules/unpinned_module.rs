@@ -1,4 +1,7 @@
+use std::collections::HashMap;
+
 use super::{Context, Finding, Rule};
+use crate::text;
 use crate::workspace::{Call, ModuleSource};
 
 pub static RULE: Rule = Rule {
@@ -12,7 +15,8 @@ module "vpc" {
 ```
 
 The lock file does not cover modules, so each fresh `init` may fetch other code. A `ref` counts as
-a tag or commit if it is a hash or holds a version number.
+a tag or commit if it is a hash or holds a version number. A module's calls of one source make one
+finding.
 
 Add `version` to a registry module, or `?ref=` with a tag or commit to a git source.
 "#,
@@ -20,7 +24,15 @@ Add `version` to a registry module, or `?ref=` with a tag or commit to a git sou
 };
 
 fn check(context: &Context) -> Vec<Finding> {
-    context.project.module().calls.iter().filter_map(finding).collect()
+    let mut by_source: HashMap<&ModuleSource, (Finding, Vec<String>)> = HashMap::new();
+    for (call, finding) in context.project.module().calls.iter().filter_map(|call| Some((call, finding(call)?))) {
+        let others = by_source.entry(&call.source).and_modify(|(_, others)| others.push(call.source_place.to_string()));
+        others.or_insert((finding, Vec::new()));
+    }
+    let with_others = |(first, others): (Finding, Vec<String>)| {
+        first.noting((!others.is_empty()).then(|| format!("the same source is called so at {}", text::list(others))))
+    };
+    by_source.into_values().map(with_others).collect()
 }
 
 /// Only the repository knows which names are tags, so this goes by their look.

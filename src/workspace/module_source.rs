@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Flavor;
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum ModuleSource {
     Local(String),
     Registry(String),
