@@ -1,0 +1,16 @@
+# A change to one module or policy can raise a finding in another, so both hooks look at the whole repository.
+- id: tfguard-check
+  name: tfguard check
+  description: Check provider pins and the team's policy.
+  entry: tfguard check
+  language: rust
+  files: &files '\.(tf|tofu)(\.json)?$|(^|/)\.(terraform\.lock|tfguard)\.hcl$'
+  pass_filenames: false
+
+- id: tfguard-fix
+  name: tfguard fix
+  description: Write missing pins and other safe fixes.
+  entry: tfguard fix
+  language: rust
+  files: *files
+  pass_filenames: false
