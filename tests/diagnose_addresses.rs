@@ -34,6 +34,7 @@ fn a_third_party_provider_without_a_source() {
 fn a_typo_in_a_type_or_a_source() {
     on_each_tool(|sandbox| {
         sandbox.write_pinned_pet().write("id.tf", "resource \"radnom_id\" \"a\" {\n  byte_length = 2\n}\n");
+        sandbox.tfguard("plan").fails().says("at id.tf:1, write random_id");
         let init = sandbox.tfguard("init").fails().says("at id.tf:1, write random_id");
         sandbox.replace("id.tf", "radnom", "random").follow(&init);
         let init = sandbox.replace("versions.tf", "hashicorp", "hashicrop").tfguard("init").fails();
@@ -90,4 +91,12 @@ fn a_state_from_terraform_0_12() {
         sandbox.follow(&init.says("state replace-provider -- -/random hashicorp/random"));
         sandbox.tfguard("plan -detailed-exitcode").passes().is_silent();
     });
+
+    let mut state: serde_json::Value = serde_json::from_str(&old.read("terraform.tfstate")).unwrap();
+    let other = state["resources"][0].to_string().replace("provider.random", "provider.null").replace("this", "that");
+    state["resources"].as_array_mut().unwrap().push(serde_json::from_str(&other).unwrap());
+    let sandbox = Sandbox::default();
+    let init = sandbox.write("main.tf", PET).write("terraform.tfstate", state.to_string()).tfguard("init").fails();
+    assert_eq!(init.says("names null and random without a namespace").commands().len(), 3);
+    assert_eq!(sandbox.tfguard("heal --yes").passes().own().matches("saved the state").count(), 1);
 }

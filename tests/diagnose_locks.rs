@@ -225,3 +225,14 @@ fn json_and_plain_output_are_diagnosed_alike() {
         }
     }
 }
+
+#[test]
+fn two_providers_behind_share_one_diagnosis() {
+    let sandbox = Sandbox::default();
+    sandbox.write_lock_behind().replace("versions.tf", ">= 3.1", ">= 4.0");
+    for command in ["plan", "init"] {
+        let run = sandbox.tfguard(command).fails().says("tls 3.1.0, but").says("moves random and tls only");
+        assert_eq!(run.never_says("may also move").commands(), ["terraform init -upgrade"]);
+    }
+    sandbox.tfguard("heal --yes").passes();
+}

@@ -70,3 +70,17 @@ fn an_unknown_provider_is_named_and_heal_is_suggested() {
         sandbox.replace("main.tf", "subject {", "lifecyle {\n  }\n  subject {").tfguard("plan").fails().is_silent();
     });
 }
+
+#[test]
+fn a_release_that_was_not_measured_is_judged_by_its_error() {
+    let sandbox = Sandbox::default();
+    let code =
+        "resource \"helm_release\" \"a\" {\n  name = \"a\"\n  chart = \"./chart\"\n  upgrade_install = true\n}\n";
+    sandbox
+        .write_chart("chart", "")
+        .write("main.tf", code)
+        .write("versions.tf", requiring(&[("hashicorp/helm", "~> 2.12")]));
+    sandbox.init_at(&[("hashicorp/helm", "2.12.1")]).tfguard("check").passes().prints("0 warnings");
+    sandbox.follow(&sandbox.tfguard("validate").fails().says("which came in a later helm release").never_says("do:"));
+    sandbox.tfguard("validate").passes().is_silent();
+}

@@ -84,3 +84,14 @@ fn a_provider_block_that_left_with_its_module() {
         sandbox.remove("pets.tf").tfguard("plan -detailed-exitcode").passes().is_silent();
     });
 }
+
+#[test]
+fn a_managed_resource_whose_locked_provider_has_no_build() {
+    on_each_tool(|sandbox| {
+        sandbox.write("main.tf", PET).init_at(&[(RANDOM, "3.6.3")]).apply();
+        sandbox.write("main.tf", "locals {}\n").remove(".terraform").drop_build("random", "3.6.3");
+        let init = sandbox.tfguard("init").fails().says("its managed random_pet.this").says("delete the block of");
+        sandbox.unlock(RANDOM).follow(&init.never_says("state rm"));
+        sandbox.tfguard("plan").passes().prints("1 to destroy");
+    });
+}

@@ -68,6 +68,17 @@ fn without_the_project_it_says_what_the_log_shows() {
         elsewhere("validate")
             .says("main.tf:6 uses `tls_cert_request.key_algorithm`")
             .says("pin hashicorp/tls to \"~> 3.0\"");
+        sandbox.remove(".terraform");
+        elsewhere("plan").says("hashicorp/tls is not installed").never_says("-upgrade");
+        sandbox.write("main.tf", PET);
+        elsewhere("init -lockfile=readonly").says("does not list the providers that the code needs");
+        sandbox.write(".terraform.lock.hcl", "provider {");
+        elsewhere("init").says("the lock file is damaged");
+        sandbox
+            .remove(".terraform.lock.hcl")
+            .write("main.tf", "provider \"template\" {}\n")
+            .drop_build("template", "2.2.0");
+        elsewhere("init").says("hashicorp/template is archived").never_says("state rm");
         sandbox.write("main.tf", PET.replace("{}", "{\n  lenght = 1\n}")).init();
         elsewhere("validate").says("nothing to add");
     });
@@ -96,4 +107,27 @@ fn a_clean_log_and_a_missing_one() {
     let sandbox = Sandbox::default();
     sandbox.write_pinned_pet().shell("terraform plan | tfguard explain").passes().says("holds no error");
     sandbox.tfguard("explain gone.log").exits(2).says("cannot read gone.log");
+}
+
+/// No registry is at hand, so these logs are written here in the words of Terraform's registry client.
+#[test]
+fn a_registrys_wording() {
+    let log = |name: &str, hint: &str| {
+        format!(
+            "Error: Failed to query available provider packages\n\nCould not retrieve the list of available versions for provider\n\
+             hashicorp/{name}: provider registry registry.terraform.io does not have a\n\
+             provider named registry.terraform.io/hashicorp/{name}\n\n{hint}"
+        )
+    };
+    let sandbox = Sandbox::default();
+    let hint = "Did you intend to use acme/widget? If so, you must specify that source\naddress in each module.\n";
+    sandbox.write("main.tf", "resource \"widget_box\" \"a\" {}\nresource \"radnom_id\" \"a\" {}\n");
+    sandbox.write("../a.log", log("widget", hint)).tfguard("explain ../a.log").fails().says("source = \"acme/widget\"");
+    sandbox
+        .write("../a.log", log("radnom", ""))
+        .tfguard("explain ../a.log")
+        .fails()
+        .says("at main.tf:2, write random_id");
+    sandbox.write("../a.log", log("cloudflare", "")).remove("main.tf");
+    sandbox.tfguard("explain ../a.log").fails().says("published as cloudflare/cloudflare");
 }

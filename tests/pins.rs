@@ -102,6 +102,8 @@ fn a_state_from_a_newer_major_rules_out_the_older_pin() {
         .tfguard("plan")
         .fails()
         .says("tls 3 cannot read the state of tls_private_key.site");
+    sandbox.write("main.tf", TLS_3_CODE).remove(".terraform.lock.hcl").init_at(&[("hashicorp/tls", "3.1.0")]);
+    sandbox.tfguard("plan").fails().never_says("pinned");
     assert!(!sandbox.has("versions.tf"));
 }
 

@@ -15,6 +15,8 @@ pub struct Usage {
     pub row: Row,
     pub place: Place,
     pub node: usize,
+    /// A release between the measured ones that was seen to reject it.
+    pub failed_on: Option<Version>,
 }
 
 impl Usage {
@@ -24,12 +26,17 @@ impl Usage {
         let key = name.map_or(owner.into(), |name| format!("{owner}.{name}"));
         let form = if is_block || name.is_none() { Form::Block } else { Form::Argument };
         let place = std::sync::Arc::new(File::unparsed("".as_ref(), Vec::new())).place(Span::default());
-        let usage = Self { row: table.section(owner).row(&key)?, key, form, place, node: 0 };
+        let usage = Self { row: table.section(owner).row(&key)?, key, form, place, node: 0, failed_on: None };
         usage.is_rejected_by(table.newest()).then(|| (usage, table.newest().clone()))
     }
 
     pub fn is_rejected_by(&self, version: &Version) -> bool {
-        self.row.rejects(self.form, version)
+        self.failed_on.as_ref() == Some(version) || self.row.rejects(self.form, version)
+    }
+
+    /// The shape in a version that rejects this. The next measured release tells, unless that accepts it.
+    fn shape_in(&self, version: &Version) -> Option<u8> {
+        self.row.shape_in(version).filter(|_| self.broken_in(version).is_some() || self.row.rejects(self.form, version))
     }
 
     /// The newest release below a version that accepts this.
@@ -63,7 +70,7 @@ impl Usage {
             (Form::Block, None) if !is_type => format!("the `{path}` block"),
             _ => format!("`{path}`"),
         };
-        let change = match (self.broken_in(version), self.row.shape_in(version)) {
+        let change = match (self.broken_in(version), self.shape_in(version)) {
             (Some(major), Some(b'a')) => format!("{name} {major} turned into an argument"),
             (Some(major), Some(b'b')) => format!("{name} {major} turned into a block"),
             (Some(major), Some(b'r')) => format!("{name} {major} made read-only"),
@@ -131,7 +138,7 @@ impl Fit {
 
     fn note(&mut self, row: Row, key: &str, form: Form, item: Item, node: usize) {
         if row.is_ever_rejected(form) {
-            self.usages.push(Usage { key: key.into(), form, row, place: item.head(), node });
+            self.usages.push(Usage { key: key.into(), form, row, place: item.head(), node, failed_on: None });
         }
     }
 
@@ -140,7 +147,14 @@ impl Fit {
         let owner = format!("{}.{}", resource.name(), resource.label(0));
         let key = format!("{owner}.{attribute}");
         let row = self.table.section(&owner).row(&key);
-        self.usages.extend(row.map(|row| Usage { key, form: Form::Read, row, place: place.clone(), node }));
+        self.usages.extend(row.map(|row| Usage {
+            key,
+            form: Form::Read,
+            row,
+            place: place.clone(),
+            node,
+            failed_on: None,
+        }));
     }
 
     fn walk(&mut self, section: Section, key: &mut String, block: Item, (node, module): (usize, &Module)) {
@@ -199,7 +213,7 @@ impl Fit {
     /// The edit that makes a usage run on a version that is past it.
     pub fn edit_for(&self, usage: &Usage, version: &Version) -> String {
         let name = usage.last_name();
-        self.provider.replacement(&usage.key).unwrap_or_else(|| match usage.row.shape_in(version) {
+        self.provider.replacement(&usage.key).unwrap_or_else(|| match usage.shape_in(version) {
             Some(b'a') => format!("write `{name}` as an argument, with `=`"),
             Some(b'b') => format!("write `{name}` as a block, without `=`"),
             Some(b'r') => format!("delete `{name}`"),

@@ -136,6 +136,12 @@ impl Row {
         in_major().find(|(release, _)| *release >= version).or_else(|| in_major().next_back()).map(|(_, shape)| *shape)
     }
 
+    /// Whether a version that was not measured lies next to one that rejects the form.
+    pub fn may_reject(self, form: Form, version: &Version) -> bool {
+        let Err(above) = self.releases.binary_search(version) else { return false };
+        [above.wrapping_sub(1), above].into_iter().any(|column| self.accepts(column, form) == Some(false))
+    }
+
     /// Whether a version is sure to reject the form. Between two measured releases, both must.
     pub fn rejects(self, form: Form, version: &Version) -> bool {
         let above = self.releases.partition_point(|release| release < version);

@@ -26,6 +26,6 @@ pub fn advice(commands: &Commands, address: &Address) -> Diagnosis {
 
 pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
     let address = scene.providers_in(error).into_iter().next().filter(|_| is_mismatch(error))?;
-    retire::if_possible(scene, &address, "its package here matches no recorded checksum")
+    retire::if_possible(scene, &address, retire::Trouble::Checksum)
         .or_else(|| Some(advice(&scene.commands, &address).at(&scene.project.locked(&address)?.place)))
 }

@@ -48,6 +48,8 @@ pub struct Diagnosis {
     pub kind: &'static str,
     pub cause: String,
     pub provider: Option<Address>,
+    /// Those that the same cause and the same steps hold for.
+    pub other_providers: Vec<Address>,
     pub place: Option<Place>,
     pub notes: Vec<String>,
     pub steps: Vec<Step>,
@@ -99,7 +101,8 @@ impl Diagnosis {
     pub fn offering(self, heal: Step) -> Self {
         let is_refused = self.cure.iter().any(|action| matches!(action, Action::Edit(fix) if fix.refusal().is_some()));
         let reselects = self.steps.iter().any(|step| step.is_command && step.text.contains(" -upgrade"));
-        let note = self.provider.as_ref().filter(|_| reselects).map(|provider| format!("moves {} only", provider.name));
+        let names = self.provider.iter().chain(&self.other_providers).map(|provider| &provider.name);
+        let note = reselects.then(|| format!("moves {} only", crate::text::list(names)));
         match &self.cure[..] {
             [] | [Action::Init] => self,
             _ if is_refused => self,

@@ -52,7 +52,7 @@ fn state(commands: &Commands, error: &Diagnostic) -> Option<Diagnosis> {
         return Some(Diagnosis::new("state-from-newer-provider", cause).then([step, commands.init_upgrade()]));
     }
     let name = legacy_address::name_in(error)?;
-    let to = catalog::moved_to(&Address::implied(name)).unwrap_or_else(|| Address::implied(name));
+    let to = legacy_address::successor(name, None);
     let command = commands.terraform(&["state", "replace-provider", "--", &format!("-/{name}"), &to.to_string()]);
     let cause = format!("the state names the provider {name} without a namespace");
     Some(

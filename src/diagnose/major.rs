@@ -70,6 +70,13 @@ pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
         };
         usage.place.file.path == block.file.path && (usage.place.line() == line || is_named())
     };
+    // The catalog is unsure of a release between two measured ones, and this error settles it.
+    if let Some(fit) = subject.fit.as_mut().filter(|fit| fit.table.covers(version.major)) {
+        let is_proven = |usage: &&mut Usage| {
+            is_at_fault(&&**usage) && error.says(usage.last_name()) && usage.row.may_reject(usage.form, version)
+        };
+        fit.usages.iter_mut().filter(is_proven).for_each(|usage| usage.failed_on = Some(version.clone()));
+    }
     let usage = subject.fit.as_ref().and_then(|fit| fit.rejected_by(version).find(is_at_fault)).cloned();
     let Some(usage) = usage else {
         let is_measured = subject.fit.as_ref().is_some_and(|fit| fit.table.covers(version.major));

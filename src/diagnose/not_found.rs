@@ -18,10 +18,10 @@ pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
     let diagnosis = match scene.project.tree.needs.get(&address) {
         Some(need) => wrong_source(scene, &address, need, successor)
             .or_else(|| typo(scene, &address, need))
-            .or_else(|| retire::if_possible(scene, &address, "its source does not offer it"))
+            .or_else(|| retire::if_possible(scene, &address, retire::Trouble::NotOffered))
             .or_else(|| implied(scene, &address, need)),
         None => moved_in_code_only(scene, &address, successor)
-            .or_else(|| Some(retire::diagnose(scene, &address, "its source does not offer it"))),
+            .or_else(|| Some(retire::diagnose(scene, &address, retire::Trouble::NotOffered))),
     };
     Some(diagnosis?.about(&address))
 }
@@ -64,7 +64,7 @@ fn wrong_source(scene: &Scene, address: &Address, need: &Need, successor: Option
     Some(diagnosis.at(place).then([scene.commands.init()]).cured_by(cure))
 }
 
-fn typo(scene: &Scene, address: &Address, need: &Need) -> Option<Diagnosis> {
+pub fn typo(scene: &Scene, address: &Address, need: &Need) -> Option<Diagnosis> {
     let tree = &scene.project.tree;
     if catalog::provider(address).is_some() {
         return None;

@@ -1,6 +1,6 @@
 //! Whatever a plain `init` cures. An upgrade would pass too, and move the team's versions.
 
-use super::{Action, Diagnosis, Scene};
+use super::{Action, Diagnosis, Scene, not_found};
 use crate::terraform::Diagnostic;
 use crate::text;
 use crate::workspace::Address;
@@ -28,6 +28,12 @@ pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
         let (in_code, in_state): (Vec<Address>, Vec<Address>) =
             providers().partition(|address| project.tree.needs.contains_key(address));
         let unlocked: Vec<&Address> = in_code.iter().filter(|address| project.locked(address).is_none()).collect();
+        // An `init` would only fail to find a provider that a typo implies.
+        let implied = unlocked.iter().filter(|address| project.tree.needs[**address].entries.is_empty());
+        let mut slips = implied.filter_map(|address| not_found::typo(scene, address, &project.tree.needs[*address]));
+        if let Some(slip) = slips.next() {
+            return Some(slip);
+        }
         match (unlocked.first(), in_state.first()) {
             (Some(first), _) if project.lock.is_some() => {
                 let place = project.tree.needs[*first].first().1;

@@ -12,7 +12,7 @@ pub fn platform_in(error: &Diagnostic) -> Option<&str> {
 pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
     let (platform, address) = (platform_in(error)?, scene.providers_in(error).into_iter().next()?);
     if retire::applies(scene, &address) {
-        return Some(retire::diagnose(scene, &address, &format!("has no build for {platform}")));
+        return Some(retire::diagnose(scene, &address, retire::Trouble::NoBuild(platform)));
     }
     let subject = scene.subject(&address)?;
     let version = parse_version(error.capture(pattern!(r" v([0-9]\S*) does not have"))?)?;

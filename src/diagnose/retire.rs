@@ -1,5 +1,7 @@
 //! Gets a project free of a provider that cannot be installed: code, lock file and state.
 
+use std::fmt;
+
 use super::{Action, Diagnosis, Scene, Step};
 use crate::catalog;
 use crate::edit::{Edit, Fix, template_file};
@@ -9,6 +11,24 @@ use crate::workspace::{Address, StateResource};
 
 /// Keeps a command well below the system's limit on its length.
 const ADDRESSES_PER_COMMAND: usize = 500;
+
+/// Why the provider cannot be installed.
+#[derive(Clone, Copy)]
+pub enum Trouble<'a> {
+    NoBuild(&'a str),
+    NotOffered,
+    Checksum,
+}
+
+impl fmt::Display for Trouble<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::NoBuild(platform) => write!(f, "has no build for {platform}"),
+            Self::NotOffered => f.write_str("is not offered by its source"),
+            Self::Checksum => f.write_str("has no recorded checksum for its package here"),
+        }
+    }
+}
 
 fn is_in_use(scene: &Scene, address: &Address) -> bool {
     !blocks(scene, address).all(|(_, block)| block.is("provider"))
@@ -30,7 +50,7 @@ pub fn applies(scene: &Scene, address: &Address) -> bool {
 }
 
 /// Only where no managed resource stands in the way.
-pub fn if_possible(scene: &Scene, address: &Address, trouble: &str) -> Option<Diagnosis> {
+pub fn if_possible(scene: &Scene, address: &Address, trouble: Trouble) -> Option<Diagnosis> {
     let is_free = || scene.state().is_some_and(|state| state.of(address).all(|resource| !resource.is_managed));
     (applies(scene, address) && is_free()).then(|| diagnose(scene, address, trouble))
 }
@@ -69,7 +89,7 @@ fn code_steps(scene: &Scene, address: &Address) -> Vec<(Step, Option<Fix>)> {
     steps
 }
 
-pub fn diagnose(scene: &Scene, address: &Address, trouble: &str) -> Diagnosis {
+pub fn diagnose(scene: &Scene, address: &Address, trouble: Trouble) -> Diagnosis {
     let resources: Option<Vec<&StateResource>> = scene.state().map(|state| state.of(address).collect());
     let addresses = |is_managed| -> Vec<String> {
         resources
@@ -88,14 +108,22 @@ pub fn diagnose(scene: &Scene, address: &Address, trouble: &str) -> Diagnosis {
         (None, 0) => "only the state can still require it".into(),
         (_, count) => format!("the state still holds {} of it", text::count(count, "data source")),
     };
-    let archived = if catalog::archived(address).is_some() { " is archived" } else { " cannot be installed" };
+    let archived = if catalog::archived(address).is_some() { " is archived and" } else { "" };
     let mut diagnosis =
-        Diagnosis::new("provider-unavailable", format!("{address}{archived} and {trouble}, but {holder}"))
-            .about(address);
+        Diagnosis::new("provider-unavailable", format!("{address}{archived} {trouble}, but {holder}")).about(address);
     diagnosis.place = place.cloned();
     if !managed.is_empty() {
         let step = "where the provider can be installed, remove those resources from the code and apply, or move them to another provider";
-        return diagnosis.noting(["only the provider can destroy the real objects".into()]).then([Step::by_hand(step)]);
+        let diagnosis = diagnosis.noting(["only the provider can destroy the real objects".into()]);
+        return match scene.unlocking(address).filter(|_| archived.is_empty() && matches!(trouble, Trouble::NoBuild(_)))
+        {
+            // `init -upgrade` does not move a provider that only the state needs.
+            Some(unlocking) => diagnosis
+                .then([scene.unlock_step(address), scene.commands.init().noting("a newer release may have a build")])
+                .or([Step::by_hand(step)])
+                .cured_by([unlocking, Action::Init]),
+            None => diagnosis.then([Step::by_hand(step)]),
+        };
     }
     let (steps, fixes): (Vec<Step>, Vec<Option<Fix>>) = code_steps(scene, address).into_iter().unzip();
     let diagnosis = diagnosis.then(steps);

@@ -72,11 +72,12 @@ impl<'a> Scene<'a> {
 
     /// `init -upgrade`, with the other providers that it may move.
     pub(super) fn reselect(&self, address: &Address) -> Step {
-        if self.project.locked(address).is_none() {
-            return self.commands.init();
-        }
+        if self.project.locked(address).is_some() { self.reselect_all(&[address]) } else { self.commands.init() }
+    }
+
+    pub(super) fn reselect_all(&self, addresses: &[&Address]) -> Step {
         let may_move = |other: &Address, version| {
-            other != address
+            !addresses.contains(&other)
                 && self
                     .project
                     .tree
@@ -93,6 +94,10 @@ impl<'a> Scene<'a> {
     pub(super) fn unlocking(&self, address: &Address) -> Option<Action> {
         let edits = vec![lock::drop_entry(self.project.locked(address)?)];
         Some(Action::Edit(Fix::safe(format!("dropped {address} from {}", self.lock_name()), edits)))
+    }
+
+    pub(super) fn unlock_step(&self, address: &Address) -> Step {
+        Step::by_hand(format!("delete the block of {} from {}", address.in_full(self.project.flavor), self.lock_name()))
     }
 
     /// Selects one provider afresh, under a new pin if one is given.
@@ -127,12 +132,7 @@ impl<'a> Scene<'a> {
     pub(super) fn around_state_commands(&self, leaving: &Address, commands: Vec<Step>) -> Vec<Step> {
         let mut steps = Vec::new();
         let lock = self.lock_name();
-        if self.project.locked(leaving).is_some() {
-            steps.push(Step::by_hand(format!(
-                "delete the block of {} from {lock}",
-                leaving.in_full(self.project.flavor)
-            )));
-        }
+        steps.extend(self.project.locked(leaving).map(|_| self.unlock_step(leaving)));
         if self.project.module().backend_block().is_some() && Backend::initialised(&self.project.data_dir).is_none() {
             steps.push(self.commands.init().noting("this fails once more, but sets up the backend"));
         }

@@ -167,7 +167,11 @@ impl<'a> Subject<'a> {
                 } else {
                     "Terraform selects"
                 };
-                Choice::Pin(Pin { constraint: self.pin_around(version), why: format!("{source} {version}") })
+                let (constraint, why) = (self.pin_around(version), format!("{source} {version}"));
+                match self.state_obstacle(&constraint) {
+                    Some(obstacle) => Choice::Blocked(format!("{why}, but {obstacle}")),
+                    None => Choice::Pin(Pin { constraint, why }),
+                }
             }
             Some(_) => Choice::Unknown,
             None => match self.choose_by_catalog(&wanted.and(&allowed)) {

@@ -157,7 +157,9 @@ impl Run<'_> {
         let pull = || pull_state(self.binary, &project, self.invocation);
         let scene = Scene::new(&project, self.policy, self.invocation, &pull);
         let shut_out = just_pinned.into_iter().filter_map(|provider| diagnose::lock_behind(&scene, provider));
-        diagnose::for_people(diagnose::diagnose(&scene, &errors).into_iter().chain(shut_out), &scene.commands)
+        let mut diagnoses: Vec<Diagnosis> = diagnose::diagnose(&scene, &errors).into_iter().chain(shut_out).collect();
+        diagnoses.dedup_by(|a, b| a.cause == b.cause);
+        diagnose::for_people(diagnoses, &scene.commands)
     }
 
     fn conclude(self, ending: &Ending) {
