@@ -158,3 +158,18 @@ fn a_sensitive_helm_value_is_never_repeated() {
     let written = plan.own() + &sandbox.read("../report.json") + &sandbox.explained("plan").own();
     assert!(!written.contains("hunter2") && !written.contains("swordfish"), "{written}");
 }
+
+#[test]
+fn helm_3_values_at_plan_and_in_an_apply_log() {
+    let sandbox = Sandbox::default();
+    let body = "\"a\" {\n  name  = \"a\"\n  chart = \"./chart\"\n  set = [\n    { name = \"ingress.hosts\", value = var.host },\n    { name = \"peers\", value = \"a,b\" },\n  ]\n}\nvariable \"host\" {\n  default = \"web\"\n}\n";
+    write_release(&sandbox, "set", "a=b").write("versions.tf", requiring(&[("hashicorp/helm", "~> 3.0")]));
+    sandbox.write("main.tf", format!("resource \"helm_release\" {body}")).terraform("init -upgrade").passes();
+    sandbox.explained("apply -auto-approve").says(r#"at main.tf:6, write value = "a\\,b""#);
+    sandbox
+        .write("main.tf", format!("data \"helm_template\" {body}"))
+        .tfguard("plan")
+        .fails()
+        .says("peers (main.tf:6)");
+    sandbox.tfguard("heal --yes -- plan").passes().prints("value = \"{${var.host}}\"");
+}

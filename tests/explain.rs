@@ -24,7 +24,8 @@ fn a_log_in_any_dress_gives_the_shims_advice() {
                 "[envs/prod] ",
             ];
             let utf16 = format!("\u{feff}{log}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-            let others = [log.replace('\n', "\r\n").into(), [b"\xFF\xFA\n", log.trim_end().as_bytes()].concat(), utf16];
+            let ended_by = |line_end| log.replace('\n', line_end).into_bytes();
+            let others = [ended_by("\r\n"), ended_by("\r"), [b"\xFF\xFA\n", log.trim_end().as_bytes()].concat(), utf16];
             for dressed in prefixes.map(|prefix| prefixed(&log, prefix).into_bytes()).into_iter().chain(others) {
                 let explained = sandbox.write("../ci.log", &dressed).tfguard("explain ../ci.log").fails();
                 assert_eq!(explained.own(), advice, "{}", String::from_utf8_lossy(&dressed));

@@ -198,3 +198,12 @@ fn automation_is_told_to_commit_the_pin() {
         sandbox.set(variable, "true").write("main.tf", PET).tfguard("init").passes().says("until it is committed");
     }
 }
+
+#[test]
+fn an_old_provider_block_that_nothing_uses_does_not_break_a_passing_plan() {
+    on_each_tool(|sandbox| {
+        sandbox.write("main.tf", HELM_3_CODE.replace("kubernetes = ", "kubernetes ")).init().terraform("plan").passes();
+        sandbox.tfguard("plan").passes().says("pin it to \"~> 2.12\"");
+        assert!(!sandbox.has("versions.tf"));
+    });
+}

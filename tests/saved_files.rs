@@ -74,6 +74,7 @@ fn json_policies_and_locks_read_alike() {
         assert_eq!(findings(&|text| saved(text).into(), &[0, 1, 2]), clean);
     }
     assert_eq!(findings(&utf_16, &[1]), clean);
+    assert_eq!(findings(&|text| text.replace('\n', "\r").into(), &[1]), clean);
 }
 
 #[test]

@@ -117,20 +117,13 @@ impl Fit {
         let provider = super::provider(address)?;
         let mut fit = Self { provider, table: provider.table()?, usages: Vec::new() };
         // A module that only tests run cannot fail a plan.
-        for (node, first) in tree.needs.get(address)?.uses.iter().filter(|(node, _)| !tree.is_for_tests(*node)) {
-            let module = &tree.nodes[*node].module;
-            for used in module.uses.iter().filter(|used| used.local_name == first.local_name) {
-                let block = used.item();
-                let mut key = if block.is("provider") {
-                    "provider".into()
-                } else {
-                    format!("{}.{}", block.name(), block.label(0))
-                };
-                let section = fit.table.section(&key);
-                if !section.is_empty() {
-                    section.row(&key).into_iter().for_each(|row| fit.note(row, &key, Form::Block, block, *node));
-                    fit.walk(section, &mut key, block, (*node, module));
-                }
+        for (node, block) in tree.blocks_of(address).filter(|(node, _)| !tree.is_for_tests(*node)) {
+            let mut key =
+                if block.is("provider") { "provider".into() } else { format!("{}.{}", block.name(), block.label(0)) };
+            let section = fit.table.section(&key);
+            if !section.is_empty() {
+                section.row(&key).into_iter().for_each(|row| fit.note(row, &key, Form::Block, block, node));
+                fit.walk(section, &mut key, block, (node, &tree.nodes[node].module));
             }
         }
         Some(fit)

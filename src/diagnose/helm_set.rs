@@ -15,7 +15,7 @@ pub enum Fault<'a> {
 impl<'a> Fault<'a> {
     pub fn of(error: &'a Diagnostic) -> Option<Self> {
         let list = error.capture(pattern!(r"at <\$?(?:\.Values)?\.([\w.-]+)>: range can't iterate over"));
-        let comma = || error.capture(pattern!(r#"[Ff]ailed parsing key "(.+?)" with value .* has no value"#));
+        let comma = || error.capture(pattern!(r#"(?:parsing k|value K)ey "(.+?)" with value .* has no value"#));
         list.map(Self::NotAList).or_else(|| comma().map(Self::Comma))
     }
 

@@ -31,16 +31,7 @@ impl fmt::Display for Trouble<'_> {
 }
 
 fn is_in_use(scene: &Scene, address: &Address) -> bool {
-    !blocks(scene, address).all(|(_, block)| block.is("provider"))
-}
-
-fn blocks<'a>(scene: &Scene<'a>, address: &Address) -> impl Iterator<Item = (usize, crate::hcl::Item<'a>)> {
-    let tree = &scene.project.tree;
-    let firsts = tree.needs.get(address).into_iter().flat_map(|need| &need.uses);
-    firsts.flat_map(|(node, first)| {
-        let uses = tree.nodes[*node].module.uses.iter().filter(|used| used.local_name == first.local_name);
-        uses.map(|used| (*node, used.item()))
-    })
+    !scene.project.tree.blocks_of(address).all(|(_, block)| block.is("provider"))
 }
 
 /// Whether doing without the provider is the way out: it is archived, or the code has left it.
@@ -60,7 +51,7 @@ fn code_steps(scene: &Scene, address: &Address) -> Vec<(Step, Option<Fix>)> {
     let tree = &scene.project.tree;
     let Some(need) = tree.needs.get(address) else { return Vec::new() };
     let mut steps = Vec::new();
-    for (node, block) in blocks(scene, address).filter(|(node, _)| !tree.nodes[*node].is_downloaded) {
+    for (node, block) in tree.blocks_of(address).filter(|(node, _)| !tree.nodes[*node].is_downloaded) {
         let (place, name) = (block.head(), crate::workspace::reference_to(block));
         steps.push(if block.is("provider") {
             let fix =

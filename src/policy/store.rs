@@ -105,10 +105,11 @@ impl PolicyStore {
         }
         let source = match BUILTIN.iter().find(|(name, _)| path == Path::new(name)) {
             Some((_, source)) => (*source).to_owned(),
-            None => encoding_rs::UTF_8
-                .decode(&read_bytes(path).map_err(|error| ReadError::whole_file(path, error))?)
-                .0
-                .into(),
+            None => {
+                let bytes = read_bytes(path).map_err(|error| ReadError::whole_file(path, error))?;
+                // HCL ends no line at a lone CR, so one comment would hide the whole policy.
+                encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n")
+            }
         };
         self.may_be_final |= source.lines().any(|line| line.trim_start().starts_with("final"));
         let layer = Arc::new(read::layer(&File::parse(path, source.into())?)?);

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::edit::{Change, Draft, Fix, FolderLock};
+use crate::hcl::Item;
 use crate::pin::Subject;
 use crate::policy::{Level, Mode, Policy, Word};
 use crate::report::{Edited, console};
@@ -77,10 +78,12 @@ impl<'a> Review<'a> {
         let is_about_a_pin = finding.is(&unpinned_provider::RULE) || finding.is(&incompatible_major::RULE);
         let fix = finding.fix.as_ref().filter(|_| is_about_a_pin && project.tree.is_complete())?;
         let subject = Subject::new(project, self.policy, finding.provider.as_ref()?)?;
+        let is_resource = |(_, block): (usize, Item)| !block.is("provider");
         let is_due = match subject.selected() {
             Some(locked) if subject.runs_on(locked) => finding.is(&unpinned_provider::RULE),
             // Shutting out the locked version now would fail an init that passes without tfguard.
-            Some(_) => self.stage != Stage::BeforeInit,
+            // Terraform never reads a provider block that no resource uses, so such a root runs as it is.
+            Some(_) => self.stage != Stage::BeforeInit && project.tree.blocks_of(subject.address).any(is_resource),
             None => true,
         };
         (is_due && !self.withdrawn.contains(subject.address)).then_some(fix)
@@ -186,9 +189,11 @@ impl<'a> Review<'a> {
 
     /// Beside a diagnosis, only a pin that could not be written is worth a line.
     pub fn show_warnings(&self, is_diagnosed: bool) {
-        let is_shown = |finding: &&Finding| match finding.is(&unpinned_provider::RULE) {
-            true => !is_diagnosed || finding.fix.is_some(),
-            false => !is_diagnosed && !(finding.is(&unreadable_file::RULE) && self.policy.mode().value == Mode::Fix),
+        let is_terraforms =
+            |finding: &Finding| finding.is(&unreadable_file::RULE) && self.policy.mode().value == Mode::Fix;
+        let is_shown = |finding: &&Finding| match is_diagnosed {
+            true => finding.is(&unpinned_provider::RULE) && finding.fix.is_some(),
+            false => !is_terraforms(finding),
         };
         let mut warnings: Vec<Finding> = self.findings.iter().filter(is_shown).map(as_warning).collect();
         warnings.sort_by_key(|finding| !finding.is(&unpinned_provider::RULE));

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::declarations::Use;
 use super::{Address, Call, Entry, Flavor, Loader, Module, ModuleSource, VersionSite, manifest};
-use crate::hcl::{Place, ReadError};
+use crate::hcl::{Item, Place, ReadError};
 use crate::version::Constraint;
 
 /// A folder appears once, under the first call that reaches it, so a cycle of calls ends.
@@ -154,6 +154,14 @@ impl Tree {
 
     pub fn top(&self) -> &Module {
         &self.nodes[0].module
+    }
+
+    /// Every block that requires a provider, with its node.
+    pub fn blocks_of(&self, address: &Address) -> impl Iterator<Item = (usize, Item<'_>)> + use<'_> {
+        self.needs.get(address).into_iter().flat_map(|need| &need.uses).flat_map(|(node, first)| {
+            let uses = self.nodes[*node].module.uses.iter().filter(|used| used.local_name == first.local_name);
+            uses.map(|used| (*node, used.item()))
+        })
     }
 
     pub fn errors(&self) -> impl Iterator<Item = &ReadError> {
