@@ -7,11 +7,11 @@ use crate::diagnose::{self, Commands};
 use crate::edit::Draft;
 use crate::hcl::File;
 use crate::policy::{Policy, PolicyStore};
-use crate::report::{Format, Report};
+use crate::report::{Format, Report, console};
 use crate::rules::Context;
 use crate::terraform::{Invocation, errors_in};
 use crate::version::Constraint;
-use crate::workspace::{Flavor, Project, Role};
+use crate::workspace::{Flavor, ModuleSource, Project, Role};
 
 /// Any bytes are refused with a line, or else can be judged, shown and fixed without a panic.
 pub fn scanner(bytes: &[u8]) {
@@ -30,7 +30,7 @@ pub fn scanner(bytes: &[u8]) {
         draft.loader.assume(file);
         // A call would lead out of the input, to the files of this machine.
         let module = draft.loader.module(&DIR, Flavor::Terraform);
-        if module.calls.iter().any(|call| matches!(call.source, crate::workspace::ModuleSource::Local(_))) {
+        if module.calls.iter().any(|call| matches!(call.source, ModuleSource::Local(_))) {
             continue;
         }
         let project = Project::load(&draft.loader, &DIR, Flavor::Terraform, false);
@@ -44,7 +44,7 @@ pub fn scanner(bytes: &[u8]) {
 pub fn output(log: &str) {
     let commands = Commands { flavor: Flavor::Terraform, invocation: &Invocation::default() };
     for diagnosis in diagnose::diagnose_log(&commands, &errors_in(log)) {
-        assert!(!crate::report::console::advice(&diagnosis).contains(|c: char| c.is_control() && c != '\n'));
+        assert!(!console::advice(&diagnosis).contains(|c: char| c.is_control() && c != '\n'));
     }
 }
 

@@ -76,11 +76,12 @@ fn cycles_end() {
 #[test]
 fn calls_that_double_at_each_level() {
     let sandbox = Sandbox::default();
-    for level in 0..200 {
+    for level in 0..50 {
         let next = format!("../m{}", level + 1);
         sandbox.write(&format!("m{level}/main.tf"), call("a", &next) + &call("b", &next));
     }
-    checked(sandbox.write("m200/main.tf", PET)).prints("m0/main.tf:1");
+    checked(sandbox.write("m50/main.tf", PET)).prints("m0/main.tf:1").never_prints("deeper");
+    checked(sandbox.write("main.tf", call("top", "./m0"))).prints("modules are nested deeper than the limit of 50");
 }
 
 #[test]

@@ -27,7 +27,7 @@ fn lines_from(lines: &'static str, key: &str) -> &'static str {
     while low < high {
         let start = memchr::memrchr(b'\n', &lines.as_bytes()[..low.midpoint(high)]).map_or(0, |newline| newline + 1);
         match &lines[start..] < key {
-            true => low = lines[start..].find('\n').map_or(lines.len(), |newline| start + newline + 1),
+            true => low = memchr::memchr(b'\n', &lines.as_bytes()[start..]).map_or(lines.len(), |end| start + end + 1),
             false => high = start,
         }
     }

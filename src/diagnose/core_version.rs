@@ -3,7 +3,7 @@
 use super::{Diagnosis, Scene, Step};
 use crate::terraform::Diagnostic;
 use crate::text::pattern;
-use crate::version::Constraint;
+use crate::version::{Constraint, parse_version};
 
 pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
     let running =
@@ -15,7 +15,7 @@ pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
         }
     }
     let (all, tool) = (Constraint::all_of(demands.iter().map(|(.., wanted)| wanted)), scene.project.flavor.command());
-    let version = crate::version::parse_version(running)?;
+    let version = parse_version(running)?;
     let (_, place, _) = demands.iter().find(|(.., wanted)| !wanted.admits(&version))?;
     let diagnosis = match all.is_satisfiable() {
         true => Diagnosis::new("core-version", format!("this is {tool} {running}, and the tree needs \"{all}\""))

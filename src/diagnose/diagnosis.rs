@@ -2,6 +2,7 @@
 
 use crate::edit::Fix;
 use crate::hcl::Place;
+use crate::text;
 use crate::workspace::Address;
 
 #[derive(Clone)]
@@ -41,6 +42,12 @@ pub enum Action {
         provider: Address,
         only_newer: bool,
     },
+}
+
+impl Action {
+    pub fn edit(&self) -> Option<&Fix> {
+        if let Self::Edit(fix) = self { Some(fix) } else { None }
+    }
 }
 
 #[derive(Clone, Default)]
@@ -99,10 +106,10 @@ impl Diagnosis {
 
     /// Names `heal` as a way out, where it saves the user more than one command.
     pub fn offering(self, heal: Step) -> Self {
-        let is_refused = self.cure.iter().any(|action| matches!(action, Action::Edit(fix) if fix.refusal().is_some()));
+        let is_refused = self.cure.iter().filter_map(Action::edit).any(|fix| fix.refusal().is_some());
         let reselects = self.steps.iter().any(|step| step.is_command && step.text.contains(" -upgrade"));
         let names = self.provider.iter().chain(&self.other_providers).map(|provider| &provider.name);
-        let note = reselects.then(|| format!("moves {} only", crate::text::list(names)));
+        let note = reselects.then(|| format!("moves {} only", text::list(names)));
         match &self.cure[..] {
             [] | [Action::Init] => self,
             _ if is_refused => self,

@@ -7,7 +7,7 @@ use crate::pin::{Choice, Subject};
 use crate::terraform::Diagnostic;
 use crate::text::{self, pattern};
 use crate::version::{Constraint, Version};
-use crate::workspace::reference_to;
+use crate::workspace::{Module, reference_to};
 
 const SCHEMA_ERRORS: [&str; 11] = [
     "Unsupported argument",
@@ -37,7 +37,7 @@ pub fn name_in(error: &Diagnostic) -> Option<&str> {
 }
 
 /// The resource whose missing attribute an expression on this line reads.
-fn read_resource<'a>(module: &'a crate::workspace::Module, block: Item, line: usize, name: &str) -> Option<Item<'a>> {
+fn read_resource<'a>(module: &'a Module, block: Item, line: usize, name: &str) -> Option<Item<'a>> {
     let values = block.descendants().filter(|item| !item.is_block() && item.whole().covers_line(line)).map(Item::value);
     let target = values.flat_map(|value| value.traversals()).find_map(|traversal| {
         let names = traversal.names();
@@ -121,12 +121,9 @@ fn edits(scene: &Scene, subject: &Subject, fit: &Fit, version: &Version) -> Vec<
     texts.truncate(LISTED_PLACES);
     texts.extend((more > 0).then(|| format!("mend {more} more, which `tfguard check` lists")));
     let mut steps: Vec<Step> = texts.into_iter().map(Step::by_hand).collect();
-    let guide = fit.provider.guide(version.major);
-    steps
-        .pop()
-        .map(|last| guide.map(|guide| format!("see {guide}")).into_iter().fold(last, Step::noting))
-        .into_iter()
-        .for_each(|last| steps.push(last));
+    if let (Some(guide), Some(last)) = (fit.provider.guide(version.major), steps.last_mut()) {
+        last.note = Some(format!("see {guide}"));
+    }
     steps
 }
 

@@ -19,6 +19,7 @@ mod not_found;
 mod not_installed;
 mod platform;
 mod read_only_lock;
+mod remedies;
 mod removed_configuration;
 mod retire;
 mod saved_plan;

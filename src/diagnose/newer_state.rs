@@ -1,6 +1,7 @@
 //! A newer release of a provider wrote the state than the one that is selected.
 
 use super::{Action, Diagnosis, Scene, Step};
+use crate::catalog::Fit;
 use crate::terraform::Diagnostic;
 use crate::text::pattern;
 use crate::version::Constraint;
@@ -26,7 +27,7 @@ pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
         .noting(caps.clone().map(|cap| tree.demand(cap)));
     diagnosis.place = caps.map(|(_, site)| site.place.clone()).next();
 
-    let reads_it = |fit: &crate::catalog::Fit, major: u64| {
+    let reads_it = |fit: &Fit, major: u64| {
         fit.table.schema_version(&resource.resource_type, major).is_some()
             && fit.unreadable_by(major, state, address).is_none()
     };

@@ -2,6 +2,7 @@
 
 use super::{Diagnosis, Scene, Step};
 use crate::terraform::Diagnostic;
+use crate::text;
 
 pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
     let is_withdrawn = error.says("is no longer available") && error.says("previously-selected version");
@@ -23,7 +24,7 @@ pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
     let place = &parties.first()?.1.place;
     let pre_release =
         "a range never selects a pre-release; only an exact version such as \"2.0.0-rc1\" does".to_owned();
-    let places = crate::text::list(parties.iter().map(|(_, site)| &site.place));
+    let places = text::list(parties.iter().map(|(_, site)| &site.place));
     Some(
         Diagnosis::new(
             "no-matching-release",

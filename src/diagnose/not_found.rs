@@ -2,6 +2,7 @@
 
 use super::{Action, Diagnosis, Scene, Step, retire};
 use crate::catalog;
+use crate::hcl::Place;
 use crate::rules::missing_source::{has_no_source, sourcing};
 use crate::terraform::Diagnostic;
 use crate::text::{self, pattern};
@@ -99,7 +100,7 @@ pub fn typo(scene: &Scene, address: &Address, need: &Need) -> Option<Diagnosis> 
         .iter()
         .flat_map(|(node, _)| &tree.nodes[*node].module.uses)
         .filter(|used| used.local_name == address.name);
-    let slips: Vec<(&crate::hcl::Place, String)> = uses
+    let slips: Vec<(&Place, String)> = uses
         .map(|used| {
             (
                 &used.place,

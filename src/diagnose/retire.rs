@@ -7,7 +7,7 @@ use crate::catalog;
 use crate::edit::{Edit, Fix, template_file};
 use crate::rules::unused_provider::removal;
 use crate::text;
-use crate::workspace::{Address, StateResource};
+use crate::workspace::{Address, StateResource, reference_to};
 
 /// Keeps a command well below the system's limit on its length.
 const ADDRESSES_PER_COMMAND: usize = 500;
@@ -52,7 +52,7 @@ fn code_steps(scene: &Scene, address: &Address) -> Vec<(Step, Option<Fix>)> {
     let Some(need) = tree.needs.get(address) else { return Vec::new() };
     let mut steps = Vec::new();
     for (node, block) in tree.blocks_of(address).filter(|(node, _)| !tree.nodes[*node].is_downloaded) {
-        let (place, name) = (block.head(), crate::workspace::reference_to(block));
+        let (place, name) = (block.head(), reference_to(block));
         steps.push(if block.is("provider") {
             let fix =
                 Edit::remove(block).map(|edit| Fix::safe(format!("removed the provider block at {place}"), vec![edit]));

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::Edit;
 use super::layout::{add_member, append_to_block, append_to_file};
-use crate::hcl::{File, Item};
+use crate::hcl::{File, Item, Value};
 use crate::text::hcl_string;
 use crate::version::Constraint;
 use crate::workspace::{Address, Entry, Module, VersionSite};
@@ -17,7 +17,7 @@ pub fn replace_version(site: &VersionSite, constraint: &str) -> Edit {
 
 /// Adds terms to a written constraint, whose own spelling stays.
 pub fn extend_version(site: &VersionSite, more: &Constraint) -> Edit {
-    let written = crate::hcl::Value::new(&site.place.file, site.place.span).string().unwrap_or_default();
+    let written = Value::new(&site.place.file, site.place.span).string().unwrap_or_default();
     replace_version(site, &format!("{}, {more}", written.trim()))
 }
 

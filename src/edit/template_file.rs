@@ -2,7 +2,7 @@
 
 use super::layout::indent_at;
 use super::{Edit, Fix};
-use crate::hcl::{Item, Kind, Span, Value};
+use crate::hcl::{Item, Kind, Lexer, Span, Value};
 use crate::workspace::Module;
 
 pub fn blocks(module: &Module) -> impl Iterator<Item = Item<'_>> {
@@ -49,7 +49,7 @@ fn mentions(bytes: &[u8], name: &str) -> bool {
 
 /// The comments between the block's arguments.
 fn comments(block: Item) -> impl Iterator<Item = String> {
-    let tokens = crate::hcl::Lexer::within(&block.file.bytes, block.value().span);
+    let tokens = Lexer::within(&block.file.bytes, block.value().span);
     tokens
         .filter(|token| token.kind == Kind::Comment && token.depth == 1)
         .map(move |token| block.file.word(token.span).trim_end().into())

@@ -1,5 +1,6 @@
 //! Runs a command, carries out the cure for its failure, and repeats until it passes.
 
+mod cure;
 mod journal;
 mod limits;
 mod search;
@@ -7,24 +8,18 @@ mod state;
 
 use std::collections::HashSet;
 use std::ffi::OsString;
-use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 use journal::Journal;
-use search::Found;
 
 use crate::diagnose::{self, Action, Commands, Diagnosis, Scene};
-use crate::edit::{Draft, Fix, FolderLock};
-use crate::pin::Subject;
+use crate::edit::{Draft, FolderLock};
 use crate::policy::{Policy, PolicyStore};
-use crate::report::{Edited, Report, console};
-use crate::terraform::{
-    Binary, Diagnostic, Invocation, Output, interruption, pull_state, supervise, unless_interrupted,
-};
+use crate::report::{Report, console};
+use crate::terraform::{Binary, Diagnostic, Invocation, Output, interruption, pull_state, supervise};
 use crate::text;
-use crate::trial::Lab;
-use crate::workspace::{Address, Project};
+use crate::workspace::Project;
 
 /// Bounds the whole. Each round applies one cure, and no cure is applied twice.
 const MAX_ROUNDS: usize = 40;
@@ -97,7 +92,11 @@ pub fn heal(binary: &Binary, goals: &[Invocation], has_consent: bool) -> Result<
     result
 }
 
-impl Healer<'_> {
+impl<'a> Healer<'a> {
+    fn last_goal(&self) -> &'a Invocation {
+        &self.goals[self.goals.len() - 1]
+    }
+
     fn project(&self) -> Project {
         Project::read(&self.dir, self.binary.flavor)
     }
@@ -118,8 +117,7 @@ impl Healer<'_> {
             let project = self.project();
             let pull = || pull_state(self.binary, &project, &self.goals[0]);
             let policy = self.policy.clone();
-            let diagnoses =
-                diagnose::diagnose(&Scene::new(&project, &policy, &self.goals[self.goals.len() - 1], &pull), &errors);
+            let diagnoses = diagnose::diagnose(&Scene::new(&project, &policy, self.last_goal(), &pull), &errors);
             let is_untried =
                 |diagnosis: &&Diagnosis| !diagnosis.cure.is_empty() && !self.applied.contains(&fingerprint(diagnosis));
             let Some(diagnosis) = diagnoses.iter().find(is_untried).cloned() else {
@@ -187,7 +185,7 @@ impl Healer<'_> {
             console::lost_hashes(&address, step);
         }
         if !self.report.diagnoses.is_empty() {
-            console::say(&format!("healed: {} passes", self.goals[self.goals.len() - 1].command));
+            console::say(&format!("healed: {} passes", self.last_goal().command));
         }
         Ok(true)
     }
@@ -199,106 +197,9 @@ impl Healer<'_> {
         self.report.diagnoses.extend(diagnoses);
         false
     }
-
-    fn consents(&self, question: &str) -> Result<bool> {
-        if self.has_consent {
-            return Ok(true);
-        }
-        if !std::io::stdin().is_terminal() {
-            console::say("nothing was changed; run again with --yes to go ahead");
-            return Ok(false);
-        }
-        console::show(&format!("{question} [y/N] "));
-        let answer = unless_interrupted(|| std::io::stdin().lines().next())?.transpose()?.unwrap_or_default();
-        Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
-    }
-
-    /// Why a cure must not be applied.
-    fn objection(&self, project: &Project, fixes: &[&Fix], draft: &Draft) -> Option<String> {
-        let is_read_only = self.init.has_read_only_lock() || self.goals[0].has_read_only_lock();
-        let after = Project::load(&draft.loader, &self.dir, self.binary.flavor, false);
-        let denial =
-            || limits::breaches(&after, &self.policy).into_iter().find(|finding| finding.path != project.lock_path());
-        (is_read_only && !fixes.is_empty())
-            .then(|| "the lock file is read-only in this run".into())
-            .or_else(|| fixes.iter().find_map(|fix| fix.refusal()))
-            .or_else(|| denial().map(|finding| finding.message))
-    }
-
-    fn apply(&mut self, project: &Project, actions: &[Action]) -> Result<bool> {
-        let fixes: Vec<&Fix> =
-            actions.iter().filter_map(|action| if let Action::Edit(fix) = action { Some(fix) } else { None }).collect();
-        let mut draft = Draft::default();
-        let applied = draft.apply(fixes.iter().copied())?;
-        if let Some(objection) = self.objection(project, &fixes, &draft) {
-            console::say(&format!("heal will not apply the cure: {objection}"));
-            return Ok(false);
-        }
-        // Edits that touch each other wait for the next round, and the commands wait with them.
-        let actions = if applied.contains(&false) { &[][..] } else { actions };
-        let needs_init = actions.iter().any(|action| matches!(action, Action::Init));
-        draft.changes().for_each(|change| console::show(&change.diff()));
-        let state_commands = actions.iter().filter_map(state::arguments);
-        let steps = state_commands
-            .map(|words| self.commands().terraform(&words.iter().map(String::as_str).collect::<Vec<_>>()));
-        steps.chain(needs_init.then(|| self.commands().init())).for_each(|step| console::command(&step));
-        if !self.consents("Apply this?")? {
-            return Ok(false);
-        }
-        self.journal.write(&draft)?;
-        self.report.edits.extend(
-            fixes.iter().zip(applied).filter(|(_, is_applied)| *is_applied).map(|(fix, _)| Edited::new(fix, None)),
-        );
-        state::change(self.binary, &self.project(), &self.commands(), actions)?;
-        self.needs_init |= needs_init;
-        Ok(true)
-    }
-
-    fn try_releases(&mut self, project: &Project, provider: &Address, only_newer: bool) -> Result<bool> {
-        let policy = self.policy.clone();
-        let subject = Subject::new(project, &policy, provider).context("the provider is not in the code")?;
-        let locked = &project.locked(provider).context("the provider is not locked")?.version;
-        self.trials += 1;
-        ensure!(self.trials <= search::MAX_TRIALS, "gave up after trying {} releases", search::MAX_TRIALS);
-        console::say(&format!(
-            "heal can try up to {} other releases of {provider} in a scratch copy",
-            search::MAX_TRIALS
-        ));
-        if !self.consents("Download and try them?")? {
-            return Ok(false);
-        }
-        match search::search(&mut Lab::new(self.binary)?, &subject, locked, only_newer)? {
-            Found::Release(version) => {
-                console::say(&format!("{provider} {version} accepts the code"));
-                let scene = Scene::new(project, &policy, &self.goals[self.goals.len() - 1], &|| None);
-                let cure = scene.reselection(&subject, Some(&subject.pin_around(&version)));
-                ensure!(
-                    !cure.is_empty(),
-                    "a reusable module gets no cap; pin {provider} to {version} in the roots that call it"
-                );
-                self.apply(project, &cure)
-            }
-            Found::Nothing(tried) if tried.is_empty() => {
-                console::say(&format!(
-                    "no other release of {provider} is on offer that the called modules and the policy admit"
-                ));
-                Ok(false)
-            }
-            Found::Nothing(tried) => {
-                console::say(&format!(
-                    "the version of {provider} is not the cause: the code fails on {} as well",
-                    text::list(tried)
-                ));
-                Ok(false)
-            }
-        }
-    }
 }
 
 fn fingerprint(diagnosis: &Diagnosis) -> Vec<String> {
-    let summaries = diagnosis
-        .cure
-        .iter()
-        .filter_map(|action| if let Action::Edit(fix) = action { Some(fix.summary.clone()) } else { None });
+    let summaries = diagnosis.cure.iter().filter_map(Action::edit).map(|fix| fix.summary.clone());
     [diagnosis.cause.clone()].into_iter().chain(summaries).collect()
 }

@@ -7,6 +7,7 @@ use jiff::civil::Date;
 
 use super::patterns::{Names, Paths, ProviderPattern};
 use crate::hcl::Place;
+use crate::text;
 use crate::version::Constraint;
 
 /// A setting that is one of a few words, listed from the loosest to the strictest.
@@ -24,7 +25,7 @@ pub trait Word: Copy + PartialEq + 'static {
 }
 
 pub(super) fn unknown<'a>(what: &str, word: &str, valid: impl IntoIterator<Item = &'a str>) -> String {
-    let hint = crate::text::nearest(word, valid).map(|nearest| format!("; did you mean {nearest:?}?"));
+    let hint = text::nearest(word, valid).map(|nearest| format!("; did you mean {nearest:?}?"));
     format!("unknown {what} {word:?}{}", hint.unwrap_or_default())
 }
 

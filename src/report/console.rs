@@ -7,6 +7,7 @@ use crate::diagnose::{Diagnosis, Step};
 use crate::policy::Word;
 use crate::rules::Finding;
 use crate::text;
+use crate::workspace::Address;
 
 const SHOWN_WARNINGS: usize = 4;
 const SHOWN_ERRORS: usize = 20;
@@ -72,7 +73,7 @@ pub fn command(step: &Step) {
     step_lines(step, false).for_each(|line| show(&format!("  {}\n", text::inert(&line))));
 }
 
-pub fn lost_hashes(provider: &crate::workspace::Address, relock: Step) {
+pub fn lost_hashes(provider: &Address, relock: Step) {
     say(&format!("the new lock entry of {provider} lacks the hashes of other platforms"));
     command(&relock);
 }

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::{Edited, Report};
 use crate::diagnose::{Diagnosis, Step};
+use crate::hcl::Place;
 use crate::policy::Word;
 use crate::rules::Finding;
 use crate::text;
@@ -50,7 +51,7 @@ fn diagnosis(diagnosis: &Diagnosis) -> Value {
         "cause": diagnosis.cause,
         "provider": diagnosis.provider.as_ref().map(ToString::to_string),
         "path": diagnosis.place.as_ref().map(|place| text::path(&place.file.path)),
-        "line": diagnosis.place.as_ref().map(crate::hcl::Place::line),
+        "line": diagnosis.place.as_ref().map(Place::line),
         "notes": diagnosis.notes,
         "steps": steps(&diagnosis.steps),
         "alternatives": diagnosis.alternatives.iter().map(|way| steps(way)).collect::<Value>(),

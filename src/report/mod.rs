@@ -15,6 +15,7 @@ use crate::edit::Fix;
 use crate::policy::Level;
 use crate::rules::Finding;
 use crate::text;
+use crate::workspace::{Address, repository_top};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -36,11 +37,11 @@ pub struct Edited {
     pub line: usize,
     pub summary: String,
     pub why: Option<String>,
-    pub provider: Option<crate::workspace::Address>,
+    pub provider: Option<Address>,
 }
 
 impl Edited {
-    pub fn new(fix: &Fix, provider: Option<&crate::workspace::Address>) -> Self {
+    pub fn new(fix: &Fix, provider: Option<&Address>) -> Self {
         let (place, summary, why) = (fix.place(), fix.summary.clone(), fix.why.clone());
         Self { path: place.file.path.clone(), line: place.line(), summary, why, provider: provider.cloned() }
     }
@@ -101,7 +102,7 @@ fn full_message(finding: &Finding) -> String {
 fn repository_path(path: &Path) -> String {
     static TOP: std::sync::LazyLock<PathBuf> = std::sync::LazyLock::new(|| {
         let here = std::env::current_dir().unwrap_or_default();
-        crate::workspace::repository_top(&here).unwrap_or(&here).into()
+        repository_top(&here).unwrap_or(&here).into()
     });
     path.strip_prefix(&*TOP).map_or_else(|_| text::path(path), |relative| relative.to_string_lossy().into())
 }

@@ -1,5 +1,6 @@
 use super::{Context, Finding, Rule};
 use crate::pin::Subject;
+use crate::workspace::Node;
 
 pub static RULE: Rule = Rule {
     name: "denied-provider",
@@ -40,7 +41,7 @@ fn findings(subject: &Subject) -> Vec<Finding> {
         _ => return Vec::new(),
     };
     let finding = |(node, place)| {
-        let user = tree.nodes.get(node).filter(|node: &&crate::workspace::Node| node.is_downloaded);
+        let user = tree.nodes.get(node).filter(|node: &&Node| node.is_downloaded);
         let notes = user.map(|user| format!("{} uses it ({place})", user.name())).into_iter().chain([note.clone()]);
         Finding::at(tree.editable(node, place), &message).because(reason.clone()).about(address).noting(notes)
     };

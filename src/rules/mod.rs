@@ -7,7 +7,7 @@ use std::cell::OnceCell;
 pub use finding::{Finding, sort_and_merge};
 
 use crate::pin::Subject;
-use crate::policy::{Level, Policy, Waiver};
+use crate::policy::{Level, Policy, ProviderPattern, Waiver};
 use crate::workspace::{Project, Role};
 
 pub struct Rule {
@@ -103,7 +103,7 @@ impl<'a> Context<'a> {
 
     fn covers(&self, waiver: &Waiver, finding: &Finding) -> bool {
         let places = [self.project.governed_dir(), &finding.path, finding.path.parent().unwrap_or(&finding.path)];
-        let names_provider = |pattern: &crate::policy::ProviderPattern| {
+        let names_provider = |pattern: &ProviderPattern| {
             finding.provider.as_ref().is_some_and(|address| pattern.matches(address, self.project.flavor))
         };
         waiver.rule == finding.rule

@@ -14,6 +14,7 @@ use crate::rules::{
     unpinned_provider, unreadable_file,
 };
 use crate::terraform::{Diagnostic, Invocation};
+use crate::text;
 use crate::workspace::{Address, Flavor, Loader, Project};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -159,7 +160,7 @@ impl<'a> Review<'a> {
         }
         console::say(&format!(
             "took back the pin of {}, as its source offers no such release",
-            crate::text::list(&self.withdrawn)
+            text::list(&self.withdrawn)
         ));
         self.edits.clear();
         self.passes(Stage::BeforeInit)
@@ -178,7 +179,7 @@ impl<'a> Review<'a> {
         let (errors, mode) = (self.blocking(), self.policy.mode());
         console::errors(&errors);
         let moment = if self.stage == Stage::AfterInit { "after" } else { "before" };
-        let count = crate::text::count(errors.len(), "error");
+        let count = text::count(errors.len(), "error");
         console::say(&format!(
             "stopped {moment} {} by {count}; the mode is {} ({})",
             self.invocation.command,

@@ -10,7 +10,7 @@ use crate::edit::{Draft, Fix};
 use crate::pin::{Choice, Subject};
 use crate::report::{Edited, Report, console};
 use crate::rules::Finding;
-use crate::terraform::{Binary, PluginCache, download_modules, resolve};
+use crate::terraform::{Binary, PluginCache, download_modules, interruption, resolve};
 use crate::workspace::{Loader, Role};
 use crate::{catalog, text};
 
@@ -85,7 +85,7 @@ impl Survey {
 /// One folder's or provider's failure does not hold up the others.
 fn warn_of_failure<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
-        Err(error) if crate::terraform::interruption().is_none() => {
+        Err(error) if interruption().is_none() => {
             console::say(&format!("{error:#}"));
             Ok(None)
         }

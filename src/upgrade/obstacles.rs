@@ -1,5 +1,6 @@
 //! What stands between a root and a major, as far as can be told without running Terraform.
 
+use crate::hcl::Place;
 use crate::pin::Subject;
 use crate::terraform::Diagnostic;
 use crate::text;
@@ -116,7 +117,7 @@ impl Obstacles {
 }
 
 /// A download may lie in a temporary folder, so its files go by their own names.
-fn place_in(subject: &Subject, node: usize, place: &crate::hcl::Place) -> String {
+fn place_in(subject: &Subject, node: usize, place: &Place) -> String {
     match place.file.path.file_name().filter(|_| subject.project.tree.nodes[node].is_downloaded) {
         Some(name) => format!("{}:{}", name.display(), place.line()),
         None => place.to_string(),

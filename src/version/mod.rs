@@ -10,6 +10,9 @@ use term::{Operator, Term};
 /// Stands for "as high as it goes" in one component of a version.
 const TOP: u64 = u64::MAX;
 
+/// The set operations take time with the square of this.
+const MAX_TERMS: usize = 100;
+
 /// Terraform takes 0.0.0 for "no version", and never selects it.
 pub const FIRST: Version = Version::new(0, 0, 1);
 
@@ -39,6 +42,9 @@ pub struct Constraint {
 
 impl Constraint {
     pub fn parse(text: &str) -> Result<Self, String> {
+        if text.split(',').count() > MAX_TERMS {
+            return Err(format!("this constraint has more than the limit of {MAX_TERMS} terms"));
+        }
         let terms = text.split(',').map(|term| Term::parse(term.trim())).collect::<Option<_>>();
         terms.map(|terms| Self { terms }).ok_or_else(|| {
             format!("{text:?} is not a version constraint; write one like \"~> 2.12\" or \">= 2.0, < 3.0\"")

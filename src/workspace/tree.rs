@@ -10,6 +10,8 @@ use super::{Address, Call, Entry, Flavor, Loader, Module, ModuleSource, VersionS
 use crate::hcl::{Item, Place, ReadError};
 use crate::version::Constraint;
 
+const MAX_DEPTH: usize = 50;
+
 /// A folder appears once, under the first call that reaches it, so a cycle of calls ends.
 #[derive(Debug)]
 pub struct Node {
@@ -88,6 +90,8 @@ pub struct Tree {
     /// Calls whose code is not on disk, or is there in a copy that may be stale.
     pub missing: Vec<Call>,
     pub needs: BTreeMap<Address, Need>,
+    /// The first call that was not followed because it lies too deep.
+    too_deep: Option<ReadError>,
     /// Where each node's calls lead, by call name.
     callees: Vec<Vec<(String, PathBuf)>>,
 }
@@ -98,7 +102,8 @@ impl Tree {
         let records = LazyCell::new(|| manifest::read(data_dir));
         let top = Node { key: String::new(), module: loader.module(dir, flavor), is_downloaded: false, parent: None };
         let test_calls = test_calls(loader, &top.module, flavor);
-        let mut tree = Self { nodes: vec![top], missing: Vec::new(), needs: BTreeMap::new(), callees: Vec::new() };
+        let mut tree =
+            Self { nodes: vec![top], missing: Vec::new(), needs: BTreeMap::new(), too_deep: None, callees: Vec::new() };
         let mut seen = HashSet::from([dir.to_path_buf()]);
         while let Some(node) = tree.nodes.get(tree.callees.len()) {
             let (index, module, prefix, in_download) =
@@ -120,7 +125,10 @@ impl Tree {
                     tree.missing.push(call.clone());
                 }
                 let Some(path) = path else { continue };
-                if seen.insert(path.clone()) {
+                if !seen.contains(&path) && tree.lineage(index).count() > MAX_DEPTH {
+                    let cause = format!("modules are nested deeper than the limit of {MAX_DEPTH}");
+                    tree.too_deep.get_or_insert_with(|| call.place.error(cause));
+                } else if seen.insert(path.clone()) {
                     tree.nodes.push(Node {
                         key,
                         module: loader.module(&path, flavor),
@@ -165,7 +173,7 @@ impl Tree {
     }
 
     pub fn errors(&self) -> impl Iterator<Item = &ReadError> {
-        self.nodes.iter().flat_map(|node| &node.module.errors)
+        self.nodes.iter().flat_map(|node| &node.module.errors).chain(&self.too_deep)
     }
 
     pub fn is_complete(&self) -> bool {

@@ -1,0 +1,55 @@
+//! An idle shell beside each relay, in Terraform's process group.
+//!
+//! If tfguard is killed, it takes over the copying, so that Terraform can stop in order. And as it gets
+//! whatever is sent to the group, it tells such a signal from one that was sent to tfguard alone.
+
+use std::io::Result;
+use std::process::Stdio;
+use std::time::Duration;
+
+use tokio::io::AsyncWriteExt;
+use tokio::process::{Child, ChildStdin, Command};
+use tokio::time::timeout;
+
+use super::relay::Relay;
+
+/// A line asks it to exit. The end of its input means that tfguard is gone.
+const SCRIPT: &str = "read -r _ && exit; exec cat <&1 >&2 2>/dev/null";
+/// Some supervisors signal a process first and its group just after.
+const GROUP_SIGNAL_DELAY: Duration = Duration::from_millis(250);
+const PATIENCE: Duration = Duration::from_secs(5);
+
+pub(super) struct Standby {
+    shell: Child,
+    lifeline: ChildStdin,
+}
+
+impl Standby {
+    fn start(relay: &Relay) -> Result<Self> {
+        let (source, destination) = relay.ends()?;
+        let mut shell = Command::new("/bin/sh")
+            .args(["-c", SCRIPT])
+            .stdin(Stdio::piped())
+            .stdout(source)
+            .stderr(destination)
+            .spawn()?;
+        Ok(Self { lifeline: shell.stdin.take().expect("stdin is piped"), shell })
+    }
+
+    pub fn for_each(relays: &[Relay]) -> Vec<Self> {
+        relays.iter().filter_map(|relay| Self::start(relay).ok()).collect()
+    }
+
+    /// This uses the standby up. However busy the machine, a shell with a signal pending cannot exit cleanly.
+    pub async fn was_signalled(&mut self) -> bool {
+        let _ = timeout(GROUP_SIGNAL_DELAY, self.shell.wait()).await;
+        let _ = self.lifeline.write_all(b"\n").await;
+        matches!(timeout(PATIENCE, self.shell.wait()).await, Ok(Ok(status)) if !status.success())
+    }
+}
+
+impl Drop for Standby {
+    fn drop(&mut self) {
+        let _ = self.shell.start_kill();
+    }
+}
