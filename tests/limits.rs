@@ -4,7 +4,7 @@ pub mod sandbox;
 
 use std::os::unix::fs::symlink;
 
-use sandbox::projects::{PET, call};
+use sandbox::projects::{PET, call, requiring};
 use sandbox::{Run, Sandbox, TFGUARD, installed};
 
 /// Also returns the peak of memory, in MB, of the largest process.
@@ -35,6 +35,14 @@ fn huge_expressions_hide_nothing() {
 }
 
 #[test]
+fn a_flood_of_findings_is_cut_short_and_counted() {
+    let calls = format!("locals {{\na = [{}]\n}}\n{PET}", "list(),\n".repeat(10_500));
+    checked(Sandbox::default().write("main.tf", calls))
+        .prints("only the first 10000")
+        .prints("1 error and 10500 warnings");
+}
+
+#[test]
 fn deep_brackets_where_a_constant_must_stand() {
     let deep = format!("{}\"1.0\"{}", "(".repeat(7_000), ")".repeat(7_000));
     let code = format!("terraform {{\nrequired_providers {{\nrandom = {{ version = {deep} }}\n}}\n}}\n");
@@ -54,7 +62,11 @@ fn what_is_past_a_limit_is_refused() {
         .write("nested.tf", "a {\n".repeat(100_000) + &"}\n".repeat(100_000))
         .shell("truncate -s 33M big.tf && mkfifo x.tf")
         .passes();
+    sandbox.write("terms.tf", requiring(&[("hashicorp/random", &["!= 1.0"; 101].join(","))]));
+    sandbox.write("many/main.tf", (0..1001).map(|index| format!("provider \"p{index}\" {{}}\n")).collect::<String>());
     checked(&sandbox)
+        .prints("the limit of 100 terms")
+        .prints("the limit of 1000 providers")
         .prints("deeper than the limit of 100")
         .prints("larger than the limit of 32 MiB")
         .prints("not a regular file");

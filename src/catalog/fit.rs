@@ -88,14 +88,9 @@ impl Usage {
 
 fn form_of(item: Item, module: &Module) -> Form {
     let value = item.value();
-    let is_null_by_default = |name: &str| {
-        module.blocks("variable").any(|variable| {
-            variable.label(0) == name && variable.get("default").is_some_and(|default| default.bytes() == b"null")
-        })
-    };
     let may_be_null = || {
         value.tokens().any(|token| item.file.slice(token.span) == b"null")
-            || value.source().strip_prefix("var.").is_some_and(is_null_by_default)
+            || value.source().strip_prefix("var.").is_some_and(|name| module.is_null_by_default(name))
     };
     match item.is_block() {
         true => Form::Block,

@@ -11,6 +11,7 @@ use crate::text;
 
 /// Generated files can have all their text on one line.
 const MAX_LINE_BYTES: usize = 500;
+const MAX_SHOWN: usize = 10_000;
 
 /// The first line of a place, and the part of it to underline.
 fn excerpt(place: &Place) -> Option<(String, std::ops::Range<usize>)> {
@@ -44,8 +45,10 @@ fn snippet(finding: &Finding) -> String {
 }
 
 pub(super) fn render(report: &Report) -> String {
-    let mut text: String = report.findings.par_iter().map(snippet).collect();
-    text.extend(report.notes.iter().map(|note| format!("note: {}\n", text::inert(note))));
+    let mut text: String = report.findings.par_iter().take(MAX_SHOWN).map(snippet).collect();
+    let cut = (report.findings.len() > MAX_SHOWN)
+        .then(|| format!("only the first {MAX_SHOWN} findings are shown; --format json has all"));
+    text.extend(report.notes.iter().chain(&cut).map(|note| format!("note: {}\n", text::inert(note))));
     let fixes = report.findings.iter().filter_map(|finding| finding.fix.as_ref());
     let (safe, all) = (fixes.clone().filter(|fix| fix.is_safe).count(), fixes.count());
     let fixable = match (safe, all - safe) {

@@ -21,6 +21,9 @@ The finding names the successor. `tfguard fix --unsafe` turns a `template_file` 
     check,
 };
 
+/// Each attempt at a conversion reads the whole module.
+const MAX_ATTEMPTS: usize = 100;
+
 fn check(Context { project, .. }: &Context) -> Vec<Finding> {
     let tree = &project.tree;
     let mut findings = Vec::new();
@@ -31,6 +34,7 @@ fn check(Context { project, .. }: &Context) -> Vec<Finding> {
             let module = tree.top();
             let fix = template_file::blocks(module)
                 .filter(|_| *node == 0)
+                .take(MAX_ATTEMPTS)
                 .find_map(|block| template_file::conversion(module, block));
             let user = if tree.nodes[*node].is_downloaded {
                 format!(", which {} uses,", tree.nodes[*node].name())

@@ -19,6 +19,9 @@ Terraform fails when it evaluates the call, which may be long after `validate` h
     check: |context: &Context| findings(context.project.module()),
 };
 
+/// Calls inside each other would cost the square of their length.
+const MAX_REWRITTEN_BYTES: usize = 16 << 10;
+
 pub fn findings(module: &Module) -> Vec<Finding> {
     let is_type =
         |(block, attribute): &(Item, Item)| attribute.is("type") && (block.is("variable") || block.is("output"));
@@ -59,7 +62,9 @@ fn calls_in(value: Value) -> Vec<Finding> {
 fn finding(name: Span, parentheses: Value) -> Finding {
     let (function, place) = (parentheses.file.word(name), parentheses.file.place(name));
     let modern = if function == "list" { "tolist([a, b])" } else { "tomap({ key = value })" };
-    let fix = rewrite(name, parentheses)
+    let fix = (parentheses.bytes().len() <= MAX_REWRITTEN_BYTES)
+        .then(|| rewrite(name, parentheses))
+        .flatten()
         .map(|edits| Fix::safe(format!("rewrote {function}() at {place} as to{function}()"), edits));
     Finding::at(place, format!("Terraform 0.15 removed {function}()"))
         .help(format!("write it as {modern}"))

@@ -59,7 +59,7 @@ pub fn finding(tree: &Tree, node: usize, reference: &Reference) -> Option<Findin
         &tree.nodes[node],
         reference.names.get(1).filter(|_| reference.names.len() > 2 && reference.names[0] == "module")?,
     );
-    let is_own = here.module.calls.iter().any(|own| own.name == *call);
+    let is_own = here.module.declares(&format!("module.{call}"));
     let target = &tree.nodes[tree.callee(if is_own { node } else { here.parent? }, call)?];
     let (module, inner) = reference.split_at(2);
     let mut steps = Vec::new();

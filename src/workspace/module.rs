@@ -9,6 +9,9 @@ use super::folder::is_override;
 use super::{Address, Call, Entry, Flavor, Folder, Reference, VersionSite};
 use crate::hcl::{File, Item, Place, ReadError};
 
+/// Providers are looked up by a scan, so the rules take time with the square of this.
+const MAX_PROVIDERS: usize = 1000;
+
 #[derive(Debug, Default)]
 pub struct Module {
     pub folder: Arc<Folder>,
@@ -20,6 +23,7 @@ pub struct Module {
     /// `version` in provider blocks, by local name.
     pub block_versions: Vec<(String, VersionSite)>,
     pub calls: Vec<Call>,
+    null_by_default: OnceLock<HashSet<String>>,
     declared: OnceLock<HashSet<String>>,
     pub(super) module_references: OnceLock<Vec<Reference>>,
 }
@@ -47,7 +51,18 @@ impl Module {
         }
         module.files = files;
         module.drop_imports_of_declared_resources();
+        module.refuse_too_many_providers();
         module
+    }
+
+    fn refuse_too_many_providers(&mut self) {
+        let entries = self.entries.iter().map(|entry| (&entry.local_name, &entry.place));
+        let mut names = HashSet::new();
+        let firsts = entries.chain(self.uses.iter().map(|used| (&used.local_name, &used.place)));
+        if let Some((_, place)) = firsts.filter(|(name, _)| names.insert(*name)).nth(MAX_PROVIDERS) {
+            self.errors.push(place.error(format!("this module has more than the limit of {MAX_PROVIDERS} providers")));
+            (self.entries, self.uses, self.block_versions) = Default::default();
+        }
     }
 
     fn keep<T>(&mut self, read: Result<T, ReadError>) -> Option<T> {
@@ -75,9 +90,8 @@ impl Module {
                 }
             }
             "resource" | "data" | "ephemeral" | "action" if overrides => {
-                let reference = reference_to(block);
-                let base = self.uses.iter_mut().find(|base| reference_to(base.item()) == reference);
-                if let (Some(base), Some(provider)) = (base, block.get("provider")) {
+                let (Some(provider), reference) = (block.get("provider"), reference_to(block)) else { return };
+                if let Some(base) = self.uses.iter_mut().find(|base| reference_to(base.item()) == reference) {
                     base.local_name = local_name_in(provider);
                 }
             }
@@ -164,6 +178,12 @@ impl Module {
         let mut passed = self.calls.iter().filter_map(|call| call.item().get("providers")?.members()).flatten();
         passed.any(|(_, provider)| local_name_in(provider) == local_name)
             || self.files.iter().any(|file| memchr::memmem::find(&file.bytes, function.as_bytes()).is_some())
+    }
+
+    pub fn is_null_by_default(&self, variable: &str) -> bool {
+        let is_null = |variable: &Item| variable.get("default").is_some_and(|default| default.bytes() == b"null");
+        let collect = || self.blocks("variable").filter(is_null).map(|variable| variable.label(0).into()).collect();
+        self.null_by_default.get_or_init(collect).contains(variable)
     }
 
     /// Whether a reference such as `var.region`, `local.tags` or `aws_vpc.main` names something.

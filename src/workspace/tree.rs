@@ -1,8 +1,8 @@
 //! A module with everything that it calls, and the providers that they need together.
 
 use std::cell::LazyCell;
-use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::Path;
 use std::sync::Arc;
 
 use super::declarations::Use;
@@ -93,7 +93,7 @@ pub struct Tree {
     /// The first call that was not followed because it lies too deep.
     too_deep: Option<ReadError>,
     /// Where each node's calls lead, by call name.
-    callees: Vec<Vec<(String, PathBuf)>>,
+    callees: Vec<HashMap<String, usize>>,
 }
 
 impl Tree {
@@ -104,11 +104,11 @@ impl Tree {
         let test_calls = test_calls(loader, &top.module, flavor);
         let mut tree =
             Self { nodes: vec![top], missing: Vec::new(), needs: BTreeMap::new(), too_deep: None, callees: Vec::new() };
-        let mut seen = HashSet::from([dir.to_path_buf()]);
+        let mut seen = HashMap::from([(dir.to_path_buf(), 0)]);
         while let Some(node) = tree.nodes.get(tree.callees.len()) {
             let (index, module, prefix, in_download) =
                 (tree.callees.len(), node.module.clone(), node.key.clone(), node.is_downloaded);
-            let mut callees = Vec::new();
+            let mut callees = HashMap::new();
             for call in module.calls.iter().chain(test_calls.iter().filter(|_| index == 0)) {
                 let key = if index == 0 { call.name.clone() } else { format!("{prefix}.{}", call.name) };
                 let (path, is_downloaded) = match &call.source {
@@ -125,18 +125,21 @@ impl Tree {
                     tree.missing.push(call.clone());
                 }
                 let Some(path) = path else { continue };
-                if !seen.contains(&path) && tree.lineage(index).count() > MAX_DEPTH {
+                if !seen.contains_key(&path) && tree.lineage(index).count() > MAX_DEPTH {
                     let cause = format!("modules are nested deeper than the limit of {MAX_DEPTH}");
                     tree.too_deep.get_or_insert_with(|| call.place.error(cause));
-                } else if seen.insert(path.clone()) {
+                    continue;
+                }
+                let callee = seen.entry(path).or_insert_with_key(|path| {
                     tree.nodes.push(Node {
                         key,
-                        module: loader.module(&path, flavor),
+                        module: loader.module(path, flavor),
                         is_downloaded,
                         parent: Some(index),
                     });
-                }
-                callees.push((call.name.clone(), path));
+                    tree.nodes.len() - 1
+                });
+                callees.insert(call.name.clone(), *callee);
             }
             tree.callees.push(callees);
             tree.add_needs(index, &module);
@@ -182,8 +185,7 @@ impl Tree {
 
     /// The node that one of a node's calls leads to.
     pub fn callee(&self, node: usize, call_name: &str) -> Option<usize> {
-        let (_, dir) = self.callees[node].iter().find(|(name, _)| name == call_name)?;
-        self.nodes.iter().position(|node| node.module.dir() == dir)
+        self.callees[node].get(call_name).copied()
     }
 
     /// The node and those above it, up to the top.
@@ -192,8 +194,8 @@ impl Tree {
     }
 
     pub fn is_for_tests(&self, node: usize) -> bool {
-        let is_called_by_top = |node: &Node| self.top().calls.iter().any(|call| call.name == node.key);
-        node > 0 && !self.lineage(node).any(is_called_by_top)
+        // The name of a module block has no dot, and that of a test's call has.
+        self.lineage(node).any(|node| node.parent == Some(0) && node.key.contains('.'))
     }
 
     /// A place that the user can edit: the given one, or else the call that leads to its download.
