@@ -2,7 +2,9 @@
 
 pub mod sandbox;
 
+use std::io::{BufRead, BufReader};
 use std::os::unix::fs::symlink;
+use std::process::Stdio;
 
 use sandbox::projects::{PET, call, requiring};
 use sandbox::{Run, Sandbox, TFGUARD, installed};
@@ -112,21 +114,31 @@ fn a_state_of_100_000_resources() {
     assert!(megabytes < 1000, "{megabytes} MB");
 }
 
-/// The real binary would take minutes to log this much, so a script plays its saved error after the noise.
 #[test]
 fn a_log_of_200_mb_streams_through_and_its_last_error_is_diagnosed() {
+    // Each line of the log repeats a resource's long key. The output fails only once they are all planned.
+    let code = r#"locals {
+  n = 1
+}
+resource "terraform_data" "a" {
+  for_each = toset([for n in range(480) : format("%020000d", n)])
+}
+output "last" {
+  value = length(terraform_data.a) > 0 ? tonumber("local.n") : 0
+}
+"#;
     let mut sandbox = Sandbox::default();
-    let log = sandbox.write_lock_behind().terraform("plan").fails().stderr;
-    let noise = "yes '2026-03-01T10:00:00.000Z [TRACE] vertex \"root\": starting visit' | head -c 200000000 >&2";
-    let noisy = sandbox
-        .write("../plan.log", log)
-        .write_script("../noisy", &format!("{noise}; echo >&2; cat ../plan.log >&2; exit 1"));
-    sandbox.set("TFGUARD_TERRAFORM", noisy);
-    let script = format!(
-        "{} -q -f %M -o ../peak tfguard plan 2>&1 | tee >(wc -c >../bytes) | tail",
-        installed("bin/time").display()
-    );
-    sandbox.shell(&script).says("run: terraform init -upgrade");
-    let number = |name| sandbox.read(name).trim().parse::<usize>().unwrap();
-    assert!(number("../bytes") > 200_000_000 && number("../peak") < 30_000, "{} kB", number("../peak"));
+    let mut command = sandbox.set("TF_LOG", "trace").write("main.tf", code).command_line(TFGUARD, "plan");
+    let mut plan = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let (mut bytes, mut peak_kilobytes, mut advice) = (0, 0, String::new());
+    for line in BufReader::new(plan.stderr.take().unwrap()).lines().map(Result::unwrap) {
+        bytes += line.len();
+        let status = std::fs::read_to_string(format!("/proc/{}/status", plan.id())).unwrap();
+        let peak =
+            status.lines().find_map(|line| line.strip_prefix("VmHWM:")?.trim_end_matches("kB").trim().parse().ok());
+        peak_kilobytes = peak.unwrap_or(peak_kilobytes);
+        advice.extend(line.strip_prefix("  do:  "));
+    }
+    assert_eq!((plan.wait().unwrap().code(), &*advice), (Some(1), "at main.tf:8, write local.n without quotes"));
+    assert!(bytes > 200_000_000 && (1..30_000).contains(&peak_kilobytes), "{bytes} bytes in {peak_kilobytes} kB");
 }

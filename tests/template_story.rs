@@ -33,6 +33,7 @@ fn the_steps_work_for_a_remote_state_on_a_fresh_clone() {
     on_each_tool(|sandbox| {
         let backend = HttpBackend::start();
         sandbox.write("backend.tf", backend.block()).write_template_story();
+        sandbox.write("terraform.tfstate", "");
         let (state, requests) = (backend.state(), backend.stored.lock().unwrap().methods.len());
         let init = sandbox.tfguard("init").fails().says("state rm").says("two words");
         assert!(backend.stored.lock().unwrap().methods[requests..].iter().all(|method| method == "GET"));

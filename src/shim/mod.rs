@@ -181,8 +181,11 @@ fn may_move_state(project: &Project, invocation: &Invocation) -> bool {
     let changes_backend = match Backend::initialised(&project.data_dir) {
         Some(backend) => backend["type"].as_str() != wanted.as_deref(),
         None => {
+            // Moving a state away leaves an empty file behind.
+            let workspaces = project.dir().join("terraform.tfstate.d").read_dir().into_iter().flatten().flatten();
+            let mut folders = workspaces.map(|workspace| workspace.path()).chain([project.dir().into()]);
             let has_local_state =
-                ["terraform.tfstate", "terraform.tfstate.d"].iter().any(|name| project.module().folder.has(name));
+                folders.any(|dir| dir.join("terraform.tfstate").metadata().is_ok_and(|file| file.len() > 0));
             wanted.is_some()
                 && has_local_state
                 && project.backend() != Backend::Local(project.dir().join("terraform.tfstate"))
