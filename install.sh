@@ -55,6 +55,8 @@ unpack() {
 
 obtain_binary() {
   binary=$scratch/tfguard
+  # An unpacked release archive has the binary beside this script.
+  if [ -z "$from" ] && [ -f "$here/tfguard" ]; then from=$here/tfguard; fi
   case $from in
   '')
     [ -f "$here/Cargo.toml" ] || die "this is no checkout of tfguard; name a binary or an archive with --from"

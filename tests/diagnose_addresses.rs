@@ -88,6 +88,7 @@ fn a_state_from_terraform_0_12() {
     on_each_tool(|sandbox| {
         sandbox.write("main.tf", PET).write("versions.tf", requiring(&[("hashicorp/random", "~> 3.6")]));
         let init = sandbox.write("terraform.tfstate", old.read("terraform.tfstate")).tfguard("init").fails();
+        sandbox.explained_elsewhere("init").says("state replace-provider -- -/random hashicorp/random");
         sandbox.follow(&init.says("state replace-provider -- -/random hashicorp/random"));
         sandbox.tfguard("plan -detailed-exitcode").passes().is_silent();
     });

@@ -168,6 +168,7 @@ fn checksums_of_another_platform_are_a_persons_decision() {
         sandbox.write("main.tf", PET).write("versions.tf", requiring(&[(RANDOM, "~> 3.7")]));
         sandbox.terraform("providers lock -fs-mirror=../mirror -platform=darwin_arm64").passes();
         let lock = sandbox.read(LOCK);
+        sandbox.explained_elsewhere("init").says("make sure that you trust");
         sandbox.tfguard("heal --yes").fails();
         assert_eq!(sandbox.read(LOCK), lock);
         sandbox.follow(
@@ -235,4 +236,14 @@ fn two_providers_behind_share_one_diagnosis() {
         assert_eq!(run.never_says("may also move").commands(), ["terraform init -upgrade"]);
     }
     sandbox.tfguard("heal --yes").passes();
+}
+
+#[test]
+fn a_package_that_cannot_be_unpacked_is_no_checksums_fault() {
+    on_each_tool(|sandbox| {
+        let package =
+            format!("../mirror/{}/{RANDOM}/terraform-provider-random_3.9.0_linux_amd64.zip", sandbox.tool.host());
+        sandbox.write(&package, "cut short").write("main.tf", requiring(&[(RANDOM, "~> 3.6")]) + PET);
+        sandbox.tfguard("init").fails().prints("Failed to install provider").is_silent();
+    });
 }

@@ -67,6 +67,7 @@ fn a_state_that_a_newer_provider_wrote() {
         sandbox.replace("versions.tf", "3.6", "2.3").terraform("init -upgrade").passes();
         sandbox.tfguard("plan -target=random_pet.this").passes().is_silent();
         let plan = sandbox.tfguard("plan").fails().says("wrote the state of random_password.this").says("\"~> 3.0\"");
+        sandbox.explained_elsewhere("plan").says("wrote the state of random_password.this");
         sandbox.replace("versions.tf", "2.3", "3.0").follow(&plan.never_says("state rm"));
         sandbox.tfguard("plan -detailed-exitcode").passes().is_silent();
     });
@@ -79,6 +80,7 @@ fn a_provider_block_that_left_with_its_module() {
         sandbox.write_pinned_pet().write("pets/main.tf", module).write("pets.tf", call("pets", "./pets")).apply();
         sandbox.write("pets/main.tf", "locals {}\n").tfguard("plan").fails().is_silent();
         let plan = sandbox.write("pets/main.tf", module).remove("pets.tf").tfguard("plan").fails();
+        sandbox.explained_elsewhere("plan").says("destroy -target=module.pets");
         let plan = plan.says("put the block of module.pets back").never_says("state rm");
         sandbox.write("pets.tf", call("pets", "./pets")).follow(&plan);
         sandbox.remove("pets.tf").tfguard("plan -detailed-exitcode").passes().is_silent();
@@ -93,5 +95,16 @@ fn a_managed_resource_whose_locked_provider_has_no_build() {
         let init = sandbox.tfguard("init").fails().says("its managed random_pet.this").says("delete the block of");
         sandbox.unlock(RANDOM).follow(&init.never_says("state rm"));
         sandbox.tfguard("plan").passes().prints("1 to destroy");
+    });
+}
+
+#[test]
+fn a_damaged_state_is_no_providers_fault() {
+    on_each_tool(|sandbox| {
+        let state = sandbox.write_pinned_pet().apply().read("terraform.tfstate");
+        for damaged in [&state[..state.len() / 2], &state.replace("provider[", "provider(")] {
+            sandbox.write("terraform.tfstate", damaged).tfguard("init").fails().is_silent();
+            sandbox.tfguard("plan").fails().is_silent();
+        }
     });
 }

@@ -144,6 +144,7 @@ fn a_helm_value_with_a_comma() {
             .tfguard("plan")
             .fails()
             .says(r#"at main.tf:6, write value = "a\\,b""#);
+        sandbox.explained_elsewhere("plan").says("the helm value peers holds a comma");
         sandbox.replace("main.tf", "a,b", r"a\\,b").tfguard("plan").passes().is_silent();
         sandbox.replace("main.tf", "./chart", "./no-chart").tfguard("plan").fails().is_silent();
     });

@@ -54,10 +54,7 @@ fn the_output_of_terraform_0_12_and_0_13() {
 #[test]
 fn without_the_project_it_says_what_the_log_shows() {
     on_each_tool(|sandbox| {
-        let elsewhere = |command| {
-            sandbox.explained(command);
-            sandbox.shell("cd ../home && tfguard explain ../saved.log").fails()
-        };
+        let elsewhere = |command| sandbox.explained_elsewhere(command);
         sandbox.write_lock_behind();
         elsewhere("init")
             .says("shuts out the locked version of hashicorp/random")

@@ -63,3 +63,15 @@ fn code_in_both_syntaxes_gets_no_pin_and_both_places_are_named() {
         sandbox.tfguard("plan").fails().says("cluster.tf:2").says("addon/main.tf:7").never_says("init -upgrade");
     });
 }
+
+#[test]
+fn helm_2_syntax_in_json_counts_too() {
+    on_each_tool(|sandbox| {
+        let release = r#"{"name": "a", "chart": "./chart", "dynamic": {"set": {"for_each": [1], "content": {"name": "a", "value": "b"}}}}"#;
+        sandbox
+            .write_chart("chart", "")
+            .write("main.tf.json", format!(r#"{{"resource": {{"helm_release": {{"a": {release}}}}}}}"#));
+        sandbox.tfguard("init").passes().says("\"~> 2.12\"");
+        sandbox.tfguard("plan").passes().is_silent();
+    });
+}

@@ -114,6 +114,7 @@ fn a_release_archive_is_verified() {
     let archive = sandbox.run(format!("{REPOSITORY}/scripts/release"), "'my dist'").passes().stdout.trim().to_owned();
     install(&sandbox, &format!("--from {archive:?}")).passes();
     plays_the_helm_story(installed_program(&sandbox));
+    sandbox.shell(&format!("tar -xzf {archive:?} && tfguard-*/install.sh")).passes().never_prints("Compiling");
     sandbox.shell(&format!("echo >>{archive:?}")).passes();
     install(&sandbox, &format!("--from {archive:?}")).fails().prints("does not match its checksum");
     install(sandbox.remove(&format!("{archive}.sha256")), &format!("--from {archive:?}"))

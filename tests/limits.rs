@@ -121,7 +121,7 @@ fn a_log_of_200_mb_streams_through_and_its_last_error_is_diagnosed() {
   n = 1
 }
 resource "terraform_data" "a" {
-  for_each = toset([for n in range(480) : format("%020000d", n)])
+  for_each = toset([for n in range(100) : format("%0100000d", n)])
 }
 output "last" {
   value = length(terraform_data.a) > 0 ? tonumber("local.n") : 0

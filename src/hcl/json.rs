@@ -13,6 +13,8 @@ fn label_count(parent: &str, name: &str) -> Option<usize> {
         ("", "terraform" | "locals" | "import") | ("terraform", "required_providers" | "cloud") | ("run", "module") => {
             Some(0)
         }
+        ("resource" | "data" | "ephemeral" | "provider" | "content", "dynamic") => Some(1),
+        ("dynamic", "content") => Some(0),
         _ => None,
     }
 }
@@ -82,7 +84,9 @@ impl Builder<'_> {
     fn body(&mut self, parent: &str, object: Span) -> Result<(), SyntaxError> {
         for (name, value) in members(self.bytes, object).unwrap_or_default() {
             let kind: String = serde_json::from_slice(&self.bytes[name.range()]).unwrap_or_default();
-            match label_count(parent, &kind) {
+            // A provider may have a plain argument of that name.
+            let is_argument = kind == "dynamic" && !matches!(self.bytes[value.start()], b'{' | b'[');
+            match label_count(parent, &kind).filter(|_| !is_argument) {
                 Some(count) => self.blocks(&kind, name, &mut Vec::new(), count, value)?,
                 None if kind == "//" => {}
                 None => {

@@ -221,6 +221,13 @@ impl Sandbox {
         self.write("../saved.log", run.stdout + &run.stderr).tfguard("explain ../saved.log").fails()
     }
 
+    /// The same, where the project is not at hand.
+    #[track_caller]
+    pub fn explained_elsewhere(&self, arguments: &str) -> Run {
+        self.explained(arguments);
+        self.shell("cd ../home && tfguard explain ../saved.log").fails()
+    }
+
     /// Commits a folder as the tag `v1.0.0` of a repository, and returns its module source.
     pub fn publish(&self, relative: &str) -> String {
         let git = "git -c user.name=test -c user.email=test@example.invalid";
