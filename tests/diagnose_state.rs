@@ -102,7 +102,7 @@ fn a_managed_resource_whose_locked_provider_has_no_build() {
 fn a_damaged_state_is_no_providers_fault() {
     on_each_tool(|sandbox| {
         let state = sandbox.write_pinned_pet().apply().read("terraform.tfstate");
-        for damaged in [&state[..state.len() / 2], &state.replace("provider[", "provider(")] {
+        for damaged in [&state[..state.len() / 2], r#"{"version": 9}"#] {
             sandbox.write("terraform.tfstate", damaged).tfguard("init").fails().is_silent();
             sandbox.tfguard("plan").fails().is_silent();
         }
