@@ -190,14 +190,19 @@ fn terraforms_death_by_a_signal_shows_to_the_caller() {
 
 #[test]
 fn if_tfguard_alone_is_killed_terraform_stops_and_unlocks() {
-    let mut stage = Stage::new(true, "plan");
-    stage.sandbox.set("TF_LOG", "debug");
-    let running = stage.on_pipes();
-    let gate = stage.reach_the_middle(&running);
-    running.signal(Signal::KILL).shows(ONE);
-    drop(gate);
-    let ending = stage.ending(running);
-    assert_eq!((ending.is_locked, ending.interrupts), (false, [1, 0]));
+    for (command, was_interrupted) in [("plan", false), ("plan -json", false), ("plan", true)] {
+        let mut stage = Stage::new(true, command);
+        stage.sandbox.set("TF_LOG", "debug");
+        let (running, gate) = (stage.on_pipes(), stage.sandbox.hold_gate());
+        if was_interrupted {
+            running.signal(Signal::INT).shows(ONE);
+        }
+        running.signal(Signal::KILL).shows(ONE);
+        std::thread::sleep(std::time::Duration::from_millis(300));
+        drop(gate);
+        let ending = stage.ending(running);
+        assert_eq!((ending.is_locked, ending.interrupts), (false, [1, 0]));
+    }
 }
 
 #[test]

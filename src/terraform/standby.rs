@@ -1,7 +1,8 @@
 //! An idle shell beside each relay, in Terraform's process group.
 //!
-//! If tfguard is killed, it takes over the copying, so that Terraform can stop in order. And as it gets
-//! whatever is sent to the group, it tells such a signal from one that was sent to tfguard alone.
+//! If tfguard is killed, it asks Terraform to stop and takes over the copying. Linux's parent-death signal
+//! would not do, as it can come once for each of tfguard's threads. And as the shell gets whatever is sent
+//! to the group, it tells such a signal from one that was sent to tfguard alone.
 
 use std::io::Result;
 use std::process::Stdio;
@@ -14,7 +15,7 @@ use tokio::time::timeout;
 use super::relay::Relay;
 
 /// A line asks it to exit. The end of its input means that tfguard is gone.
-const SCRIPT: &str = "read -r _ && exit; exec cat <&1 >&2 2>/dev/null";
+const SCRIPT: &str = r#"read -r _ && exit; [ -z "$1" ] || kill "$1" 2>/dev/null; exec cat <&1 >&2 2>/dev/null"#;
 /// Some supervisors signal a process first and its group just after.
 const GROUP_SIGNAL_DELAY: Duration = Duration::from_millis(250);
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -25,10 +26,11 @@ pub(super) struct Standby {
 }
 
 impl Standby {
-    fn start(relay: &Relay) -> Result<Self> {
+    fn start(relay: &Relay, pid_to_stop: Option<u32>) -> Result<Self> {
         let (source, destination) = relay.ends()?;
         let mut shell = Command::new("/bin/sh")
-            .args(["-c", SCRIPT])
+            .args(["-c", SCRIPT, "tfguard-standby"])
+            .args(pid_to_stop.map(|pid| pid.to_string()))
             .stdin(Stdio::piped())
             .stdout(source)
             .stderr(destination)
@@ -36,8 +38,9 @@ impl Standby {
         Ok(Self { lifeline: shell.stdin.take().expect("stdin is piped"), shell })
     }
 
-    pub fn for_each(relays: &[Relay]) -> Vec<Self> {
-        relays.iter().filter_map(|relay| Self::start(relay).ok()).collect()
+    /// Only the first would stop the process.
+    pub fn for_each(relays: &[Relay], mut pid_to_stop: Option<u32>) -> Vec<Self> {
+        relays.iter().filter_map(|relay| Self::start(relay, pid_to_stop.take()).ok()).collect()
     }
 
     /// This uses the standby up. However busy the machine, a shell with a signal pending cannot exit cleanly.
