@@ -2,11 +2,8 @@
 
 pub mod sandbox;
 
-use sandbox::projects::{PET, call, requiring};
+use sandbox::projects::{KEY, PET, RANDOM, call, requiring};
 use sandbox::{LOCK, Sandbox, Tool, on_each_tool};
-
-const RANDOM: &str = "hashicorp/random";
-const KEY: &str = "resource \"tls_private_key\" \"this\" {\n  algorithm = \"ECDSA\"\n}\n";
 
 #[test]
 fn a_lock_behind_a_modules_floor() {

@@ -2,10 +2,8 @@
 
 pub mod sandbox;
 
-use sandbox::projects::{PASSWORD, PET, call, requiring};
+use sandbox::projects::{PASSWORD, PET, RANDOM, call, requiring};
 use sandbox::{LOCK, on_each_tool};
-
-const RANDOM: &str = "hashicorp/random";
 
 #[test]
 fn a_provider_that_only_the_state_needs() {

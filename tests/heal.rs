@@ -7,11 +7,9 @@ use std::os::unix::process::ExitStatusExt;
 
 use rustix::process::Signal;
 use sandbox::backend::HttpBackend;
-use sandbox::projects::{PET, TLS_3_CODE, requiring};
+use sandbox::projects::{PET, RANDOM, TLS_3_CODE, requiring};
 use sandbox::running::Running;
 use sandbox::{LOCK, Sandbox, TFGUARD, on_each_tool};
-
-const RANDOM: &str = "hashicorp/random";
 
 #[test]
 fn only_the_provider_at_fault_moves() {

@@ -2,10 +2,8 @@
 
 pub mod sandbox;
 
-use sandbox::projects::{PET, requiring};
+use sandbox::projects::{PET, RANDOM, requiring};
 use sandbox::{REPOSITORY, Sandbox};
-
-const RANDOM: &str = "hashicorp/random";
 
 fn rule(name: &str, level: &str) -> String {
     format!("rule \"{name}\" {{\n  level = \"{level}\"\n}}\n")

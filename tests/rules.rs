@@ -2,10 +2,8 @@
 
 pub mod sandbox;
 
-use sandbox::projects::{PET, TEMPLATE_CODE, call, requiring};
+use sandbox::projects::{PET, RANDOM, TEMPLATE_CODE, call, requiring};
 use sandbox::{LOCK, Sandbox};
-
-const RANDOM: &str = "hashicorp/random";
 
 struct Case(Sandbox, &'static str);
 

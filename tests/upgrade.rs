@@ -2,12 +2,10 @@
 
 pub mod sandbox;
 
-use sandbox::projects::{PET, TLS_3_CODE, call, requiring};
+use sandbox::projects::{KEY, PET, RANDOM, TLS_3_CODE, call, requiring};
 use sandbox::{Run, Sandbox, on_each_tool};
 
-const RANDOM: &str = "hashicorp/random";
 const TLS: &str = "hashicorp/tls";
-const KEY: &str = "resource \"tls_private_key\" \"this\" {\n  algorithm = \"ECDSA\"\n}\n";
 
 fn write_root(sandbox: &Sandbox, dir: &str, pin: &str, code: &str) {
     sandbox.write(&format!("{dir}/versions.tf"), requiring(&[(TLS, pin)])).write(&format!("{dir}/main.tf"), code);

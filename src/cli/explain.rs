@@ -44,7 +44,7 @@ fn read(log: Option<PathBuf>) -> Result<Vec<u8>> {
 fn is_at_hand(project: &Project, errors: &[Diagnostic]) -> bool {
     let has_file =
         |error: &Diagnostic| error.location.as_ref().is_none_or(|(file, _)| project.dir().join(file).exists());
-    project.module().folder.configuration_files(project.flavor).next().is_some() && errors.iter().all(has_file)
+    project.module().folder.holds_a_module(project.flavor) && errors.iter().all(has_file)
 }
 
 fn diagnoses(log: &str, errors: &[Diagnostic], invocation: &Invocation) -> Result<Vec<Diagnosis>> {

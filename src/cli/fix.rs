@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::edit::{Change, is_lost_race};
+use crate::edit::is_lost_race;
 use crate::report::{Format, console};
 use crate::survey::Survey;
 use crate::terraform::Binary;
@@ -37,7 +37,7 @@ pub fn run(options: Options) -> Result<bool> {
     }
     if options.diff {
         let (draft, _) = survey.fix(options.with_unsafe)?;
-        super::print(&draft.changes().map(Change::diff).collect::<String>())?;
+        super::print(&draft.diff())?;
         return Ok(!survey.facts(&Loader::default()).report().has_errors());
     }
     let mut attempts = 1..ATTEMPTS;

@@ -3,7 +3,6 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 
 use crate::diagnose::Commands;
-use crate::edit::Change;
 use crate::pin::Subject;
 use crate::report::console;
 use crate::survey::{Site, Survey};
@@ -60,11 +59,7 @@ impl Options {
         let from = project.locked(subject.address).map_or("nothing locked".into(), |locked| locked.version.to_string());
         Ok(Some(match plan(lab, &subject, self.to)? {
             Verdict::Moved { to, draft, has_lost_hashes } => {
-                if self.diff {
-                    super::print(&draft.changes().map(Change::diff).collect::<String>())
-                } else {
-                    draft.write_locking()
-                }?;
+                if self.diff { super::print(&draft.diff()) } else { draft.write_locking() }?;
                 if has_lost_hashes && !self.diff {
                     let invocation = Invocation::parse(vec![format!("-chdir={root}").into()]);
                     console::lost_hashes(

@@ -25,9 +25,9 @@ struct Lag<'a> {
 
 impl<'a> Lag<'a> {
     fn of(scene: &'a Scene, address: &Address) -> Option<Self> {
-        let (subject, locked) = (scene.subject(address)?, &scene.project.locked(address)?.version);
-        let wanted = Some(subject.need.constraint()).filter(Constraint::is_satisfiable)?;
-        let party = subject.need.versions.iter().find(|(_, site)| !site.constraint.admits(locked))?;
+        let (need, locked) = (scene.project.tree.needs.get(address)?, &scene.project.locked(address)?.version);
+        let (party, wanted) = (need.excluding(locked)?, Some(need.constraint()).filter(Constraint::is_satisfiable)?);
+        let subject = scene.subject(address)?;
         Some(Self { obstacle: subject.state_obstacle(&wanted), subject, locked, party })
     }
 

@@ -62,18 +62,23 @@ const DIAGNOSERS: [Diagnoser; 18] = [
 /// Further errors are not looked at, which bounds the time for a huge log.
 const MAX_ERRORS: usize = 200;
 
-fn one_for_each_cause(errors: &[Diagnostic], diagnose: impl Fn(&Diagnostic) -> Vec<Diagnosis>) -> Vec<Diagnosis> {
-    let (mut seen, mut causes) = (HashSet::new(), HashSet::new());
-    let distinct = errors.iter().rev().filter(|error| seen.insert((&error.text, &error.location))).take(MAX_ERRORS);
-    let distinct: Vec<&Diagnostic> = distinct.collect();
+fn one_for_each_cause(diagnoses: impl Iterator<Item = Diagnosis>) -> Vec<Diagnosis> {
+    let mut causes = HashSet::new();
     let cause_of = |diagnosis: &Diagnosis| {
         (diagnosis.kind, diagnosis.provider.as_ref().map_or_else(|| diagnosis.cause.clone(), ToString::to_string))
     };
-    distinct.into_iter().rev().flat_map(diagnose).filter(|diagnosis| causes.insert(cause_of(diagnosis))).collect()
+    diagnoses.filter(|diagnosis| causes.insert(cause_of(diagnosis))).collect()
+}
+
+fn diagnose_each(errors: &[Diagnostic], diagnose: impl Fn(&Diagnostic) -> Vec<Diagnosis>) -> Vec<Diagnosis> {
+    let mut seen = HashSet::new();
+    let distinct = errors.iter().rev().filter(|error| seen.insert((&error.text, &error.location))).take(MAX_ERRORS);
+    let distinct: Vec<&Diagnostic> = distinct.collect();
+    one_for_each_cause(distinct.into_iter().rev().flat_map(diagnose))
 }
 
 pub fn diagnose(scene: &Scene, errors: &[Diagnostic]) -> Vec<Diagnosis> {
-    one_for_each_cause(errors, |error| {
+    diagnose_each(errors, |error| {
         DIAGNOSERS.iter().map(|diagnoser| diagnoser(scene, error)).find(|found| !found.is_empty()).unwrap_or_default()
     })
 }
@@ -81,10 +86,10 @@ pub fn diagnose(scene: &Scene, errors: &[Diagnostic]) -> Vec<Diagnosis> {
 /// The diagnoses that add to Terraform's own message, each with `heal` where it helps.
 pub fn for_people(diagnoses: impl IntoIterator<Item = Diagnosis>, commands: &Commands) -> Vec<Diagnosis> {
     let news = diagnoses.into_iter().filter(|diagnosis| !diagnosis.is_quiet);
-    news.map(|diagnosis| diagnosis.offering(commands.heal())).collect()
+    one_for_each_cause(news.map(|diagnosis| diagnosis.offering(commands.heal())))
 }
 
 /// What the errors show without the project.
 pub fn diagnose_log(commands: &Commands, errors: &[Diagnostic]) -> Vec<Diagnosis> {
-    one_for_each_cause(errors, |error| log_only::diagnose(commands, error).into_iter().collect())
+    diagnose_each(errors, |error| log_only::diagnose(commands, error).into_iter().collect())
 }

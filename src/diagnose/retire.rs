@@ -30,10 +30,6 @@ impl fmt::Display for Trouble<'_> {
     }
 }
 
-fn is_in_use(scene: &Scene, address: &Address) -> bool {
-    !scene.project.tree.blocks_of(address).all(|(_, block)| block.is("provider"))
-}
-
 /// Whether doing without the provider is the way out: it is archived, or the code has left it.
 pub fn applies(scene: &Scene, address: &Address) -> bool {
     let is_only_in_state = !scene.project.tree.needs.contains_key(address);
@@ -94,7 +90,7 @@ pub fn diagnose(scene: &Scene, address: &Address, trouble: Trouble) -> Diagnosis
     let place = scene.project.tree.needs.get(address).map(|need| need.first().1);
     let holder = match (place, data.len()) {
         _ if !managed.is_empty() => format!("the state holds its managed {}", text::list(&managed)),
-        (Some(place), _) if is_in_use(scene, address) => format!("the code still uses it ({place})"),
+        (Some(place), _) if scene.project.tree.has_resources_of(address) => format!("the code still uses it ({place})"),
         (Some(place), 0) => format!("a leftover at {place} still requires it"),
         (None, 0) => "only the state can still require it".into(),
         (_, count) => format!("the state still holds {} of it", text::count(count, "data source")),

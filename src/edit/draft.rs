@@ -26,7 +26,7 @@ impl Change {
         &self.after.path
     }
 
-    pub fn diff(&self) -> String {
+    fn diff(&self) -> String {
         let path = text::path(self.path());
         let old_name = if self.before.is_some() { format!("a/{path}") } else { "/dev/null".into() };
         let (before, after) = (
@@ -133,6 +133,10 @@ impl Draft {
 
     pub fn changes(&self) -> impl Iterator<Item = &Change> {
         self.changes.values()
+    }
+
+    pub fn diff(&self) -> String {
+        self.changes().map(Change::diff).collect()
     }
 
     /// The files that grow come first. If a move between two is cut short, nothing is lost.

@@ -52,7 +52,7 @@ impl Healer<'_> {
         // Edits that touch each other wait for the next round, and the commands wait with them.
         let actions = if applied.contains(&false) { &[][..] } else { actions };
         let needs_init = actions.iter().any(|action| matches!(action, Action::Init));
-        draft.changes().for_each(|change| console::show(&change.diff()));
+        console::show(&draft.diff());
         let state_commands = actions.iter().filter_map(state::arguments);
         let steps = state_commands
             .map(|words| self.commands().terraform(&words.iter().map(String::as_str).collect::<Vec<_>>()));

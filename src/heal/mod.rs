@@ -60,11 +60,7 @@ pub fn heal(binary: &Binary, goals: &[Invocation], has_consent: bool) -> Result<
     interruption();
     let journal = Journal::open(&dir, &Project::read(&dir, binary.flavor).data_dir)?;
     let original = Project::read(&dir, binary.flavor);
-    ensure!(
-        original.module().folder.configuration_files(binary.flavor).next().is_some(),
-        "{} holds no Terraform module",
-        text::path(&dir)
-    );
+    ensure!(original.module().folder.holds_a_module(binary.flavor), "{} holds no Terraform module", text::path(&dir));
     let (init, needs_init, applied, trials, report) = (init_for(first), false, HashSet::new(), 0, Report::default());
     let mut healer = Healer {
         binary,

@@ -39,7 +39,7 @@ fn finding(Subject { project, address, need, .. }: &Subject, lock: &Lock) -> Opt
             Finding::at(project.tree.seen_from_top(node, place), format!("the lock file has no entry for {address}"));
         return Some(finding.help(format!("run `{} init` and commit the lock file", flavor.command())));
     };
-    let party = need.versions.iter().find(|(_, site)| !site.constraint.admits(&locked.version))?;
+    let party = need.excluding(&locked.version)?;
     let wanted = need.constraint();
     let message = format!("the lock file holds {address} {}, but {}", locked.version, project.tree.demand(party));
     let finding = Finding::at(locked.place.clone(), message).help("run `tfguard heal` and commit the lock file");

@@ -25,18 +25,18 @@ state holds resources of the implied provider, `terraform state replace-provider
     check,
 };
 
-pub struct Suspect<'a> {
-    pub node: usize,
-    pub place: &'a Place,
-    pub implied: &'a Address,
-    pub meant: &'a Entry,
+struct Suspect<'a> {
+    node: usize,
+    place: &'a Place,
+    implied: &'a Address,
+    meant: &'a Entry,
 }
 
 pub fn has_no_source(module: &Module, address: &Address) -> bool {
     module.address_of(&address.name) == *address && module.entry_for(address).is_none_or(|entry| entry.source.is_none())
 }
 
-pub fn suspects(tree: &Tree) -> impl Iterator<Item = Suspect<'_>> {
+fn suspects(tree: &Tree) -> impl Iterator<Item = Suspect<'_>> {
     let is_renamed = |address: &Address| {
         tree.needs.iter().any(|(other, need)| {
             other != address && need.entries.iter().any(|(_, entry)| entry.local_name == address.name)
@@ -56,6 +56,11 @@ pub fn suspects(tree: &Tree) -> impl Iterator<Item = Suspect<'_>> {
             })
         })
     })
+}
+
+/// Whether this rule reports a module's provider in a tree, which other rules then leave to it.
+pub fn reports(tree: &Tree, module: &Module, address: &Address) -> bool {
+    suspects(tree).any(|suspect| suspect.implied == address && tree.nodes[suspect.node].module.dir() == module.dir())
 }
 
 /// Makes the implied provider's local name mean another one.

@@ -24,11 +24,8 @@ fn check(context: &Context) -> Vec<Finding> {
         let Some(new) = catalog::moved_to(address) else { continue };
         for (node, place) in need.sites() {
             let module = &tree.nodes[node].module;
-            let lacks_callers_source = context.callers.iter().chain([&context.project]).any(|project| {
-                missing_source::suspects(&project.tree).any(|suspect| {
-                    suspect.implied == address && project.tree.nodes[suspect.node].module.dir() == module.dir()
-                })
-            });
+            let mut projects = context.callers.iter().chain([&context.project]);
+            let lacks_callers_source = projects.any(|project| missing_source::reports(&project.tree, module, address));
             if !lacks_callers_source {
                 let finding =
                     Finding::at(tree.editable(node, place), format!("{address} is published as {new}")).about(address);

@@ -25,11 +25,7 @@ with `>=` and leaves the cap to its roots.
 fn check(context: &Context) -> Vec<Finding> {
     let module = context.project.module();
     let is_undeclared = |subject: &&Subject| {
-        let means_another = |caller: &&Project| {
-            missing_source::suspects(&caller.tree).any(|suspect| {
-                suspect.implied == subject.address && caller.tree.nodes[suspect.node].module.dir() == module.dir()
-            })
-        };
+        let means_another = |caller: &&Project| missing_source::reports(&caller.tree, module, subject.address);
         !subject.need.is_pinned()
             && subject.need.first().0 == 0
             && catalog::archived(subject.address).is_none()

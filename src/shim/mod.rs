@@ -78,9 +78,8 @@ fn policy_for(dir: &std::path::Path) -> Result<Option<Policy>> {
 }
 
 fn guard(binary: &Binary, invocation: &Invocation) -> Result<Ending> {
-    let has_code = |dir: &std::path::PathBuf| {
-        Folder::list(dir).is_ok_and(|folder| folder.configuration_files(binary.flavor).next().is_some())
-    };
+    let has_code =
+        |dir: &std::path::PathBuf| Folder::list(dir).is_ok_and(|folder| folder.holds_a_module(binary.flavor));
     let Some(dir) = invocation.dir().ok().filter(has_code) else { return Ok(Ending::Exec) };
     let Some(policy) = policy_for(&dir)? else { return Ok(Ending::Exec) };
     let mut run =
@@ -157,9 +156,7 @@ impl Run<'_> {
         let pull = || pull_state(self.binary, &project, self.invocation);
         let scene = Scene::new(&project, self.policy, self.invocation, &pull);
         let shut_out = just_pinned.into_iter().filter_map(|provider| diagnose::lock_behind(&scene, provider));
-        let mut diagnoses: Vec<Diagnosis> = diagnose::diagnose(&scene, &errors).into_iter().chain(shut_out).collect();
-        diagnoses.dedup_by(|a, b| a.cause == b.cause);
-        diagnose::for_people(diagnoses, &scene.commands)
+        diagnose::for_people(diagnose::diagnose(&scene, &errors).into_iter().chain(shut_out), &scene.commands)
     }
 
     fn conclude(self, ending: &Ending) {
@@ -181,17 +178,19 @@ fn may_move_state(project: &Project, invocation: &Invocation) -> bool {
     let changes_backend = match Backend::initialised(&project.data_dir) {
         Some(backend) => backend["type"].as_str() != wanted.as_deref(),
         None => {
-            // Moving a state away leaves an empty file behind.
-            let workspaces = project.dir().join("terraform.tfstate.d").read_dir().into_iter().flatten().flatten();
-            let mut folders = workspaces.map(|workspace| workspace.path()).chain([project.dir().into()]);
-            let has_local_state =
-                folders.any(|dir| dir.join("terraform.tfstate").metadata().is_ok_and(|file| file.len() > 0));
             wanted.is_some()
-                && has_local_state
+                && has_local_state(project.dir())
                 && project.backend() != Backend::Local(project.dir().join("terraform.tfstate"))
         }
     };
     invocation.is_on("migrate-state")
         || invocation.is_on("force-copy")
         || changes_backend && !invocation.is_off("backend")
+}
+
+/// In any workspace. Moving a state away leaves an empty file behind.
+fn has_local_state(dir: &std::path::Path) -> bool {
+    let workspaces = dir.join("terraform.tfstate.d").read_dir().into_iter().flatten().flatten();
+    let mut folders = workspaces.map(|workspace| workspace.path()).chain([dir.into()]);
+    folders.any(|dir| dir.join("terraform.tfstate").metadata().is_ok_and(|file| file.len() > 0))
 }

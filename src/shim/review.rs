@@ -5,7 +5,6 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::edit::{Change, Draft, Fix, FolderLock};
-use crate::hcl::Item;
 use crate::pin::Subject;
 use crate::policy::{Level, Mode, Policy, Word};
 use crate::report::{Edited, console};
@@ -79,12 +78,11 @@ impl<'a> Review<'a> {
         let is_about_a_pin = finding.is(&unpinned_provider::RULE) || finding.is(&incompatible_major::RULE);
         let fix = finding.fix.as_ref().filter(|_| is_about_a_pin && project.tree.is_complete())?;
         let subject = Subject::new(project, self.policy, finding.provider.as_ref()?)?;
-        let is_resource = |(_, block): (usize, Item)| !block.is("provider");
         let is_due = match subject.selected() {
             Some(locked) if subject.runs_on(locked) => finding.is(&unpinned_provider::RULE),
             // Shutting out the locked version now would fail an init that passes without tfguard.
             // Terraform never reads a provider block that no resource uses, so such a root runs as it is.
-            Some(_) => self.stage != Stage::BeforeInit && project.tree.blocks_of(subject.address).any(is_resource),
+            Some(_) => self.stage != Stage::BeforeInit && project.tree.has_resources_of(subject.address),
             None => true,
         };
         (is_due && !self.withdrawn.contains(subject.address)).then_some(fix)

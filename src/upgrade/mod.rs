@@ -21,7 +21,7 @@ fn target(subject: &Subject, major: Option<u64>) -> Option<Constraint> {
     let Some(major) = major else {
         let locked = &subject.project.locked(subject.address)?.version;
         let series = Constraint::below(&next_breaking(locked));
-        let own = Constraint::all_of(subject.need.own_versions().map(|site| &site.constraint));
+        let own = subject.need.own_constraint();
         // A lock that the pin or the policy shuts out is moved to where they point.
         let fits = own.and(&subject.allowed()).admits(locked);
         return Some(if fits && !own.is_within(&series) {
@@ -59,7 +59,7 @@ pub fn plan(lab: &mut Lab, subject: &Subject, major: Option<u64>) -> Result<Verd
     if !errors.is_empty() {
         return Ok(Verdict::Blocked(Obstacles::from_validate(subject, &errors)));
     }
-    let own = Constraint::all_of(subject.need.own_versions().map(|site| &site.constraint));
+    let own = subject.need.own_constraint();
     let pin = if keeps_pin { own } else { subject.pin_around(&version) };
     let mut fixes: Vec<Fix> = (!keeps_pin)
         .then(|| subject.repinning(&pin).context("cannot write the pin"))

@@ -87,6 +87,10 @@ impl Folder {
         self.files.iter().filter(is_loaded).map(|name| self.path.join(name))
     }
 
+    pub fn holds_a_module(&self, flavor: Flavor) -> bool {
+        self.configuration_files(flavor).next().is_some()
+    }
+
     /// Test files, relative to the folder.
     pub fn test_files(&self, flavor: Flavor) -> Vec<PathBuf> {
         let endings = [".tftest.hcl", ".tftest.json", ".tofutest.hcl", ".tofutest.json"];

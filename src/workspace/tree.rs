@@ -8,7 +8,7 @@ use std::sync::Arc;
 use super::declarations::Use;
 use super::{Address, Call, Entry, Flavor, Loader, Module, ModuleSource, VersionSite, manifest};
 use crate::hcl::{Item, Place, ReadError};
-use crate::version::Constraint;
+use crate::version::{Constraint, Version};
 
 const MAX_DEPTH: usize = 50;
 
@@ -53,6 +53,15 @@ impl Need {
     /// The top module's own constraints.
     pub fn own_versions(&self) -> impl Iterator<Item = &VersionSite> {
         self.versions.iter().filter(|(node, _)| *node == 0).map(|(_, site)| site)
+    }
+
+    pub fn own_constraint(&self) -> Constraint {
+        Constraint::all_of(self.own_versions().map(|site| &site.constraint))
+    }
+
+    /// The first constraint that shuts out a version.
+    pub fn excluding(&self, version: &Version) -> Option<&(usize, VersionSite)> {
+        self.versions.iter().find(|(_, site)| !site.constraint.admits(version))
     }
 
     /// Where each module that needs the provider first says so: its entry, or else its first use.
@@ -173,6 +182,11 @@ impl Tree {
             let uses = self.nodes[*node].module.uses.iter().filter(|used| used.local_name == first.local_name);
             uses.map(|used| (*node, used.item()))
         })
+    }
+
+    /// Whether anything but a provider block requires it.
+    pub fn has_resources_of(&self, address: &Address) -> bool {
+        self.blocks_of(address).any(|(_, block)| !block.is("provider"))
     }
 
     pub fn errors(&self) -> impl Iterator<Item = &ReadError> {

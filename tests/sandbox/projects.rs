@@ -5,6 +5,10 @@ use rustix::fs::{Mode, OFlags};
 use super::running::wait_until;
 use super::{LOCK, Sandbox};
 
+pub const RANDOM: &str = "hashicorp/random";
+
+pub const KEY: &str = "resource \"tls_private_key\" \"this\" {\n  algorithm = \"ECDSA\"\n}\n";
+
 pub const PET: &str = "resource \"random_pet\" \"this\" {}\n";
 
 /// Valid in tls 3. tls 4 made `key_algorithm` read-only.
