@@ -4,6 +4,7 @@ mod catalog;
 mod cli;
 mod diagnose;
 mod edit;
+mod environment;
 mod hcl;
 mod heal;
 #[cfg(any(test, fuzzing))]

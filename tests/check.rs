@@ -23,6 +23,16 @@ fn it_needs_no_terraform_and_skips_what_is_ignored() {
 }
 
 #[test]
+fn an_empty_variable_counts_as_unset() {
+    let mut sandbox = Sandbox::default();
+    sandbox.write("main.tofu", PET).write("variables.tf", "variable \"a\" {}\n");
+    for name in ["TFGUARD_TERRAFORM", "TFGUARD_MODE", "TFGUARD_POLICY", "TFGUARD_LOG", "TF_DATA_DIR", "TF_WORKSPACE"] {
+        assert_eq!(paths(sandbox.set(name, "")), ["main.tofu"], "{name}");
+    }
+    assert!(paths(sandbox.set("TFGUARD_TERRAFORM", "terraform")).is_empty());
+}
+
+#[test]
 fn a_fault_in_a_shared_module_is_reported_once() {
     let sandbox = Sandbox::default();
     sandbox.write("modules/old/main.tf", "data \"template_file\" \"a\" {}\ndata \"template_file\" \"b\" {}\n");

@@ -2,7 +2,7 @@
 
 use super::layout::indent_at;
 use super::{Edit, Fix};
-use crate::hcl::{Item, Kind, Lexer, Span, Value};
+use crate::hcl::{Item, Kind, Lexer, Span, Value, is_name_byte};
 use crate::workspace::Module;
 
 pub fn blocks(module: &Module) -> impl Iterator<Item = Item<'_>> {
@@ -43,7 +43,7 @@ pub fn conversion(module: &Module, block: Item) -> Option<Fix> {
 
 fn mentions(bytes: &[u8], name: &str) -> bool {
     let reference = format!("data.template_file.{name}");
-    let goes_on = |byte: &u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-');
+    let goes_on = |byte: &u8| is_name_byte(*byte);
     memchr::memmem::find_iter(bytes, &reference).any(|at| !bytes.get(at + reference.len()).is_some_and(goes_on))
 }
 

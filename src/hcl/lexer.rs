@@ -35,7 +35,7 @@ pub struct Lexer<'a> {
     pub(super) error: Option<SyntaxError>,
 }
 
-fn is_name_byte(byte: u8) -> bool {
+pub fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0x80..)
 }
 

@@ -17,7 +17,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 pub use item::{Item, Items};
-pub use lexer::{Kind, Lexer, Token};
+pub use lexer::{Kind, Lexer, Token, is_name_byte};
 pub use traversal::Traversal;
 pub use value::Value;
 

@@ -8,6 +8,7 @@ use anyhow::{Result, anyhow};
 
 use super::layer::{Origin, unknown};
 use super::{Layer, Mode, Policy, Setting, Word, read};
+use crate::environment;
 use crate::hcl::{File, ReadError, read_bytes};
 use crate::text;
 use crate::workspace::terragrunt_unit;
@@ -29,7 +30,7 @@ pub struct PolicyStore {
 
 impl PolicyStore {
     pub fn mode_variable() -> Result<Option<Mode>> {
-        let text = std::env::var_os(MODE_VARIABLE).filter(|text| !text.is_empty());
+        let text = environment::variable(MODE_VARIABLE);
         text.map(|text| Mode::parse(&text.to_string_lossy(), MODE_VARIABLE).map_err(|cause| anyhow!(cause))).transpose()
     }
 
@@ -67,7 +68,7 @@ impl PolicyStore {
 
     fn base(&mut self) -> Result<Policy> {
         let mut policy = self.builtin()?;
-        if let Some(name) = std::env::var_os("TFGUARD_POLICY").filter(|name| !name.is_empty()) {
+        if let Some(name) = environment::variable("TFGUARD_POLICY") {
             let added =
                 locate(&name.to_string_lossy(), Path::new("")).map_err(|cause| anyhow!("TFGUARD_POLICY: {cause}"));
             // What the organisation's policy would have said is unknown.

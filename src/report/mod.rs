@@ -12,6 +12,7 @@ use std::path::{Path, PathBuf};
 
 use crate::diagnose::Diagnosis;
 use crate::edit::Fix;
+use crate::environment;
 use crate::policy::Level;
 use crate::rules::Finding;
 use crate::text;
@@ -85,7 +86,7 @@ impl Report {
 
     /// Writes the file that `TFGUARD_REPORT` names. A failure must not change the run's result.
     pub fn save_if_asked(&self) {
-        let Some(path) = std::env::var_os("TFGUARD_REPORT").filter(|path| !path.is_empty()) else { return };
+        let Some(path) = environment::variable("TFGUARD_REPORT") else { return };
         if let Err(error) = std::fs::write(&path, self.render(Format::Json)) {
             console::say(&format!("cannot write the report to {}: {error}", path.display()));
         }

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::edit::{Change, Draft, Fix, FolderLock};
+use crate::environment;
 use crate::pin::Subject;
 use crate::policy::{Level, Mode, Policy, Word};
 use crate::report::{Edited, console};
@@ -115,11 +116,7 @@ impl<'a> Review<'a> {
         };
         draft.write()?;
         edits.iter().for_each(console::edited);
-        if !edits.is_empty()
-            && ["CI", "TF_IN_AUTOMATION"]
-                .iter()
-                .any(|name| std::env::var_os(name).is_some_and(|value| !value.is_empty()))
-        {
+        if !edits.is_empty() && ["CI", "TF_IN_AUTOMATION"].into_iter().find_map(environment::variable).is_some() {
             console::say("a pin protects nothing until it is committed");
         }
         self.edits.extend(edits);

@@ -7,6 +7,7 @@ use std::sync::OnceLock;
 use super::{
     Address, Backend, Flavor, LOCK_FILE, Loader, Lock, Locked, Module, State, Tree, repository_top, terragrunt_unit,
 };
+use crate::environment;
 use crate::hcl::ReadError;
 use crate::version::Version;
 
@@ -31,8 +32,7 @@ pub struct Project {
 impl Project {
     /// `dir` is canonical. See `Tree::load` for `just_fetched`.
     pub fn load(loader: &Loader, dir: &Path, flavor: Flavor, just_fetched: bool) -> Self {
-        let data_dir =
-            dir.join(std::env::var_os("TF_DATA_DIR").filter(|name| !name.is_empty()).unwrap_or(".terraform".into()));
+        let data_dir = dir.join(environment::variable("TF_DATA_DIR").unwrap_or(".terraform".into()));
         Self::load_with(loader, dir, data_dir, flavor, just_fetched)
     }
 
@@ -55,7 +55,7 @@ impl Project {
             let lock = folder.lock_path().and_then(|path| loader.file(&path).ok());
             lock.is_some_and(|lock| lock.items().any(|entry| entry.label(0).starts_with(flavor.host())))
         };
-        let named = std::env::var_os("TFGUARD_TERRAFORM").map(|program| Flavor::of_program(program.as_ref()));
+        let named = environment::variable("TFGUARD_TERRAFORM").map(|program| Flavor::of_program(program.as_ref()));
         named.unwrap_or_else(|| {
             if folder.has_tofu_files() || locks(Flavor::Tofu) { Flavor::Tofu } else { Flavor::Terraform }
         })

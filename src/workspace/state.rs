@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 
 use super::{Address, Flavor, Module};
+use crate::environment;
 use crate::hcl::{read_at_most, read_bytes};
 
 pub const MAX_STATE_BYTES: u64 = 512 << 20;
@@ -19,8 +20,10 @@ pub enum Backend {
 impl Backend {
     pub fn workspace(data_dir: &Path) -> String {
         let selected = || String::from_utf8(read_bytes(&data_dir.join("environment")).ok()?).ok();
-        let name =
-            std::env::var("TF_WORKSPACE").ok().filter(|name| !name.is_empty()).or_else(selected).unwrap_or_default();
+        let name = environment::variable("TF_WORKSPACE")
+            .and_then(|name| name.into_string().ok())
+            .or_else(selected)
+            .unwrap_or_default();
         if name.trim().is_empty() { "default".into() } else { name.trim().into() }
     }
 
