@@ -2,10 +2,8 @@
 
 pub mod sandbox;
 
-use sandbox::projects::{PET, TLS_3_CODE, requiring};
+use sandbox::projects::{PET, TLS, TLS_3_CODE, requiring};
 use sandbox::{Sandbox, on_each_tool};
-
-const TLS: &str = "hashicorp/tls";
 
 fn on_tls_4(sandbox: &Sandbox, code: &str) {
     sandbox.write("versions.tf", requiring(&[(TLS, "~> 4.0")])).write("main.tf", code).init();

@@ -2,10 +2,8 @@
 
 pub mod sandbox;
 
-use sandbox::projects::{KEY, PET, RANDOM, TLS_3_CODE, call, requiring};
+use sandbox::projects::{KEY, PET, RANDOM, TLS, TLS_3_CODE, call, requiring};
 use sandbox::{Run, Sandbox, on_each_tool};
-
-const TLS: &str = "hashicorp/tls";
 
 fn write_root(sandbox: &Sandbox, dir: &str, pin: &str, code: &str) {
     sandbox.write(&format!("{dir}/versions.tf"), requiring(&[(TLS, pin)])).write(&format!("{dir}/main.tf"), code);

@@ -30,10 +30,10 @@ use std::collections::HashSet;
 pub use commands::Commands;
 pub use diagnosis::{Action, Diagnosis, Step};
 pub use foreign_lock::of as foreign_lock;
-pub use lock_behind::of as lock_behind;
 pub use scene::Scene;
 
 use crate::terraform::Diagnostic;
+use crate::workspace::Address;
 
 type Diagnoser = fn(&Scene, &Diagnostic) -> Vec<Diagnosis>;
 
@@ -83,10 +83,15 @@ pub fn diagnose(scene: &Scene, errors: &[Diagnostic]) -> Vec<Diagnosis> {
     })
 }
 
+/// What will fail the next run, where new pins shut out locked versions.
+pub fn diagnose_pins(scene: &Scene, pinned: &[&Address]) -> Vec<Diagnosis> {
+    one_for_each_cause(pinned.iter().filter_map(|provider| lock_behind::of(scene, provider)))
+}
+
 /// The diagnoses that add to Terraform's own message, each with `heal` where it helps.
 pub fn for_people(diagnoses: impl IntoIterator<Item = Diagnosis>, commands: &Commands) -> Vec<Diagnosis> {
     let news = diagnoses.into_iter().filter(|diagnosis| !diagnosis.is_quiet);
-    one_for_each_cause(news.map(|diagnosis| diagnosis.offering(commands.heal())))
+    news.map(|diagnosis| diagnosis.offering(commands.heal())).collect()
 }
 
 /// What the errors show without the project.

@@ -155,7 +155,7 @@ impl Run<'_> {
         let project = self.review.project();
         let pull = || pull_state(self.binary, &project, self.invocation);
         let scene = Scene::new(&project, self.policy, self.invocation, &pull);
-        let shut_out = just_pinned.into_iter().filter_map(|provider| diagnose::lock_behind(&scene, provider));
+        let shut_out = diagnose::diagnose_pins(&scene, &just_pinned);
         diagnose::for_people(diagnose::diagnose(&scene, &errors).into_iter().chain(shut_out), &scene.commands)
     }
 

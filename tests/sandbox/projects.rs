@@ -7,6 +7,8 @@ use super::{LOCK, Sandbox};
 
 pub const RANDOM: &str = "hashicorp/random";
 
+pub const TLS: &str = "hashicorp/tls";
+
 pub const KEY: &str = "resource \"tls_private_key\" \"this\" {\n  algorithm = \"ECDSA\"\n}\n";
 
 pub const PET: &str = "resource \"random_pet\" \"this\" {}\n";
