@@ -157,6 +157,14 @@ fn shell_completion_is_terraforms() {
 }
 
 #[test]
+fn an_empty_completion_line_leaves_the_guard_on() {
+    let mut sandbox = Sandbox::default();
+    sandbox.set("COMP_LINE", "").write("main.tf", PET);
+    sandbox.tfguard("check").fails().prints("unpinned-provider");
+    sandbox.set("TFGUARD_MODE", "enforce").tfguard("init").fails().prints("unpinned-provider");
+}
+
+#[test]
 fn through_a_link_it_finds_the_real_binary_and_has_no_words_of_its_own() {
     on_each_tool(|mut sandbox| {
         let (links, name) = (sandbox.root.join("links"), sandbox.tool.name());

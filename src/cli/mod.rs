@@ -19,6 +19,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
+use crate::environment;
 use crate::report::console;
 use crate::shim;
 use crate::terraform::{Invocation, die_by, interruption};
@@ -105,7 +106,9 @@ fn run(command: Command, global: Vec<OsString>) -> Result<bool> {
 }
 
 pub fn main() -> ExitCode {
-    if let Some(filter) = std::env::var("TFGUARD_LOG").ok().and_then(|filter| filter.parse::<Targets>().ok()) {
+    if let Some(filter) =
+        environment::variable("TFGUARD_LOG").and_then(|filter| filter.to_str()?.parse::<Targets>().ok())
+    {
         tracing_subscriber::registry()
             .with(tracing_subscriber::fmt::layer().with_writer(std::io::stderr))
             .with(filter)
@@ -118,7 +121,7 @@ pub fn main() -> ExitCode {
     let global = arguments.iter().take_while(|argument| argument.as_encoded_bytes().starts_with(b"-chdir=")).count();
     let is_own = arguments.get(global).is_some_and(|word| OWN_WORDS.iter().any(|own| word == own));
     // A shell that asks for completions passes words too.
-    if link.is_some() || !is_own || std::env::var_os("COMP_LINE").is_some() {
+    if link.is_some() || !is_own || shim::is_completing() {
         return shim::run(arguments, link);
     }
     let own = arguments.split_off(global);

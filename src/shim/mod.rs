@@ -9,6 +9,7 @@ use anyhow::Result;
 use review::{Review, Stage};
 
 use crate::diagnose::{self, Diagnosis, Scene};
+use crate::environment;
 use crate::policy::{Mode, Policy, PolicyStore};
 use crate::report::{Report, console};
 use crate::terraform::{Binary, Invocation, Outcome, Output, die_by, exit_like, interruption, pull_state, supervise};
@@ -51,10 +52,14 @@ pub fn run(arguments: Vec<OsString>, link: Option<Flavor>) -> ExitCode {
     }
 }
 
+/// Whether a shell asks for completions.
+pub fn is_completing() -> bool {
+    environment::variable("COMP_LINE").is_some()
+}
+
 fn is_guarded(invocation: &Invocation) -> bool {
-    let is_completing = std::env::var_os("COMP_LINE").is_some();
     // An operand is a saved plan, or the folder of an old Terraform.
-    let is_plain = !is_completing && invocation.operands.is_empty();
+    let is_plain = !is_completing() && invocation.operands.is_empty();
     match invocation.command.as_str() {
         "init" | "plan" | "validate" => is_plain,
         "apply" => is_plain && !invocation.is_on("destroy"),
