@@ -1,0 +1,12 @@
+//! The integration tests, in one binary so that they are linked once.
+
+mod diagnose;
+mod edits;
+mod heal;
+mod providers;
+mod repository;
+mod rules;
+mod sandbox;
+mod shim;
+mod team;
+mod upgrade;

@@ -1,0 +1,3 @@
+//! Releases of providers that break code.
+
+mod trials;

@@ -1,0 +1,4 @@
+//! Many folders at once.
+
+mod check;
+mod finding_providers;

@@ -1,0 +1,6 @@
+//! Installing tfguard and rolling it out.
+
+mod docs;
+mod image;
+mod install;
+mod pipelines;

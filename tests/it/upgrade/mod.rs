@@ -1,0 +1,3 @@
+//! Moving to a new release.
+
+mod roots;
