@@ -16,7 +16,8 @@ use crate::workspace::{Flavor, ModuleSource, Project, Role};
 /// Any bytes are refused with a line, or else can be judged, shown and fixed without a panic.
 pub fn scanner(bytes: &[u8]) {
     // A folder without Terraform files, in which the input stands as the only one.
-    static DIR: LazyLock<PathBuf> = LazyLock::new(|| Path::new(env!("CARGO_MANIFEST_DIR")).join("policies"));
+    static DIR: LazyLock<PathBuf> =
+        LazyLock::new(|| Path::new(env!("CARGO_MANIFEST_DIR")).join("policies"));
     static POLICY: LazyLock<Policy> = LazyLock::new(|| PolicyStore::default().builtin().unwrap());
     for name in ["main.tf", "main.tf.json"] {
         let file = match File::parse(&DIR.join(name), bytes.into()) {
@@ -30,19 +31,31 @@ pub fn scanner(bytes: &[u8]) {
         draft.loader.assume(file);
         // A call would lead out of the input, to the files of this machine.
         let module = draft.loader.module(&DIR, Flavor::Terraform);
-        if module.calls.iter().any(|call| matches!(call.source, ModuleSource::Local(_))) {
+        if module
+            .calls
+            .iter()
+            .any(|call| matches!(call.source, ModuleSource::Local(_)))
+        {
             continue;
         }
         let project = Project::load(&draft.loader, &DIR, Flavor::Terraform, false);
         let findings = Context::new(&project, &POLICY, Role::Root, &[]).findings();
-        let _refused_is_fine = draft.apply(findings.iter().filter_map(|finding| finding.fix.as_ref()));
-        Report { findings, ..Report::default() }.render(Format::Text);
+        let _refused_is_fine =
+            draft.apply(findings.iter().filter_map(|finding| finding.fix.as_ref()));
+        Report {
+            findings,
+            ..Report::default()
+        }
+        .render(Format::Text);
     }
 }
 
 /// Any log can be read and diagnosed, and the advice holds no control character.
 pub fn output(log: &str) {
-    let commands = Commands { flavor: Flavor::Terraform, invocation: &Invocation::default() };
+    let commands = Commands {
+        flavor: Flavor::Terraform,
+        invocation: &Invocation::default(),
+    };
     for diagnosis in diagnose::diagnose_log(&commands, &errors_in(log)) {
         assert!(!console::advice(&diagnosis).contains(|c: char| c.is_control() && c != '\n'));
     }
@@ -51,7 +64,9 @@ pub fn output(log: &str) {
 /// A constraint reads back as it prints, and its set operations agree with each other.
 pub fn constraint(text: &str) {
     let (left, right) = text.split_once(';').unwrap_or((text, ">= 1.0"));
-    let (Ok(left), Ok(right)) = (Constraint::parse(left), Constraint::parse(right)) else { return };
+    let (Ok(left), Ok(right)) = (Constraint::parse(left), Constraint::parse(right)) else {
+        return;
+    };
     assert_eq!(Constraint::parse(&left.to_string()), Ok(left.clone()));
     assert_eq!(left.overlaps(&right), right.overlaps(&left));
     assert!(left.lowest() <= left.highest());

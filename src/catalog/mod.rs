@@ -48,27 +48,49 @@ pub fn provider(address: &Address) -> Option<&'static Provider> {
         }
         providers
     });
-    let is_it = |(namespace, name): &(&str, &str)| *name == address.name && *namespace == address.namespace;
-    PROVIDERS.iter().find(|(key, _)| is_it(key) && address.is_public()).map(|(_, provider)| provider)
+    let is_it =
+        |(namespace, name): &(&str, &str)| *name == address.name && *namespace == address.namespace;
+    PROVIDERS
+        .iter()
+        .find(|(key, _)| is_it(key) && address.is_public())
+        .map(|(_, provider)| provider)
 }
 
 /// Every provider that the catalog knows.
 pub fn addresses() -> impl Iterator<Item = Address> {
     let files = DATA.dirs().flat_map(Dir::files);
-    files.filter_map(|file| Address::parse(file.path().with_extension("").to_str()?, Flavor::Terraform))
+    files.filter_map(|file| {
+        Address::parse(file.path().with_extension("").to_str()?, Flavor::Terraform)
+    })
 }
 
 /// For an archived provider, what to use instead.
 pub fn archived(address: &Address) -> Option<String> {
-    Some(provider(address)?.notes().items().attribute("archived")?.value().string()?.into())
+    Some(
+        provider(address)?
+            .notes()
+            .items()
+            .attribute("archived")?
+            .value()
+            .string()?
+            .into(),
+    )
 }
 
 pub fn moved_to(address: &Address) -> Option<Address> {
     static MOVES: LazyLock<HashMap<Address, Address>> = LazyLock::new(|| {
-        let file = parse(DATA.get_file("moved.hcl").map_or(&[], include_dir::File::contents));
+        let file = parse(
+            DATA.get_file("moved.hcl")
+                .map_or(&[], include_dir::File::contents),
+        );
         let address = |text: &str| Address::parse(text, Flavor::Terraform);
         file.items()
-            .filter_map(|block| Some((address(&block.label(0))?, address(&block.get("to")?.string()?)?)))
+            .filter_map(|block| {
+                Some((
+                    address(&block.label(0))?,
+                    address(&block.get("to")?.string()?)?,
+                ))
+            })
             .collect()
     });
     MOVES.get(address).cloned()
@@ -80,15 +102,27 @@ impl Provider {
     }
 
     fn note(&self, kind: &str, label: &str, key: &str) -> Option<String> {
-        Some(self.notes().items().blocks(kind).find(|block| block.label(0) == label)?.get(key)?.string()?.into())
+        Some(
+            self.notes()
+                .items()
+                .blocks(kind)
+                .find(|block| block.label(0) == label)?
+                .get(key)?
+                .string()?
+                .into(),
+        )
     }
 
     pub fn table(&self) -> Option<&Table> {
-        self.table.get_or_init(|| Table::parse(self.table_text?)).as_ref()
+        self.table
+            .get_or_init(|| Table::parse(self.table_text?))
+            .as_ref()
     }
 
     pub fn pin(&self, major: u64) -> Constraint {
-        let noted = self.note("major", &major.to_string(), "pin").and_then(|pin| Constraint::parse(&pin).ok());
+        let noted = self
+            .note("major", &major.to_string(), "pin")
+            .and_then(|pin| Constraint::parse(&pin).ok());
         noted.unwrap_or_else(|| Constraint::major(major))
     }
 

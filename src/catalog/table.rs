@@ -25,9 +25,13 @@ pub struct Table {
 fn lines_from(lines: &'static str, key: &str) -> &'static str {
     let (mut low, mut high) = (0, lines.len());
     while low < high {
-        let start = memchr::memrchr(b'\n', &lines.as_bytes()[..low.midpoint(high)]).map_or(0, |newline| newline + 1);
+        let start = memchr::memrchr(b'\n', &lines.as_bytes()[..low.midpoint(high)])
+            .map_or(0, |newline| newline + 1);
         match &lines[start..] < key {
-            true => low = memchr::memchr(b'\n', &lines.as_bytes()[start..]).map_or(lines.len(), |end| start + end + 1),
+            true => {
+                low = memchr::memchr(b'\n', &lines.as_bytes()[start..])
+                    .map_or(lines.len(), |end| start + end + 1)
+            }
             false => high = start,
         }
     }
@@ -35,7 +39,11 @@ fn lines_from(lines: &'static str, key: &str) -> &'static str {
 }
 
 fn value_in(lines: &'static str, key: &str) -> Option<&'static str> {
-    lines_from(lines, key).strip_prefix(key)?.strip_prefix('\t')?.lines().next()
+    lines_from(lines, key)
+        .strip_prefix(key)?
+        .strip_prefix('\t')?
+        .lines()
+        .next()
 }
 
 /// The rows of one type, so that its arguments are looked up among a few lines.
@@ -51,7 +59,10 @@ impl Section {
     }
 
     pub fn row(self, key: &str) -> Option<Row> {
-        Some(Row { releases: self.releases, shapes: value_in(self.rows, key)?.as_bytes() })
+        Some(Row {
+            releases: self.releases,
+            shapes: value_in(self.rows, key)?.as_bytes(),
+        })
     }
 }
 
@@ -59,7 +70,11 @@ impl Table {
     pub(super) fn parse(text: &'static str) -> Option<Self> {
         let (header, rows) = text.split_once('\n')?;
         Some(Self {
-            releases: header.strip_prefix("releases\t")?.split(' ').map(parse_version).collect::<Option<_>>()?,
+            releases: header
+                .strip_prefix("releases\t")?
+                .split(' ')
+                .map(parse_version)
+                .collect::<Option<_>>()?,
             rows,
         })
     }
@@ -67,7 +82,10 @@ impl Table {
     pub fn section(&'static self, key: &str) -> Section {
         let rest = lines_from(self.rows, key);
         // `/` is the character after `.`, so this ends behind the type's last argument.
-        Section { releases: &self.releases, rows: &rest[..rest.len() - lines_from(rest, &format!("{key}/")).len()] }
+        Section {
+            releases: &self.releases,
+            rows: &rest[..rest.len() - lines_from(rest, &format!("{key}/")).len()],
+        }
     }
 
     pub fn newest(&self) -> &Version {
@@ -76,7 +94,12 @@ impl Table {
 
     /// The measured majors, from the newest down.
     pub fn majors(&self) -> Vec<u64> {
-        let mut majors: Vec<u64> = self.releases.iter().rev().map(|release| release.major).collect();
+        let mut majors: Vec<u64> = self
+            .releases
+            .iter()
+            .rev()
+            .map(|release| release.major)
+            .collect();
         majors.dedup();
         majors
     }
@@ -87,8 +110,15 @@ impl Table {
 
     /// A resource's schema version in the newest release of a major, if it ever changed.
     pub fn schema_version(&self, resource_type: &str, major: u64) -> Option<u64> {
-        let column = self.releases.iter().rposition(|release| release.major == major)?;
-        value_in(self.rows, &format!("state.{resource_type}"))?.split(' ').nth(column)?.parse().ok()
+        let column = self
+            .releases
+            .iter()
+            .rposition(|release| release.major == major)?;
+        value_in(self.rows, &format!("state.{resource_type}"))?
+            .split(' ')
+            .nth(column)?
+            .parse()
+            .ok()
     }
 }
 
@@ -133,13 +163,20 @@ impl Row {
                 .zip(self.shapes)
                 .filter(|(release, shape)| release.major == version.major && **shape != b'?')
         };
-        in_major().find(|(release, _)| *release >= version).or_else(|| in_major().next_back()).map(|(_, shape)| *shape)
+        in_major()
+            .find(|(release, _)| *release >= version)
+            .or_else(|| in_major().next_back())
+            .map(|(_, shape)| *shape)
     }
 
     /// Whether a version that was not measured lies next to one that rejects the form.
     pub fn may_reject(self, form: Form, version: &Version) -> bool {
-        let Err(above) = self.releases.binary_search(version) else { return false };
-        [above.wrapping_sub(1), above].into_iter().any(|column| self.accepts(column, form) == Some(false))
+        let Err(above) = self.releases.binary_search(version) else {
+            return false;
+        };
+        [above.wrapping_sub(1), above]
+            .into_iter()
+            .any(|column| self.accepts(column, form) == Some(false))
     }
 
     /// Whether a version is sure to reject the form. Between two measured releases, both must.
@@ -148,14 +185,22 @@ impl Row {
         if self.releases.get(above) == Some(version) {
             return self.accepts(above, form) == Some(false);
         }
-        let in_major = |column: usize| self.releases.get(column).is_some_and(|release| release.major == version.major);
+        let in_major = |column: usize| {
+            self.releases
+                .get(column)
+                .is_some_and(|release| release.major == version.major)
+        };
         let below = above.wrapping_sub(1);
         let is_absent = |column: usize| self.shapes.get(column) == Some(&b'-');
         let witnesses = match (in_major(below), in_major(above)) {
             (false, false) => return false,
             (true, true) => [below, above],
             // A name that is yet to come may have come late in this major.
-            (true, false) if self.shapes[..above].iter().all(|shape| matches!(shape, b'-' | b'?' | b'r')) => {
+            (true, false)
+                if self.shapes[..above]
+                    .iter()
+                    .all(|shape| matches!(shape, b'-' | b'?' | b'r')) =>
+            {
                 [below, above]
             }
             (true, false) => [below, below],
@@ -178,7 +223,11 @@ mod tests {
         let text = "releases\t3.0.0 3.9.0 4.0.0 4.6.0 5.2.0\n\
             resource.a.added\t----a\nresource.a.back\taaraa\nresource.a.left\taaa--\nresource.a.set\tbbaaa\nresource.a_b\tbb---\n";
         let table: &'static Table = Box::leak(Box::new(Table::parse(text).unwrap()));
-        table.section("resource.a").row(key).unwrap().rejects(form, &parse_version(version).unwrap())
+        table
+            .section("resource.a")
+            .row(key)
+            .unwrap()
+            .rejects(form, &parse_version(version).unwrap())
     }
 
     #[test]

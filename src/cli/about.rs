@@ -15,12 +15,17 @@ fn manual() -> Result<String> {
     let mut parser = super::Cli::command().disable_help_subcommand(true);
     parser.build();
     let mut page = Vec::new();
-    let top = clap_mangen::Man::new(parser.clone()).source(concat!("tfguard ", env!("CARGO_PKG_VERSION")));
+    let top = clap_mangen::Man::new(parser.clone())
+        .source(concat!("tfguard ", env!("CARGO_PKG_VERSION")));
     top.render_title(&mut page)?;
     top.render_name_section(&mut page)?;
     top.render_extra_section(&mut page)?;
     let leaves = parser.get_subcommands().flat_map(|command| {
-        if command.has_subcommands() { command.get_subcommands().collect() } else { vec![command] }
+        if command.has_subcommands() {
+            command.get_subcommands().collect()
+        } else {
+            vec![command]
+        }
     });
     let mut text = String::from_utf8(page)?.replace(".SH EXTRA", ".SH DESCRIPTION\n.nf") + ".fi\n";
     for command in leaves {
@@ -41,7 +46,13 @@ pub fn run(Options { man }: Options) -> Result<()> {
     if man {
         return super::print(&manual()?);
     }
-    let binary =
-        Binary::find(None).map_or_else(|error| error.to_string(), |binary| format!("runs {}", binary.path.display()));
-    super::print(&format!("tfguard {}\n{}\n", env!("CARGO_PKG_VERSION"), text::inert(&binary)))
+    let binary = Binary::find(None).map_or_else(
+        |error| error.to_string(),
+        |binary| format!("runs {}", binary.path.display()),
+    );
+    super::print(&format!(
+        "tfguard {}\n{}\n",
+        env!("CARGO_PKG_VERSION"),
+        text::inert(&binary)
+    ))
 }

@@ -15,9 +15,20 @@ pub struct Options {
 }
 
 pub fn run(Options { yes, arguments }: Options, global: Vec<OsString>) -> Result<bool> {
-    let by_default = || vec![vec!["init".into(), "-input=false".into()], vec!["validate".into()]];
-    let commands = if arguments.is_empty() { by_default() } else { vec![arguments] };
-    let goals: Vec<Invocation> =
-        commands.into_iter().map(|command| Invocation::parse([global.clone(), command].concat())).collect();
+    let by_default = || {
+        vec![
+            vec!["init".into(), "-input=false".into()],
+            vec!["validate".into()],
+        ]
+    };
+    let commands = if arguments.is_empty() {
+        by_default()
+    } else {
+        vec![arguments]
+    };
+    let goals: Vec<Invocation> = commands
+        .into_iter()
+        .map(|command| Invocation::parse([global.clone(), command].concat()))
+        .collect();
     crate::heal::heal(&Binary::find(None)?, &goals, yes)
 }

@@ -26,8 +26,18 @@ use crate::terraform::{Invocation, die_by, interruption};
 use crate::workspace::Flavor;
 
 /// Routing compares with these, as building the parser would slow every other command.
-const OWN_WORDS: [&str; 10] =
-    ["check", "fix", "explain", "heal", "upgrade", "policy", "rules", "about", "completions", "help"];
+const OWN_WORDS: [&str; 10] = [
+    "check",
+    "fix",
+    "explain",
+    "heal",
+    "upgrade",
+    "policy",
+    "rules",
+    "about",
+    "completions",
+    "help",
+];
 const FOUND_ERRORS: u8 = 1;
 const FAILED: u8 = 2;
 
@@ -76,7 +86,9 @@ enum Command {
 /// A reader that has seen enough, as `head` does, is no failure.
 fn print(text: &str) -> Result<()> {
     match anstream::stdout().write_all(text.as_bytes()) {
-        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => Err(error).context("cannot write the output"),
+        Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(error).context("cannot write the output")
+        }
         _ => Ok(()),
     }
 }
@@ -85,8 +97,12 @@ fn print(text: &str) -> Result<()> {
 fn run(command: Command, global: Vec<OsString>) -> Result<bool> {
     // These two print commands, which must carry the user's `-chdir`.
     let keeps_chdir = matches!(command, Command::Explain(_) | Command::Heal(_));
-    if let Some(dir) = Invocation::parse(global.clone()).chdir.filter(|_| !keeps_chdir) {
-        std::env::set_current_dir(&dir).with_context(|| format!("cannot change to {}", dir.display()))?;
+    if let Some(dir) = Invocation::parse(global.clone())
+        .chdir
+        .filter(|_| !keeps_chdir)
+    {
+        std::env::set_current_dir(&dir)
+            .with_context(|| format!("cannot change to {}", dir.display()))?;
     }
     match command {
         Command::Check(options) => check::run(options),
@@ -106,8 +122,8 @@ fn run(command: Command, global: Vec<OsString>) -> Result<bool> {
 }
 
 pub fn main() -> ExitCode {
-    if let Some(filter) =
-        environment::variable("TFGUARD_LOG").and_then(|filter| filter.to_str()?.parse::<Targets>().ok())
+    if let Some(filter) = environment::variable("TFGUARD_LOG")
+        .and_then(|filter| filter.to_str()?.parse::<Targets>().ok())
     {
         tracing_subscriber::registry()
             .with(tracing_subscriber::fmt::layer().with_writer(std::io::stderr))
@@ -115,17 +131,30 @@ pub fn main() -> ExitCode {
             .init();
     }
     let mut arguments: Vec<OsString> = std::env::args_os().collect();
-    let program = if arguments.is_empty() { OsString::new() } else { arguments.remove(0) };
-    let link =
-        [Flavor::Terraform, Flavor::Tofu].into_iter().find(|flavor| Path::new(&program).ends_with(flavor.command()));
-    let global = arguments.iter().take_while(|argument| argument.as_encoded_bytes().starts_with(b"-chdir=")).count();
-    let is_own = arguments.get(global).is_some_and(|word| OWN_WORDS.iter().any(|own| word == own));
+    let program = if arguments.is_empty() {
+        OsString::new()
+    } else {
+        arguments.remove(0)
+    };
+    let link = [Flavor::Terraform, Flavor::Tofu]
+        .into_iter()
+        .find(|flavor| Path::new(&program).ends_with(flavor.command()));
+    let global = arguments
+        .iter()
+        .take_while(|argument| argument.as_encoded_bytes().starts_with(b"-chdir="))
+        .count();
+    let is_own = arguments
+        .get(global)
+        .is_some_and(|word| OWN_WORDS.iter().any(|own| word == own));
     // A shell that asks for completions passes words too.
     if link.is_some() || !is_own || shim::is_completing() {
         return shim::run(arguments, link);
     }
     let own = arguments.split_off(global);
-    match run(Cli::parse_from(["tfguard".into()].into_iter().chain(own)).command, arguments) {
+    match run(
+        Cli::parse_from(["tfguard".into()].into_iter().chain(own)).command,
+        arguments,
+    ) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::from(FOUND_ERRORS),
         Err(error) => interruption().map(die_by).unwrap_or_else(|| {
@@ -143,6 +172,12 @@ mod tests {
     fn routing_knows_every_command() {
         let mut parser = super::Cli::command();
         parser.build();
-        assert_eq!(parser.get_subcommands().map(clap::Command::get_name).collect::<Vec<_>>(), super::OWN_WORDS);
+        assert_eq!(
+            parser
+                .get_subcommands()
+                .map(clap::Command::get_name)
+                .collect::<Vec<_>>(),
+            super::OWN_WORDS
+        );
     }
 }

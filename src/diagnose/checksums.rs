@@ -21,11 +21,18 @@ pub fn advice(commands: &Commands, address: &Address) -> Diagnosis {
         commands.init(),
         Step::by_hand("commit the lock file"),
     ];
-    Diagnosis::new("checksum-mismatch", cause).about(address).then(steps)
+    Diagnosis::new("checksum-mismatch", cause)
+        .about(address)
+        .then(steps)
 }
 
 pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
-    let address = scene.providers_in(error).into_iter().next().filter(|_| is_mismatch(error))?;
-    retire::if_possible(scene, &address, retire::Trouble::Checksum)
-        .or_else(|| Some(advice(&scene.commands, &address).at(&scene.project.locked(&address)?.place)))
+    let address = scene
+        .providers_in(error)
+        .into_iter()
+        .next()
+        .filter(|_| is_mismatch(error))?;
+    retire::if_possible(scene, &address, retire::Trouble::Checksum).or_else(|| {
+        Some(advice(&scene.commands, &address).at(&scene.project.locked(&address)?.place))
+    })
 }

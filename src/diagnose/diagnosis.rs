@@ -15,16 +15,27 @@ pub struct Step {
 
 impl Step {
     pub fn run(command: String) -> Self {
-        Self { is_command: true, text: command, note: None }
+        Self {
+            is_command: true,
+            text: command,
+            note: None,
+        }
     }
 
     pub fn by_hand(text: impl Into<String>) -> Self {
-        Self { is_command: false, text: text.into(), note: None }
+        Self {
+            is_command: false,
+            text: text.into(),
+            note: None,
+        }
     }
 
     pub fn noting(self, note: impl Into<String>) -> Self {
         let notes: Vec<String> = [note.into()].into_iter().chain(self.note).collect();
-        Self { note: Some(notes.join("; ")), ..self }
+        Self {
+            note: Some(notes.join("; ")),
+            ..self
+        }
     }
 }
 
@@ -46,7 +57,11 @@ pub enum Action {
 
 impl Action {
     pub fn edit(&self) -> Option<&Fix> {
-        if let Self::Edit(fix) = self { Some(fix) } else { None }
+        if let Self::Edit(fix) = self {
+            Some(fix)
+        } else {
+            None
+        }
     }
 }
 
@@ -70,15 +85,25 @@ pub struct Diagnosis {
 
 impl Diagnosis {
     pub(super) fn new(kind: &'static str, cause: impl Into<String>) -> Self {
-        Self { kind, cause: cause.into(), ..Self::default() }
+        Self {
+            kind,
+            cause: cause.into(),
+            ..Self::default()
+        }
     }
 
     pub(super) fn about(self, provider: &Address) -> Self {
-        Self { provider: Some(provider.clone()), ..self }
+        Self {
+            provider: Some(provider.clone()),
+            ..self
+        }
     }
 
     pub(super) fn at(self, place: &Place) -> Self {
-        Self { place: Some(place.clone()), ..self }
+        Self {
+            place: Some(place.clone()),
+            ..self
+        }
     }
 
     pub(super) fn noting(mut self, notes: impl IntoIterator<Item = String>) -> Self {
@@ -97,7 +122,10 @@ impl Diagnosis {
     }
 
     pub(super) fn cured_by(self, cure: impl IntoIterator<Item = Action>) -> Self {
-        Self { cure: cure.into_iter().collect(), ..self }
+        Self {
+            cure: cure.into_iter().collect(),
+            ..self
+        }
     }
 
     pub(super) fn quiet_if(self, is_quiet: bool) -> Self {
@@ -106,14 +134,27 @@ impl Diagnosis {
 
     /// Names `heal` as a way out, where it saves the user more than one command.
     pub fn offering(self, heal: Step) -> Self {
-        let is_refused = self.cure.iter().filter_map(Action::edit).any(|fix| fix.refusal().is_some());
-        let reselects = self.steps.iter().any(|step| step.is_command && step.text.contains(" -upgrade"));
-        let names = self.provider.iter().chain(&self.other_providers).map(|provider| &provider.name);
+        let is_refused = self
+            .cure
+            .iter()
+            .filter_map(Action::edit)
+            .any(|fix| fix.refusal().is_some());
+        let reselects = self
+            .steps
+            .iter()
+            .any(|step| step.is_command && step.text.contains(" -upgrade"));
+        let names = self
+            .provider
+            .iter()
+            .chain(&self.other_providers)
+            .map(|provider| &provider.name);
         let note = reselects.then(|| format!("moves {} only", text::list(names)));
         match &self.cure[..] {
             [] | [Action::Init] => self,
             _ if is_refused => self,
-            [Action::Trial { .. }] => self.then([heal.noting("tries other releases in a scratch copy")]),
+            [Action::Trial { .. }] => {
+                self.then([heal.noting("tries other releases in a scratch copy")])
+            }
             _ => self.or([note.into_iter().fold(heal, Step::noting)]),
         }
     }

@@ -18,9 +18,17 @@ pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
 pub fn of(scene: &Scene) -> Option<Diagnosis> {
     let (project, lock) = (scene.project, scene.project.lock.as_ref()?);
     let (own, other, name) = (project.flavor, project.flavor.other(), scene.lock_name());
-    let entries: Vec<_> =
-        project.tree.needs.keys().filter_map(|address| Some((address, lock.foreign_entry(address, own)?))).collect();
-    let versions = text::list(entries.iter().map(|(address, locked)| format!("{} {}", address.name, locked.version)));
+    let entries: Vec<_> = project
+        .tree
+        .needs
+        .keys()
+        .filter_map(|address| Some((address, lock.foreign_entry(address, own)?)))
+        .collect();
+    let versions = text::list(
+        entries
+            .iter()
+            .map(|(address, locked)| format!("{} {}", address.name, locked.version)),
+    );
     let cause = format!(
         "{} wrote {name}, and {} does not read its entries for {}",
         other.command(),
@@ -36,6 +44,9 @@ pub fn of(scene: &Scene) -> Option<Diagnosis> {
         Diagnosis::new("foreign-lock", cause)
             .at(&entries.first()?.1.place)
             .then([Step::by_hand(switch), scene.commands.init()])
-            .or([Step::by_hand(format!("keep to {} for this project", other.command()))]),
+            .or([Step::by_hand(format!(
+                "keep to {} for this project",
+                other.command()
+            ))]),
     )
 }

@@ -14,9 +14,16 @@ pub enum Fault<'a> {
 
 impl<'a> Fault<'a> {
     pub fn of(error: &'a Diagnostic) -> Option<Self> {
-        let list = error.capture(pattern!(r"at <\$?(?:\.Values)?\.([\w.-]+)>: range can't iterate over"));
-        let comma = || error.capture(pattern!(r#"(?:parsing k|value K)ey "(.+?)" with value .* has no value"#));
-        list.map(Self::NotAList).or_else(|| comma().map(Self::Comma))
+        let list = error.capture(pattern!(
+            r"at <\$?(?:\.Values)?\.([\w.-]+)>: range can't iterate over"
+        ));
+        let comma = || {
+            error.capture(pattern!(
+                r#"(?:parsing k|value K)ey "(.+?)" with value .* has no value"#
+            ))
+        };
+        list.map(Self::NotAList)
+            .or_else(|| comma().map(Self::Comma))
     }
 
     /// Terraform's error may hold a secret, so this names only the key.
@@ -57,32 +64,60 @@ impl<'a> Fault<'a> {
 
 /// The names and values of one kind, as helm 2's blocks or helm 3's list.
 fn settings<'a>(release: Item<'a>, kind: &'a str) -> Vec<(String, Value<'a>)> {
-    let blocks = release.items().blocks(kind).map(|block| (block.get("name"), block.get("value")));
+    let blocks = release
+        .items()
+        .blocks(kind)
+        .map(|block| (block.get("name"), block.get("value")));
     let objects = release
         .get(kind)
         .and_then(Value::elements)
         .into_iter()
         .flatten()
         .map(|object| (object.member("name"), object.member("value")));
-    blocks.chain(objects).filter_map(|(name, value)| Some((name?.string()?.into(), value?))).collect()
+    blocks
+        .chain(objects)
+        .filter_map(|(name, value)| Some((name?.string()?.into(), value?)))
+        .collect()
 }
 
 pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
     let fault = Fault::of(error)?;
-    let (node, release, _) = scene.block_at(error).filter(|(_, block, _)| block.label(0).starts_with("helm_"))?;
-    let find = |kind| settings(release, kind).into_iter().rfind(|(name, _)| fault.concerns(name));
+    let (node, release, _) = scene
+        .block_at(error)
+        .filter(|(_, block, _)| block.label(0).starts_with("helm_"))?;
+    let find = |kind| {
+        settings(release, kind)
+            .into_iter()
+            .rfind(|(name, _)| fault.concerns(name))
+    };
     if let Some((name, value)) = find("set_sensitive") {
-        return Some(fault.advice(&format!("{name} ({})", value.place())).at(&value.place()));
+        return Some(
+            fault
+                .advice(&format!("{name} ({})", value.place()))
+                .at(&value.place()),
+        );
     }
     let Some((name, value)) = find("set") else {
         let (Fault::NotAList(name) | Fault::Comma(name)) = fault;
         // The value may be in `values` or the chart, where other rules hold.
-        let is_computed = release.get("set").is_some() || release.items().blocks("dynamic").next().is_some();
-        return (is_computed || matches!(fault, Fault::Comma(_)))
-            .then(|| fault.advice(&format!("{name} ({})", release.head())).at(&release.head()));
+        let is_computed =
+            release.get("set").is_some() || release.items().blocks("dynamic").next().is_some();
+        return (is_computed || matches!(fault, Fault::Comma(_))).then(|| {
+            fault
+                .advice(&format!("{name} ({})", release.head()))
+                .at(&release.head())
+        });
     };
-    let (place, diagnosis) = (value.place(), fault.advice(&format!("{name} ({})", value.place())).at(&value.place()));
-    let Some(mended) = fault.mended(value).filter(|_| !scene.project.tree.nodes[node].is_downloaded) else {
+    let (place, diagnosis) = (
+        value.place(),
+        fault
+            .advice(&format!("{name} ({})", value.place()))
+            .at(&value.place()),
+    );
+    let Some(mended) = fault
+        .mended(value)
+        .filter(|_| !scene.project.tree.nodes[node].is_downloaded)
+    else {
         return Some(diagnosis);
     };
     let step = Step::by_hand(format!("at {place}, write value = {mended}"));
@@ -91,7 +126,15 @@ pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
     } else {
         step
     };
-    let fix =
-        Fix::changing_plans(format!("rewrote the value of {name} at {place}"), vec![Edit::replace(place, mended)]);
-    Some(Diagnosis { steps: vec![step], ..diagnosis }.cured_by([Action::Edit(fix)]))
+    let fix = Fix::changing_plans(
+        format!("rewrote the value of {name} at {place}"),
+        vec![Edit::replace(place, mended)],
+    );
+    Some(
+        Diagnosis {
+            steps: vec![step],
+            ..diagnosis
+        }
+        .cured_by([Action::Edit(fix)]),
+    )
 }

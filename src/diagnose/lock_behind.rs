@@ -6,12 +6,21 @@ use crate::terraform::Diagnostic;
 use crate::version::{Constraint, Version};
 use crate::workspace::{Address, VersionSite};
 
-pub const PHRASES: [&str; 2] =
-    ["does not match configured version constraint", "doesn't match the updated version constraints"];
+pub const PHRASES: [&str; 2] = [
+    "does not match configured version constraint",
+    "doesn't match the updated version constraints",
+];
 
 pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Vec<Diagnosis> {
-    let providers = if error.says_any(&PHRASES) { scene.providers_in(error) } else { Vec::new() };
-    providers.iter().filter_map(|address| of(scene, address)).collect()
+    let providers = if error.says_any(&PHRASES) {
+        scene.providers_in(error)
+    } else {
+        Vec::new()
+    };
+    providers
+        .iter()
+        .filter_map(|address| of(scene, address))
+        .collect()
 }
 
 /// One provider that is behind, and the constraint that shuts it out.
@@ -25,19 +34,38 @@ struct Lag<'a> {
 
 impl<'a> Lag<'a> {
     fn of(scene: &'a Scene, address: &Address) -> Option<Self> {
-        let (need, locked) = (scene.project.tree.needs.get(address)?, &scene.project.locked(address)?.version);
-        let (party, wanted) = (need.excluding(locked)?, Some(need.constraint()).filter(Constraint::is_satisfiable)?);
+        let (need, locked) = (
+            scene.project.tree.needs.get(address)?,
+            &scene.project.locked(address)?.version,
+        );
+        let (party, wanted) = (
+            need.excluding(locked)?,
+            Some(need.constraint()).filter(Constraint::is_satisfiable)?,
+        );
         let subject = scene.subject(address)?;
-        Some(Self { obstacle: subject.state_obstacle(&wanted), subject, locked, party })
+        Some(Self {
+            obstacle: subject.state_obstacle(&wanted),
+            subject,
+            locked,
+            party,
+        })
     }
 
     fn cause(&self) -> String {
-        let Subject { address, project, .. } = self.subject;
-        format!("the lock file holds {address} {}, but {}", self.locked, project.tree.demand(self.party))
+        let Subject {
+            address, project, ..
+        } = self.subject;
+        format!(
+            "the lock file holds {address} {}, but {}",
+            self.locked,
+            project.tree.demand(self.party)
+        )
     }
 
     fn diagnosis(&self) -> Diagnosis {
-        Diagnosis::new("lock-behind", self.cause()).about(self.subject.address).at(&self.party.1.place)
+        Diagnosis::new("lock-behind", self.cause())
+            .about(self.subject.address)
+            .at(&self.party.1.place)
     }
 }
 
@@ -45,15 +73,35 @@ impl<'a> Lag<'a> {
 pub fn of(scene: &Scene, address: &Address) -> Option<Diagnosis> {
     let own = Lag::of(scene, address)?;
     if let Some(obstacle) = own.obstacle.clone() {
-        let step = Step::by_hand(format!("at {}, admit {} again", own.party.1.place, own.locked));
+        let step = Step::by_hand(format!(
+            "at {}, admit {} again",
+            own.party.1.place, own.locked
+        ));
         return Some(own.diagnosis().noting([obstacle]).then([step]));
     }
-    let all = scene.project.tree.needs.keys().filter_map(|address| Lag::of(scene, address));
+    let all = scene
+        .project
+        .tree
+        .needs
+        .keys()
+        .filter_map(|address| Lag::of(scene, address));
     let all: Vec<Lag> = all.filter(|lag| lag.obstacle.is_none()).collect();
     let (first, others) = all.split_first()?;
     let addresses: Vec<&Address> = all.iter().map(|lag| lag.subject.address).collect();
-    let diagnosis = first.diagnosis().noting(others.iter().map(Lag::cause)).then([scene.reselect_all(&addresses)]);
-    let other_providers = others.iter().map(|lag| lag.subject.address.clone()).collect();
+    let diagnosis = first
+        .diagnosis()
+        .noting(others.iter().map(Lag::cause))
+        .then([scene.reselect_all(&addresses)]);
+    let other_providers = others
+        .iter()
+        .map(|lag| lag.subject.address.clone())
+        .collect();
     // `heal` comes to the others in its next rounds.
-    Some(Diagnosis { other_providers, ..diagnosis }.cured_by(scene.reselection(&first.subject, None)))
+    Some(
+        Diagnosis {
+            other_providers,
+            ..diagnosis
+        }
+        .cured_by(scene.reselection(&first.subject, None)),
+    )
 }

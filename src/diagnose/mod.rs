@@ -39,7 +39,11 @@ type Diagnoser = fn(&Scene, &Diagnostic) -> Vec<Diagnosis>;
 
 /// The first that has something to say about an error speaks for it.
 const DIAGNOSERS: [Diagnoser; 18] = [
-    |scene, error| saved_plan::diagnose(&scene.commands, error).into_iter().collect(),
+    |scene, error| {
+        saved_plan::diagnose(&scene.commands, error)
+            .into_iter()
+            .collect()
+    },
     |scene, error| malformed_lock::diagnose(scene, error).into_iter().collect(),
     |scene, error| foreign_lock::diagnose(scene, error).into_iter().collect(),
     conflict::diagnose,
@@ -53,7 +57,11 @@ const DIAGNOSERS: [Diagnoser; 18] = [
     |scene, error| not_installed::diagnose(scene, error).into_iter().collect(),
     |scene, error| core_version::diagnose(scene, error).into_iter().collect(),
     |scene, error| newer_state::diagnose(scene, error).into_iter().collect(),
-    |scene, error| removed_configuration::diagnose(scene, error).into_iter().collect(),
+    |scene, error| {
+        removed_configuration::diagnose(scene, error)
+            .into_iter()
+            .collect()
+    },
     |scene, error| legacy_syntax::diagnose(scene, error).into_iter().collect(),
     |scene, error| helm_set::diagnose(scene, error).into_iter().collect(),
     |scene, error| major::diagnose(scene, error).into_iter().collect(),
@@ -65,36 +73,67 @@ const MAX_ERRORS: usize = 200;
 fn one_for_each_cause(diagnoses: impl Iterator<Item = Diagnosis>) -> Vec<Diagnosis> {
     let mut causes = HashSet::new();
     let cause_of = |diagnosis: &Diagnosis| {
-        (diagnosis.kind, diagnosis.provider.as_ref().map_or_else(|| diagnosis.cause.clone(), ToString::to_string))
+        (
+            diagnosis.kind,
+            diagnosis
+                .provider
+                .as_ref()
+                .map_or_else(|| diagnosis.cause.clone(), ToString::to_string),
+        )
     };
-    diagnoses.filter(|diagnosis| causes.insert(cause_of(diagnosis))).collect()
+    diagnoses
+        .filter(|diagnosis| causes.insert(cause_of(diagnosis)))
+        .collect()
 }
 
-fn diagnose_each(errors: &[Diagnostic], diagnose: impl Fn(&Diagnostic) -> Vec<Diagnosis>) -> Vec<Diagnosis> {
+fn diagnose_each(
+    errors: &[Diagnostic],
+    diagnose: impl Fn(&Diagnostic) -> Vec<Diagnosis>,
+) -> Vec<Diagnosis> {
     let mut seen = HashSet::new();
-    let distinct = errors.iter().rev().filter(|error| seen.insert((&error.text, &error.location))).take(MAX_ERRORS);
+    let distinct = errors
+        .iter()
+        .rev()
+        .filter(|error| seen.insert((&error.text, &error.location)))
+        .take(MAX_ERRORS);
     let distinct: Vec<&Diagnostic> = distinct.collect();
     one_for_each_cause(distinct.into_iter().rev().flat_map(diagnose))
 }
 
 pub fn diagnose(scene: &Scene, errors: &[Diagnostic]) -> Vec<Diagnosis> {
     diagnose_each(errors, |error| {
-        DIAGNOSERS.iter().map(|diagnoser| diagnoser(scene, error)).find(|found| !found.is_empty()).unwrap_or_default()
+        DIAGNOSERS
+            .iter()
+            .map(|diagnoser| diagnoser(scene, error))
+            .find(|found| !found.is_empty())
+            .unwrap_or_default()
     })
 }
 
 /// What will fail the next run, where new pins shut out locked versions.
 pub fn diagnose_pins(scene: &Scene, pinned: &[&Address]) -> Vec<Diagnosis> {
-    one_for_each_cause(pinned.iter().filter_map(|provider| lock_behind::of(scene, provider)))
+    one_for_each_cause(
+        pinned
+            .iter()
+            .filter_map(|provider| lock_behind::of(scene, provider)),
+    )
 }
 
 /// The diagnoses that add to Terraform's own message, each with `heal` where it helps.
-pub fn for_people(diagnoses: impl IntoIterator<Item = Diagnosis>, commands: &Commands) -> Vec<Diagnosis> {
-    let news = diagnoses.into_iter().filter(|diagnosis| !diagnosis.is_quiet);
-    news.map(|diagnosis| diagnosis.offering(commands.heal())).collect()
+pub fn for_people(
+    diagnoses: impl IntoIterator<Item = Diagnosis>,
+    commands: &Commands,
+) -> Vec<Diagnosis> {
+    let news = diagnoses
+        .into_iter()
+        .filter(|diagnosis| !diagnosis.is_quiet);
+    news.map(|diagnosis| diagnosis.offering(commands.heal()))
+        .collect()
 }
 
 /// What the errors show without the project.
 pub fn diagnose_log(commands: &Commands, errors: &[Diagnostic]) -> Vec<Diagnosis> {
-    diagnose_each(errors, |error| log_only::diagnose(commands, error).into_iter().collect())
+    diagnose_each(errors, |error| {
+        log_only::diagnose(commands, error).into_iter().collect()
+    })
 }

@@ -26,16 +26,29 @@ impl<'a> Scene<'a> {
         invocation: &'a Invocation,
         pull_state: &'a dyn Fn() -> Option<State>,
     ) -> Self {
-        let commands = Commands { flavor: project.flavor, invocation };
-        Self { project, policy, commands, pull_state, pulled: OnceCell::new() }
+        let commands = Commands {
+            flavor: project.flavor,
+            invocation,
+        };
+        Self {
+            project,
+            policy,
+            commands,
+            pull_state,
+            pulled: OnceCell::new(),
+        }
     }
 
     pub(super) fn state(&self) -> Option<&State> {
-        self.project.local_state().or_else(|| self.pulled.get_or_init(self.pull_state).as_ref())
+        self.project
+            .local_state()
+            .or_else(|| self.pulled.get_or_init(self.pull_state).as_ref())
     }
 
     pub(super) fn is_root(&self) -> bool {
-        self.policy.role_of(self.project, self.commands.invocation.plans(), false) == Role::Root
+        self.policy
+            .role_of(self.project, self.commands.invocation.plans(), false)
+            == Role::Root
     }
 
     pub(super) fn providers_in(&self, error: &Diagnostic) -> Vec<Address> {
@@ -53,8 +66,17 @@ impl<'a> Scene<'a> {
         let (dir, name) = (path.parent()?.canonicalize().ok()?, path.file_name()?);
         let nodes = &self.project.tree.nodes;
         let node = nodes.iter().position(|node| node.module.dir() == dir)?;
-        let file = nodes[node].module.files.iter().find(|file| file.path.file_name() == Some(name))?;
-        Some((node, file.items().find(|block| block.whole().covers_line(*line))?, *line))
+        let file = nodes[node]
+            .module
+            .files
+            .iter()
+            .find(|file| file.path.file_name() == Some(name))?;
+        Some((
+            node,
+            file.items()
+                .find(|block| block.whole().covers_line(*line))?,
+            *line,
+        ))
     }
 
     pub(super) fn lock_name(&self) -> String {
@@ -62,8 +84,16 @@ impl<'a> Scene<'a> {
     }
 
     pub(super) fn is_installed(&self, address: &Address) -> bool {
-        let platforms =
-            |locked: &Locked| self.project.plugin_dir(address).join(locked.version.to_string()).read_dir().ok();
-        self.project.locked(address).and_then(platforms).is_some_and(|mut platforms| platforms.next().is_some())
+        let platforms = |locked: &Locked| {
+            self.project
+                .plugin_dir(address)
+                .join(locked.version.to_string())
+                .read_dir()
+                .ok()
+        };
+        self.project
+            .locked(address)
+            .and_then(platforms)
+            .is_some_and(|mut platforms| platforms.next().is_some())
     }
 }

@@ -24,17 +24,25 @@ fn cells(bytes: &[u8], column: Column) -> Vec<Option<Cell>> {
             let end: usize = previous_end?;
             Some(Cell {
                 gap: Span::new(end, token.span.start()),
-                width: String::from_utf8_lossy(&bytes[line_start..end]).chars().count(),
+                width: String::from_utf8_lossy(&bytes[line_start..end])
+                    .chars()
+                    .count(),
             })
         };
         match (token.kind, column) {
             (Kind::Newline, _) => {
                 // A value that goes on in the next line takes no part.
-                cells.push(found.take().filter(|_| matches!(column, Column::Comment) || open_after == 0));
+                cells.push(
+                    found
+                        .take()
+                        .filter(|_| matches!(column, Column::Comment) || open_after == 0),
+                );
                 (line_start, previous_end) = (token.span.end(), None);
                 continue;
             }
-            (Kind::Mark(b'='), Column::Equals) if found.is_none() => (found, open_after) = (cell(), 0),
+            (Kind::Mark(b'='), Column::Equals) if found.is_none() => {
+                (found, open_after) = (cell(), 0)
+            }
             (Kind::Comment, Column::Comment) => found = cell(),
             (_, Column::Comment) => found = None,
             (Kind::Open(_), _) => open_after += 1,
@@ -50,8 +58,16 @@ fn cells(bytes: &[u8], column: Column) -> Vec<Option<Cell>> {
 fn corrections(bytes: &[u8], column: Column) -> Vec<(Span, usize)> {
     let mut corrections = Vec::new();
     for group in cells(bytes, column).split(Option::is_none) {
-        let widest = group.iter().flatten().map(|cell| cell.width).max().unwrap_or(0);
-        let gaps = group.iter().flatten().map(|cell| (cell.gap, widest - cell.width + 1));
+        let widest = group
+            .iter()
+            .flatten()
+            .map(|cell| cell.width)
+            .max()
+            .unwrap_or(0);
+        let gaps = group
+            .iter()
+            .flatten()
+            .map(|cell| (cell.gap, widest - cell.width + 1));
         corrections.extend(gaps.filter(|(gap, width)| gap.range().len() != *width));
     }
     corrections
@@ -61,7 +77,9 @@ fn corrections(bytes: &[u8], column: Column) -> Vec<(Span, usize)> {
 pub(super) fn keep_alignment(before: &[u8], mut after: Vec<u8>) -> Vec<u8> {
     for column in [Column::Equals, Column::Comment] {
         if corrections(before, column).is_empty() {
-            let gaps = corrections(&after, column).into_iter().map(|(gap, width)| (gap, " ".repeat(width)));
+            let gaps = corrections(&after, column)
+                .into_iter()
+                .map(|(gap, width)| (gap, " ".repeat(width)));
             after = super::draft::splice(&after, gaps);
         }
     }

@@ -28,20 +28,32 @@ impl Change {
 
     fn diff(&self) -> String {
         let path = text::path(self.path());
-        let old_name = if self.before.is_some() { format!("a/{path}") } else { "/dev/null".into() };
+        let old_name = if self.before.is_some() {
+            format!("a/{path}")
+        } else {
+            "/dev/null".into()
+        };
         let (before, after) = (
             String::from_utf8_lossy(self.before.as_deref().unwrap_or_default()),
             String::from_utf8_lossy(&self.after.bytes),
         );
-        let (before, after) = (text::without_secrets(&before), text::without_secrets(&after));
+        let (before, after) = (
+            text::without_secrets(&before),
+            text::without_secrets(&after),
+        );
         let (old_name, new_name) = (text::inert(&old_name), format!("b/{}", text::inert(&path)));
-        similar::TextDiff::from_lines(&*before, &*after).unified_diff().header(&old_name, &new_name).to_string()
+        similar::TextDiff::from_lines(&*before, &*after)
+            .unified_diff()
+            .header(&old_name, &new_name)
+            .to_string()
     }
 
     pub fn undo(&self) -> std::io::Result<()> {
         match &self.before {
             Some(before) => replace_file(self.path(), Some(&self.after.bytes), before),
-            None if read_bytes(self.path())? == self.after.bytes => std::fs::remove_file(self.path()),
+            None if read_bytes(self.path())? == self.after.bytes => {
+                std::fs::remove_file(self.path())
+            }
             None => Err(std::io::ErrorKind::AlreadyExists.into()),
         }
     }
@@ -60,7 +72,10 @@ pub struct Draft {
 }
 
 /// The replacements come in order and do not overlap.
-pub(super) fn splice(bytes: &[u8], replacements: impl IntoIterator<Item = (Span, String)>) -> Vec<u8> {
+pub(super) fn splice(
+    bytes: &[u8],
+    replacements: impl IntoIterator<Item = (Span, String)>,
+) -> Vec<u8> {
     let (mut spliced, mut copied) = (Vec::with_capacity(bytes.len()), 0);
     for (span, text) in replacements {
         spliced.extend_from_slice(&bytes[copied..span.start()]);
@@ -73,22 +88,47 @@ pub(super) fn splice(bytes: &[u8], replacements: impl IntoIterator<Item = (Span,
 
 /// How many top-level blocks that `other` lacks are rejected by a full parser.
 fn rejected_blocks(file: &Arc<File>, other: &Arc<File>) -> usize {
-    let shared: HashSet<&[u8]> = other.items().map(|block| other.slice(block.whole().span)).collect();
-    let own = file.items().map(|block| file.slice(block.whole().span)).filter(|block| !shared.contains(block));
+    let shared: HashSet<&[u8]> = other
+        .items()
+        .map(|block| other.slice(block.whole().span))
+        .collect();
+    let own = file
+        .items()
+        .map(|block| file.slice(block.whole().span))
+        .filter(|block| !shared.contains(block));
     own.filter(|block| {
-        block.len() <= MAX_REPARSED_BYTES && hcl_edit::parser::parse_body(&String::from_utf8_lossy(block)).is_err()
+        block.len() <= MAX_REPARSED_BYTES
+            && hcl_edit::parser::parse_body(&String::from_utf8_lossy(block)).is_err()
     })
     .count()
 }
 
 fn edited(file: &Arc<File>, mut edits: Vec<&Edit>) -> Result<Arc<File>> {
     edits.sort_by_key(|edit| edit.place.span);
-    ensure!(edits.is_sorted_by(|a, b| a.place.span.end() <= b.place.span.start()), "its parts overlap");
-    let line_end = if file.slice(file.line_span(1)).ends_with(b"\r\n") { "\r\n" } else { "\n" };
-    let replacements =
-        edits.iter().map(|edit| (edit.place.span, edit.text.replace("\r\n", "\n").replace('\n', line_end)));
+    ensure!(
+        edits.is_sorted_by(|a, b| a.place.span.end() <= b.place.span.start()),
+        "its parts overlap"
+    );
+    let line_end = if file.slice(file.line_span(1)).ends_with(b"\r\n") {
+        "\r\n"
+    } else {
+        "\n"
+    };
+    let replacements = edits.iter().map(|edit| {
+        (
+            edit.place.span,
+            edit.text.replace("\r\n", "\n").replace('\n', line_end),
+        )
+    });
     let bytes = splice(&file.bytes, replacements);
-    let after = File::parse(&file.path, if file.is_json { bytes } else { keep_alignment(&file.bytes, bytes) })?;
+    let after = File::parse(
+        &file.path,
+        if file.is_json {
+            bytes
+        } else {
+            keep_alignment(&file.bytes, bytes)
+        },
+    )?;
     ensure!(
         file.is_json || rejected_blocks(&after, file) <= rejected_blocks(file, &after),
         "the result is not valid HCL"
@@ -104,7 +144,9 @@ impl Draft {
         let mut applied = Vec::new();
         for fix in fixes {
             let touches_another = fix.edits.iter().any(|Edit { place, .. }| {
-                let Some((taken, _)) = by_file.get(place.file.path.as_path()) else { return false };
+                let Some((taken, _)) = by_file.get(place.file.path.as_path()) else {
+                    return false;
+                };
                 taken
                     .range(..Span::at(place.span.end() + 1))
                     .next_back()
@@ -119,8 +161,8 @@ impl Draft {
         }
         for (path, (_, edits)) in by_file {
             let file = &edits[0].place.file;
-            let after =
-                edited(file, edits).with_context(|| format!("an edit to {} was abandoned", text::path(path)))?;
+            let after = edited(file, edits)
+                .with_context(|| format!("an edit to {} was abandoned", text::path(path)))?;
             self.loader.assume(after.clone());
             let before = match self.changes.remove(path) {
                 Some(earlier) => earlier.before,
@@ -142,20 +184,33 @@ impl Draft {
     /// The files that grow come first. If a move between two is cut short, nothing is lost.
     fn in_writing_order(&self) -> Vec<&Change> {
         let mut changes: Vec<&Change> = self.changes().collect();
-        let shrinks =
-            |change: &Change| change.before.as_ref().is_some_and(|before| before.len() > change.after.bytes.len());
+        let shrinks = |change: &Change| {
+            change
+                .before
+                .as_ref()
+                .is_some_and(|before| before.len() > change.after.bytes.len())
+        };
         changes.sort_by_key(|change| (change.after.path.parent(), shrinks(change)));
         changes
     }
 
     /// For a caller that holds the folder's lock.
     pub fn write(&self) -> Result<()> {
-        self.in_writing_order().into_iter().try_for_each(Change::write)
+        self.in_writing_order()
+            .into_iter()
+            .try_for_each(Change::write)
     }
 
     pub fn write_locking(&self) -> Result<()> {
-        for changes in self.in_writing_order().chunk_by(|a, b| a.path().parent() == b.path().parent()) {
-            let _only_writer = changes[0].path().parent().map(FolderLock::take).transpose()?;
+        for changes in self
+            .in_writing_order()
+            .chunk_by(|a, b| a.path().parent() == b.path().parent())
+        {
+            let _only_writer = changes[0]
+                .path()
+                .parent()
+                .map(FolderLock::take)
+                .transpose()?;
             changes.iter().try_for_each(|change| change.write())?;
         }
         Ok(())

@@ -14,7 +14,10 @@ pub fn drop_entry(locked: &Locked) -> Edit {
 
 /// Puts a block that Terraform wrote elsewhere in the place of a provider's entry.
 pub fn put_entry(lock: Option<&Lock>, path: &Path, address: &Address, block: &str) -> Edit {
-    let file = lock.map_or_else(|| Arc::new(File::unparsed(path, Vec::new())), |lock| lock.file.clone());
+    let file = lock.map_or_else(
+        || Arc::new(File::unparsed(path, Vec::new())),
+        |lock| lock.file.clone(),
+    );
     match lock.and_then(|lock| lock.providers.get(address)) {
         Some(locked) => Edit::replace(locked.place.clone(), block),
         None => append_to_file(&file, &format!("{block}\n")),

@@ -22,7 +22,10 @@ pub struct Edit {
 
 impl Edit {
     pub fn replace(place: Place, text: impl Into<String>) -> Self {
-        Self { place, text: text.into() }
+        Self {
+            place,
+            text: text.into(),
+        }
     }
 
     pub fn before(place: &Place, text: impl Into<String>) -> Self {
@@ -53,15 +56,26 @@ pub struct Fix {
 
 impl Fix {
     pub fn safe(summary: impl Into<String>, edits: Vec<Edit>) -> Self {
-        Self { summary: summary.into(), why: None, edits, is_safe: true }
+        Self {
+            summary: summary.into(),
+            why: None,
+            edits,
+            is_safe: true,
+        }
     }
 
     pub fn changing_plans(summary: impl Into<String>, edits: Vec<Edit>) -> Self {
-        Self { is_safe: false, ..Self::safe(summary, edits) }
+        Self {
+            is_safe: false,
+            ..Self::safe(summary, edits)
+        }
     }
 
     pub fn because(self, why: &str) -> Self {
-        Self { why: Some(why.into()), ..self }
+        Self {
+            why: Some(why.into()),
+            ..self
+        }
     }
 
     pub fn place(&self) -> &Place {

@@ -42,7 +42,11 @@ impl<'a> Items<'a> {
 
 impl File {
     pub fn items(self: &Arc<Self>) -> Items<'_> {
-        Items { file: self, next: 0, end: self.outline.nodes.len() }
+        Items {
+            file: self,
+            next: 0,
+            end: self.outline.nodes.len(),
+        }
     }
 
     pub fn item(self: &Arc<Self>, index: usize) -> Item<'_> {
@@ -65,7 +69,11 @@ impl<'a> Item<'a> {
     }
 
     pub fn is(self, name: &str) -> bool {
-        if self.file.is_json { self.name() == name } else { self.file.slice(self.node().name) == name.as_bytes() }
+        if self.file.is_json {
+            self.name() == name
+        } else {
+            self.file.slice(self.node().name) == name.as_bytes()
+        }
     }
 
     /// An attribute's name, or a block's kind.
@@ -75,11 +83,15 @@ impl<'a> Item<'a> {
 
     /// The label at a position, or an empty string.
     pub fn label(self, position: usize) -> Cow<'a, str> {
-        self.label_value(position).map(Value::key).unwrap_or_default()
+        self.label_value(position)
+            .map(Value::key)
+            .unwrap_or_default()
     }
 
     pub fn label_value(self, position: usize) -> Option<Value<'a>> {
-        self.labels().get(position).map(|&label| Value::new(self.file, label))
+        self.labels()
+            .get(position)
+            .map(|&label| Value::new(self.file, label))
     }
 
     /// An attribute's expression, or a block's body with its braces.
@@ -88,7 +100,11 @@ impl<'a> Item<'a> {
     }
 
     pub fn items(self) -> Items<'a> {
-        Items { file: self.file, next: self.index + 1, end: self.node().end as usize }
+        Items {
+            file: self.file,
+            next: self.index + 1,
+            end: self.node().end as usize,
+        }
     }
 
     /// Everything inside the block, at any depth.
@@ -105,7 +121,11 @@ impl<'a> Item<'a> {
     pub fn head(self) -> Place {
         let name = self.node().name;
         let last = self.labels().last().copied().unwrap_or(name);
-        self.file.place(if self.file.is_json { last } else { name.to(last) })
+        self.file.place(if self.file.is_json {
+            last
+        } else {
+            name.to(last)
+        })
     }
 
     pub fn whole(self) -> Place {

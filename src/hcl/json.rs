@@ -9,10 +9,11 @@ use super::{BOM, Node, Outline, Span, SyntaxError};
 fn label_count(parent: &str, name: &str) -> Option<usize> {
     match (parent, name) {
         ("", "resource" | "data" | "ephemeral" | "action") | ("check", "data") => Some(2),
-        ("", "provider" | "module" | "variable" | "output" | "check" | "run") | ("terraform", "backend") => Some(1),
-        ("", "terraform" | "locals" | "import") | ("terraform", "required_providers" | "cloud") | ("run", "module") => {
-            Some(0)
-        }
+        ("", "provider" | "module" | "variable" | "output" | "check" | "run")
+        | ("terraform", "backend") => Some(1),
+        ("", "terraform" | "locals" | "import")
+        | ("terraform", "required_providers" | "cloud")
+        | ("run", "module") => Some(0),
         ("resource" | "data" | "ephemeral" | "provider" | "content", "dynamic") => Some(1),
         ("dynamic", "content") => Some(0),
         _ => None,
@@ -29,7 +30,10 @@ pub(super) fn outline(bytes: &[u8]) -> Result<Outline, SyntaxError> {
             .sum(),
         cause: format!("invalid JSON: {error}"),
     })?;
-    let mut builder = Builder { bytes, outline: Outline::default() };
+    let mut builder = Builder {
+        bytes,
+        outline: Outline::default(),
+    };
     for object in builder.objects(span_in(bytes, root))? {
         builder.body("", object)?;
     }
@@ -57,12 +61,19 @@ pub(super) fn members(bytes: &[u8], object: Span) -> Option<Vec<(Span, Span)>> {
             Ok(members)
         }
     }
-    serde_json::Deserializer::from_slice(&bytes[object.range()]).deserialize_map(Members(bytes)).ok()
+    serde_json::Deserializer::from_slice(&bytes[object.range()])
+        .deserialize_map(Members(bytes))
+        .ok()
 }
 
 pub(super) fn elements(bytes: &[u8], array: Span) -> Option<Vec<Span>> {
     let elements: Vec<&RawValue> = serde_json::from_slice(&bytes[array.range()]).ok()?;
-    Some(elements.into_iter().map(|element| span_in(bytes, element)).collect())
+    Some(
+        elements
+            .into_iter()
+            .map(|element| span_in(bytes, element))
+            .collect(),
+    )
 }
 
 struct Builder<'a> {
@@ -75,23 +86,38 @@ impl Builder<'_> {
     fn objects(&self, value: Span) -> Result<Vec<Span>, SyntaxError> {
         let mut objects = elements(self.bytes, value).unwrap_or_else(|| vec![value]);
         objects.retain(|object| &self.bytes[object.range()] != b"null");
-        match objects.iter().find(|object| self.bytes[object.start()] != b'{') {
-            Some(other) => Err(SyntaxError { offset: other.start(), cause: "a block must be a JSON object".into() }),
+        match objects
+            .iter()
+            .find(|object| self.bytes[object.start()] != b'{')
+        {
+            Some(other) => Err(SyntaxError {
+                offset: other.start(),
+                cause: "a block must be a JSON object".into(),
+            }),
             None => Ok(objects),
         }
     }
 
     fn body(&mut self, parent: &str, object: Span) -> Result<(), SyntaxError> {
         for (name, value) in members(self.bytes, object).unwrap_or_default() {
-            let kind: String = serde_json::from_slice(&self.bytes[name.range()]).unwrap_or_default();
+            let kind: String =
+                serde_json::from_slice(&self.bytes[name.range()]).unwrap_or_default();
             // A provider may have a plain argument of that name.
-            let is_argument = kind == "dynamic" && !matches!(self.bytes[value.start()], b'{' | b'[');
+            let is_argument =
+                kind == "dynamic" && !matches!(self.bytes[value.start()], b'{' | b'[');
             match label_count(parent, &kind).filter(|_| !is_argument) {
                 Some(count) => self.blocks(&kind, name, &mut Vec::new(), count, value)?,
                 None if kind == "//" => {}
                 None => {
                     let end = self.outline.nodes.len() as u32 + 1;
-                    self.outline.nodes.push(Node { name, value, end, first_label: 0, label_count: 0, is_block: false });
+                    self.outline.nodes.push(Node {
+                        name,
+                        value,
+                        end,
+                        first_label: 0,
+                        label_count: 0,
+                        is_block: false,
+                    });
                 }
             }
         }

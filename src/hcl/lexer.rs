@@ -41,11 +41,22 @@ pub fn is_name_byte(byte: u8) -> bool {
 
 impl<'a> Lexer<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self::within(bytes, Span::new(if bytes.starts_with(BOM) { BOM.len() } else { 0 }, bytes.len()))
+        Self::within(
+            bytes,
+            Span::new(
+                if bytes.starts_with(BOM) { BOM.len() } else { 0 },
+                bytes.len(),
+            ),
+        )
     }
 
     pub fn within(bytes: &'a [u8], span: Span) -> Self {
-        Self { bytes: &bytes[..span.end()], position: span.start(), open: Vec::new(), error: None }
+        Self {
+            bytes: &bytes[..span.end()],
+            position: span.start(),
+            open: Vec::new(),
+            error: None,
+        }
     }
 
     fn rest(&self) -> &'a [u8] {
@@ -53,13 +64,20 @@ impl<'a> Lexer<'a> {
     }
 
     fn run_from(&self, skip: usize, accept: impl Fn(u8) -> bool) -> usize {
-        skip + self.rest()[skip..].iter().take_while(|&&byte| accept(byte)).count()
+        skip + self.rest()[skip..]
+            .iter()
+            .take_while(|&&byte| accept(byte))
+            .count()
     }
 
     fn emit(&mut self, kind: Kind, length: usize) -> Option<Token> {
         let span = Span::new(self.position, self.position + length);
         self.position += length;
-        Some(Token { kind, span, depth: self.open.len() })
+        Some(Token {
+            kind,
+            span,
+            depth: self.open.len(),
+        })
     }
 
     fn enter(&mut self, opener: u8, length: usize) -> Option<Token> {
@@ -74,7 +92,10 @@ impl<'a> Lexer<'a> {
     }
 
     fn fail(&mut self, offset: usize, cause: impl Into<String>) -> Option<Token> {
-        self.error = Some(SyntaxError { offset, cause: cause.into() });
+        self.error = Some(SyntaxError {
+            offset,
+            cause: cause.into(),
+        });
         self.position = self.bytes.len();
         self.open.clear();
         None
@@ -101,27 +122,39 @@ impl<'a> Lexer<'a> {
             [first, ..] if first != b'-' && is_name_byte(first) => {
                 self.emit(Kind::Name, self.run_from(1, is_name_byte))
             }
-            [b'#', ..] | [b'/', b'/', ..] => {
-                self.emit(Kind::Comment, memchr::memchr(b'\n', rest).unwrap_or(rest.len()))
-            }
+            [b'#', ..] | [b'/', b'/', ..] => self.emit(
+                Kind::Comment,
+                memchr::memchr(b'\n', rest).unwrap_or(rest.len()),
+            ),
             [b'/', b'*', ..] => match memchr::memmem::find(&rest[2..], b"*/") {
                 Some(end) => self.emit(Kind::Comment, end + 4),
                 None => self.fail(self.position, "this comment is never closed"),
             },
             [opener @ (b'{' | b'[' | b'(' | b'"'), ..] => self.enter(opener, 1),
             [closer @ (b'}' | b']' | b')'), ..] => match (self.open.last(), closer) {
-                (Some((b'{' | b'$', _)), b'}') | (Some((b'[', _)), b']') | (Some((b'(', _)), b')') => self.leave(1),
+                (Some((b'{' | b'$', _)), b'}')
+                | (Some((b'[', _)), b']')
+                | (Some((b'(', _)), b')') => self.leave(1),
                 (Some(_), _) => self.never_closed(),
-                (None, _) => self.fail(self.position, format!("this `{}` closes nothing", closer as char)),
+                (None, _) => self.fail(
+                    self.position,
+                    format!("this `{}` closes nothing", closer as char),
+                ),
             },
             [b'<', b'<', ..] => self.heredoc_opener(),
-            [b'=' | b'!' | b'<' | b'>', b'=', ..] | [b'=', b'>', ..] | [b':', b':', ..] => self.emit(Kind::Operator, 2),
+            [b'=' | b'!' | b'<' | b'>', b'=', ..] | [b'=', b'>', ..] | [b':', b':', ..] => {
+                self.emit(Kind::Operator, 2)
+            }
             [b'.', b'.', b'.', ..] => self.emit(Kind::Operator, 3),
             [mark @ (b'=' | b',' | b':' | b'.'), ..] => self.emit(Kind::Mark(mark), 1),
-            [b'+' | b'-' | b'*' | b'/' | b'%' | b'!' | b'<' | b'>' | b'&' | b'|' | b'?' | b'~', ..] => {
-                self.emit(Kind::Operator, 1)
-            }
-            [other, ..] => self.fail(self.position, format!("`{}` is not valid here", other as char)),
+            [
+                b'+' | b'-' | b'*' | b'/' | b'%' | b'!' | b'<' | b'>' | b'&' | b'|' | b'?' | b'~',
+                ..,
+            ] => self.emit(Kind::Operator, 1),
+            [other, ..] => self.fail(
+                self.position,
+                format!("`{}` is not valid here", other as char),
+            ),
         }
     }
 
@@ -139,11 +172,18 @@ impl<'a> Lexer<'a> {
     }
 
     fn heredoc_opener(&mut self) -> Option<Token> {
-        let start = if self.rest().get(2) == Some(&b'-') { 3 } else { 2 };
+        let start = if self.rest().get(2) == Some(&b'-') {
+            3
+        } else {
+            2
+        };
         let end = self.run_from(start, is_name_byte);
         let newline = self.run_from(end, |byte| byte == b'\r');
         if start == end || self.rest().get(newline) != Some(&b'\n') {
-            return self.fail(self.position, "`<<` must start a heredoc; is this a merge marker?");
+            return self.fail(
+                self.position,
+                "`<<` must start a heredoc; is this a merge marker?",
+            );
         }
         let marker = Span::new(self.position + start, self.position + end);
         let token = self.emit(Kind::Open(b'<'), newline + 1);

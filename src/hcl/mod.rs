@@ -35,7 +35,10 @@ pub struct Span {
 impl Span {
     /// Offsets fit, because no file is larger than `MAX_FILE_BYTES`.
     pub fn new(start: usize, end: usize) -> Self {
-        Self { start: start as u32, end: end as u32 }
+        Self {
+            start: start as u32,
+            end: end as u32,
+        }
     }
     pub fn at(offset: usize) -> Self {
         Self::new(offset, offset)
@@ -47,7 +50,10 @@ impl Span {
         self.end as usize
     }
     pub fn to(self, last: Span) -> Self {
-        Self { start: self.start, end: last.end }
+        Self {
+            start: self.start,
+            end: last.end,
+        }
     }
     pub fn range(self) -> Range<usize> {
         self.start()..self.end()
@@ -88,13 +94,23 @@ pub struct ReadError {
 
 impl ReadError {
     pub fn whole_file(path: &Path, cause: impl fmt::Display) -> Self {
-        Self { path: path.into(), line: 1, cause: cause.to_string() }
+        Self {
+            path: path.into(),
+            line: 1,
+            cause: cause.to_string(),
+        }
     }
 }
 
 impl fmt::Display for ReadError {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}:{}: {}", text::path(&self.path), self.line, self.cause)
+        write!(
+            f,
+            "{}:{}: {}",
+            text::path(&self.path),
+            self.line,
+            self.cause
+        )
     }
 }
 
@@ -115,7 +131,9 @@ pub fn read_at_most(path: &Path, limit: u64) -> std::io::Result<Vec<u8>> {
         return Err(std::io::Error::other(cause));
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    std::fs::File::open(path)?.take(limit).read_to_end(&mut bytes)?;
+    std::fs::File::open(path)?
+        .take(limit)
+        .read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
@@ -136,7 +154,11 @@ impl File {
 
     pub fn parse(path: &Path, bytes: Vec<u8>) -> Result<Arc<Self>, ReadError> {
         let mut file = Self::unparsed(path, bytes);
-        let outline = if file.is_json { json::outline(&file.bytes) } else { scan::outline(&file.bytes) };
+        let outline = if file.is_json {
+            json::outline(&file.bytes)
+        } else {
+            scan::outline(&file.bytes)
+        };
         file.outline = outline.map_err(|error| ReadError {
             path: path.into(),
             line: file.line_of(error.offset),
@@ -154,7 +176,9 @@ impl File {
         Self {
             path: path.into(),
             bytes,
-            is_json: path.extension().is_some_and(|extension| extension == "json"),
+            is_json: path
+                .extension()
+                .is_some_and(|extension| extension == "json"),
             outline: Outline::default(),
             line_starts: OnceLock::new(),
         }
@@ -171,19 +195,33 @@ impl File {
 
     fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
-            let first = if self.bytes.starts_with(BOM) { BOM.len() } else { 0 };
+            let first = if self.bytes.starts_with(BOM) {
+                BOM.len()
+            } else {
+                0
+            };
             let rest = memchr::memchr_iter(b'\n', &self.bytes).map(|newline| newline + 1);
-            [first].into_iter().chain(rest).map(|start| start as u32).collect()
+            [first]
+                .into_iter()
+                .chain(rest)
+                .map(|start| start as u32)
+                .collect()
         })
     }
 
     pub fn line_of(&self, offset: usize) -> usize {
-        self.line_starts().partition_point(|&start| start as usize <= offset).max(1)
+        self.line_starts()
+            .partition_point(|&start| start as usize <= offset)
+            .max(1)
     }
 
     /// The span of a line, counted from 1, with its line end.
     pub fn line_span(&self, line: usize) -> Span {
-        let start_of = |index| self.line_starts().get(index).map_or(self.bytes.len(), |&start: &u32| start as usize);
+        let start_of = |index| {
+            self.line_starts()
+                .get(index)
+                .map_or(self.bytes.len(), |&start: &u32| start as usize)
+        };
         Span::new(start_of(line.saturating_sub(1)), start_of(line.max(1)))
     }
 
@@ -192,7 +230,10 @@ impl File {
     }
 
     pub fn place(self: &Arc<Self>, span: Span) -> Place {
-        Place { file: self.clone(), span }
+        Place {
+            file: self.clone(),
+            span,
+        }
     }
 }
 
@@ -212,7 +253,11 @@ impl Place {
     }
 
     pub fn error(&self, cause: impl Into<String>) -> ReadError {
-        ReadError { path: self.file.path.clone(), line: self.line(), cause: cause.into() }
+        ReadError {
+            path: self.file.path.clone(),
+            line: self.line(),
+            cause: cause.into(),
+        }
     }
 }
 

@@ -5,7 +5,11 @@ use super::{Kind, Lexer, Node, Outline, Span, SyntaxError, Token};
 const MAX_BLOCK_DEPTH: usize = 100;
 
 pub(super) fn outline(bytes: &[u8]) -> Result<Outline, SyntaxError> {
-    let mut scanner = Scanner { lexer: Lexer::new(bytes), outline: Outline::default(), open_blocks: Vec::new() };
+    let mut scanner = Scanner {
+        lexer: Lexer::new(bytes),
+        outline: Outline::default(),
+        open_blocks: Vec::new(),
+    };
     let scanned = scanner.body();
     match scanner.lexer.error {
         Some(error) => Err(error),
@@ -20,7 +24,10 @@ struct Scanner<'a> {
 }
 
 fn fault<T>(span: Span, cause: impl Into<String>) -> Result<T, SyntaxError> {
-    Err(SyntaxError { offset: span.start(), cause: cause.into() })
+    Err(SyntaxError {
+        offset: span.start(),
+        cause: cause.into(),
+    })
 }
 
 impl Scanner<'_> {
@@ -34,7 +41,10 @@ impl Scanner<'_> {
                 Kind::Newline => {}
                 Kind::Close(_) => self.close_block(token),
                 Kind::Name => match self.token() {
-                    Some(Token { kind: Kind::Mark(b'='), .. }) => self.attribute(token.span)?,
+                    Some(Token {
+                        kind: Kind::Mark(b'='),
+                        ..
+                    }) => self.attribute(token.span)?,
                     next => self.block_header(token.span, next)?,
                 },
                 _ => return fault(token.span, "an argument or a block must start here"),
@@ -55,7 +65,9 @@ impl Scanner<'_> {
         let depth = self.open_blocks.len();
         let mut ends: Option<(Span, Token)> = None;
         let terminator = loop {
-            let Some(token) = self.token() else { break None };
+            let Some(token) = self.token() else {
+                break None;
+            };
             if token.depth < depth || token.depth == depth && token.kind == Kind::Newline {
                 break Some(token);
             }
@@ -72,7 +84,14 @@ impl Scanner<'_> {
             Some((first, last)) => first.to(last.span),
         };
         let end = self.outline.nodes.len() as u32 + 1;
-        self.outline.nodes.push(Node { name, value, end, first_label: 0, label_count: 0, is_block: false });
+        self.outline.nodes.push(Node {
+            name,
+            value,
+            end,
+            first_label: 0,
+            label_count: 0,
+            is_block: false,
+        });
         if let Some(brace) = terminator.filter(|token| token.depth < depth) {
             self.close_block(brace);
         }
@@ -83,9 +102,21 @@ impl Scanner<'_> {
         let first_label = self.outline.labels.len();
         let brace = loop {
             let label = match next {
-                Some(Token { kind: Kind::Open(b'{'), span, .. }) => break span,
-                Some(Token { kind: Kind::Name, span, .. }) => span,
-                Some(Token { kind: Kind::Open(b'"'), span, depth }) => {
+                Some(Token {
+                    kind: Kind::Open(b'{'),
+                    span,
+                    ..
+                }) => break span,
+                Some(Token {
+                    kind: Kind::Name,
+                    span,
+                    ..
+                }) => span,
+                Some(Token {
+                    kind: Kind::Open(b'"'),
+                    span,
+                    depth,
+                }) => {
                     let quote = self.lexer.find(|token| token.depth == depth);
                     span.to(quote.map_or(span, |quote| quote.span))
                 }
@@ -95,14 +126,24 @@ impl Scanner<'_> {
             next = self.token();
         };
         if self.open_blocks.len() == MAX_BLOCK_DEPTH {
-            return fault(name, format!("blocks are nested deeper than the limit of {MAX_BLOCK_DEPTH}"));
+            return fault(
+                name,
+                format!("blocks are nested deeper than the limit of {MAX_BLOCK_DEPTH}"),
+            );
         }
         let Ok(label_count) = u8::try_from(self.outline.labels.len() - first_label) else {
             return fault(name, "this block has too many labels");
         };
         self.open_blocks.push(self.outline.nodes.len());
         let first_label = first_label as u32;
-        self.outline.nodes.push(Node { name, value: brace, end: 0, first_label, label_count, is_block: true });
+        self.outline.nodes.push(Node {
+            name,
+            value: brace,
+            end: 0,
+            first_label,
+            label_count,
+            is_block: true,
+        });
         Ok(())
     }
 }

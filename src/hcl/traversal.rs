@@ -12,7 +12,10 @@ pub struct Traversal<'a> {
 
 impl<'a> Traversal<'a> {
     pub fn names(&self) -> Vec<&'a str> {
-        self.steps.iter().map(|&step| self.file.word(step)).collect()
+        self.steps
+            .iter()
+            .map(|&step| self.file.word(step))
+            .collect()
     }
 
     pub fn span(&self) -> Span {
@@ -32,12 +35,17 @@ fn steps(file: &File, tokens: &[Token]) -> (Vec<Span>, usize) {
                 2
             }
             [dot, next, ..]
-                if dot.kind == Kind::Mark(b'.') && (next.kind == Kind::Number || file.slice(next.span) == b"*") =>
+                if dot.kind == Kind::Mark(b'.')
+                    && (next.kind == Kind::Number || file.slice(next.span) == b"*") =>
             {
                 2
             }
             [open, rest @ ..] if open.kind == Kind::Open(b'[') => {
-                let Some(close) = rest.iter().take(LONGEST_INDEX).position(|token| token.depth == open.depth) else {
+                let Some(close) = rest
+                    .iter()
+                    .take(LONGEST_INDEX)
+                    .position(|token| token.depth == open.depth)
+                else {
                     break;
                 };
                 close + 2
@@ -51,11 +59,17 @@ fn steps(file: &File, tokens: &[Token]) -> (Vec<Span>, usize) {
 impl<'a> Value<'a> {
     pub fn traversals(self) -> Vec<Traversal<'a>> {
         let tokens: Vec<Token> = self.tokens().collect();
-        let starts = (0..tokens.len())
-            .filter(|&at| tokens[at].kind == Kind::Name && (at == 0 || tokens[at - 1].kind != Kind::Mark(b'.')));
-        let traversals =
-            starts.map(|at| Traversal { file: self.file, steps: steps(self.file, &tokens[at..]).0, quotes: None });
-        traversals.filter(|traversal| traversal.steps.len() > 1).collect()
+        let starts = (0..tokens.len()).filter(|&at| {
+            tokens[at].kind == Kind::Name && (at == 0 || tokens[at - 1].kind != Kind::Mark(b'.'))
+        });
+        let traversals = starts.map(|at| Traversal {
+            file: self.file,
+            steps: steps(self.file, &tokens[at..]).0,
+            quotes: None,
+        });
+        traversals
+            .filter(|traversal| traversal.steps.len() > 1)
+            .collect()
     }
 
     /// A test that spares most values the lexer.
@@ -63,8 +77,10 @@ impl<'a> Value<'a> {
         let bytes = self.bytes();
         memchr::memchr_iter(b'"', bytes).any(|quote| {
             let rest = &bytes[quote + 1..];
-            let name =
-                rest.iter().take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')).count();
+            let name = rest
+                .iter()
+                .take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
+                .count();
             name > 0 && rest[0].is_ascii_alphabetic() && rest.get(name) == Some(&b'.')
         })
     }
@@ -74,15 +90,23 @@ impl<'a> Value<'a> {
         let tokens: Vec<Token> = self.tokens().collect();
         let kind_at = |at: usize| tokens.get(at).map(|token| token.kind);
         let is_key = |at: usize| {
-            let starts_member =
-                matches!(kind_at(at.wrapping_sub(1)), Some(Kind::Newline | Kind::Open(b'{') | Kind::Mark(b',')));
+            let starts_member = matches!(
+                kind_at(at.wrapping_sub(1)),
+                Some(Kind::Newline | Kind::Open(b'{') | Kind::Mark(b','))
+            );
             starts_member && matches!(kind_at(at + 3), Some(Kind::Mark(b'=' | b':')))
         };
         let strings = tokens.windows(3).enumerate().filter(|(at, three)| {
-            [three[0].kind, three[1].kind, three[2].kind] == [Kind::Open(b'"'), Kind::Text, Kind::Close(b'"')]
+            [three[0].kind, three[1].kind, three[2].kind]
+                == [Kind::Open(b'"'), Kind::Text, Kind::Close(b'"')]
                 && !is_key(*at)
         });
-        strings.filter_map(|(_, three)| self.at(three[1].span).as_traversal(three[0].span.to(three[2].span))).collect()
+        strings
+            .filter_map(|(_, three)| {
+                self.at(three[1].span)
+                    .as_traversal(three[0].span.to(three[2].span))
+            })
+            .collect()
     }
 
     fn as_traversal(self, quotes: Span) -> Option<Traversal<'a>> {
@@ -90,8 +114,13 @@ impl<'a> Value<'a> {
             return None;
         }
         let tokens: Vec<Token> = self.tokens().collect();
-        let (steps, length) = (tokens.first()?.kind == Kind::Name).then(|| steps(self.file, &tokens))?;
+        let (steps, length) =
+            (tokens.first()?.kind == Kind::Name).then(|| steps(self.file, &tokens))?;
         let is_all = tokens[length - 1].span.end() == self.span.end();
-        (is_all && steps.len() > 1).then_some(Traversal { file: self.file, steps, quotes: Some(quotes) })
+        (is_all && steps.len() > 1).then_some(Traversal {
+            file: self.file,
+            steps,
+            quotes: Some(quotes),
+        })
     }
 }

@@ -67,13 +67,16 @@ impl<'a> Value<'a> {
             return Some(String::from_utf8_lossy(plain));
         }
         if self.file.is_json {
-            return serde_json::from_slice::<String>(self.bytes()).ok().map(Cow::Owned);
+            return serde_json::from_slice::<String>(self.bytes())
+                .ok()
+                .map(Cow::Owned);
         }
         if self.bytes().len() > MAX_CONSTANT_BYTES {
             return None;
         }
         // A heredoc's last line needs its line end, which only brackets allow after an expression.
-        constant(&hcl_edit::parser::parse_expr(&format!("({}\n)", self.source())).ok()?).map(Cow::Owned)
+        constant(&hcl_edit::parser::parse_expr(&format!("({}\n)", self.source())).ok()?)
+            .map(Cow::Owned)
     }
 
     /// A name that may be quoted or bare: a label, an object's key or a provider reference.
@@ -92,24 +95,45 @@ impl<'a> Value<'a> {
     pub fn members(self) -> Option<Vec<(Value<'a>, Value<'a>)>> {
         let spans = match self.file.is_json {
             true => json::members(&self.file.bytes, self.span)?,
-            false => self.parts(b'{')?.into_iter().map(|part| self.at(part).split_member()).collect::<Option<_>>()?,
+            false => self
+                .parts(b'{')?
+                .into_iter()
+                .map(|part| self.at(part).split_member())
+                .collect::<Option<_>>()?,
         };
-        Some(spans.into_iter().map(|(key, value)| (self.at(key), self.at(value))).collect())
+        Some(
+            spans
+                .into_iter()
+                .map(|(key, value)| (self.at(key), self.at(value)))
+                .collect(),
+        )
     }
 
     /// The value of an object's key. Of repeated keys the last counts.
     pub fn member(self, name: &str) -> Option<Value<'a>> {
-        self.members()?.into_iter().rfind(|(key, _)| key.key() == name).map(|(_, value)| value)
+        self.members()?
+            .into_iter()
+            .rfind(|(key, _)| key.key() == name)
+            .map(|(_, value)| value)
     }
 
     pub fn elements(self) -> Option<Vec<Value<'a>>> {
-        let spans = if self.file.is_json { json::elements(&self.file.bytes, self.span) } else { self.parts(b'[') };
+        let spans = if self.file.is_json {
+            json::elements(&self.file.bytes, self.span)
+        } else {
+            self.parts(b'[')
+        };
         Some(spans?.into_iter().map(|span| self.at(span)).collect())
     }
 
     /// The arguments of a call, given its parentheses.
     pub fn arguments(self) -> Option<Vec<Value<'a>>> {
-        Some(self.parts(b'(')?.into_iter().map(|span| self.at(span)).collect())
+        Some(
+            self.parts(b'(')?
+                .into_iter()
+                .map(|span| self.at(span))
+                .collect(),
+        )
     }
 
     pub fn at(self, span: Span) -> Value<'a> {
@@ -139,8 +163,15 @@ impl<'a> Value<'a> {
 
     fn split_member(self) -> Option<(Span, Span)> {
         let mut tokens = self.tokens();
-        let is_separator = |token: &Token| token.depth == 0 && matches!(token.kind, Kind::Mark(b'=' | b':'));
-        let key_end = tokens.by_ref().take_while(|token| !is_separator(token)).last()?;
-        Some((self.span.to(key_end.span), tokens.next()?.span.to(self.span)))
+        let is_separator =
+            |token: &Token| token.depth == 0 && matches!(token.kind, Kind::Mark(b'=' | b':'));
+        let key_end = tokens
+            .by_ref()
+            .take_while(|token| !is_separator(token))
+            .last()?;
+        Some((
+            self.span.to(key_end.span),
+            tokens.next()?.span.to(self.span),
+        ))
     }
 }

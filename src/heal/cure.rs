@@ -25,7 +25,9 @@ impl Healer<'_> {
             return Ok(false);
         }
         console::show(&format!("{question} [y/N] "));
-        let answer = unless_interrupted(|| std::io::stdin().lines().next())?.transpose()?.unwrap_or_default();
+        let answer = unless_interrupted(|| std::io::stdin().lines().next())?
+            .transpose()?
+            .unwrap_or_default();
         Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
     }
 
@@ -33,8 +35,11 @@ impl Healer<'_> {
     fn objection(&self, project: &Project, fixes: &[&Fix], draft: &Draft) -> Option<String> {
         let is_read_only = self.init.has_read_only_lock() || self.goals[0].has_read_only_lock();
         let after = Project::load(&draft.loader, &self.dir, self.binary.flavor, false);
-        let denial =
-            || limits::breaches(&after, &self.policy).into_iter().find(|finding| finding.path != project.lock_path());
+        let denial = || {
+            limits::breaches(&after, &self.policy)
+                .into_iter()
+                .find(|finding| finding.path != project.lock_path())
+        };
         (is_read_only && !fixes.is_empty())
             .then(|| "the lock file is read-only in this run".into())
             .or_else(|| fixes.iter().find_map(|fix| fix.refusal()))
@@ -50,31 +55,56 @@ impl Healer<'_> {
             return Ok(false);
         }
         // Edits that touch each other wait for the next round, and the commands wait with them.
-        let actions = if applied.contains(&false) { &[][..] } else { actions };
+        let actions = if applied.contains(&false) {
+            &[][..]
+        } else {
+            actions
+        };
         let needs_init = actions.iter().any(|action| matches!(action, Action::Init));
         console::show(&draft.diff());
         let state_commands = actions.iter().filter_map(state::arguments);
-        let steps = state_commands
-            .map(|words| self.commands().terraform(&words.iter().map(String::as_str).collect::<Vec<_>>()));
-        steps.chain(needs_init.then(|| self.commands().init())).for_each(|step| console::command(&step));
+        let steps = state_commands.map(|words| {
+            self.commands()
+                .terraform(&words.iter().map(String::as_str).collect::<Vec<_>>())
+        });
+        steps
+            .chain(needs_init.then(|| self.commands().init()))
+            .for_each(|step| console::command(&step));
         if !self.consents("Apply this?")? {
             return Ok(false);
         }
         self.journal.write(&draft)?;
         self.report.edits.extend(
-            fixes.iter().zip(applied).filter(|(_, is_applied)| *is_applied).map(|(fix, _)| Edited::new(fix, None)),
+            fixes
+                .iter()
+                .zip(applied)
+                .filter(|(_, is_applied)| *is_applied)
+                .map(|(fix, _)| Edited::new(fix, None)),
         );
         state::change(self.binary, &self.project(), &self.commands(), actions)?;
         self.needs_init |= needs_init;
         Ok(true)
     }
 
-    pub(super) fn try_releases(&mut self, project: &Project, provider: &Address, only_newer: bool) -> Result<bool> {
+    pub(super) fn try_releases(
+        &mut self,
+        project: &Project,
+        provider: &Address,
+        only_newer: bool,
+    ) -> Result<bool> {
         let policy = self.policy.clone();
-        let subject = Subject::new(project, &policy, provider).context("the provider is not in the code")?;
-        let locked = &project.locked(provider).context("the provider is not locked")?.version;
+        let subject =
+            Subject::new(project, &policy, provider).context("the provider is not in the code")?;
+        let locked = &project
+            .locked(provider)
+            .context("the provider is not locked")?
+            .version;
         self.trials += 1;
-        ensure!(self.trials <= search::MAX_TRIALS, "gave up after trying {} releases", search::MAX_TRIALS);
+        ensure!(
+            self.trials <= search::MAX_TRIALS,
+            "gave up after trying {} releases",
+            search::MAX_TRIALS
+        );
         console::say(&format!(
             "heal can try up to {} other releases of {provider} in a scratch copy",
             search::MAX_TRIALS

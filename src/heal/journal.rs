@@ -30,16 +30,27 @@ pub struct Journal {
 }
 
 fn contents(path: &Path) -> Result<Contents> {
-    path.exists().then(|| read_bytes(path)).transpose().with_context(|| format!("cannot read {}", text::path(path)))
+    path.exists()
+        .then(|| read_bytes(path))
+        .transpose()
+        .with_context(|| format!("cannot read {}", text::path(path)))
 }
 
 impl Journal {
     /// First undoes what a killed `heal` left, unless somebody has changed those files since.
     pub fn open(dir: &Path, data_dir: &Path) -> Result<Self> {
-        let mut journal = Self { dir: dir.into(), path: data_dir.join(NAME), entries: Vec::new() };
+        let mut journal = Self {
+            dir: dir.into(),
+            path: data_dir.join(NAME),
+            entries: Vec::new(),
+        };
         if let Ok(bytes) = read_at_most(&journal.path, u64::MAX) {
             journal.entries = serde_json::from_slice(&bytes).unwrap_or_default();
-            if journal.entries.iter().all(|entry| journal.is_as_left(entry)) {
+            if journal
+                .entries
+                .iter()
+                .all(|entry| journal.is_as_left(entry))
+            {
                 if journal.roll_back()? {
                     console::say("undid the edits of an earlier heal that was killed");
                 }
@@ -59,10 +70,17 @@ impl Journal {
 
     fn remember(&mut self, path: &Path, versions: impl IntoIterator<Item = Contents>) {
         let path = pathdiff::diff_paths(path, &self.dir).unwrap_or(path.into());
-        let index = self.entries.iter().position(|entry| entry.path == path).unwrap_or_else(|| {
-            self.entries.push(Entry { path, versions: Vec::new() });
-            self.entries.len() - 1
-        });
+        let index = self
+            .entries
+            .iter()
+            .position(|entry| entry.path == path)
+            .unwrap_or_else(|| {
+                self.entries.push(Entry {
+                    path,
+                    versions: Vec::new(),
+                });
+                self.entries.len() - 1
+            });
         self.entries[index].versions.extend(versions);
         self.entries[index].versions.dedup();
     }
@@ -102,7 +120,10 @@ impl Journal {
             let restored = match (&entry.versions[0], &now) {
                 (original, now) if original == now => continue,
                 _ if !self.is_as_left(entry) => {
-                    console::say(&format!("left {} as it is, as something else changed it", text::path(&path)));
+                    console::say(&format!(
+                        "left {} as it is, as something else changed it",
+                        text::path(&path)
+                    ));
                     continue;
                 }
                 (Some(original), _) => replace_file(&path, now.as_deref(), original),

@@ -11,17 +11,24 @@ use crate::workspace::{Address, Locked, Project, Role};
 /// The policy's errors about which providers and versions may be used.
 pub fn breaches(project: &Project, policy: &Policy) -> Vec<Finding> {
     let mut findings = Context::new(project, policy, Role::Root, &[]).findings();
-    let is_locked_outside =
-        |finding: &Finding| finding.is(&outside_allowed_versions::RULE) && finding.path == project.lock_path();
+    let is_locked_outside = |finding: &Finding| {
+        finding.is(&outside_allowed_versions::RULE) && finding.path == project.lock_path()
+    };
     findings.retain(|finding| {
-        finding.level == Level::Error && (finding.is(&denied_provider::RULE) || is_locked_outside(finding))
+        finding.level == Level::Error
+            && (finding.is(&denied_provider::RULE) || is_locked_outside(finding))
     });
     findings
 }
 
 /// Each provider's entry before and after.
-fn pairs<'a>(original: &'a Project, now: &'a Project) -> impl Iterator<Item = (&'a Address, &'a Locked, &'a Locked)> {
-    original.all_locked().filter_map(|(address, before)| Some((address, before, now.locked(address)?)))
+fn pairs<'a>(
+    original: &'a Project,
+    now: &'a Project,
+) -> impl Iterator<Item = (&'a Address, &'a Locked, &'a Locked)> {
+    original
+        .all_locked()
+        .filter_map(|(address, before)| Some((address, before, now.locked(address)?)))
 }
 
 /// Puts back the entry of a version that was dropped and selected again, so that Terraform checks its hashes.
@@ -29,16 +36,27 @@ pub fn restored_entries(original: &Project, now: &Project) -> Vec<Fix> {
     let keeps_hashes = |before: &Locked, after: &Locked| {
         BTreeSet::from_iter(before.hashes()).is_subset(&BTreeSet::from_iter(after.hashes()))
     };
-    let lost = pairs(original, now)
-        .filter(|(_, before, after)| before.version == after.version && !keeps_hashes(before, after));
+    let lost = pairs(original, now).filter(|(_, before, after)| {
+        before.version == after.version && !keeps_hashes(before, after)
+    });
     let restoring = |(address, before, _): (&Address, &Locked, _)| {
-        Fix::safe("", vec![lock::put_entry(now.lock.as_ref(), &now.lock_path(), address, &before.text())])
+        Fix::safe(
+            "",
+            vec![lock::put_entry(
+                now.lock.as_ref(),
+                &now.lock_path(),
+                address,
+                &before.text(),
+            )],
+        )
     };
     lost.map(restoring).collect()
 }
 
 /// The commands that record other platforms' hashes again.
 pub fn lost_hashes(original: &Project, now: &Project, commands: &Commands) -> Vec<(Address, Step)> {
-    let lost = pairs(original, now).filter(|(_, before, after)| before.covers_more_platforms_than(&after.hashes()));
-    lost.map(|(address, ..)| (address.clone(), commands.relock(address))).collect()
+    let lost = pairs(original, now)
+        .filter(|(_, before, after)| before.covers_more_platforms_than(&after.hashes()));
+    lost.map(|(address, ..)| (address.clone(), commands.relock(address)))
+        .collect()
 }

@@ -17,7 +17,9 @@ use crate::diagnose::{self, Action, Commands, Diagnosis, Scene};
 use crate::edit::{Draft, FolderLock};
 use crate::policy::{Policy, PolicyStore};
 use crate::report::{Report, console};
-use crate::terraform::{Binary, Diagnostic, Invocation, Output, interruption, pull_state, supervise};
+use crate::terraform::{
+    Binary, Diagnostic, Invocation, Output, interruption, pull_state, supervise,
+};
 use crate::text;
 use crate::workspace::Project;
 
@@ -43,16 +45,33 @@ struct Healer<'a> {
 
 /// The `init` that goes with a command. Without input, it cannot be talked into moving state.
 fn init_for(goal: &Invocation) -> Invocation {
-    let chdir = goal.arguments.iter().take_while(|argument| **argument != *goal.command).cloned();
-    let own = ["init", "-input=false"].into_iter().chain((goal.command == "validate").then_some("-backend=false"));
-    Invocation::parse(chdir.chain(own.map(OsString::from)).chain(goal.flags_named(&["no-color"])).collect())
+    let chdir = goal
+        .arguments
+        .iter()
+        .take_while(|argument| **argument != *goal.command)
+        .cloned();
+    let own = ["init", "-input=false"]
+        .into_iter()
+        .chain((goal.command == "validate").then_some("-backend=false"));
+    Invocation::parse(
+        chdir
+            .chain(own.map(OsString::from))
+            .chain(goal.flags_named(&["no-color"]))
+            .collect(),
+    )
 }
 
 /// Says whether the commands pass in the end. If they do not, every file is as it was.
 pub fn heal(binary: &Binary, goals: &[Invocation], has_consent: bool) -> Result<bool> {
     let first = &goals[0];
-    ensure!(matches!(first.command.as_str(), "init" | "validate" | "plan"), "heal runs only init, validate or plan");
-    ensure!(!first.is_on("migrate-state") && !first.is_on("force-copy"), "heal does not move state between backends");
+    ensure!(
+        matches!(first.command.as_str(), "init" | "validate" | "plan"),
+        "heal runs only init, validate or plan"
+    );
+    ensure!(
+        !first.is_on("migrate-state") && !first.is_on("force-copy"),
+        "heal does not move state between backends"
+    );
     let dir = first.dir().context("cannot open the folder")?;
     let policy = PolicyStore::default().policy_for(&dir)?;
     let _only_writer = FolderLock::take(&dir)?;
@@ -60,8 +79,13 @@ pub fn heal(binary: &Binary, goals: &[Invocation], has_consent: bool) -> Result<
     interruption();
     let journal = Journal::open(&dir, &Project::read(&dir, binary.flavor).data_dir)?;
     let original = Project::read(&dir, binary.flavor);
-    ensure!(original.module().folder.holds_a_module(binary.flavor), "{} holds no Terraform module", text::path(&dir));
-    let (init, needs_init, applied, trials, report) = (init_for(first), false, HashSet::new(), 0, Report::default());
+    ensure!(
+        original.module().folder.holds_a_module(binary.flavor),
+        "{} holds no Terraform module",
+        text::path(&dir)
+    );
+    let (init, needs_init, applied, trials, report) =
+        (init_for(first), false, HashSet::new(), 0, Report::default());
     let mut healer = Healer {
         binary,
         goals,
@@ -98,24 +122,36 @@ impl<'a> Healer<'a> {
     }
 
     fn commands(&self) -> Commands<'_> {
-        Commands { flavor: self.binary.flavor, invocation: &self.goals[0] }
+        Commands {
+            flavor: self.binary.flavor,
+            invocation: &self.goals[0],
+        }
     }
 
     fn rounds(&mut self) -> Result<bool> {
-        if let Some(diagnosis) =
-            diagnose::foreign_lock(&Scene::new(&self.original, &self.policy, &self.goals[0], &|| None))
-        {
+        if let Some(diagnosis) = diagnose::foreign_lock(&Scene::new(
+            &self.original,
+            &self.policy,
+            &self.goals[0],
+            &|| None,
+        )) {
             return Ok(self.give_up(vec![diagnosis]));
         }
         self.journal.observe(&self.original.lock_path())?;
         for _ in 0..MAX_ROUNDS {
-            let Some(errors) = self.run()? else { return self.finish() };
+            let Some(errors) = self.run()? else {
+                return self.finish();
+            };
             let project = self.project();
             let pull = || pull_state(self.binary, &project, &self.goals[0]);
             let policy = self.policy.clone();
-            let diagnoses = diagnose::diagnose(&Scene::new(&project, &policy, self.last_goal(), &pull), &errors);
-            let is_untried =
-                |diagnosis: &&Diagnosis| !diagnosis.cure.is_empty() && !self.applied.contains(&fingerprint(diagnosis));
+            let diagnoses = diagnose::diagnose(
+                &Scene::new(&project, &policy, self.last_goal(), &pull),
+                &errors,
+            );
+            let is_untried = |diagnosis: &&Diagnosis| {
+                !diagnosis.cure.is_empty() && !self.applied.contains(&fingerprint(diagnosis))
+            };
             let Some(diagnosis) = diagnoses.iter().find(is_untried).cloned() else {
                 return Ok(self.give_up(diagnoses));
             };
@@ -123,7 +159,12 @@ impl<'a> Healer<'a> {
             console::show("\n");
             console::say(&diagnosis.cause);
             let is_applied = match &diagnosis.cure[..] {
-                [Action::Trial { provider, only_newer }] => self.try_releases(&project, provider, *only_newer)?,
+                [
+                    Action::Trial {
+                        provider,
+                        only_newer,
+                    },
+                ] => self.try_releases(&project, provider, *only_newer)?,
                 actions => self.apply(&project, actions)?,
             };
             self.report.diagnoses.push(diagnosis);
@@ -136,10 +177,15 @@ impl<'a> Healer<'a> {
 
     /// The errors of the first command that fails.
     fn run(&mut self) -> Result<Option<Vec<Diagnostic>>> {
-        let init = Some(self.init.clone()).filter(|_| self.needs_init && self.goals[0].command != "init");
+        let init =
+            Some(self.init.clone()).filter(|_| self.needs_init && self.goals[0].command != "init");
         for goal in init.iter().chain(self.goals) {
-            let outcome =
-                supervise(self.binary.command(&goal.arguments), Output::Shown { is_json: goal.is_on("json") });
+            let outcome = supervise(
+                self.binary.command(&goal.arguments),
+                Output::Shown {
+                    is_json: goal.is_on("json"),
+                },
+            );
             self.journal.observe(&self.original.lock_path())?;
             let outcome = outcome?;
             ensure!(interruption().is_none(), "interrupted");
@@ -169,10 +215,15 @@ impl<'a> Healer<'a> {
 
     fn finish(&mut self) -> Result<bool> {
         let project = self.project();
-        let known: Vec<String> =
-            limits::breaches(&self.original, &self.policy).into_iter().map(|finding| finding.message).collect();
+        let known: Vec<String> = limits::breaches(&self.original, &self.policy)
+            .into_iter()
+            .map(|finding| finding.message)
+            .collect();
         let breaches = limits::breaches(&project, &self.policy);
-        let new: Vec<_> = breaches.iter().filter(|finding| !known.contains(&finding.message)).collect();
+        let new: Vec<_> = breaches
+            .iter()
+            .filter(|finding| !known.contains(&finding.message))
+            .collect();
         if !new.is_empty() {
             console::errors(&new);
             return Ok(false);
@@ -187,15 +238,29 @@ impl<'a> Healer<'a> {
     }
 
     fn give_up(&mut self, diagnoses: Vec<Diagnosis>) -> bool {
-        let diagnoses: Vec<Diagnosis> = diagnoses.into_iter().filter(|diagnosis| !diagnosis.is_quiet).collect();
+        let diagnoses: Vec<Diagnosis> = diagnoses
+            .into_iter()
+            .filter(|diagnosis| !diagnosis.is_quiet)
+            .collect();
         console::advise(&diagnoses);
-        console::say(if diagnoses.is_empty() { "heal knows no cure for this" } else { "heal cannot do this for you" });
+        console::say(if diagnoses.is_empty() {
+            "heal knows no cure for this"
+        } else {
+            "heal cannot do this for you"
+        });
         self.report.diagnoses.extend(diagnoses);
         false
     }
 }
 
 fn fingerprint(diagnosis: &Diagnosis) -> Vec<String> {
-    let summaries = diagnosis.cure.iter().filter_map(Action::edit).map(|fix| fix.summary.clone());
-    [diagnosis.cause.clone()].into_iter().chain(summaries).collect()
+    let summaries = diagnosis
+        .cure
+        .iter()
+        .filter_map(Action::edit)
+        .map(|fix| fix.summary.clone());
+    [diagnosis.cause.clone()]
+        .into_iter()
+        .chain(summaries)
+        .collect()
 }

@@ -22,7 +22,9 @@ impl Cursor {
     fn range(&self) -> Constraint {
         match self {
             Self::Below(version) => Constraint::below(&series_start(version)),
-            Self::Above(start, _) => Constraint::at_least(start).and(&Constraint::below(&next_breaking(start))),
+            Self::Above(start, _) => {
+                Constraint::at_least(start).and(&Constraint::below(&next_breaking(start)))
+            }
         }
     }
 
@@ -43,17 +45,27 @@ pub enum Found {
     Nothing(Vec<Version>),
 }
 
-pub fn search(lab: &mut Lab, subject: &Subject, locked: &Version, only_newer: bool) -> Result<Found> {
+pub fn search(
+    lab: &mut Lab,
+    subject: &Subject,
+    locked: &Version,
+    only_newer: bool,
+) -> Result<Found> {
     let next_patch = Version::new(locked.major, locked.minor, locked.patch.saturating_add(1));
     let older = (!only_newer).then(|| Cursor::Below(locked.clone()));
-    let mut cursors: std::collections::VecDeque<Cursor> =
-        [Cursor::Above(next_patch, 0)].into_iter().chain(older).collect();
+    let mut cursors: std::collections::VecDeque<Cursor> = [Cursor::Above(next_patch, 0)]
+        .into_iter()
+        .chain(older)
+        .collect();
     let mut tried = Vec::new();
     while let Some(cursor) = cursors.pop_front().filter(|_| tried.len() < MAX_TRIALS) {
         let (range, address) = (cursor.range().and(&subject.limit()), subject.address);
         let mut found = None;
         if range.is_satisfiable() {
-            console::say(&format!("trying {address} \"{}\" in a scratch copy", cursor.range()));
+            console::say(&format!(
+                "trying {address} \"{}\" in a scratch copy",
+                cursor.range()
+            ));
             if let Some(selection) = lab.select(subject, &range)? {
                 let version = selection.locked.version.clone();
                 let Some(error) = lab.validate(&selection)?.into_iter().next() else {

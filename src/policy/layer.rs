@@ -15,16 +15,26 @@ pub trait Word: Copy + PartialEq + 'static {
     const WORDS: &[(&str, Self)];
 
     fn word(self) -> &'static str {
-        Self::WORDS.iter().find(|(_, value)| *value == self).map_or("", |(word, _)| word)
+        Self::WORDS
+            .iter()
+            .find(|(_, value)| *value == self)
+            .map_or("", |(word, _)| word)
     }
 
     fn parse(text: &str, what: &str) -> Result<Self, String> {
-        let known = Self::WORDS.iter().find(|(word, _)| *word == text).map(|(_, value)| *value);
+        let known = Self::WORDS
+            .iter()
+            .find(|(word, _)| *word == text)
+            .map(|(_, value)| *value);
         known.ok_or_else(|| unknown(what, text, Self::WORDS.iter().map(|(word, _)| *word)))
     }
 }
 
-pub(super) fn unknown<'a>(what: &str, word: &str, valid: impl IntoIterator<Item = &'a str>) -> String {
+pub(super) fn unknown<'a>(
+    what: &str,
+    word: &str,
+    valid: impl IntoIterator<Item = &'a str>,
+) -> String {
     let hint = text::nearest(word, valid).map(|nearest| format!("; did you mean {nearest:?}?"));
     format!("unknown {what} {word:?}{}", hint.unwrap_or_default())
 }
@@ -38,8 +48,12 @@ pub enum Mode {
 }
 
 impl Word for Mode {
-    const WORDS: &[(&str, Self)] =
-        &[("off", Self::Off), ("warn", Self::Warn), ("fix", Self::Fix), ("enforce", Self::Enforce)];
+    const WORDS: &[(&str, Self)] = &[
+        ("off", Self::Off),
+        ("warn", Self::Warn),
+        ("fix", Self::Fix),
+        ("enforce", Self::Enforce),
+    ];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -50,7 +64,11 @@ pub enum Level {
 }
 
 impl Word for Level {
-    const WORDS: &[(&str, Self)] = &[("off", Self::Off), ("warning", Self::Warning), ("error", Self::Error)];
+    const WORDS: &[(&str, Self)] = &[
+        ("off", Self::Off),
+        ("warning", Self::Warning),
+        ("error", Self::Error),
+    ];
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,7 +79,11 @@ pub enum PinStyle {
 }
 
 impl Word for PinStyle {
-    const WORDS: &[(&str, Self)] = &[("minor", Self::Minor), ("patch", Self::Patch), ("exact", Self::Exact)];
+    const WORDS: &[(&str, Self)] = &[
+        ("minor", Self::Minor),
+        ("patch", Self::Patch),
+        ("exact", Self::Exact),
+    ];
 }
 
 #[derive(Clone)]
@@ -106,7 +128,10 @@ pub struct Waiver {
 impl Waiver {
     /// It holds through the whole of its last day, in UTC.
     pub fn has_expired(&self) -> bool {
-        jiff::tz::Offset::UTC.to_datetime(jiff::Timestamp::now()).date() > self.until
+        jiff::tz::Offset::UTC
+            .to_datetime(jiff::Timestamp::now())
+            .date()
+            > self.until
     }
 }
 

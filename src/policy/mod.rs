@@ -23,7 +23,10 @@ pub struct Policy {
 
 impl Policy {
     /// The values that bind: the last one, and the one that stood at each `final` layer.
-    fn binding<'a, T>(&'a self, of: impl Fn(&'a Layer) -> Option<&'a Setting<T>>) -> Vec<&'a Setting<T>> {
+    fn binding<'a, T>(
+        &'a self,
+        of: impl Fn(&'a Layer) -> Option<&'a Setting<T>>,
+    ) -> Vec<&'a Setting<T>> {
         let (mut binding, mut latest) = (Vec::new(), None);
         for layer in &self.layers {
             latest = of(layer).or(latest);
@@ -35,8 +38,14 @@ impl Policy {
         binding
     }
 
-    fn strictest<'a, T: Ord>(&'a self, of: impl Fn(&'a Layer) -> Option<&'a Setting<T>>) -> &'a Setting<T> {
-        let strictest = self.binding(of).into_iter().max_by(|a, b| a.value.cmp(&b.value));
+    fn strictest<'a, T: Ord>(
+        &'a self,
+        of: impl Fn(&'a Layer) -> Option<&'a Setting<T>>,
+    ) -> &'a Setting<T> {
+        let strictest = self
+            .binding(of)
+            .into_iter()
+            .max_by(|a, b| a.value.cmp(&b.value));
         strictest.expect("the default policy sets it")
     }
 
@@ -62,31 +71,55 @@ impl Policy {
 
     /// The layers that may loosen the policy: all up to the first `final` one.
     pub fn loosening_layers(&self) -> &[Arc<Layer>] {
-        &self.layers[..self.layers.iter().position(|layer| layer.is_final).map_or(self.layers.len(), |index| index + 1)]
+        &self.layers[..self
+            .layers
+            .iter()
+            .position(|layer| layer.is_final)
+            .map_or(self.layers.len(), |index| index + 1)]
     }
 
     /// What the policy says that a module is, or else what the module looks like.
     pub fn role_of(&self, project: &Project, is_planned: bool, is_called: bool) -> Role {
-        let apparent = || if is_planned { Role::Root } else { project.apparent_role(is_called) };
-        self.named_role(project.governed_dir()).unwrap_or_else(apparent)
+        let apparent = || {
+            if is_planned {
+                Role::Root
+            } else {
+                project.apparent_role(is_called)
+            }
+        };
+        self.named_role(project.governed_dir())
+            .unwrap_or_else(apparent)
     }
 
     fn named_role(&self, dir: &Path) -> Option<Role> {
         let may_loosen = self.loosening_layers().len();
-        self.layers.iter().enumerate().rev().find_map(|(index, layer)| {
-            let names_it =
-                |paths: &Option<Setting<patterns::Paths>>| paths.as_ref().is_some_and(|paths| paths.value.contain(dir));
-            let is_reusable = || index < may_loosen && names_it(&layer.reusable);
-            names_it(&layer.roots).then_some(Role::Root).or_else(|| is_reusable().then_some(Role::Reusable))
-        })
+        self.layers
+            .iter()
+            .enumerate()
+            .rev()
+            .find_map(|(index, layer)| {
+                let names_it = |paths: &Option<Setting<patterns::Paths>>| {
+                    paths.as_ref().is_some_and(|paths| paths.value.contain(dir))
+                };
+                let is_reusable = || index < may_loosen && names_it(&layer.reusable);
+                names_it(&layer.roots)
+                    .then_some(Role::Root)
+                    .or_else(|| is_reusable().then_some(Role::Reusable))
+            })
     }
 
     pub fn waivers(&self) -> impl Iterator<Item = &Waiver> {
-        self.loosening_layers().iter().flat_map(|layer| &layer.waivers)
+        self.loosening_layers()
+            .iter()
+            .flat_map(|layer| &layer.waivers)
     }
 
     pub fn provider<'a>(&'a self, address: &'a Address, flavor: Flavor) -> ProviderTerms<'a> {
-        ProviderTerms { policy: self, address, flavor }
+        ProviderTerms {
+            policy: self,
+            address,
+            flavor,
+        }
     }
 }
 
@@ -99,21 +132,37 @@ pub struct ProviderTerms<'a> {
 }
 
 impl<'a> ProviderTerms<'a> {
-    fn binding<T>(self, of: impl Fn(&'a ProviderPolicy) -> Option<&'a Setting<T>>) -> Vec<&'a Setting<T>> {
+    fn binding<T>(
+        self,
+        of: impl Fn(&'a ProviderPolicy) -> Option<&'a Setting<T>>,
+    ) -> Vec<&'a Setting<T>> {
         self.policy.binding(|layer| {
-            layer.providers.iter().rev().filter(|block| block.pattern.matches(self.address, self.flavor)).find_map(&of)
+            layer
+                .providers
+                .iter()
+                .rev()
+                .filter(|block| block.pattern.matches(self.address, self.flavor))
+                .find_map(&of)
         })
     }
 
     pub fn denial(self) -> Option<&'a Setting<bool>> {
-        self.binding(|block| block.deny.as_ref()).into_iter().find(|deny| deny.value)
+        self.binding(|block| block.deny.as_ref())
+            .into_iter()
+            .find(|deny| deny.value)
     }
 
     /// The allow-list that leaves the provider out, with the word for what it lists.
     pub fn unlisted(self) -> Option<(&'static str, &'a Setting<Names>)> {
-        let lacking =
-            |lists: Vec<&'a Setting<Names>>, name: &str| lists.into_iter().find(|list| !list.value.contain(name));
-        let host = || Some(("hosts", lacking(self.policy.allowed_hosts(), self.address.host(self.flavor))?));
+        let lacking = |lists: Vec<&'a Setting<Names>>, name: &str| {
+            lists.into_iter().find(|list| !list.value.contain(name))
+        };
+        let host = || {
+            Some((
+                "hosts",
+                lacking(self.policy.allowed_hosts(), self.address.host(self.flavor))?,
+            ))
+        };
         lacking(self.policy.allowed_namespaces(), &self.address.namespace)
             .map(|list| ("namespaces", list))
             .or_else(host)
@@ -134,13 +183,26 @@ impl<'a> ProviderTerms<'a> {
     /// The last pin that stays within the final ones and meets what is allowed.
     pub fn pin(self) -> Option<&'a Setting<Constraint>> {
         let pins = self.binding(|block| block.pin.as_ref()).into_iter();
-        let pin = pins.reduce(|earlier, later| if later.value.is_within(&earlier.value) { later } else { earlier });
+        let pin = pins.reduce(|earlier, later| {
+            if later.value.is_within(&earlier.value) {
+                later
+            } else {
+                earlier
+            }
+        });
         pin.filter(|pin| pin.value.overlaps(&self.allowed()))
     }
 
     /// The reason given beside a setting, or else the last one given for the provider.
     pub fn reason<T>(self, setting: &'a Setting<T>) -> Option<String> {
-        let last = || Some(self.binding(|block| block.reason.as_ref()).last()?.value.clone());
+        let last = || {
+            Some(
+                self.binding(|block| block.reason.as_ref())
+                    .last()?
+                    .value
+                    .clone(),
+            )
+        };
         setting.reason.clone().or_else(last)
     }
 }

@@ -9,12 +9,25 @@ use crate::text;
 use crate::workspace::{Address, Flavor};
 
 fn glob_set<'a>(patterns: impl IntoIterator<Item = &'a str>) -> Result<GlobSet, String> {
-    let globs = patterns.into_iter().map(|pattern| GlobBuilder::new(pattern).literal_separator(true).build());
-    globs.collect::<Result<Vec<_>, _>>().and_then(GlobSet::new).map_err(|error| error.to_string())
+    let globs = patterns
+        .into_iter()
+        .map(|pattern| GlobBuilder::new(pattern).literal_separator(true).build());
+    globs
+        .collect::<Result<Vec<_>, _>>()
+        .and_then(GlobSet::new)
+        .map_err(|error| error.to_string())
 }
 
 fn write_list(f: &mut fmt::Formatter, patterns: &[String]) -> fmt::Result {
-    write!(f, "[{}]", patterns.iter().map(|pattern| text::hcl_string(pattern)).collect::<Vec<_>>().join(", "))
+    write!(
+        f,
+        "[{}]",
+        patterns
+            .iter()
+            .map(|pattern| text::hcl_string(pattern))
+            .collect::<Vec<_>>()
+            .join(", ")
+    )
 }
 
 pub struct Paths {
@@ -27,13 +40,24 @@ pub struct Paths {
 
 impl Paths {
     pub fn new(written: Vec<String>, base: &Path) -> Result<Self, String> {
-        let patterns = written.iter().map(|pattern| pattern.trim_start_matches("./").trim_matches('/'));
+        let patterns = written
+            .iter()
+            .map(|pattern| pattern.trim_start_matches("./").trim_matches('/'));
         // `legacy/**` also means `legacy` itself.
-        let patterns: Vec<&str> = patterns.flat_map(|pattern| [pattern, pattern.trim_end_matches("/**")]).collect();
+        let patterns: Vec<&str> = patterns
+            .flat_map(|pattern| [pattern, pattern.trim_end_matches("/**")])
+            .collect();
         Ok(Self {
-            inside: glob_set(patterns.iter().map(|&pattern| if pattern == "." { "" } else { pattern }))?,
+            inside: glob_set(
+                patterns
+                    .iter()
+                    .map(|&pattern| if pattern == "." { "" } else { pattern }),
+            )?,
             outside: glob_set(
-                patterns.iter().copied().filter(|pattern| pattern.starts_with("../") || pattern.starts_with("**")),
+                patterns
+                    .iter()
+                    .copied()
+                    .filter(|pattern| pattern.starts_with("../") || pattern.starts_with("**")),
             )?,
             base: base.into(),
             written,
@@ -42,7 +66,12 @@ impl Paths {
 
     pub fn contain(&self, path: &Path) -> bool {
         pathdiff::diff_paths(path, &self.base).is_some_and(|relative| {
-            if relative.starts_with("..") { &self.outside } else { &self.inside }.is_match(&relative)
+            if relative.starts_with("..") {
+                &self.outside
+            } else {
+                &self.inside
+            }
+            .is_match(&relative)
         })
     }
 }
@@ -62,7 +91,10 @@ pub struct Names {
 impl Names {
     pub fn new(written: Vec<String>) -> Result<Self, String> {
         let written: Vec<String> = written.iter().map(|name| name.to_lowercase()).collect();
-        Ok(Self { set: glob_set(written.iter().map(String::as_str))?, written })
+        Ok(Self {
+            set: glob_set(written.iter().map(String::as_str))?,
+            written,
+        })
     }
 
     pub fn contain(&self, name: &str) -> bool {
@@ -95,7 +127,10 @@ impl ProviderPattern {
                 ));
             }
         };
-        Ok(Self { set: glob_set([pattern.as_str()])?, written })
+        Ok(Self {
+            set: glob_set([pattern.as_str()])?,
+            written,
+        })
     }
 
     /// A pattern without a host means every host.
@@ -104,6 +139,9 @@ impl ProviderPattern {
     }
 
     pub fn exactness(&self) -> (bool, usize) {
-        (!self.written.contains('*'), self.written.replace('*', "").len())
+        (
+            !self.written.contains('*'),
+            self.written.replace('*', "").len(),
+        )
     }
 }

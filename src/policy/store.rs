@@ -16,7 +16,10 @@ use crate::workspace::terragrunt_unit;
 pub const POLICY_FILE: &str = ".tfguard.hcl";
 const MODE_VARIABLE: &str = "TFGUARD_MODE";
 const BUILTIN: [(&str, &str); 2] = [
-    ("builtin:default", include_str!("../../policies/default.hcl")),
+    (
+        "builtin:default",
+        include_str!("../../policies/default.hcl"),
+    ),
     ("builtin:strict", include_str!("../../policies/strict.hcl")),
 ];
 
@@ -31,15 +34,26 @@ pub struct PolicyStore {
 impl PolicyStore {
     pub fn mode_variable() -> Result<Option<Mode>> {
         let text = environment::variable(MODE_VARIABLE);
-        text.map(|text| Mode::parse(&text.to_string_lossy(), MODE_VARIABLE).map_err(|cause| anyhow!(cause))).transpose()
+        text.map(|text| {
+            Mode::parse(&text.to_string_lossy(), MODE_VARIABLE).map_err(|cause| anyhow!(cause))
+        })
+        .transpose()
     }
 
     /// `dir` is canonical. A Terragrunt copy is governed as the folder that it was made for.
     pub fn policy_for(&mut self, dir: &Path) -> Result<Policy> {
         let mut policy = self.files_down_to(terragrunt_unit(dir).unwrap_or(dir))?;
         if let Some(value) = Self::mode_variable()? {
-            let mode = Some(Setting { value, origin: Origin::Variable(MODE_VARIABLE), reason: None });
-            policy.layers.push(Arc::new(Layer { name: MODE_VARIABLE.into(), mode, ..Layer::default() }));
+            let mode = Some(Setting {
+                value,
+                origin: Origin::Variable(MODE_VARIABLE),
+                reason: None,
+            });
+            policy.layers.push(Arc::new(Layer {
+                name: MODE_VARIABLE.into(),
+                mode,
+                ..Layer::default()
+            }));
         }
         Ok(policy)
     }
@@ -69,8 +83,8 @@ impl PolicyStore {
     fn base(&mut self) -> Result<Policy> {
         let mut policy = self.builtin()?;
         if let Some(name) = environment::variable("TFGUARD_POLICY") {
-            let added =
-                locate(&name.to_string_lossy(), Path::new("")).map_err(|cause| anyhow!("TFGUARD_POLICY: {cause}"));
+            let added = locate(&name.to_string_lossy(), Path::new(""))
+                .map_err(|cause| anyhow!("TFGUARD_POLICY: {cause}"));
             // What the organisation's policy would have said is unknown.
             added
                 .and_then(|path| self.add(&path, &mut policy, &mut Vec::new()))
@@ -82,7 +96,11 @@ impl PolicyStore {
     /// Adds what a file extends, then the file. One that is in force already keeps its place.
     fn add(&mut self, path: &Path, policy: &mut Policy, chain: &mut Vec<PathBuf>) -> Result<()> {
         let layer = self.layer(path)?;
-        if policy.layers.iter().any(|earlier| Arc::ptr_eq(earlier, &layer)) {
+        if policy
+            .layers
+            .iter()
+            .any(|earlier| Arc::ptr_eq(earlier, &layer))
+        {
             return Ok(());
         }
         chain.push(path.into());
@@ -90,8 +108,14 @@ impl PolicyStore {
             let base = locate(name, path.parent().unwrap_or(path))
                 .map_err(|cause| place.error(format!("extends: {cause}")))?;
             if chain.contains(&base) {
-                let cycle: Vec<String> = chain.iter().chain([&base]).map(|path| text::path(path)).collect();
-                return Err(place.error(format!("extends makes a cycle: {}", cycle.join(" -> "))).into());
+                let cycle: Vec<String> = chain
+                    .iter()
+                    .chain([&base])
+                    .map(|path| text::path(path))
+                    .collect();
+                return Err(place
+                    .error(format!("extends makes a cycle: {}", cycle.join(" -> ")))
+                    .into());
             }
             self.add(&base, policy, chain)?;
         }
@@ -109,10 +133,16 @@ impl PolicyStore {
             None => {
                 let bytes = read_bytes(path).map_err(|error| ReadError::whole_file(path, error))?;
                 // HCL ends no line at a lone CR, so one comment would hide the whole policy.
-                encoding_rs::UTF_8.decode(&bytes).0.replace("\r\n", "\n").replace('\r', "\n")
+                encoding_rs::UTF_8
+                    .decode(&bytes)
+                    .0
+                    .replace("\r\n", "\n")
+                    .replace('\r', "\n")
             }
         };
-        self.may_be_final |= source.lines().any(|line| line.trim_start().starts_with("final"));
+        self.may_be_final |= source
+            .lines()
+            .any(|line| line.trim_start().starts_with("final"));
         let layer = Arc::new(read::layer(&File::parse(path, source.into())?)?);
         self.layers.insert(path.into(), layer.clone());
         Ok(layer)
@@ -124,6 +154,9 @@ fn locate(name: &str, base: &Path) -> Result<PathBuf, String> {
     match name.starts_with("builtin:") {
         true if builtin.contains(&name) => Ok(name.into()),
         true => Err(unknown("policy", name, builtin)),
-        false => base.join(name).canonicalize().map_err(|error| format!("cannot read {name}: {error}")),
+        false => base
+            .join(name)
+            .canonicalize()
+            .map_err(|error| format!("cannot read {name}: {error}")),
     }
 }

@@ -18,7 +18,9 @@ pub fn show(text: &str) {
 }
 
 fn paragraph<'a>(headline: &str, details: impl IntoIterator<Item = &'a String>) -> String {
-    let details = details.into_iter().map(|detail| format!("  {}\n", text::inert(detail)));
+    let details = details
+        .into_iter()
+        .map(|detail| format!("  {}\n", text::inert(detail)));
     format!("tfguard: {}\n", text::inert(headline)) + &details.collect::<String>()
 }
 
@@ -43,18 +45,27 @@ fn headline(finding: &Finding) -> String {
 
 fn and_more(total: usize, shown: usize) {
     if total > shown {
-        say(&format!("and {} more; `tfguard check` lists them", total - shown));
+        say(&format!(
+            "and {} more; `tfguard check` lists them",
+            total - shown
+        ));
     }
 }
 
 pub fn warnings(findings: &[Finding]) {
-    findings.iter().take(SHOWN_WARNINGS).for_each(|finding| say(&headline(finding)));
+    findings
+        .iter()
+        .take(SHOWN_WARNINGS)
+        .for_each(|finding| say(&headline(finding)));
     and_more(findings.len(), SHOWN_WARNINGS);
 }
 
 pub fn errors(findings: &[&Finding]) {
     for finding in findings.iter().take(SHOWN_ERRORS) {
-        show(&paragraph(&headline(finding), finding.notes.iter().chain(&finding.help)));
+        show(&paragraph(
+            &headline(finding),
+            finding.notes.iter().chain(&finding.help),
+        ));
     }
     and_more(findings.len(), SHOWN_ERRORS);
 }
@@ -66,7 +77,9 @@ fn step_lines(step: &Step, starts_alternative: bool) -> impl Iterator<Item = Str
         (_, true) => "run:",
         (_, false) => "do:",
     };
-    [format!("{label:4} {}", step.text)].into_iter().chain(step.note.iter().map(|note| format!("     ({note})")))
+    [format!("{label:4} {}", step.text)]
+        .into_iter()
+        .chain(step.note.iter().map(|note| format!("     ({note})")))
 }
 
 pub fn command(step: &Step) {
@@ -74,12 +87,17 @@ pub fn command(step: &Step) {
 }
 
 pub fn lost_hashes(provider: &Address, relock: Step) {
-    say(&format!("the new lock entry of {provider} lacks the hashes of other platforms"));
+    say(&format!(
+        "the new lock entry of {provider} lacks the hashes of other platforms"
+    ));
     command(&relock);
 }
 
 pub fn advice(diagnosis: &Diagnosis) -> String {
-    let steps = diagnosis.steps.iter().flat_map(|step| step_lines(step, false));
+    let steps = diagnosis
+        .steps
+        .iter()
+        .flat_map(|step| step_lines(step, false));
     let others = diagnosis
         .alternatives
         .iter()
@@ -90,5 +108,7 @@ pub fn advice(diagnosis: &Diagnosis) -> String {
 }
 
 pub fn advise(diagnoses: &[Diagnosis]) {
-    diagnoses.iter().for_each(|diagnosis| show(&format!("\n{}", advice(diagnosis))));
+    diagnoses
+        .iter()
+        .for_each(|diagnosis| show(&format!("\n{}", advice(diagnosis))));
 }

@@ -6,11 +6,15 @@ use crate::rules::Finding;
 use crate::text;
 
 fn data(text: &str) -> String {
-    text.replace('%', "%25").replace('\r', "%0D").replace('\n', "%0A")
+    text.replace('%', "%25")
+        .replace('\r', "%0D")
+        .replace('\n', "%0A")
 }
 
 fn annotation(finding: &Finding) -> String {
-    let file = text::inert(&data(&repository_path(&finding.path))).replace(':', "%3A").replace(',', "%2C");
+    let file = text::inert(&data(&repository_path(&finding.path)))
+        .replace(':', "%3A")
+        .replace(',', "%2C");
     format!(
         "::{} file={file},line={},title={}::{}\n",
         finding.level.word(),
@@ -21,6 +25,14 @@ fn annotation(finding: &Finding) -> String {
 }
 
 pub(super) fn render(report: &Report) -> String {
-    let notes = report.notes.iter().map(|note| format!("::notice title=tfguard::{}\n", data(&text::inert(note))));
-    report.findings.iter().map(annotation).chain(notes).collect()
+    let notes = report
+        .notes
+        .iter()
+        .map(|note| format!("::notice title=tfguard::{}\n", data(&text::inert(note))));
+    report
+        .findings
+        .iter()
+        .map(annotation)
+        .chain(notes)
+        .collect()
 }

@@ -17,9 +17,16 @@ pub(super) fn render(report: &Report) -> Value {
         let identity = format!(
             "{}:{path}:{}",
             finding.rule,
-            finding.provider.as_ref().map(ToString::to_string).unwrap_or_default()
+            finding
+                .provider
+                .as_ref()
+                .map(ToString::to_string)
+                .unwrap_or_default()
         );
-        let repeat = repeats.entry(identity.clone()).and_modify(|count| *count += 1).or_default();
+        let repeat = repeats
+            .entry(identity.clone())
+            .and_modify(|count| *count += 1)
+            .or_default();
         json!({
             "description": text::inert(&finding.message),
             "check_name": finding.rule,

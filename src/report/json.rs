@@ -10,7 +10,10 @@ use crate::rules::Finding;
 use crate::text;
 
 fn without_nulls(mut object: Value) -> Value {
-    object.as_object_mut().into_iter().for_each(|members| members.retain(|_, value| !value.is_null()));
+    object
+        .as_object_mut()
+        .into_iter()
+        .for_each(|members| members.retain(|_, value| !value.is_null()));
     object
 }
 
@@ -40,7 +43,9 @@ fn edit(edit: &Edited) -> Value {
 
 fn steps(steps: &[Step]) -> Value {
     let step = |step: &Step| {
-        without_nulls(json!({ if step.is_command { "run" } else { "do" }: step.text, "note": step.note }))
+        without_nulls(
+            json!({ if step.is_command { "run" } else { "do" }: step.text, "note": step.note }),
+        )
     };
     steps.iter().map(step).collect()
 }

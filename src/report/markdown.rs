@@ -10,7 +10,9 @@ const MAX_ROWS: usize = 500;
 
 /// Markdown lets a backslash disarm any ASCII punctuation.
 fn escaped(text: &str) -> String {
-    text::pattern!(r"[\\`*_\[\]<>|~&#!@$:]").replace_all(&text::inert(text), r"\$0").into()
+    text::pattern!(r"[\\`*_\[\]<>|~&#!@$:]")
+        .replace_all(&text::inert(text), r"\$0")
+        .into()
 }
 
 fn row(finding: &Finding) -> String {
@@ -30,7 +32,14 @@ pub(super) fn render(report: &Report) -> String {
         page += "\n| Level | Rule | Place | Finding |\n| --- | --- | --- | --- |\n";
         page.extend(report.findings.iter().take(MAX_ROWS).map(row));
     }
-    let cut = (report.findings.len() > MAX_ROWS).then(|| format!("Only the first {MAX_ROWS} are shown."));
-    page.extend(report.notes.iter().chain(&cut).map(|note| format!("\n{}\n", escaped(note))));
+    let cut =
+        (report.findings.len() > MAX_ROWS).then(|| format!("Only the first {MAX_ROWS} are shown."));
+    page.extend(
+        report
+            .notes
+            .iter()
+            .chain(&cut)
+            .map(|note| format!("\n{}\n", escaped(note))),
+    );
     page
 }

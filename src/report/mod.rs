@@ -44,7 +44,13 @@ pub struct Edited {
 impl Edited {
     pub fn new(fix: &Fix, provider: Option<&Address>) -> Self {
         let (place, summary, why) = (fix.place(), fix.summary.clone(), fix.why.clone());
-        Self { path: place.file.path.clone(), line: place.line(), summary, why, provider: provider.cloned() }
+        Self {
+            path: place.file.path.clone(),
+            line: place.line(),
+            summary,
+            why,
+            provider: provider.cloned(),
+        }
     }
 }
 
@@ -60,7 +66,10 @@ pub struct Report {
 
 impl Report {
     fn count(&self, level: Level) -> usize {
-        self.findings.iter().filter(|finding| finding.level == level).count()
+        self.findings
+            .iter()
+            .filter(|finding| finding.level == level)
+            .count()
     }
 
     pub fn has_errors(&self) -> bool {
@@ -68,9 +77,14 @@ impl Report {
     }
 
     fn tally(&self) -> String {
-        let (errors, warnings) =
-            (text::count(self.count(Level::Error), "error"), text::count(self.count(Level::Warning), "warning"));
-        format!("{errors} and {warnings} in {}", text::count(self.module_count, "module"))
+        let (errors, warnings) = (
+            text::count(self.count(Level::Error), "error"),
+            text::count(self.count(Level::Warning), "warning"),
+        );
+        format!(
+            "{errors} and {warnings} in {}",
+            text::count(self.module_count, "module")
+        )
     }
 
     pub fn render(&self, format: Format) -> String {
@@ -86,17 +100,28 @@ impl Report {
 
     /// Writes the file that `TFGUARD_REPORT` names. A failure must not change the run's result.
     pub fn save_if_asked(&self) {
-        let Some(path) = environment::variable("TFGUARD_REPORT") else { return };
+        let Some(path) = environment::variable("TFGUARD_REPORT") else {
+            return;
+        };
         if let Err(error) = std::fs::write(&path, self.render(Format::Json)) {
-            console::say(&format!("cannot write the report to {}: {error}", path.display()));
+            console::say(&format!(
+                "cannot write the report to {}: {error}",
+                path.display()
+            ));
         }
     }
 }
 
 /// The message with its notes and help, for formats that have one field for all.
 fn full_message(finding: &Finding) -> String {
-    let lines = [&finding.message].into_iter().chain(&finding.notes).chain(&finding.help);
-    lines.map(|line| text::inert(line)).collect::<Vec<_>>().join("\n")
+    let lines = [&finding.message]
+        .into_iter()
+        .chain(&finding.notes)
+        .chain(&finding.help);
+    lines
+        .map(|line| text::inert(line))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// CI systems want paths from the top of the repository, wherever tfguard runs.
@@ -105,5 +130,8 @@ fn repository_path(path: &Path) -> String {
         let here = std::env::current_dir().unwrap_or_default();
         repository_top(&here).unwrap_or(&here).into()
     });
-    path.strip_prefix(&*TOP).map_or_else(|_| text::path(path), |relative| relative.to_string_lossy().into())
+    path.strip_prefix(&*TOP).map_or_else(
+        |_| text::path(path),
+        |relative| relative.to_string_lossy().into(),
+    )
 }

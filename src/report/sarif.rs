@@ -15,11 +15,17 @@ fn rule(rule: &Rule) -> Value {
 }
 
 fn result(finding: &Finding) -> Value {
-    const KEPT: &percent_encoding::AsciiSet =
-        &percent_encoding::NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
-    let uri = percent_encoding::utf8_percent_encode(&repository_path(&finding.path), KEPT).to_string();
+    const KEPT: &percent_encoding::AsciiSet = &percent_encoding::NON_ALPHANUMERIC
+        .remove(b'/')
+        .remove(b'.')
+        .remove(b'-')
+        .remove(b'_');
+    let uri =
+        percent_encoding::utf8_percent_encode(&repository_path(&finding.path), KEPT).to_string();
     // Brackets would make a link.
-    let text = full_message(finding).replace('[', r"\[").replace(']', r"\]");
+    let text = full_message(finding)
+        .replace('[', r"\[")
+        .replace(']', r"\]");
     json!({
         "ruleId": finding.rule,
         "level": finding.level.word(),
@@ -29,7 +35,10 @@ fn result(finding: &Finding) -> Value {
 }
 
 pub(super) fn render(report: &Report) -> Value {
-    let notes = report.notes.iter().map(|note| json!({ "level": "note", "message": { "text": note } }));
+    let notes = report
+        .notes
+        .iter()
+        .map(|note| json!({ "level": "note", "message": { "text": note } }));
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",

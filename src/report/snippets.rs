@@ -16,19 +16,29 @@ const MAX_SHOWN: usize = 10_000;
 /// The first line of a place, and the part of it to underline.
 fn excerpt(place: &Place) -> Option<(String, std::ops::Range<usize>)> {
     let line = place.file.line_around(place.span.start());
-    let bytes = Some(place.file.slice(line).trim_ascii_end()).filter(|bytes| bytes.len() <= MAX_LINE_BYTES)?;
-    let offset =
-        |offset: usize| String::from_utf8_lossy(&bytes[..offset.saturating_sub(line.start()).min(bytes.len())]).len();
+    let bytes = Some(place.file.slice(line).trim_ascii_end())
+        .filter(|bytes| bytes.len() <= MAX_LINE_BYTES)?;
+    let offset = |offset: usize| {
+        String::from_utf8_lossy(&bytes[..offset.saturating_sub(line.start()).min(bytes.len())])
+            .len()
+    };
     let source = text::without_secrets(&String::from_utf8_lossy(bytes)).into_owned();
-    let marked =
-        source.floor_char_boundary(offset(place.span.start()))..source.floor_char_boundary(offset(place.span.end()));
+    let marked = source.floor_char_boundary(offset(place.span.start()))
+        ..source.floor_char_boundary(offset(place.span.end()));
     Some((source, marked))
 }
 
 fn snippet(finding: &Finding) -> String {
     use annotate_snippets::Level as Style;
-    let style = if finding.level == Level::Error { Style::ERROR } else { Style::WARNING };
-    let (path, message) = (text::inert(&text::path(&finding.path)).into_owned(), text::inert(&finding.message));
+    let style = if finding.level == Level::Error {
+        Style::ERROR
+    } else {
+        Style::WARNING
+    };
+    let (path, message) = (
+        text::inert(&text::path(&finding.path)).into_owned(),
+        text::inert(&finding.message),
+    );
     let group = Group::with_title(style.primary_title(message).id(finding.rule));
     let group = match finding.place.as_ref().and_then(excerpt) {
         Some((source, marked)) => group.element(
@@ -39,18 +49,41 @@ fn snippet(finding: &Finding) -> String {
         ),
         None => group.element(Origin::path(path).line(finding.line)),
     };
-    let notes = finding.notes.iter().map(|note| Style::NOTE.message(text::inert(note)));
-    let help = finding.help.iter().map(|help| Style::HELP.message(text::inert(help)));
+    let notes = finding
+        .notes
+        .iter()
+        .map(|note| Style::NOTE.message(text::inert(note)));
+    let help = finding
+        .help
+        .iter()
+        .map(|help| Style::HELP.message(text::inert(help)));
     Renderer::styled().render(&[group.elements(notes.chain(help))]) + "\n\n"
 }
 
 pub(super) fn render(report: &Report) -> String {
-    let mut text: String = report.findings.par_iter().take(MAX_SHOWN).map(snippet).collect();
+    let mut text: String = report
+        .findings
+        .par_iter()
+        .take(MAX_SHOWN)
+        .map(snippet)
+        .collect();
     let cut = (report.findings.len() > MAX_SHOWN)
         .then(|| format!("only the first {MAX_SHOWN} findings are shown; --format json has all"));
-    text.extend(report.notes.iter().chain(&cut).map(|note| format!("note: {}\n", text::inert(note))));
-    let fixes = report.findings.iter().filter_map(|finding| finding.fix.as_ref());
-    let (safe, all) = (fixes.clone().filter(|fix| fix.is_safe).count(), fixes.count());
+    text.extend(
+        report
+            .notes
+            .iter()
+            .chain(&cut)
+            .map(|note| format!("note: {}\n", text::inert(note))),
+    );
+    let fixes = report
+        .findings
+        .iter()
+        .filter_map(|finding| finding.fix.as_ref());
+    let (safe, all) = (
+        fixes.clone().filter(|fix| fix.is_safe).count(),
+        fixes.count(),
+    );
     let fixable = match (safe, all - safe) {
         (0, 0) => String::new(),
         (safe, 0) => format!("; `tfguard fix` mends {safe}"),

@@ -28,7 +28,9 @@ fn check(Context { project, .. }: &Context) -> Vec<Finding> {
     let tree = &project.tree;
     let mut findings = Vec::new();
     for (address, need) in &tree.needs {
-        let Some(successor) = catalog::archived(address) else { continue };
+        let Some(successor) = catalog::archived(address) else {
+            continue;
+        };
         // An entry that nothing uses is another rule's.
         for (node, used) in &need.uses {
             let module = tree.top();
@@ -41,7 +43,10 @@ fn check(Context { project, .. }: &Context) -> Vec<Finding> {
             } else {
                 String::new()
             };
-            let finding = Finding::at(tree.editable(*node, &used.place), format!("{address}{user} is archived"));
+            let finding = Finding::at(
+                tree.editable(*node, &used.place),
+                format!("{address}{user} is archived"),
+            );
             findings.push(finding.about(address).help(&successor).fixed_by(fix));
         }
     }

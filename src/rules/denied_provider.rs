@@ -30,9 +30,11 @@ fn check(context: &Context) -> Vec<Finding> {
 fn findings(subject: &Subject) -> Vec<Finding> {
     let (terms, tree, address) = (subject.terms(), &subject.project.tree, subject.address);
     let (message, reason, note) = match (terms.denial(), terms.unlisted()) {
-        (Some(deny), _) => {
-            (format!("the policy denies {address}"), terms.reason(deny), format!("denied at {}", deny.origin))
-        }
+        (Some(deny), _) => (
+            format!("the policy denies {address}"),
+            terms.reason(deny),
+            format!("denied at {}", deny.origin),
+        ),
         (_, Some((what, list))) => (
             format!("{address} is not from the allowed {what}"),
             terms.reason(list),
@@ -41,9 +43,18 @@ fn findings(subject: &Subject) -> Vec<Finding> {
         _ => return Vec::new(),
     };
     let finding = |(node, place)| {
-        let user = tree.nodes.get(node).filter(|node: &&Node| node.is_downloaded);
-        let notes = user.map(|user| format!("{} uses it ({place})", user.name())).into_iter().chain([note.clone()]);
-        Finding::at(tree.editable(node, place), &message).because(reason.clone()).about(address).noting(notes)
+        let user = tree
+            .nodes
+            .get(node)
+            .filter(|node: &&Node| node.is_downloaded);
+        let notes = user
+            .map(|user| format!("{} uses it ({place})", user.name()))
+            .into_iter()
+            .chain([note.clone()]);
+        Finding::at(tree.editable(node, place), &message)
+            .because(reason.clone())
+            .about(address)
+            .noting(notes)
     };
     subject.need.sites().into_iter().map(finding).collect()
 }

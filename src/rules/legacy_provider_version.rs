@@ -24,8 +24,14 @@ fn check(context: &Context) -> Vec<Finding> {
     let module = context.project.module();
     let finding = |(local_name, site): &(String, VersionSite)| {
         let address = module.address_of(local_name);
-        let finding = Finding::at(site.place.clone(), format!("the version of {address} is in a provider block"));
-        finding.about(&address).help("move it to required_providers").fixed_by(moving(module, local_name, site))
+        let finding = Finding::at(
+            site.place.clone(),
+            format!("the version of {address} is in a provider block"),
+        );
+        finding
+            .about(&address)
+            .help("move it to required_providers")
+            .fixed_by(moving(module, local_name, site))
     };
     module.block_versions.iter().map(finding).collect()
 }
@@ -36,11 +42,32 @@ fn moving(module: &Module, local_name: &str, site: &VersionSite) -> Option<Fix> 
     if address.is_builtin() || module.files.iter().any(|file| is_override(&file.path)) {
         return None;
     }
-    let mut attributes = site.place.file.items().blocks("provider").flat_map(Item::items);
-    let mut edits = vec![Edit::remove(attributes.find(|attribute| attribute.value().span == site.place.span)?)?];
-    let written = module.entry_for(&address).and_then(|entry| entry.version.as_ref());
+    let mut attributes = site
+        .place
+        .file
+        .items()
+        .blocks("provider")
+        .flat_map(Item::items);
+    let mut edits =
+        vec![Edit::remove(attributes.find(|attribute| {
+            attribute.value().span == site.place.span
+        })?)?];
+    let written = module
+        .entry_for(&address)
+        .and_then(|entry| entry.version.as_ref());
     if !written.is_some_and(|written| written.constraint.is_within(&site.constraint)) {
-        edits.extend(requirements::constrain(module, &address, local_name, &site.constraint)?);
+        edits.extend(requirements::constrain(
+            module,
+            &address,
+            local_name,
+            &site.constraint,
+        )?);
     }
-    Some(Fix::safe(format!("moved the version of {address} from {} to required_providers", site.place), edits))
+    Some(Fix::safe(
+        format!(
+            "moved the version of {address} from {} to required_providers",
+            site.place
+        ),
+        edits,
+    ))
 }

@@ -33,53 +33,88 @@ struct Suspect<'a> {
 }
 
 pub fn has_no_source(module: &Module, address: &Address) -> bool {
-    module.address_of(&address.name) == *address && module.entry_for(address).is_none_or(|entry| entry.source.is_none())
+    module.address_of(&address.name) == *address
+        && module
+            .entry_for(address)
+            .is_none_or(|entry| entry.source.is_none())
 }
 
 fn suspects(tree: &Tree) -> impl Iterator<Item = Suspect<'_>> {
     let is_renamed = |address: &Address| {
         tree.needs.iter().any(|(other, need)| {
-            other != address && need.entries.iter().any(|(_, entry)| entry.local_name == address.name)
+            other != address
+                && need
+                    .entries
+                    .iter()
+                    .any(|(_, entry)| entry.local_name == address.name)
         })
     };
-    tree.needs.iter().filter(move |(address, _)| is_renamed(address)).flat_map(move |(implied, need)| {
-        need.sites().into_iter().filter_map(move |(node, place)| {
-            let meant = tree
-                .lineage(node)
-                .skip(1)
-                .find_map(|above| above.module.entry(&implied.name).filter(|entry| entry.source.is_some()))?;
-            (meant.address != *implied && has_no_source(&tree.nodes[node].module, implied)).then_some(Suspect {
-                node,
-                place,
-                implied,
-                meant,
+    tree.needs
+        .iter()
+        .filter(move |(address, _)| is_renamed(address))
+        .flat_map(move |(implied, need)| {
+            need.sites().into_iter().filter_map(move |(node, place)| {
+                let meant = tree.lineage(node).skip(1).find_map(|above| {
+                    above
+                        .module
+                        .entry(&implied.name)
+                        .filter(|entry| entry.source.is_some())
+                })?;
+                (meant.address != *implied && has_no_source(&tree.nodes[node].module, implied))
+                    .then_some(Suspect {
+                        node,
+                        place,
+                        implied,
+                        meant,
+                    })
             })
         })
-    })
 }
 
 /// Whether this rule reports a module's provider in a tree, which other rules then leave to it.
 pub fn reports(tree: &Tree, module: &Module, address: &Address) -> bool {
-    suspects(tree).any(|suspect| suspect.implied == address && tree.nodes[suspect.node].module.dir() == module.dir())
+    suspects(tree).any(|suspect| {
+        suspect.implied == address && tree.nodes[suspect.node].module.dir() == module.dir()
+    })
 }
 
 /// Makes the implied provider's local name mean another one.
 pub fn sourcing(module: &Module, implied: &Address, meant: &Address) -> Option<Fix> {
-    let local_name = module.entry_for(implied).map_or(&implied.name, |entry| &entry.local_name);
+    let local_name = module
+        .entry_for(implied)
+        .map_or(&implied.name, |entry| &entry.local_name);
     let edits = requirements::set_source(module, local_name, meant)?;
-    let summary = format!("set the source of {local_name} to {meant} in {}", text::path(&edits[0].place.file.path));
+    let summary = format!(
+        "set the source of {local_name} to {meant} in {}",
+        text::path(&edits[0].place.file.path)
+    );
     Some(Fix::changing_plans(summary, edits))
 }
 
 fn check(Context { project, .. }: &Context) -> Vec<Finding> {
-    let finding = |Suspect { node, place, implied, meant }: Suspect| {
+    let finding = |Suspect {
+                       node,
+                       place,
+                       implied,
+                       meant,
+                   }: Suspect| {
         let called = &project.tree.nodes[node];
-        let message =
-            format!("{} gets {implied}, but its caller means {} ({})", called.name(), meant.address, meant.place);
-        let help =
-            format!("add {} = {{ source = \"{}\" }} to that module's required_providers", implied.name, meant.address);
-        let fix = sourcing(&called.module, implied, &meant.address).filter(|_| !called.is_downloaded);
-        Finding::at(project.tree.editable(node, place), message).about(implied).help(help).fixed_by(fix)
+        let message = format!(
+            "{} gets {implied}, but its caller means {} ({})",
+            called.name(),
+            meant.address,
+            meant.place
+        );
+        let help = format!(
+            "add {} = {{ source = \"{}\" }} to that module's required_providers",
+            implied.name, meant.address
+        );
+        let fix =
+            sourcing(&called.module, implied, &meant.address).filter(|_| !called.is_downloaded);
+        Finding::at(project.tree.editable(node, place), message)
+            .about(implied)
+            .help(help)
+            .fixed_by(fix)
     };
     suspects(&project.tree).map(finding).collect()
 }

@@ -79,8 +79,19 @@ pub struct Context<'a> {
 }
 
 impl<'a> Context<'a> {
-    pub fn new(project: &'a Project, policy: &'a Policy, role: Role, callers: &'a [&'a Project]) -> Self {
-        Self { project, policy, role, callers, subjects: OnceCell::new() }
+    pub fn new(
+        project: &'a Project,
+        policy: &'a Policy,
+        role: Role,
+        callers: &'a [&'a Project],
+    ) -> Self {
+        Self {
+            project,
+            policy,
+            role,
+            callers,
+            subjects: OnceCell::new(),
+        }
     }
 
     /// Every provider that the tree needs.
@@ -102,13 +113,26 @@ impl<'a> Context<'a> {
     }
 
     fn covers(&self, waiver: &Waiver, finding: &Finding) -> bool {
-        let places = [self.project.governed_dir(), &finding.path, finding.path.parent().unwrap_or(&finding.path)];
+        let places = [
+            self.project.governed_dir(),
+            &finding.path,
+            finding.path.parent().unwrap_or(&finding.path),
+        ];
         let names_provider = |pattern: &ProviderPattern| {
-            finding.provider.as_ref().is_some_and(|address| pattern.matches(address, self.project.flavor))
+            finding
+                .provider
+                .as_ref()
+                .is_some_and(|address| pattern.matches(address, self.project.flavor))
         };
         waiver.rule == finding.rule
-            && waiver.paths.as_ref().is_none_or(|paths| places.iter().any(|place| paths.contain(place)))
-            && waiver.providers.as_ref().is_none_or(|patterns| patterns.iter().any(names_provider))
+            && waiver
+                .paths
+                .as_ref()
+                .is_none_or(|paths| places.iter().any(|place| paths.contain(place)))
+            && waiver
+                .providers
+                .as_ref()
+                .is_none_or(|patterns| patterns.iter().any(names_provider))
     }
 
     /// What the rules find that the policy neither turns off nor waives.
@@ -120,7 +144,11 @@ impl<'a> Context<'a> {
                 continue;
             }
             for finding in (rule.check)(self) {
-                let mut finding = Finding { rule: rule.name, level, ..finding };
+                let mut finding = Finding {
+                    rule: rule.name,
+                    level,
+                    ..finding
+                };
                 match self
                     .policy
                     .waivers()
@@ -128,9 +156,10 @@ impl<'a> Context<'a> {
                     .max_by_key(|waiver| waiver.until)
                 {
                     Some(waiver) if !waiver.has_expired() => continue,
-                    Some(waiver) => {
-                        finding.notes.push(format!("the waiver at {} expired after {}", waiver.place, waiver.until))
-                    }
+                    Some(waiver) => finding.notes.push(format!(
+                        "the waiver at {} expired after {}",
+                        waiver.place, waiver.until
+                    )),
                     None => {}
                 }
                 findings.push(finding);

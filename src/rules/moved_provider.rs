@@ -21,16 +21,26 @@ fn check(context: &Context) -> Vec<Finding> {
     let tree = &context.project.tree;
     let mut findings = Vec::new();
     for (address, need) in &tree.needs {
-        let Some(new) = catalog::moved_to(address) else { continue };
+        let Some(new) = catalog::moved_to(address) else {
+            continue;
+        };
         for (node, place) in need.sites() {
             let module = &tree.nodes[node].module;
             let mut projects = context.callers.iter().chain([&context.project]);
-            let lacks_callers_source = projects.any(|project| missing_source::reports(&project.tree, module, address));
+            let lacks_callers_source =
+                projects.any(|project| missing_source::reports(&project.tree, module, address));
             if !lacks_callers_source {
-                let finding =
-                    Finding::at(tree.editable(node, place), format!("{address} is published as {new}")).about(address);
+                let finding = Finding::at(
+                    tree.editable(node, place),
+                    format!("{address} is published as {new}"),
+                )
+                .about(address);
                 let fix = missing_source::sourcing(module, address, &new).filter(|_| node == 0);
-                findings.push(finding.help(format!("write source = \"{new}\" in required_providers")).fixed_by(fix));
+                findings.push(
+                    finding
+                        .help(format!("write source = \"{new}\" in required_providers"))
+                        .fixed_by(fix),
+                );
             }
         }
     }

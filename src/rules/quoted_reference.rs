@@ -21,15 +21,21 @@ Remove the quotes. `tfguard fix --unsafe` does.
 
 pub fn findings(tree: &Tree, node: usize) -> Vec<Finding> {
     let references = tree.nodes[node].module.quoted_references().into_iter();
-    let findings =
-        references.filter(|reference| module_boundary::finding(tree, node, reference).is_none()).map(|reference| {
+    let findings = references
+        .filter(|reference| module_boundary::finding(tree, node, reference).is_none())
+        .map(|reference| {
             let (text, place) = (reference.text(), &reference.place);
             let fix = Fix::changing_plans(
                 format!("removed the quotes around {text} at {place}"),
                 vec![Edit::replace(place.clone(), text)],
             );
-            let finding = Finding::at(place.clone(), format!("\"{text}\" is a string, not a reference"));
-            finding.help(format!("write {text} without quotes")).fixed_by(Some(fix))
+            let finding = Finding::at(
+                place.clone(),
+                format!("\"{text}\" is a string, not a reference"),
+            );
+            finding
+                .help(format!("write {text} without quotes"))
+                .fixed_by(Some(fix))
         });
     findings.collect()
 }

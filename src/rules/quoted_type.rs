@@ -22,18 +22,42 @@ meant.
 };
 
 pub fn findings(module: &Module) -> Vec<Finding> {
-    module.blocks("variable").filter(|variable| !variable.file.is_json).filter_map(finding).collect()
+    module
+        .blocks("variable")
+        .filter(|variable| !variable.file.is_json)
+        .filter_map(finding)
+        .collect()
 }
 
 fn finding(variable: Item) -> Option<Finding> {
-    let value = variable.get("type").filter(|value| value.bytes().starts_with(b"\""))?;
+    let value = variable
+        .get("type")
+        .filter(|value| value.bytes().starts_with(b"\""))?;
     let (quoted, place) = (value.string()?, value.place());
-    let bare = if ["list", "map", "set"].contains(&&*quoted) { format!("{quoted}(any)") } else { quoted.into() };
-    let is_type = |word: &str| ["", "string", "number", "bool", "any", "list", "map", "set"].contains(&word);
-    let finding = Finding::at(place.clone(), format!("the type of var.{} is in quotes", variable.label(0)));
-    if bare.is_empty() || !bare.split(['(', ')']).all(is_type) || hcl_edit::parser::parse_expr(&bare).is_err() {
+    let bare = if ["list", "map", "set"].contains(&&*quoted) {
+        format!("{quoted}(any)")
+    } else {
+        quoted.into()
+    };
+    let is_type =
+        |word: &str| ["", "string", "number", "bool", "any", "list", "map", "set"].contains(&word);
+    let finding = Finding::at(
+        place.clone(),
+        format!("the type of var.{} is in quotes", variable.label(0)),
+    );
+    if bare.is_empty()
+        || !bare.split(['(', ')']).all(is_type)
+        || hcl_edit::parser::parse_expr(&bare).is_err()
+    {
         return Some(finding.help("write a type without quotes"));
     }
-    let fix = Fix::safe(format!("wrote the type at {place} as {bare}"), vec![Edit::replace(place, &bare)]);
-    Some(finding.help(format!("write {bare} without quotes")).fixed_by(Some(fix)))
+    let fix = Fix::safe(
+        format!("wrote the type at {place} as {bare}"),
+        vec![Edit::replace(place, &bare)],
+    );
+    Some(
+        finding
+            .help(format!("write {bare} without quotes"))
+            .fixed_by(Some(fix)),
+    )
 }

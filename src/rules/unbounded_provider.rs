@@ -35,13 +35,23 @@ fn finding(subject: &Subject) -> Option<Finding> {
         .map(|locked| Constraint::below(&next_breaking(locked)));
     let help = cap
         .as_ref()
-        .map_or("use `~>`, or add a `<` term".into(), |cap| format!("write \"{}\"", site.constraint.and(cap)));
+        .map_or("use `~>`, or add a `<` term".into(), |cap| {
+            format!("write \"{}\"", site.constraint.and(cap))
+        });
     let fix = cap.map(|cap| {
         Fix::changing_plans(
             format!("capped {address} with \"{cap}\" at {}", site.place),
             vec![requirements::extend_version(site, &cap)],
         )
     });
-    let message = format!("\"{}\" admits every future major of {address}", site.constraint);
-    Some(Finding::at(site.place.clone(), message).about(address).help(help).fixed_by(fix))
+    let message = format!(
+        "\"{}\" admits every future major of {address}",
+        site.constraint
+    );
+    Some(
+        Finding::at(site.place.clone(), message)
+            .about(address)
+            .help(help)
+            .fixed_by(fix),
+    )
 }

@@ -25,7 +25,8 @@ with `>=` and leaves the cap to its roots.
 fn check(context: &Context) -> Vec<Finding> {
     let module = context.project.module();
     let is_undeclared = |subject: &&Subject| {
-        let means_another = |caller: &&Project| missing_source::reports(&caller.tree, module, subject.address);
+        let means_another =
+            |caller: &&Project| missing_source::reports(&caller.tree, module, subject.address);
         !subject.need.is_pinned()
             && subject.need.first().0 == 0
             && catalog::archived(subject.address).is_none()
@@ -39,11 +40,25 @@ fn check(context: &Context) -> Vec<Finding> {
         let fix = floor.as_ref().and_then(|floor| {
             let edits = requirements::constrain(module, address, &address.name, floor)?;
             let file = text::path(&edits[0].place.file.path);
-            Some(Fix::safe(format!("declared {address} as \"{floor}\" in {file}"), edits))
+            Some(Fix::safe(
+                format!("declared {address} as \"{floor}\" in {file}"),
+                edits,
+            ))
         });
         let floor = floor.map_or("a `>=` version".into(), |floor| format!("\"{floor}\""));
-        let finding = Finding::at(place.clone(), format!("this module states no version of {address}"));
-        finding.about(address).help(format!("give it {floor} in required_providers")).fixed_by(fix)
+        let finding = Finding::at(
+            place.clone(),
+            format!("this module states no version of {address}"),
+        );
+        finding
+            .about(address)
+            .help(format!("give it {floor} in required_providers"))
+            .fixed_by(fix)
     };
-    context.subjects().filter(|_| context.role == Role::Reusable).filter(is_undeclared).map(finding).collect()
+    context
+        .subjects()
+        .filter(|_| context.role == Role::Reusable)
+        .filter(is_undeclared)
+        .map(finding)
+        .collect()
 }

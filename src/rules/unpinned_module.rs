@@ -25,12 +25,23 @@ Add `version` to a registry module, or `?ref=` with a tag or commit to a git sou
 
 fn check(context: &Context) -> Vec<Finding> {
     let mut by_source: HashMap<&ModuleSource, (Finding, Vec<String>)> = HashMap::new();
-    for (call, finding) in context.project.module().calls.iter().filter_map(|call| Some((call, finding(call)?))) {
-        let others = by_source.entry(&call.source).and_modify(|(_, others)| others.push(call.source_place.to_string()));
+    for (call, finding) in context
+        .project
+        .module()
+        .calls
+        .iter()
+        .filter_map(|call| Some((call, finding(call)?)))
+    {
+        let others = by_source
+            .entry(&call.source)
+            .and_modify(|(_, others)| others.push(call.source_place.to_string()));
         others.or_insert((finding, Vec::new()));
     }
     let with_others = |(first, others): (Finding, Vec<String>)| {
-        first.noting((!others.is_empty()).then(|| format!("the same source is called so at {}", text::list(others))))
+        first.noting(
+            (!others.is_empty())
+                .then(|| format!("the same source is called so at {}", text::list(others))),
+        )
     };
     by_source.into_values().map(with_others).collect()
 }
@@ -38,11 +49,23 @@ fn check(context: &Context) -> Vec<Finding> {
 /// Only the repository knows which names are tags, so this goes by their look.
 fn looks_fixed(git_ref: &str) -> bool {
     let is_hash = git_ref.len() >= 7 && git_ref.chars().all(|c| c.is_ascii_hexdigit());
-    let starts_a_version = |word: &str| word.trim_start_matches(['v', 'V']).starts_with(|c: char| c.is_ascii_digit());
-    let is_branch = ["feature/", "feat/", "fix/", "bugfix/", "hotfix/", "refs/heads/"]
-        .iter()
-        .any(|start| git_ref.starts_with(start));
-    is_hash || git_ref.contains("tags/") || !is_branch && git_ref.split(['-', '_', '/', '@']).any(starts_a_version)
+    let starts_a_version = |word: &str| {
+        word.trim_start_matches(['v', 'V'])
+            .starts_with(|c: char| c.is_ascii_digit())
+    };
+    let is_branch = [
+        "feature/",
+        "feat/",
+        "fix/",
+        "bugfix/",
+        "hotfix/",
+        "refs/heads/",
+    ]
+    .iter()
+    .any(|start| git_ref.starts_with(start));
+    is_hash
+        || git_ref.contains("tags/")
+        || !is_branch && git_ref.split(['-', '_', '/', '@']).any(starts_a_version)
 }
 
 fn finding(call: &Call) -> Option<Finding> {
@@ -50,11 +73,21 @@ fn finding(call: &Call) -> Option<Finding> {
         (ModuleSource::Registry(_), _) if call.version.is_none() => {
             ("has no version".into(), "add a `version` argument")
         }
-        (ModuleSource::Git(_), None) => ("follows the default branch".into(), "add `?ref=` with a tag or commit"),
-        (ModuleSource::Git(_), Some(name)) if !looks_fixed(&name) => {
-            (format!("follows \"{name}\", which looks like a branch"), "set `ref` to a tag or commit")
-        }
+        (ModuleSource::Git(_), None) => (
+            "follows the default branch".into(),
+            "add `?ref=` with a tag or commit",
+        ),
+        (ModuleSource::Git(_), Some(name)) if !looks_fixed(&name) => (
+            format!("follows \"{name}\", which looks like a branch"),
+            "set `ref` to a tag or commit",
+        ),
         _ => return None,
     };
-    Some(Finding::at(call.source_place.clone(), format!("module.{} {fault}", call.name)).help(help))
+    Some(
+        Finding::at(
+            call.source_place.clone(),
+            format!("module.{} {fault}", call.name),
+        )
+        .help(help),
+    )
 }

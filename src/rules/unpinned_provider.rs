@@ -22,15 +22,30 @@ policy or catalog entry tells a version, `tfguard fix --resolve` asks Terraform.
 };
 
 fn check(context: &Context) -> Vec<Finding> {
-    let is_unpinned = |subject: &&Subject| !subject.need.is_pinned() && catalog::archived(subject.address).is_none();
-    context.root_subjects().filter(is_unpinned).filter(|subject| !subject.terms().is_denied()).map(finding).collect()
+    let is_unpinned = |subject: &&Subject| {
+        !subject.need.is_pinned() && catalog::archived(subject.address).is_none()
+    };
+    context
+        .root_subjects()
+        .filter(is_unpinned)
+        .filter(|subject| !subject.terms().is_denied())
+        .map(finding)
+        .collect()
 }
 
 fn finding(subject: &Subject) -> Finding {
     let (tree, address) = (&subject.project.tree, subject.address);
     let (node, place) = subject.need.first();
-    let user = if node > 0 { format!(", which {} uses,", tree.nodes[node].name()) } else { String::new() };
-    let finding = Finding::at(tree.seen_from_top(node, place), format!("{address}{user} is not pinned")).about(address);
+    let user = if node > 0 {
+        format!(", which {} uses,", tree.nodes[node].name())
+    } else {
+        String::new()
+    };
+    let finding = Finding::at(
+        tree.seen_from_top(node, place),
+        format!("{address}{user} is not pinned"),
+    )
+    .about(address);
     match subject.choose() {
         // A module that was not read may rule out any version but the locked one.
         Choice::Pin(pin)

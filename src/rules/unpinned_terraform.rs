@@ -20,7 +20,17 @@ Add `required_version` to a `terraform` block.
 
 fn check(context: &Context) -> Vec<Finding> {
     let module = context.project.module();
-    let lacks_it = context.role == Role::Root && !module.settings().any(|setting| setting.is("required_version"));
-    let finding = |place| Finding::at(place, "this root has no required_version").help("add it to a terraform block");
-    module.heading().filter(|_| lacks_it).map(finding).into_iter().collect()
+    let lacks_it = context.role == Role::Root
+        && !module
+            .settings()
+            .any(|setting| setting.is("required_version"));
+    let finding = |place| {
+        Finding::at(place, "this root has no required_version").help("add it to a terraform block")
+    };
+    module
+        .heading()
+        .filter(|_| lacks_it)
+        .map(finding)
+        .into_iter()
+        .collect()
 }

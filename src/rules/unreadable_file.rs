@@ -17,5 +17,11 @@ Mend the line that the finding names.
 };
 
 fn check(Context { project, .. }: &Context) -> Vec<Finding> {
-    project.tree.errors().chain(&project.lock_error).cloned().map(Finding::unreadable).collect()
+    project
+        .tree
+        .errors()
+        .chain(&project.lock_error)
+        .cloned()
+        .map(Finding::unreadable)
+        .collect()
 }

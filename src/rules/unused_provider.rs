@@ -24,7 +24,10 @@ Delete the entry once its resources are destroyed. `tfguard fix --unsafe` does.
 
 pub fn removal(entry: &Entry) -> Option<Fix> {
     let summary = format!("removed the entry for {} at {}", entry.address, entry.place);
-    Some(Fix::changing_plans(summary, vec![Edit::remove(entry.item())?]))
+    Some(Fix::changing_plans(
+        summary,
+        vec![Edit::remove(entry.item())?],
+    ))
 }
 
 fn is_unused(project: &Project, entry: &Entry) -> bool {
@@ -35,14 +38,31 @@ fn is_unused(project: &Project, entry: &Entry) -> bool {
         .is_some_and(|need| need.uses.is_empty() && need.entries.iter().all(|(node, _)| *node == 0))
         && !entry.has_aliases
         && !project.module().mentions(&entry.local_name)
-        && project.local_state().is_none_or(|state| state.of(&entry.address).all(|resource| !resource.is_managed))
+        && project.local_state().is_none_or(|state| {
+            state
+                .of(&entry.address)
+                .all(|resource| !resource.is_managed)
+        })
 }
 
 fn check(Context { project, .. }: &Context) -> Vec<Finding> {
     let finding = |entry: &Entry| {
-        let finding = Finding::at(entry.place.clone(), format!("nothing uses {}", entry.address));
-        finding.about(&entry.address).help("delete the entry").fixed_by(removal(entry))
+        let finding = Finding::at(
+            entry.place.clone(),
+            format!("nothing uses {}", entry.address),
+        );
+        finding
+            .about(&entry.address)
+            .help("delete the entry")
+            .fixed_by(removal(entry))
     };
-    let entries = project.module().entries.iter().filter(|_| project.tree.is_complete());
-    entries.filter(|entry| is_unused(project, entry)).map(finding).collect()
+    let entries = project
+        .module()
+        .entries
+        .iter()
+        .filter(|_| project.tree.is_complete());
+    entries
+        .filter(|entry| is_unused(project, entry))
+        .map(finding)
+        .collect()
 }

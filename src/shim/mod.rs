@@ -12,7 +12,9 @@ use crate::diagnose::{self, Diagnosis, Scene};
 use crate::environment;
 use crate::policy::{Mode, Policy, PolicyStore};
 use crate::report::{Report, console};
-use crate::terraform::{Binary, Invocation, Outcome, Output, die_by, exit_like, interruption, pull_state, supervise};
+use crate::terraform::{
+    Binary, Invocation, Outcome, Output, die_by, exit_like, interruption, pull_state, supervise,
+};
 use crate::workspace::{Backend, Flavor, Folder, Project};
 
 /// Never 2, which `-detailed-exitcode` owns.
@@ -36,10 +38,17 @@ pub fn run(arguments: Vec<OsString>, link: Option<Flavor>) -> ExitCode {
         Err(error) => return fail(NO_BINARY, error.to_string()),
     };
     let invocation = Invocation::parse(arguments);
-    let cannot_run =
-        |error: &std::io::Error| fail(CANNOT_EXECUTE, format!("cannot run {}: {error}", binary.path.display()));
-    let ending =
-        if is_guarded(&invocation) && !binary.is_reentered { guard(&binary, &invocation) } else { Ok(Ending::Exec) };
+    let cannot_run = |error: &std::io::Error| {
+        fail(
+            CANNOT_EXECUTE,
+            format!("cannot run {}: {error}", binary.path.display()),
+        )
+    };
+    let ending = if is_guarded(&invocation) && !binary.is_reentered {
+        guard(&binary, &invocation)
+    } else {
+        Ok(Ending::Exec)
+    };
     match ending {
         Ok(Ending::Exec) => cannot_run(&binary.exec(&invocation.arguments)),
         Ok(Ending::Stopped) => ExitCode::from(STOPPED),
@@ -73,7 +82,11 @@ fn policy_for(dir: &std::path::Path) -> Result<Option<Policy>> {
     match store.policy_for(dir) {
         Ok(policy) => Ok(Some(policy).filter(|policy| policy.mode().value != Mode::Off)),
         Err(error)
-            if !store.may_be_final && matches!(PolicyStore::mode_variable(), Ok(Some(Mode::Off | Mode::Warn))) =>
+            if !store.may_be_final
+                && matches!(
+                    PolicyStore::mode_variable(),
+                    Ok(Some(Mode::Off | Mode::Warn))
+                ) =>
         {
             console::say(&format!("{error:#}"));
             Ok(None)
@@ -83,12 +96,21 @@ fn policy_for(dir: &std::path::Path) -> Result<Option<Policy>> {
 }
 
 fn guard(binary: &Binary, invocation: &Invocation) -> Result<Ending> {
-    let has_code =
-        |dir: &std::path::PathBuf| Folder::list(dir).is_ok_and(|folder| folder.holds_a_module(binary.flavor));
-    let Some(dir) = invocation.dir().ok().filter(has_code) else { return Ok(Ending::Exec) };
-    let Some(policy) = policy_for(&dir)? else { return Ok(Ending::Exec) };
-    let mut run =
-        Run { binary, review: Review::new(invocation, &policy, &dir, binary.flavor), invocation, policy: &policy };
+    let has_code = |dir: &std::path::PathBuf| {
+        Folder::list(dir).is_ok_and(|folder| folder.holds_a_module(binary.flavor))
+    };
+    let Some(dir) = invocation.dir().ok().filter(has_code) else {
+        return Ok(Ending::Exec);
+    };
+    let Some(policy) = policy_for(&dir)? else {
+        return Ok(Ending::Exec);
+    };
+    let mut run = Run {
+        binary,
+        review: Review::new(invocation, &policy, &dir, binary.flavor),
+        invocation,
+        policy: &policy,
+    };
     let ending = match invocation.command.as_str() {
         "init" => run.init(),
         "validate" => run.terraform().map(Ending::Ran),
@@ -109,8 +131,13 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn terraform(&self) -> Result<Outcome> {
-        let output = Output::Shown { is_json: self.invocation.is_on("json") };
-        Ok(supervise(self.binary.command(&self.invocation.arguments), output)?)
+        let output = Output::Shown {
+            is_json: self.invocation.is_on("json"),
+        };
+        Ok(supervise(
+            self.binary.command(&self.invocation.arguments),
+            output,
+        )?)
     }
 
     fn init(&mut self) -> Result<Ending> {
@@ -130,13 +157,18 @@ impl Run<'_> {
             return Ok(Ending::Ran(outcome));
         }
         self.review.just_fetched |= !self.invocation.is_off("get");
-        Ok(if self.review.passes(Stage::AfterInit) { Ending::Ran(outcome) } else { Ending::Stopped })
+        Ok(if self.review.passes(Stage::AfterInit) {
+            Ending::Ran(outcome)
+        } else {
+            Ending::Stopped
+        })
     }
 
     /// Says whether every download is now up to date. A failure is left for `init` to report.
     fn fetch_modules(&self, project: &Project) -> Result<bool> {
         let tree = &project.tree;
-        let updates = self.invocation.is_on("upgrade") && tree.nodes.iter().any(|node| node.is_downloaded);
+        let updates =
+            self.invocation.is_on("upgrade") && tree.nodes.iter().any(|node| node.is_downloaded);
         if tree.missing.is_empty() && !updates || self.invocation.is_off("get") {
             return Ok(false);
         }
@@ -149,10 +181,17 @@ impl Run<'_> {
     }
 
     fn diagnoses(&self, outcome: &Outcome) -> Vec<Diagnosis> {
-        let errors =
-            if outcome.status.code() == Some(1) && interruption().is_none() { outcome.errors() } else { Vec::new() };
-        let just_pinned =
-            self.review.edits.iter().filter_map(|edit| edit.provider.as_ref()).filter(|_| outcome.status.success());
+        let errors = if outcome.status.code() == Some(1) && interruption().is_none() {
+            outcome.errors()
+        } else {
+            Vec::new()
+        };
+        let just_pinned = self
+            .review
+            .edits
+            .iter()
+            .filter_map(|edit| edit.provider.as_ref())
+            .filter(|_| outcome.status.success());
         let just_pinned: Vec<_> = just_pinned.collect();
         if errors.is_empty() && just_pinned.is_empty() {
             return Vec::new();
@@ -161,25 +200,44 @@ impl Run<'_> {
         let pull = || pull_state(self.binary, &project, self.invocation);
         let scene = Scene::new(&project, self.policy, self.invocation, &pull);
         let shut_out = diagnose::diagnose_pins(&scene, &just_pinned);
-        diagnose::for_people(diagnose::diagnose(&scene, &errors).into_iter().chain(shut_out), &scene.commands)
+        diagnose::for_people(
+            diagnose::diagnose(&scene, &errors)
+                .into_iter()
+                .chain(shut_out),
+            &scene.commands,
+        )
     }
 
     fn conclude(self, ending: &Ending) {
-        let diagnoses = if let Ending::Ran(outcome) = ending { self.diagnoses(outcome) } else { Vec::new() };
+        let diagnoses = if let Ending::Ran(outcome) = ending {
+            self.diagnoses(outcome)
+        } else {
+            Vec::new()
+        };
         match ending {
             Ending::Stopped => self.review.show_stop(),
             _ => self.review.show_warnings(!diagnoses.is_empty()),
         }
         console::advise(&diagnoses);
-        Report { findings: self.review.findings, edits: self.review.edits, diagnoses, ..Report::default() }
-            .save_if_asked();
+        Report {
+            findings: self.review.findings,
+            edits: self.review.edits,
+            diagnoses,
+            ..Report::default()
+        }
+        .save_if_asked();
     }
 }
 
 /// Such an `init` writes state, so like an `apply` it must not depend on a relay.
 fn may_move_state(project: &Project, invocation: &Invocation) -> bool {
-    let wanted =
-        project.module().backend_block().map(|block| if block.is("cloud") { block.name() } else { block.label(0) });
+    let wanted = project.module().backend_block().map(|block| {
+        if block.is("cloud") {
+            block.name()
+        } else {
+            block.label(0)
+        }
+    });
     let changes_backend = match Backend::initialised(&project.data_dir) {
         Some(backend) => backend["type"].as_str() != wanted.as_deref(),
         None => {
@@ -195,7 +253,18 @@ fn may_move_state(project: &Project, invocation: &Invocation) -> bool {
 
 /// In any workspace. Moving a state away leaves an empty file behind.
 fn has_local_state(dir: &std::path::Path) -> bool {
-    let workspaces = dir.join("terraform.tfstate.d").read_dir().into_iter().flatten().flatten();
-    let mut folders = workspaces.map(|workspace| workspace.path()).chain([dir.into()]);
-    folders.any(|dir| dir.join("terraform.tfstate").metadata().is_ok_and(|file| file.len() > 0))
+    let workspaces = dir
+        .join("terraform.tfstate.d")
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten();
+    let mut folders = workspaces
+        .map(|workspace| workspace.path())
+        .chain([dir.into()]);
+    folders.any(|dir| {
+        dir.join("terraform.tfstate")
+            .metadata()
+            .is_ok_and(|file| file.len() > 0)
+    })
 }

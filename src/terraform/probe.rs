@@ -12,8 +12,9 @@ use crate::version::{Constraint, Version};
 use crate::workspace::{Address, Project};
 
 pub fn scratch_dir() -> Result<TempDir> {
-    let temporary =
-        std::env::temp_dir().canonicalize().and_then(|dir| tempfile::Builder::new().prefix("tfguard-").tempdir_in(dir));
+    let temporary = std::env::temp_dir()
+        .canonicalize()
+        .and_then(|dir| tempfile::Builder::new().prefix("tfguard-").tempdir_in(dir));
     temporary.context("cannot make a temporary folder")
 }
 
@@ -28,7 +29,10 @@ impl PluginCache {
     /// An errand in a scratch folder, which keeps its own data and needs no backend.
     pub fn errand(&self, binary: &Binary, dir: &Path, arguments: &[&str]) -> Command {
         let mut command = binary.errand(dir, arguments);
-        command.env_remove("TF_DATA_DIR").env_remove("TF_WORKSPACE").env("TF_PLUGIN_CACHE_DIR", self.0.path());
+        command
+            .env_remove("TF_DATA_DIR")
+            .env_remove("TF_WORKSPACE")
+            .env("TF_PLUGIN_CACHE_DIR", self.0.path());
         // Without this, a release that the lock file does not hold yet is downloaded again.
         command.env("TF_PLUGIN_CACHE_MAY_BREAK_DEPENDENCY_LOCK_FILE", "1");
         command
@@ -36,7 +40,12 @@ impl PluginCache {
 }
 
 /// The release that Terraform selects under a constraint.
-pub fn resolve(binary: &Binary, address: &Address, constraint: &Constraint, cache: &PluginCache) -> Result<Version> {
+pub fn resolve(
+    binary: &Binary,
+    address: &Address,
+    constraint: &Constraint,
+    cache: &PluginCache,
+) -> Result<Version> {
     let scratch = scratch_dir()?;
     let mut entry = json!({ "source": address.to_string() });
     if !constraint.is_open() {
@@ -44,10 +53,21 @@ pub fn resolve(binary: &Binary, address: &Address, constraint: &Constraint, cach
     }
     let module = json!({ "terraform": { "required_providers": { "probe": entry } } });
     std::fs::write(scratch.path().join("main.tf.json"), module.to_string())?;
-    let outcome = supervise(cache.errand(binary, scratch.path(), &["init", "-backend=false"]), Output::Captured)?;
-    ensure!(outcome.status.success(), "cannot install {address}: {}", outcome.complaint());
+    let outcome = supervise(
+        cache.errand(binary, scratch.path(), &["init", "-backend=false"]),
+        Output::Captured,
+    )?;
+    ensure!(
+        outcome.status.success(),
+        "cannot install {address}: {}",
+        outcome.complaint()
+    );
     let project = Project::read(scratch.path(), binary.flavor);
-    Ok(project.locked(address).context("init wrote no lock file")?.version.clone())
+    Ok(project
+        .locked(address)
+        .context("init wrote no lock file")?
+        .version
+        .clone())
 }
 
 /// Downloads a folder's modules into a data folder of their own.
@@ -56,6 +76,10 @@ pub fn download_modules(binary: &Binary, dir: &Path) -> Result<TempDir> {
     let mut get = binary.errand(dir, &["get"]);
     get.env("TF_DATA_DIR", data_dir.path());
     let outcome = supervise(get, Output::Captured)?;
-    ensure!(outcome.status.success(), "cannot fetch the modules: {}", outcome.complaint());
+    ensure!(
+        outcome.status.success(),
+        "cannot fetch the modules: {}",
+        outcome.complaint()
+    );
     Ok(data_dir)
 }

@@ -34,8 +34,14 @@ pub(super) fn listening<T>(work: impl AsyncFnOnce(&mut Stops) -> Result<T>) -> R
             None => {
                 let runtime = Builder::new_current_thread().enable_all().build()?;
                 let stops = runtime.block_on(async {
-                    let (interrupt, terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-                    Ok::<_, Error>(Stops { interrupt, terminate })
+                    let (interrupt, terminate) = (
+                        signal(SignalKind::interrupt())?,
+                        signal(SignalKind::terminate())?,
+                    );
+                    Ok::<_, Error>(Stops {
+                        interrupt,
+                        terminate,
+                    })
                 })?;
                 listener.insert((runtime, stops))
             }
@@ -62,7 +68,9 @@ pub(super) fn interrupted() -> Error {
 }
 
 /// Waits for something that blocks, such as a person's answer.
-pub fn unless_interrupted<T: Send + 'static>(wait: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+pub fn unless_interrupted<T: Send + 'static>(
+    wait: impl FnOnce() -> T + Send + 'static,
+) -> Result<T> {
     let (sender, receiver) = tokio::sync::oneshot::channel();
     std::thread::spawn(move || sender.send(wait()));
     listening(async |stops| {

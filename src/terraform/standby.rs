@@ -15,7 +15,8 @@ use tokio::time::timeout;
 use super::relay::Relay;
 
 /// A line asks it to exit. The end of its input means that tfguard is gone.
-const SCRIPT: &str = r#"read -r _ && exit; [ -z "$1" ] || kill "$1" 2>/dev/null; exec cat <&1 >&2 2>/dev/null"#;
+const SCRIPT: &str =
+    r#"read -r _ && exit; [ -z "$1" ] || kill "$1" 2>/dev/null; exec cat <&1 >&2 2>/dev/null"#;
 /// Some supervisors signal a process first and its group just after.
 const GROUP_SIGNAL_DELAY: Duration = Duration::from_millis(250);
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -35,12 +36,18 @@ impl Standby {
             .stdout(source)
             .stderr(destination)
             .spawn()?;
-        Ok(Self { lifeline: shell.stdin.take().expect("stdin is piped"), shell })
+        Ok(Self {
+            lifeline: shell.stdin.take().expect("stdin is piped"),
+            shell,
+        })
     }
 
     /// Only the first would stop the process.
     pub fn for_each(relays: &[Relay], mut pid_to_stop: Option<u32>) -> Vec<Self> {
-        relays.iter().filter_map(|relay| Self::start(relay, pid_to_stop.take()).ok()).collect()
+        relays
+            .iter()
+            .filter_map(|relay| Self::start(relay, pid_to_stop.take()).ok())
+            .collect()
     }
 
     /// This uses the standby up. However busy the machine, a shell with a signal pending cannot exit cleanly.

@@ -25,7 +25,10 @@ pub struct StateAccess<'a> {
 /// The state for a diagnosis, which must not keep the user waiting.
 pub fn pull_state(binary: &Binary, project: &Project, invocation: &Invocation) -> Option<State> {
     let access = StateAccess::open(binary, project, invocation, Duration::from_secs(5));
-    access.inspect_err(|_| tracing::debug!("the state is out of reach")).ok()?.state()
+    access
+        .inspect_err(|_| tracing::debug!("the state is out of reach"))
+        .ok()?
+        .state()
 }
 
 /// The backend's settings, and the name of a file that can hold them.
@@ -33,32 +36,69 @@ fn backend_file(project: &Project) -> Option<(&'static str, String)> {
     let module = project.module();
     let block = module.backend_block()?;
     if block.file.is_json {
-        let backend = format!(r#"{{{}: {}}}"#, serde_json::json!(block.label(0)), block.value().source());
-        let body = if block.is("cloud") { block.value().source().into() } else { backend };
-        return Some(("main.tf.json", format!(r#"{{"terraform": {{"{}": {body}}}}}"#, block.name())));
+        let backend = format!(
+            r#"{{{}: {}}}"#,
+            serde_json::json!(block.label(0)),
+            block.value().source()
+        );
+        let body = if block.is("cloud") {
+            block.value().source().into()
+        } else {
+            backend
+        };
+        return Some((
+            "main.tf.json",
+            format!(r#"{{"terraform": {{"{}": {body}}}}}"#, block.name()),
+        ));
     }
-    let encryption = module.settings().filter(|item| item.is("encryption") && !item.file.is_json);
-    let blocks =
-        encryption.chain([block]).map(|block| String::from_utf8_lossy(block.file.slice(block.whole().span)) + "\n");
-    Some(("main.tf", format!("terraform {{\n{}}}\n", blocks.collect::<String>())))
+    let encryption = module
+        .settings()
+        .filter(|item| item.is("encryption") && !item.file.is_json);
+    let blocks = encryption
+        .chain([block])
+        .map(|block| String::from_utf8_lossy(block.file.slice(block.whole().span)) + "\n");
+    Some((
+        "main.tf",
+        format!("terraform {{\n{}}}\n", blocks.collect::<String>()),
+    ))
 }
 
 /// A `-backend-config` file is named relative to the project.
 fn backend_flags(invocation: &Invocation, dir: &Path) -> Vec<OsString> {
     let rebased = |flag: OsString| {
-        let file = flag.to_str().and_then(|flag| Some(dir.join(flag.split_once('=')?.1))).filter(|file| file.is_file());
-        file.map_or(flag, |file| format!("-backend-config={}", file.display()).into())
+        let file = flag
+            .to_str()
+            .and_then(|flag| Some(dir.join(flag.split_once('=')?.1)))
+            .filter(|file| file.is_file());
+        file.map_or(flag, |file| {
+            format!("-backend-config={}", file.display()).into()
+        })
     };
-    invocation.flags_named(&["backend-config"]).into_iter().map(rebased).collect()
+    invocation
+        .flags_named(&["backend-config"])
+        .into_iter()
+        .map(rebased)
+        .collect()
 }
 
 impl<'a> StateAccess<'a> {
     /// Takes no lock and changes nothing. It gives up when `patience` runs out.
-    pub fn open(binary: &'a Binary, project: &Project, invocation: &Invocation, patience: Duration) -> Result<Self> {
+    pub fn open(
+        binary: &'a Binary,
+        project: &Project,
+        invocation: &Invocation,
+        patience: Duration,
+    ) -> Result<Self> {
         let deadline = Instant::now() + patience;
         let in_time = || Output::CapturedWithin(deadline.saturating_duration_since(Instant::now()));
         let workspace = Backend::workspace(&project.data_dir);
-        let mut access = Self { binary, dir: project.dir().into(), scratch: None, workspace, bytes: Vec::new() };
+        let mut access = Self {
+            binary,
+            dir: project.dir().into(),
+            scratch: None,
+            workspace,
+            bytes: Vec::new(),
+        };
         let mut pulled = supervise(access.command(&["state", "pull"]), in_time())?;
         if !pulled.status.success() {
             let scratch = scratch_dir()?;
@@ -79,14 +119,21 @@ impl<'a> StateAccess<'a> {
     fn copy_backend(&mut self, project: &Project) -> Result<()> {
         if let Backend::Local(path) = project.backend() {
             self.workspace = "default".into();
-            let settings = serde_json::json!({ "terraform": { "backend": { "local": { "path": path } } } });
-            return Ok(std::fs::write(self.dir.join("main.tf.json"), settings.to_string())?);
+            let settings =
+                serde_json::json!({ "terraform": { "backend": { "local": { "path": path } } } });
+            return Ok(std::fs::write(
+                self.dir.join("main.tf.json"),
+                settings.to_string(),
+            )?);
         }
         let (name, text) = backend_file(project).context("the module has no backend")?;
         std::fs::write(self.dir.join(name), text)?;
         if Backend::initialised(&project.data_dir).is_some() {
             std::fs::create_dir(self.dir.join(".terraform"))?;
-            std::fs::copy(project.data_dir.join("terraform.tfstate"), self.dir.join(".terraform/terraform.tfstate"))?;
+            std::fs::copy(
+                project.data_dir.join("terraform.tfstate"),
+                self.dir.join(".terraform/terraform.tfstate"),
+            )?;
         }
         Ok(())
     }
@@ -95,7 +142,8 @@ impl<'a> StateAccess<'a> {
         let mut command = self.binary.errand(&self.dir, arguments);
         if self.scratch.is_some() {
             command.env_remove("TF_DATA_DIR").env_remove("TF_WORKSPACE");
-            command.envs((self.workspace != "default").then_some(("TF_WORKSPACE", &self.workspace)));
+            command
+                .envs((self.workspace != "default").then_some(("TF_WORKSPACE", &self.workspace)));
         }
         command
     }
@@ -109,8 +157,10 @@ impl<'a> StateAccess<'a> {
         // Terraform's own backup would be readable by everybody.
         let scratch = scratch_dir()?;
         let backup = format!("-backup={}", scratch.path().join("backup").display());
-        let outcome =
-            supervise(self.command(&[&arguments[..2], &[backup], &arguments[2..]].concat()), Output::Captured)?;
+        let outcome = supervise(
+            self.command(&[&arguments[..2], &[backup], &arguments[2..]].concat()),
+            Output::Captured,
+        )?;
         ensure!(outcome.status.success(), "{}", outcome.complaint());
         Ok(())
     }

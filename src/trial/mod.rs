@@ -28,19 +28,30 @@ pub struct Selection {
 
 impl<'a> Lab<'a> {
     pub fn new(binary: &'a Binary) -> Result<Self> {
-        Ok(Self { binary, cache: PluginCache::new()?, first_entries: HashMap::new() })
+        Ok(Self {
+            binary,
+            cache: PluginCache::new()?,
+            first_entries: HashMap::new(),
+        })
     }
 
     /// Selects under `pin`, in the place of the root's own constraints. `None` if no release fits.
     pub fn select(&mut self, subject: &Subject, pin: &Constraint) -> Result<Option<Selection>> {
         let (project, address) = (subject.project, subject.address);
-        let repinning = subject.repinning(pin).with_context(|| format!("cannot write a pin for {address}"))?;
-        let unlocking = project.locked(address).map(|locked| Fix::safe("", vec![lock::drop_entry(locked)]));
+        let repinning = subject
+            .repinning(pin)
+            .with_context(|| format!("cannot write a pin for {address}"))?;
+        let unlocking = project
+            .locked(address)
+            .map(|locked| Fix::safe("", vec![lock::drop_entry(locked)]));
         let mut draft = Draft::default();
         draft.apply([&repinning].into_iter().chain(&unlocking))?;
         let shadow = Shadow::of(project, &draft)?;
-        let outcome =
-            supervise(self.cache.errand(self.binary, &shadow.dir, &["init", "-backend=false"]), Output::Captured)?;
+        let outcome = supervise(
+            self.cache
+                .errand(self.binary, &shadow.dir, &["init", "-backend=false"]),
+            Output::Captured,
+        )?;
         let is_absent = |error: &Diagnostic| {
             error.says_any(&[
                 "no available releases match",
@@ -51,17 +62,28 @@ impl<'a> Lab<'a> {
         if outcome.errors().iter().any(is_absent) {
             return Ok(None);
         }
-        ensure!(outcome.status.success(), "init fails in a scratch copy: {}", outcome.complaint());
-        let locked =
-            Project::read(&shadow.dir, project.flavor).locked(address).context("init wrote no lock file")?.clone();
-        self.first_entries.entry((address.clone(), locked.version.clone())).or_insert_with(|| locked.clone());
+        ensure!(
+            outcome.status.success(),
+            "init fails in a scratch copy: {}",
+            outcome.complaint()
+        );
+        let locked = Project::read(&shadow.dir, project.flavor)
+            .locked(address)
+            .context("init wrote no lock file")?
+            .clone();
+        self.first_entries
+            .entry((address.clone(), locked.version.clone()))
+            .or_insert_with(|| locked.clone());
         Ok(Some(Selection { shadow, locked }))
     }
 
     /// The errors of `validate`.
     pub fn validate(&self, selection: &Selection) -> Result<Vec<Diagnostic>> {
-        let outcome =
-            supervise(self.cache.errand(self.binary, &selection.shadow.dir, &["validate", "-json"]), Output::Captured)?;
+        let outcome = supervise(
+            self.cache
+                .errand(self.binary, &selection.shadow.dir, &["validate", "-json"]),
+            Output::Captured,
+        )?;
         let errors = outcome.errors();
         ensure!(
             outcome.status.success() == errors.is_empty(),
@@ -77,8 +99,16 @@ impl<'a> Lab<'a> {
 
     /// The block for the user's lock file.
     pub fn lock_entry(&self, address: &Address, Selection { locked, .. }: &Selection) -> String {
-        let hashes = |locked: &Locked| locked.item().get("hashes").map(|hashes| hashes.source().into_owned());
-        match (hashes(locked), hashes(&self.first_entries[&(address.clone(), locked.version.clone())])) {
+        let hashes = |locked: &Locked| {
+            locked
+                .item()
+                .get("hashes")
+                .map(|hashes| hashes.source().into_owned())
+        };
+        match (
+            hashes(locked),
+            hashes(&self.first_entries[&(address.clone(), locked.version.clone())]),
+        ) {
             (Some(own), Some(first)) => locked.text().replace(&own, &first),
             _ => locked.text(),
         }

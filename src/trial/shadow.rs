@@ -15,9 +15,18 @@ pub struct Shadow {
     _top: TempDir,
 }
 
-fn link_entries(from: &Path, into: &Path, is_wanted: impl Fn(&std::ffi::OsStr) -> bool) -> std::io::Result<()> {
+fn link_entries(
+    from: &Path,
+    into: &Path,
+    is_wanted: impl Fn(&std::ffi::OsStr) -> bool,
+) -> std::io::Result<()> {
     std::fs::create_dir_all(into)?;
-    let mut entries = from.read_dir().into_iter().flatten().flatten().filter(|entry| is_wanted(&entry.file_name()));
+    let mut entries = from
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(|entry| is_wanted(&entry.file_name()));
     entries.try_for_each(|entry| symlink(entry.path(), into.join(entry.file_name())))
 }
 
@@ -27,7 +36,9 @@ fn reach(project: &Project) -> &Path {
     let own = || project.tree.nodes.iter().filter(|node| !node.is_downloaded);
     let holds_all = |top: &&Path| own().all(|node| node.module.dir().starts_with(top));
     // Two levels more allow for `file("../../x")` and for a linked folder of modules.
-    let start = repository_top(dir).or_else(|| dir.ancestors().take(3).last()).unwrap_or(dir);
+    let start = repository_top(dir)
+        .or_else(|| dir.ancestors().take(3).last())
+        .unwrap_or(dir);
     start.ancestors().find(holds_all).unwrap_or(start)
 }
 
@@ -49,18 +60,27 @@ impl Shadow {
             name == ".terraform"
                 || name == LOCK_FILE
                 || name.to_string_lossy().contains(".tfstate")
-                || draft.changes().any(|change| change.path() == real.join(name))
+                || draft
+                    .changes()
+                    .any(|change| change.path() == real.join(name))
         };
         link_entries(&real, &dir, |name| !is_own(name))?;
         let lock = project.lock.iter().map(|lock| &lock.file);
         for file in lock.chain(draft.changes().map(|change| &change.after)) {
             std::fs::write(dir.join(file.path.strip_prefix(&real)?), &file.bytes)?;
         }
-        let (modules, own_modules) = (project.data_dir.join("modules"), dir.join(".terraform/modules"));
+        let (modules, own_modules) = (
+            project.data_dir.join("modules"),
+            dir.join(".terraform/modules"),
+        );
         link_entries(&modules, &own_modules, |name| name != "modules.json")?;
-        let _ = std::fs::copy(modules.join("modules.json"), own_modules.join("modules.json"));
+        let _ = std::fs::copy(
+            modules.join("modules.json"),
+            own_modules.join("modules.json"),
+        );
         for (address, locked) in project.all_locked() {
-            let release = Path::new(&address.in_full(project.flavor)).join(locked.version.to_string());
+            let release =
+                Path::new(&address.in_full(project.flavor)).join(locked.version.to_string());
             let is_kept = draft
                 .loader
                 .file(&project.lock_path())?

@@ -11,7 +11,11 @@ use crate::trial::Lab;
 use crate::version::{Constraint, Version, next_breaking};
 
 pub enum Verdict {
-    Moved { to: Version, draft: Draft, has_lost_hashes: bool },
+    Moved {
+        to: Version,
+        draft: Draft,
+        has_lost_hashes: bool,
+    },
     AlreadyThere(String),
     Blocked(Obstacles),
 }
@@ -39,28 +43,50 @@ fn target(subject: &Subject, major: Option<u64>) -> Option<Constraint> {
 pub fn plan(lab: &mut Lab, subject: &Subject, major: Option<u64>) -> Result<Verdict> {
     let (project, address) = (subject.project, subject.address);
     let Some(target) = target(subject, major) else {
-        return Ok(Verdict::AlreadyThere("nothing is locked, so init takes the newest that fits".into()));
+        return Ok(Verdict::AlreadyThere(
+            "nothing is locked, so init takes the newest that fits".into(),
+        ));
     };
     let obstacles = Obstacles::before(subject, &target);
     if !obstacles.is_empty() {
         return Ok(Verdict::Blocked(obstacles));
     }
-    let limit = subject.allowed().and(&subject.terms().pin().map(|pin| pin.value.clone()).unwrap_or_default());
-    let range = if target.is_within(&limit) { target } else { target.narrowed_to(&limit) };
+    let limit = subject.allowed().and(
+        &subject
+            .terms()
+            .pin()
+            .map(|pin| pin.value.clone())
+            .unwrap_or_default(),
+    );
+    let range = if target.is_within(&limit) {
+        target
+    } else {
+        target.narrowed_to(&limit)
+    };
     let Some(mut selection) = lab.select(subject, &range)? else {
-        return Ok(Verdict::Blocked(Obstacles::other(format!("the source offers no release that fits \"{range}\""))));
+        return Ok(Verdict::Blocked(Obstacles::other(format!(
+            "the source offers no release that fits \"{range}\""
+        ))));
     };
     let (version, locked) = (selection.locked.version.clone(), project.locked(address));
     let keeps_pin = subject.need.is_pinned() && subject.need.constraint().admits(&version);
-    if locked.map_or(keeps_pin, |locked| locked.version == version && (keeps_pin || !subject.need.is_pinned())) {
-        return Ok(Verdict::AlreadyThere(format!("{version} is the newest that fits \"{range}\"")));
+    if locked.map_or(keeps_pin, |locked| {
+        locked.version == version && (keeps_pin || !subject.need.is_pinned())
+    }) {
+        return Ok(Verdict::AlreadyThere(format!(
+            "{version} is the newest that fits \"{range}\""
+        )));
     }
     let errors = lab.validate(&selection)?;
     if !errors.is_empty() {
         return Ok(Verdict::Blocked(Obstacles::from_validate(subject, &errors)));
     }
     let own = subject.need.own_constraint();
-    let pin = if keeps_pin { own } else { subject.pin_around(&version) };
+    let pin = if keeps_pin {
+        own
+    } else {
+        subject.pin_around(&version)
+    };
     let mut fixes: Vec<Fix> = (!keeps_pin)
         .then(|| subject.repinning(&pin).context("cannot write the pin"))
         .into_iter()
@@ -69,14 +95,26 @@ pub fn plan(lab: &mut Lab, subject: &Subject, major: Option<u64>) -> Result<Verd
     if project.lock.is_some() {
         // The entry records the constraints, which only Terraform can spell as it wants them.
         if pin != range {
-            selection = lab.select(subject, &pin)?.filter(|again| again.locked.version == version).unwrap_or(selection);
+            selection = lab
+                .select(subject, &pin)?
+                .filter(|again| again.locked.version == version)
+                .unwrap_or(selection);
         }
         let entry = lab.lock_entry(address, &selection);
-        has_lost_hashes =
-            locked.is_some_and(|locked| locked.covers_more_platforms_than(&lab.hashes(address, &version)));
+        has_lost_hashes = locked.is_some_and(|locked| {
+            locked.covers_more_platforms_than(&lab.hashes(address, &version))
+        });
         let is_same = locked.is_some_and(|locked| locked.version == version);
         fixes.extend((!is_same).then(|| {
-            Fix::safe("", vec![lock::put_entry(project.lock.as_ref(), &project.lock_path(), address, &entry)])
+            Fix::safe(
+                "",
+                vec![lock::put_entry(
+                    project.lock.as_ref(),
+                    &project.lock_path(),
+                    address,
+                    &entry,
+                )],
+            )
         }));
     }
     if let Some(refusal) = fixes.iter().find_map(Fix::refusal) {
@@ -84,5 +122,9 @@ pub fn plan(lab: &mut Lab, subject: &Subject, major: Option<u64>) -> Result<Verd
     }
     let mut draft = Draft::default();
     draft.apply(&fixes)?;
-    Ok(Verdict::Moved { to: version, draft, has_lost_hashes })
+    Ok(Verdict::Moved {
+        to: version,
+        draft,
+        has_lost_hashes,
+    })
 }

@@ -16,7 +16,10 @@ pub struct Obstacles {
 
 impl Obstacles {
     pub fn other(reason: String) -> Self {
-        Self { other: vec![reason], ..Self::default() }
+        Self {
+            other: vec![reason],
+            ..Self::default()
+        }
     }
 
     pub fn groups(&self) -> impl Iterator<Item = (&'static str, &Vec<String>)> {
@@ -36,8 +39,11 @@ impl Obstacles {
     pub fn before(subject: &Subject, target: &Constraint) -> Self {
         let mut obstacles = Self::default();
         let (tree, terms) = (&subject.project.tree, subject.terms());
-        let excluding =
-            subject.need.versions.iter().filter(|(node, site)| *node > 0 && !site.constraint.overlaps(target));
+        let excluding = subject
+            .need
+            .versions
+            .iter()
+            .filter(|(node, site)| *node > 0 && !site.constraint.overlaps(target));
         obstacles.constraints.extend(excluding.map(|(node, site)| {
             format!(
                 "{} asks for \"{}\" ({})",
@@ -51,21 +57,47 @@ impl Obstacles {
             .into_iter()
             .map(|allow| ("allows only", allow))
             .chain(terms.pin().map(|pin| ("pins", pin)));
-        obstacles.constraints.extend(settings.filter(|(_, setting)| !setting.value.overlaps(target)).map(
-            |(verb, setting)| {
-                let reason = terms.reason(setting).map(|reason| format!(": {reason}")).unwrap_or_default();
-                format!("the policy {verb} \"{}\" ({}){reason}", setting.value, setting.origin)
-            },
-        ));
-        obstacles.constraints.extend(terms.is_denied().then(|| format!("the policy denies {}", subject.address)));
+        obstacles.constraints.extend(
+            settings
+                .filter(|(_, setting)| !setting.value.overlaps(target))
+                .map(|(verb, setting)| {
+                    let reason = terms
+                        .reason(setting)
+                        .map(|reason| format!(": {reason}"))
+                        .unwrap_or_default();
+                    format!(
+                        "the policy {verb} \"{}\" ({}){reason}",
+                        setting.value, setting.origin
+                    )
+                }),
+        );
+        obstacles.constraints.extend(
+            terms
+                .is_denied()
+                .then(|| format!("the policy denies {}", subject.address)),
+        );
         obstacles.other.extend(subject.state_obstacle(target));
-        obstacles.other.extend(tree.errors().chain(&subject.project.lock_error).map(ToString::to_string));
-        let foreign =
-            subject.project.lock.as_ref().and_then(|lock| lock.foreign_entry(subject.address, subject.project.flavor));
-        obstacles
-            .other
-            .extend(foreign.map(|_| format!("{} wrote the lock file", subject.project.flavor.other().command())));
-        if let Some(version) = target.and(&subject.limit()).highest().or_else(|| target.highest()) {
+        obstacles.other.extend(
+            tree.errors()
+                .chain(&subject.project.lock_error)
+                .map(ToString::to_string),
+        );
+        let foreign = subject
+            .project
+            .lock
+            .as_ref()
+            .and_then(|lock| lock.foreign_entry(subject.address, subject.project.flavor));
+        obstacles.other.extend(foreign.map(|_| {
+            format!(
+                "{} wrote the lock file",
+                subject.project.flavor.other().command()
+            )
+        }));
+        if let Some(version) = target
+            .and(&subject.limit())
+            .highest()
+            .or_else(|| target.highest())
+        {
             obstacles.add_rejected_code(subject, &version);
         }
         obstacles
@@ -81,8 +113,12 @@ impl Obstacles {
                 usage.clash_with(&subject.address.name, version)
             );
             match node.is_downloaded {
-                true => self.downloaded_code.push(format!("{}, {line}", node.name())),
-                false => self.own_code.push(format!("{line}; {}", fit.edit_for(usage, version))),
+                true => self
+                    .downloaded_code
+                    .push(format!("{}, {line}", node.name())),
+                false => self
+                    .own_code
+                    .push(format!("{line}; {}", fit.edit_for(usage, version))),
             }
         }
     }
@@ -96,8 +132,11 @@ impl Obstacles {
                 continue;
             };
             let path = project.dir().join(file);
-            let download =
-                project.tree.nodes.iter().find(|node| node.is_downloaded && Some(node.module.dir()) == path.parent());
+            let download = project
+                .tree
+                .nodes
+                .iter()
+                .find(|node| node.is_downloaded && Some(node.module.dir()) == path.parent());
             match (download, path.file_name()) {
                 (Some(node), Some(name)) => obstacles.downloaded_code.push(format!(
                     "{}, {}:{line}: {}",
@@ -118,7 +157,12 @@ impl Obstacles {
 
 /// A download may lie in a temporary folder, so its files go by their own names.
 fn place_in(subject: &Subject, node: usize, place: &Place) -> String {
-    match place.file.path.file_name().filter(|_| subject.project.tree.nodes[node].is_downloaded) {
+    match place
+        .file
+        .path
+        .file_name()
+        .filter(|_| subject.project.tree.nodes[node].is_downloaded)
+    {
         Some(name) => format!("{}:{}", name.display(), place.line()),
         None => place.to_string(),
     }

@@ -31,7 +31,11 @@ pub fn next_breaking(version: &Version) -> Version {
 
 /// The first version of the series that `next_breaking` ends.
 pub fn series_start(version: &Version) -> Version {
-    Version::new(version.major, if version.major == 0 { version.minor } else { 0 }, 0)
+    Version::new(
+        version.major,
+        if version.major == 0 { version.minor } else { 0 },
+        0,
+    )
 }
 
 /// Terms that must all hold. With none, every release is admitted.
@@ -43,9 +47,14 @@ pub struct Constraint {
 impl Constraint {
     pub fn parse(text: &str) -> Result<Self, String> {
         if text.split(',').count() > MAX_TERMS {
-            return Err(format!("this constraint has more than the limit of {MAX_TERMS} terms"));
+            return Err(format!(
+                "this constraint has more than the limit of {MAX_TERMS} terms"
+            ));
         }
-        let terms = text.split(',').map(|term| Term::parse(term.trim())).collect::<Option<_>>();
+        let terms = text
+            .split(',')
+            .map(|term| Term::parse(term.trim()))
+            .collect::<Option<_>>();
         terms.map(|terms| Self { terms }).ok_or_else(|| {
             format!("{text:?} is not a version constraint; write one like \"~> 2.12\" or \">= 2.0, < 3.0\"")
         })
@@ -53,17 +62,24 @@ impl Constraint {
 
     /// A module's `version` and `required_version` allow a `v` and any spacing.
     pub fn parse_loosely(text: &str) -> Option<Self> {
-        let terms = text.split(',').map(|term| term.replace(' ', "")).map(|term| {
-            match term.find(|c: char| c.is_ascii_digit()) {
+        let terms = text
+            .split(',')
+            .map(|term| term.replace(' ', ""))
+            .map(|term| match term.find(|c: char| c.is_ascii_digit()) {
                 Some(digit) => format!("{}{}", term[..digit].trim_end_matches('v'), &term[digit..]),
                 None => term,
-            }
-        });
+            });
         Self::parse(&terms.collect::<Vec<_>>().join(",")).ok()
     }
 
     fn of(operator: Operator, version: &Version, components: usize) -> Self {
-        Self { terms: vec![Term { operator, version: version.clone(), components }] }
+        Self {
+            terms: vec![Term {
+                operator,
+                version: version.clone(),
+                components,
+            }],
+        }
     }
 
     pub fn exactly(version: &Version) -> Self {
@@ -74,17 +90,29 @@ impl Constraint {
     pub fn pessimistic(version: &Version, components: usize) -> Self {
         Self::of(
             Operator::Pessimistic,
-            &Version::new(version.major, version.minor, if components > 2 { version.patch } else { 0 }),
+            &Version::new(
+                version.major,
+                version.minor,
+                if components > 2 { version.patch } else { 0 },
+            ),
             components,
         )
     }
 
     pub fn at_least(version: &Version) -> Self {
-        Self::of(Operator::AtLeast, version, if version.patch == 0 { 2 } else { 3 })
+        Self::of(
+            Operator::AtLeast,
+            version,
+            if version.patch == 0 { 2 } else { 3 },
+        )
     }
 
     pub fn below(version: &Version) -> Self {
-        Self::of(Operator::Below, version, if version.patch == 0 { 2 } else { 3 })
+        Self::of(
+            Operator::Below,
+            version,
+            if version.patch == 0 { 2 } else { 3 },
+        )
     }
 
     pub fn major(major: u64) -> Self {
@@ -93,7 +121,10 @@ impl Constraint {
 
     pub fn all_of<'a>(constraints: impl IntoIterator<Item = &'a Constraint>) -> Self {
         let mut terms: Vec<Term> = Vec::new();
-        for term in constraints.into_iter().flat_map(|constraint| &constraint.terms) {
+        for term in constraints
+            .into_iter()
+            .flat_map(|constraint| &constraint.terms)
+        {
             if !terms.contains(term) {
                 terms.push(term.clone());
             }
@@ -110,14 +141,25 @@ impl Constraint {
     }
 
     pub fn admits(&self, version: &Version) -> bool {
-        let is_named = || self.terms.iter().any(|term| term.operator == Operator::Exact);
-        let is_selectable = if version.pre.is_empty() { *version >= FIRST } else { is_named() };
+        let is_named = || {
+            self.terms
+                .iter()
+                .any(|term| term.operator == Operator::Exact)
+        };
+        let is_selectable = if version.pre.is_empty() {
+            *version >= FIRST
+        } else {
+            is_named()
+        };
         is_selectable && self.terms.iter().all(|term| term.holds_for(version))
     }
 
     /// Every set built from these terms has its lowest and highest member among these versions.
     fn edges(&self) -> impl Iterator<Item = Version> {
-        self.terms.iter().flat_map(Term::edges).chain([FIRST, Version::new(TOP, TOP, TOP)])
+        self.terms
+            .iter()
+            .flat_map(Term::edges)
+            .chain([FIRST, Version::new(TOP, TOP, TOP)])
     }
 
     pub fn lowest(&self) -> Option<Version> {
@@ -143,7 +185,10 @@ impl Constraint {
 
     /// The lowest version that this admits and `outer` does not.
     pub fn first_outside(&self, outer: &Constraint) -> Option<Version> {
-        self.edges().chain(outer.edges()).filter(|version| self.admits(version) && !outer.admits(version)).min()
+        self.edges()
+            .chain(outer.edges())
+            .filter(|version| self.admits(version) && !outer.admits(version))
+            .min()
     }
 
     /// No limit at all holds pre-releases too, though it selects none.
@@ -167,7 +212,14 @@ impl Constraint {
 
 impl fmt::Display for Constraint {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(&self.terms.iter().map(Term::to_string).collect::<Vec<_>>().join(", "))
+        f.write_str(
+            &self
+                .terms
+                .iter()
+                .map(Term::to_string)
+                .collect::<Vec<_>>()
+                .join(", "),
+        )
     }
 }
 

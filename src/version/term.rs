@@ -39,11 +39,24 @@ pub(super) struct Term {
 pub(super) fn version(text: &str) -> Option<(Version, usize)> {
     let (text, build) = text.split_once('+').unwrap_or((text, ""));
     let (numbers, pre) = text.split_once('-').unwrap_or((text, ""));
-    let numbers: Vec<u64> = numbers.split('.').map(|number| number.parse().ok()).collect::<Option<_>>()?;
+    let numbers: Vec<u64> = numbers
+        .split('.')
+        .map(|number| number.parse().ok())
+        .collect::<Option<_>>()?;
     let part = |index| numbers.get(index).copied().unwrap_or(0);
     let (pre, build) = (Prerelease::new(pre).ok()?, BuildMetadata::new(build).ok()?);
-    (numbers.len() <= 3)
-        .then(|| (Version { major: part(0), minor: part(1), patch: part(2), pre, build }, numbers.len()))
+    (numbers.len() <= 3).then(|| {
+        (
+            Version {
+                major: part(0),
+                minor: part(1),
+                patch: part(2),
+                pre,
+                build,
+            },
+            numbers.len(),
+        )
+    })
 }
 
 fn previous_release(version: &Version) -> Version {
@@ -56,10 +69,16 @@ fn previous_release(version: &Version) -> Version {
 
 impl Term {
     pub fn parse(text: &str) -> Option<Self> {
-        let signed = SIGNS.iter().find_map(|&(sign, operator)| Some((operator, text.strip_prefix(sign)?)));
+        let signed = SIGNS
+            .iter()
+            .find_map(|&(sign, operator)| Some((operator, text.strip_prefix(sign)?)));
         let (operator, rest) = signed.unwrap_or((Operator::Exact, text));
         let (version, components) = version(rest.strip_prefix(' ').unwrap_or(rest))?;
-        Some(Self { operator, version, components })
+        Some(Self {
+            operator,
+            version,
+            components,
+        })
     }
 
     /// Where `~>` ends.
@@ -79,14 +98,24 @@ impl Term {
             Operator::AtMost => order.is_le(),
             Operator::Above => order.is_gt(),
             Operator::Below => order.is_lt(),
-            Operator::Pessimistic => order.is_ge() && version.cmp_precedence(&self.ceiling()).is_lt(),
+            Operator::Pessimistic => {
+                order.is_ge() && version.cmp_precedence(&self.ceiling()).is_lt()
+            }
         }
     }
 
     /// The versions on both sides of each point where the term starts or stops to hold.
     pub fn edges(&self) -> [Version; 6] {
-        let Version { major, minor, patch, .. } = self.version;
-        let (release, next) = (Version::new(major, minor, patch), Version::new(major, minor, patch.saturating_add(1)));
+        let Version {
+            major,
+            minor,
+            patch,
+            ..
+        } = self.version;
+        let (release, next) = (
+            Version::new(major, minor, patch),
+            Version::new(major, minor, patch.saturating_add(1)),
+        );
         [
             self.version.clone(),
             previous_release(&release),
@@ -100,10 +129,19 @@ impl Term {
 
 impl fmt::Display for Term {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        if let Some((sign, _)) = SIGNS.iter().find(|(sign, operator)| *operator == self.operator && *sign != "=") {
+        if let Some((sign, _)) = SIGNS
+            .iter()
+            .find(|(sign, operator)| *operator == self.operator && *sign != "=")
+        {
             write!(f, "{sign} ")?;
         }
-        let Version { major, minor, patch, pre, build } = &self.version;
+        let Version {
+            major,
+            minor,
+            patch,
+            pre,
+            build,
+        } = &self.version;
         f.write_str(&[major, minor, patch].map(u64::to_string)[..self.components].join("."))?;
         if !pre.is_empty() {
             write!(f, "-{pre}")?;

@@ -38,25 +38,44 @@ fn matches_as_terraform_does() {
     ];
     for (rows, expected) in [(admitted, true), (refused, false)] {
         for (text, version) in rows {
-            assert_eq!(constraint(text).admits(&parse_version(version).unwrap()), expected, "{text} on {version}");
+            assert_eq!(
+                constraint(text).admits(&parse_version(version).unwrap()),
+                expected,
+                "{text} on {version}"
+            );
         }
     }
 }
 
 #[test]
 fn rejects_what_terraform_rejects() {
-    for text in
-        ["v2.12.1", "", ">=  2.0", "^2.0", "~2.0", "2.*", "2.x", "*", "== 2.12.1", "2.12.1.0", ">= 2 < 3", ">= 2.0,"]
-    {
+    for text in [
+        "v2.12.1",
+        "",
+        ">=  2.0",
+        "^2.0",
+        "~2.0",
+        "2.*",
+        "2.x",
+        "*",
+        "== 2.12.1",
+        "2.12.1.0",
+        ">= 2 < 3",
+        ">= 2.0,",
+    ] {
         assert!(Constraint::parse(text).is_err(), "{text}");
     }
 }
 
 #[test]
 fn finds_empty_sets() {
-    for text in
-        ["~> 2.3, ~> 3.6", "> 1.0.0, < 1.0.1", ">= 1.0.0, <= 1.0.1, != 1.0.0, != 1.0.1", "1.0.0, 1.0.1", "< 0.0.1"]
-    {
+    for text in [
+        "~> 2.3, ~> 3.6",
+        "> 1.0.0, < 1.0.1",
+        ">= 1.0.0, <= 1.0.1, != 1.0.0, != 1.0.1",
+        "1.0.0, 1.0.1",
+        "< 0.0.1",
+    ] {
         assert!(!constraint(text).is_satisfiable(), "{text}");
     }
     assert!(constraint("> 1.0.0, < 1.0.2").is_satisfiable());
@@ -64,15 +83,32 @@ fn finds_empty_sets() {
 
 #[test]
 fn names_a_version_outside_a_range() {
-    let outside = |inner, outer| constraint(inner).first_outside(&constraint(outer)).map(|version| version.to_string());
-    assert_eq!(outside(">= 2.12", ">= 2.12, < 3.0").as_deref(), Some("3.0.0"));
-    assert_eq!(outside("~> 2.12", "~> 2.0, != 2.14.1").as_deref(), Some("2.14.1"));
+    let outside = |inner, outer| {
+        constraint(inner)
+            .first_outside(&constraint(outer))
+            .map(|version| version.to_string())
+    };
+    assert_eq!(
+        outside(">= 2.12", ">= 2.12, < 3.0").as_deref(),
+        Some("3.0.0")
+    );
+    assert_eq!(
+        outside("~> 2.12", "~> 2.0, != 2.14.1").as_deref(),
+        Some("2.14.1")
+    );
     assert_eq!(outside("~> 2.12", ">= 2.12, < 3.0"), None);
 }
 
 #[test]
 fn narrowing_drops_terms_that_add_nothing() {
-    let narrowed = |written, limit| constraint(written).narrowed_to(&constraint(limit)).to_string();
+    let narrowed = |written, limit| {
+        constraint(written)
+            .narrowed_to(&constraint(limit))
+            .to_string()
+    };
     assert_eq!(narrowed(">= 2.6", "~> 2.12"), "~> 2.12");
-    assert_eq!(narrowed(">= 2.14, != 2.15.0", "< 3.0"), ">= 2.14, != 2.15.0, < 3.0");
+    assert_eq!(
+        narrowed(">= 2.14, != 2.15.0", "< 3.0"),
+        ">= 2.14, != 2.15.0, < 3.0"
+    );
 }

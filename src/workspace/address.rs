@@ -11,7 +11,9 @@ pub enum Flavor {
 
 impl Flavor {
     pub fn of_program(program: &Path) -> Self {
-        let is_tofu = program.file_name().is_some_and(|name| name.to_string_lossy().contains("tofu"));
+        let is_tofu = program
+            .file_name()
+            .is_some_and(|name| name.to_string_lossy().contains("tofu"));
         if is_tofu { Self::Tofu } else { Self::Terraform }
     }
 
@@ -55,13 +57,18 @@ impl Address {
             _ => return None,
         };
         let is_made_of = |part: &str, marks: &str| {
-            !part.is_empty() && part.chars().all(|c| c.is_alphanumeric() || marks.contains(c))
+            !part.is_empty()
+                && part
+                    .chars()
+                    .all(|c| c.is_alphanumeric() || marks.contains(c))
         };
-        (is_made_of(host, "-.:") && is_made_of(namespace, "-_") && is_made_of(name, "-")).then(|| Self {
-            name: name.into(),
-            namespace: namespace.into(),
-            host: (host != flavor.host()).then(|| host.into()),
-        })
+        (is_made_of(host, "-.:") && is_made_of(namespace, "-_") && is_made_of(name, "-")).then(
+            || Self {
+                name: name.into(),
+                namespace: namespace.into(),
+                host: (host != flavor.host()).then(|| host.into()),
+            },
+        )
     }
 
     /// The provider that a local name means when no entry declares it.
@@ -70,7 +77,11 @@ impl Address {
             "terraform" => (Some("terraform.io".into()), "builtin"),
             _ => (None, "hashicorp"),
         };
-        Self { name: local_name.into(), namespace: namespace.into(), host }
+        Self {
+            name: local_name.into(),
+            namespace: namespace.into(),
+            host,
+        }
     }
 
     pub fn is_builtin(&self) -> bool {
@@ -79,7 +90,9 @@ impl Address {
 
     /// Whether it comes from one of the two public registries, which serve the same providers.
     pub fn is_public(&self) -> bool {
-        self.host.as_deref().is_none_or(|host| host == Flavor::Terraform.host() || host == Flavor::Tofu.host())
+        self.host
+            .as_deref()
+            .is_none_or(|host| host == Flavor::Terraform.host() || host == Flavor::Tofu.host())
     }
 
     pub fn host(&self, flavor: Flavor) -> &str {

@@ -15,8 +15,13 @@ pub struct VersionSite {
 impl VersionSite {
     pub(super) fn read(value: Value) -> Result<Self, ReadError> {
         let place = value.place();
-        let text = value.string().ok_or_else(|| place.error("a provider's version must be a plain string"))?;
-        Ok(Self { constraint: Constraint::parse(&text).map_err(|cause| place.error(cause))?, place })
+        let text = value
+            .string()
+            .ok_or_else(|| place.error("a provider's version must be a plain string"))?;
+        Ok(Self {
+            constraint: Constraint::parse(&text).map_err(|cause| place.error(cause))?,
+            place,
+        })
     }
 }
 
@@ -36,12 +41,28 @@ impl Entry {
     pub(super) fn read(item: Item, flavor: Flavor) -> Result<Self, ReadError> {
         let (local_name, value) = (item.name().into_owned(), item.value());
         let members = value.members();
-        let member = |name| members.as_ref()?.iter().rfind(|(key, _)| key.key() == name).map(|&(_, value)| value);
-        let version = if members.is_some() { member("version") } else { Some(value) };
+        let member = |name| {
+            members
+                .as_ref()?
+                .iter()
+                .rfind(|(key, _)| key.key() == name)
+                .map(|&(_, value)| value)
+        };
+        let version = if members.is_some() {
+            member("version")
+        } else {
+            Some(value)
+        };
         let address = match member("source") {
             None => Address::implied(&local_name),
-            Some(source) => (source.string().and_then(|text| Address::parse(&text, flavor)))
-                .ok_or_else(|| source.place().error("a provider's source must be a string like \"hashicorp/aws\""))?,
+            Some(source) => (source
+                .string()
+                .and_then(|text| Address::parse(&text, flavor)))
+            .ok_or_else(|| {
+                source
+                    .place()
+                    .error("a provider's source must be a string like \"hashicorp/aws\"")
+            })?,
         };
         Ok(Self {
             address,
@@ -75,13 +96,21 @@ impl Use {
             None if block.is("import") => return Self::of_import(block),
             None => type_prefix(&block.label(0)),
         };
-        (!local_name.is_empty()).then(|| Self { local_name, place: block.head(), index: block.index })
+        (!local_name.is_empty()).then(|| Self {
+            local_name,
+            place: block.head(),
+            index: block.index,
+        })
     }
 
     /// An import into a module gets its provider from the resource there.
     fn of_import(block: Item) -> Option<Self> {
         let local_name = type_prefix(import_target(block)?.split('.').next()?);
-        (local_name != "module").then(|| Self { local_name, place: block.head(), index: block.index })
+        (local_name != "module").then(|| Self {
+            local_name,
+            place: block.head(),
+            index: block.index,
+        })
     }
 
     pub fn item(&self) -> Item<'_> {
@@ -91,18 +120,33 @@ impl Use {
 
 /// The resource that an import block names, without its key.
 pub(super) fn import_target(block: Item) -> Option<String> {
-    Some(block.get("to")?.key().trim_start_matches("${").split(['[', '}']).next()?.into())
+    Some(
+        block
+            .get("to")?
+            .key()
+            .trim_start_matches("${")
+            .split(['[', '}'])
+            .next()?
+            .into(),
+    )
 }
 
 fn type_prefix(resource_type: &str) -> String {
-    resource_type.split('_').next().unwrap_or_default().to_lowercase()
+    resource_type
+        .split('_')
+        .next()
+        .unwrap_or_default()
+        .to_lowercase()
 }
 
 /// The local name in a reference such as `aws.west`.
 pub(super) fn local_name_in(reference: Value) -> String {
     let text = reference.key();
     let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '-');
-    words.find(|word| !word.is_empty()).unwrap_or_default().to_lowercase()
+    words
+        .find(|word| !word.is_empty())
+        .unwrap_or_default()
+        .to_lowercase()
 }
 
 /// A `module` block, or the `module` of a test's `run`.
@@ -127,18 +171,28 @@ impl Call {
             place: block.head(),
             index: block.index,
         };
-        block.get("source").ok_or_else(|| call.place.error("this module has no source"))?;
+        block
+            .get("source")
+            .ok_or_else(|| call.place.error("this module has no source"))?;
         call.take_arguments_of(block);
         Ok(call)
     }
 
     pub(super) fn take_arguments_of(&mut self, block: Item) {
-        let constant = |value: Value| value.string().filter(|text| !text.contains("${")).map(String::from);
+        let constant = |value: Value| {
+            value
+                .string()
+                .filter(|text| !text.contains("${"))
+                .map(String::from)
+        };
         if let Some(source) = block.get("source") {
             self.source = constant(source).map_or(ModuleSource::Computed, ModuleSource::parse);
             self.source_place = source.place();
         }
-        if let Some(version) = block.get("version").filter(|version| version.bytes() != b"null") {
+        if let Some(version) = block
+            .get("version")
+            .filter(|version| version.bytes() != b"null")
+        {
             self.version = Some(constant(version));
         }
     }

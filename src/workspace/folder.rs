@@ -10,7 +10,9 @@ const ENDINGS: [&str; 4] = [".tf", ".tf.json", ".tofu", ".tofu.json"];
 
 fn stem_and_ending(name: &OsStr) -> Option<(&[u8], &'static str)> {
     let name = name.as_encoded_bytes();
-    let split = ENDINGS.iter().find_map(|&ending| Some((name.strip_suffix(ending.as_bytes())?, ending)));
+    let split = ENDINGS
+        .iter()
+        .find_map(|&ending| Some((name.strip_suffix(ending.as_bytes())?, ending)));
     split.filter(|_| !name.starts_with(b"."))
 }
 
@@ -29,7 +31,10 @@ pub fn repository_top(dir: &Path) -> Option<&Path> {
 
 /// The folder that a Terragrunt cache copy was made for.
 pub fn terragrunt_unit(dir: &Path) -> Option<&Path> {
-    dir.ancestors().filter(|folder| folder.ends_with(".terragrunt-cache")).last()?.parent()
+    dir.ancestors()
+        .filter(|folder| folder.ends_with(".terragrunt-cache"))
+        .last()?
+        .parent()
 }
 
 #[derive(Debug, Default)]
@@ -42,12 +47,20 @@ pub struct Folder {
 
 impl Folder {
     pub fn list(path: &Path) -> std::io::Result<Self> {
-        let mut folder = Self { path: path.into(), ..Self::default() };
+        let mut folder = Self {
+            path: path.into(),
+            ..Self::default()
+        };
         for entry in path.read_dir()? {
             let entry = entry?;
             let kind = entry.file_type()?;
             let is_folder = kind.is_dir() || kind.is_symlink() && entry.path().is_dir();
-            if is_folder { &mut folder.subfolders } else { &mut folder.files }.insert(entry.file_name());
+            if is_folder {
+                &mut folder.subfolders
+            } else {
+                &mut folder.files
+            }
+            .insert(entry.file_name());
         }
         Ok(folder)
     }
@@ -57,18 +70,25 @@ impl Folder {
     }
 
     fn files_ending_in<'a>(&'a self, endings: &'a [&str]) -> impl Iterator<Item = &'a OsString> {
-        self.files
-            .iter()
-            .filter(|name| endings.iter().any(|ending| name.as_encoded_bytes().ends_with(ending.as_bytes())))
+        self.files.iter().filter(|name| {
+            endings
+                .iter()
+                .any(|ending| name.as_encoded_bytes().ends_with(ending.as_bytes()))
+        })
     }
 
     pub fn has_state_or_variable_values(&self) -> bool {
         self.has("terraform.tfstate.d")
-            || self.files_ending_in(&[".tfstate", ".tfvars", ".tfvars.json"]).next().is_some()
+            || self
+                .files_ending_in(&[".tfstate", ".tfvars", ".tfvars.json"])
+                .next()
+                .is_some()
     }
 
     pub fn has_tofu_files(&self) -> bool {
-        self.files_ending_in(&[".tofu", ".tofu.json"]).next().is_some()
+        self.files_ending_in(&[".tofu", ".tofu.json"])
+            .next()
+            .is_some()
     }
 
     pub fn lock_path(&self) -> Option<PathBuf> {
@@ -77,14 +97,21 @@ impl Folder {
 
     pub fn configuration_files(&self, flavor: Flavor) -> impl Iterator<Item = PathBuf> {
         let has_tofu_twin = |stem: &[u8], ending: &str| {
-            self.has(&(String::from_utf8_lossy(stem).into_owned() + &ending.replace(".tf", ".tofu")))
+            self.has(
+                &(String::from_utf8_lossy(stem).into_owned() + &ending.replace(".tf", ".tofu")),
+            )
         };
         let is_loaded = move |name: &&OsString| match (stem_and_ending(name), flavor) {
             (None, _) => false,
             (Some((_, ending)), Flavor::Terraform) => ending.starts_with(".tf"),
-            (Some((stem, ending)), Flavor::Tofu) => ending.starts_with(".tofu") || !has_tofu_twin(stem, ending),
+            (Some((stem, ending)), Flavor::Tofu) => {
+                ending.starts_with(".tofu") || !has_tofu_twin(stem, ending)
+            }
         };
-        self.files.iter().filter(is_loaded).map(|name| self.path.join(name))
+        self.files
+            .iter()
+            .filter(is_loaded)
+            .map(|name| self.path.join(name))
     }
 
     pub fn holds_a_module(&self, flavor: Flavor) -> bool {
@@ -93,13 +120,22 @@ impl Folder {
 
     /// Test files, relative to the folder.
     pub fn test_files(&self, flavor: Flavor) -> Vec<PathBuf> {
-        let endings = [".tftest.hcl", ".tftest.json", ".tofutest.hcl", ".tofutest.json"];
+        let endings = [
+            ".tftest.hcl",
+            ".tftest.json",
+            ".tofutest.hcl",
+            ".tofutest.json",
+        ];
         let endings = &endings[..if flavor == Flavor::Tofu { 4 } else { 2 }];
         let mut files: Vec<PathBuf> = self.files_ending_in(endings).map(PathBuf::from).collect();
         if self.has("tests")
             && let Ok(tests) = Self::list(&self.path.join("tests"))
         {
-            files.extend(tests.files_ending_in(endings).map(|name| Path::new("tests").join(name)));
+            files.extend(
+                tests
+                    .files_ending_in(endings)
+                    .map(|name| Path::new("tests").join(name)),
+            );
         }
         files
     }

@@ -19,7 +19,13 @@ impl<K, V> Default for Memo<K, V> {
 
 impl<K: Eq + Hash, V: Clone> Memo<K, V> {
     fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
-        let cell = self.0.lock().expect("no thread panicked").entry(key).or_default().clone();
+        let cell = self
+            .0
+            .lock()
+            .expect("no thread panicked")
+            .entry(key)
+            .or_default()
+            .clone();
         cell.get_or_init(compute).clone()
     }
 }
@@ -40,28 +46,38 @@ impl Loader {
         for flavor in [Flavor::Terraform, Flavor::Tofu] {
             modules.remove(&(dir.clone(), flavor));
         }
-        self.folders.0.get_mut().expect("no thread panicked").remove(&dir);
+        self.folders
+            .0
+            .get_mut()
+            .expect("no thread panicked")
+            .remove(&dir);
         self.unwritten.insert(file.path.clone(), file);
     }
 
     pub fn file(&self, path: &Path) -> Result<Arc<File>, ReadError> {
-        self.unwritten.get(path).map_or_else(|| File::read(path), |file| Ok(file.clone()))
+        self.unwritten
+            .get(path)
+            .map_or_else(|| File::read(path), |file| Ok(file.clone()))
     }
 
     pub(super) fn real_path(&self, path: PathBuf) -> Option<PathBuf> {
-        self.real_paths.get(path.clone(), || path.canonicalize().ok())
+        self.real_paths
+            .get(path.clone(), || path.canonicalize().ok())
     }
 
     pub fn folder(&self, dir: &Path) -> Result<Arc<Folder>, ReadError> {
         self.folders.get(dir.into(), || {
-            let mut folder = Folder::list(dir).map_err(|error| ReadError::whole_file(dir, error))?;
+            let mut folder =
+                Folder::list(dir).map_err(|error| ReadError::whole_file(dir, error))?;
             let below = self
                 .unwritten
                 .range(dir.to_path_buf()..)
                 .map(|(path, _)| path)
                 .take_while(|path| path.starts_with(dir));
             folder.files.extend(
-                below.filter(|path| path.parent() == Some(dir)).filter_map(|path| Some(path.file_name()?.into())),
+                below
+                    .filter(|path| path.parent() == Some(dir))
+                    .filter_map(|path| Some(path.file_name()?.into())),
             );
             Ok(Arc::new(folder))
         })
@@ -71,7 +87,10 @@ impl Loader {
         self.modules.get((dir.into(), flavor), || {
             Arc::new(match self.folder(dir) {
                 Ok(folder) => {
-                    let files = folder.configuration_files(flavor).map(|path| self.file(&path)).collect();
+                    let files = folder
+                        .configuration_files(flavor)
+                        .map(|path| self.file(&path))
+                        .collect();
                     Module::new(folder, files, flavor)
                 }
                 Err(error) => {

@@ -23,15 +23,28 @@ impl Locked {
     }
 
     pub fn hashes(&self) -> Vec<String> {
-        let hashes = self.item().get("hashes").and_then(|hashes| hashes.elements());
-        hashes.into_iter().flatten().filter_map(|hash| Some(hash.string()?.into())).collect()
+        let hashes = self
+            .item()
+            .get("hashes")
+            .and_then(|hashes| hashes.elements());
+        hashes
+            .into_iter()
+            .flatten()
+            .filter_map(|hash| Some(hash.string()?.into()))
+            .collect()
     }
 
     /// Hashes do not name their platform, so their number must tell. Those of zips cover every platform.
     pub fn covers_more_platforms_than(&self, hashes: &[String]) -> bool {
-        let count = |hashes: &[String], scheme| hashes.iter().filter(|hash| hash.starts_with(scheme)).count();
+        let count = |hashes: &[String], scheme| {
+            hashes
+                .iter()
+                .filter(|hash| hash.starts_with(scheme))
+                .count()
+        };
         let own = self.hashes();
-        count(&own, "h1:") > count(hashes, "h1:") || count(&own, "zh:") > 0 && count(hashes, "zh:") == 0
+        count(&own, "h1:") > count(hashes, "h1:")
+            || count(&own, "zh:") > 0 && count(hashes, "zh:") == 0
     }
 
     pub fn text(&self) -> String {
@@ -50,18 +63,34 @@ impl Lock {
         let mut providers = BTreeMap::new();
         for block in file.items().blocks("provider") {
             let address = Address::parse(&block.label(0), flavor);
-            let version = block.get("version").and_then(|version| parse_version(&version.string()?));
+            let version = block
+                .get("version")
+                .and_then(|version| parse_version(&version.string()?));
             let (Some(address), Some(version)) = (address, version) else {
-                return Err(block.head().error("this entry needs a provider's address and an exact version"));
+                return Err(block
+                    .head()
+                    .error("this entry needs a provider's address and an exact version"));
             };
-            providers.insert(address, Locked { version, place: block.whole(), index: block.index });
+            providers.insert(
+                address,
+                Locked {
+                    version,
+                    place: block.whole(),
+                    index: block.index,
+                },
+            );
         }
         Ok(Self { file, providers })
     }
 
     /// The entry that the other tool wrote for this provider, which the running one ignores.
     pub fn foreign_entry(&self, address: &Address, flavor: Flavor) -> Option<&Locked> {
-        let twin = Address { host: Some(flavor.other().host().into()), ..address.clone() };
-        self.providers.get(&twin).filter(|_| address.host.is_none() && !self.providers.contains_key(address))
+        let twin = Address {
+            host: Some(flavor.other().host().into()),
+            ..address.clone()
+        };
+        self.providers
+            .get(&twin)
+            .filter(|_| address.host.is_none() && !self.providers.contains_key(address))
     }
 }

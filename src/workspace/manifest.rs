@@ -28,13 +28,20 @@ struct Manifest {
 pub(super) fn read(data_dir: &Path) -> HashMap<String, Record> {
     let bytes = read_bytes(&data_dir.join("modules/modules.json")).unwrap_or_default();
     let manifest: Manifest = serde_json::from_slice(&bytes).unwrap_or_default();
-    manifest.modules.into_iter().map(|record| (record.key.clone(), record)).collect()
+    manifest
+        .modules
+        .into_iter()
+        .map(|record| (record.key.clone(), record))
+        .collect()
 }
 
 impl Record {
     /// Whether the copy on disk is what the call asks for today.
     pub fn answers(&self, call: &Call) -> bool {
-        let version_fits = match (&call.version, self.version.as_deref().and_then(parse_version)) {
+        let version_fits = match (
+            &call.version,
+            self.version.as_deref().and_then(parse_version),
+        ) {
             (Some(Some(wanted)), Some(version)) => {
                 Constraint::parse_loosely(wanted).is_some_and(|wanted| wanted.admits(&version))
             }

@@ -33,15 +33,27 @@ pub fn reference_to(block: Item) -> String {
     match &*block.name() {
         "variable" => format!("var.{}", block.label(0)),
         "resource" => format!("{}.{}", block.label(0), block.label(1)),
-        kind @ ("data" | "ephemeral" | "action") => format!("{kind}.{}.{}", block.label(0), block.label(1)),
+        kind @ ("data" | "ephemeral" | "action") => {
+            format!("{kind}.{}.{}", block.label(0), block.label(1))
+        }
         kind => format!("{kind}.{}", block.label(0)),
     }
 }
 
 impl Module {
-    pub(super) fn new(folder: Arc<Folder>, files: Vec<Result<Arc<File>, ReadError>>, flavor: Flavor) -> Self {
-        let mut module = Self { folder, ..Self::default() };
-        let mut files: Vec<_> = files.into_iter().filter_map(|file| module.keep(file)).collect();
+    pub(super) fn new(
+        folder: Arc<Folder>,
+        files: Vec<Result<Arc<File>, ReadError>>,
+        flavor: Flavor,
+    ) -> Self {
+        let mut module = Self {
+            folder,
+            ..Self::default()
+        };
+        let mut files: Vec<_> = files
+            .into_iter()
+            .filter_map(|file| module.keep(file))
+            .collect();
         files.sort_by_key(|file| is_override(&file.path));
         for file in &files {
             let overrides = is_override(&file.path);
@@ -56,11 +68,19 @@ impl Module {
     }
 
     fn refuse_too_many_providers(&mut self) {
-        let entries = self.entries.iter().map(|entry| (&entry.local_name, &entry.place));
+        let entries = self
+            .entries
+            .iter()
+            .map(|entry| (&entry.local_name, &entry.place));
         let mut names = HashSet::new();
         let firsts = entries.chain(self.uses.iter().map(|used| (&used.local_name, &used.place)));
-        if let Some((_, place)) = firsts.filter(|(name, _)| names.insert(*name)).nth(MAX_PROVIDERS) {
-            self.errors.push(place.error(format!("this module has more than the limit of {MAX_PROVIDERS} providers")));
+        if let Some((_, place)) = firsts
+            .filter(|(name, _)| names.insert(*name))
+            .nth(MAX_PROVIDERS)
+        {
+            self.errors.push(place.error(format!(
+                "this module has more than the limit of {MAX_PROVIDERS} providers"
+            )));
             (self.entries, self.uses, self.block_versions) = Default::default();
         }
     }
@@ -72,33 +92,59 @@ impl Module {
     fn read_block(&mut self, block: Item, overrides: bool, flavor: Flavor) {
         match &*block.name() {
             "terraform" => {
-                for item in block.items().blocks("required_providers").flat_map(Item::items) {
-                    let Some(entry) = self.keep(Entry::read(item, flavor)) else { continue };
+                for item in block
+                    .items()
+                    .blocks("required_providers")
+                    .flat_map(Item::items)
+                {
+                    let Some(entry) = self.keep(Entry::read(item, flavor)) else {
+                        continue;
+                    };
                     if overrides {
-                        self.entries.retain(|earlier| earlier.local_name != entry.local_name);
+                        self.entries
+                            .retain(|earlier| earlier.local_name != entry.local_name);
                     }
                     self.entries.push(entry);
                 }
             }
             "provider" => {
                 self.uses.extend(Use::read(block));
-                if let Some(site) = block.get("version").and_then(|version| self.keep(VersionSite::read(version))) {
+                if let Some(site) = block
+                    .get("version")
+                    .and_then(|version| self.keep(VersionSite::read(version)))
+                {
                     if overrides {
-                        self.block_versions.retain(|(name, _)| *name != block.label(0));
+                        self.block_versions
+                            .retain(|(name, _)| *name != block.label(0));
                     }
                     self.block_versions.push((block.label(0).into(), site));
                 }
             }
             "resource" | "data" | "ephemeral" | "action" if overrides => {
-                let (Some(provider), reference) = (block.get("provider"), reference_to(block)) else { return };
-                if let Some(base) = self.uses.iter_mut().find(|base| reference_to(base.item()) == reference) {
+                let (Some(provider), reference) = (block.get("provider"), reference_to(block))
+                else {
+                    return;
+                };
+                if let Some(base) = self
+                    .uses
+                    .iter_mut()
+                    .find(|base| reference_to(base.item()) == reference)
+                {
                     base.local_name = local_name_in(provider);
                 }
             }
-            "resource" | "data" | "ephemeral" | "action" | "import" => self.uses.extend(Use::read(block)),
-            "check" => self.uses.extend(block.items().blocks("data").filter_map(Use::read)),
+            "resource" | "data" | "ephemeral" | "action" | "import" => {
+                self.uses.extend(Use::read(block))
+            }
+            "check" => self
+                .uses
+                .extend(block.items().blocks("data").filter_map(Use::read)),
             "module" if overrides => {
-                if let Some(base) = self.calls.iter_mut().find(|call| call.name == block.label(0)) {
+                if let Some(base) = self
+                    .calls
+                    .iter_mut()
+                    .find(|call| call.name == block.label(0))
+                {
                     base.take_arguments_of(block);
                 }
             }
@@ -113,7 +159,8 @@ impl Module {
     fn drop_imports_of_declared_resources(&mut self) {
         let mut uses = std::mem::take(&mut self.uses);
         uses.retain(|used| {
-            !used.item().is("import") || !import_target(used.item()).is_some_and(|target| self.declares(&target))
+            !used.item().is("import")
+                || !import_target(used.item()).is_some_and(|target| self.declares(&target))
         });
         self.uses = uses;
     }
@@ -125,18 +172,30 @@ impl Module {
     /// Where to report what the module as a whole lacks.
     pub fn heading(&self) -> Option<Place> {
         let first = || self.files.iter().flat_map(|file| file.items()).next();
-        self.blocks("terraform").next().or_else(first).map(Item::head)
+        self.blocks("terraform")
+            .next()
+            .or_else(first)
+            .map(Item::head)
     }
 
     pub fn blocks<'a>(&'a self, kind: &'a str) -> impl Iterator<Item = Item<'a>> {
-        self.files.iter().flat_map(move |file| file.items().blocks(kind))
+        self.files
+            .iter()
+            .flat_map(move |file| file.items().blocks(kind))
     }
 
     /// Every attribute in native syntax, at any depth, with its top-level block.
     pub fn attributes(&self) -> impl Iterator<Item = (Item<'_>, Item<'_>)> {
-        let blocks = self.files.iter().filter(|file| !file.is_json).flat_map(|file| file.items());
+        let blocks = self
+            .files
+            .iter()
+            .filter(|file| !file.is_json)
+            .flat_map(|file| file.items());
         blocks.flat_map(|block| {
-            block.descendants().filter(|item| !item.is_block()).map(move |attribute| (block, attribute))
+            block
+                .descendants()
+                .filter(|item| !item.is_block())
+                .map(move |attribute| (block, attribute))
         })
     }
 
@@ -147,21 +206,32 @@ impl Module {
 
     /// The `required_providers` block of the ordinary files.
     pub fn requirements_block(&self) -> Option<Item<'_>> {
-        self.settings().find(|item| item.is_block() && item.is("required_providers") && !is_override(&item.file.path))
+        self.settings().find(|item| {
+            item.is_block() && item.is("required_providers") && !is_override(&item.file.path)
+        })
     }
 
     /// What a reference such as `data.aws_ami.base.id` names here, if anything.
     pub fn declared_part(&self, names: &[&str]) -> Option<String> {
-        let length = if matches!(names[0], "data" | "ephemeral") { 3 } else { 2 };
-        Some(names.get(..length)?.join(".")).filter(|reference| names[0] != "output" && self.declares(reference))
+        let length = if matches!(names[0], "data" | "ephemeral") {
+            3
+        } else {
+            2
+        };
+        Some(names.get(..length)?.join("."))
+            .filter(|reference| names[0] != "output" && self.declares(reference))
     }
 
     pub fn backend_block(&self) -> Option<Item<'_>> {
-        self.settings().filter(|item| item.is_block() && (item.is("backend") || item.is("cloud"))).last()
+        self.settings()
+            .filter(|item| item.is_block() && (item.is("backend") || item.is("cloud")))
+            .last()
     }
 
     pub fn entry(&self, local_name: &str) -> Option<&Entry> {
-        self.entries.iter().find(|entry| entry.local_name == local_name)
+        self.entries
+            .iter()
+            .find(|entry| entry.local_name == local_name)
     }
 
     pub fn entry_for(&self, address: &Address) -> Option<&Entry> {
@@ -169,32 +239,71 @@ impl Module {
     }
 
     pub fn address_of(&self, local_name: &str) -> Address {
-        self.entry(local_name).map_or_else(|| Address::implied(local_name), |entry| entry.address.clone())
+        self.entry(local_name).map_or_else(
+            || Address::implied(local_name),
+            |entry| entry.address.clone(),
+        )
     }
 
     /// Whether a local name is mentioned by something that does not itself require the provider.
     pub fn mentions(&self, local_name: &str) -> bool {
         let function = format!("provider::{local_name}::");
-        let mut passed = self.calls.iter().filter_map(|call| call.item().get("providers")?.members()).flatten();
+        let mut passed = self
+            .calls
+            .iter()
+            .filter_map(|call| call.item().get("providers")?.members())
+            .flatten();
         passed.any(|(_, provider)| local_name_in(provider) == local_name)
-            || self.files.iter().any(|file| memchr::memmem::find(&file.bytes, function.as_bytes()).is_some())
+            || self
+                .files
+                .iter()
+                .any(|file| memchr::memmem::find(&file.bytes, function.as_bytes()).is_some())
     }
 
     pub fn is_null_by_default(&self, variable: &str) -> bool {
-        let is_null = |variable: &Item| variable.get("default").is_some_and(|default| default.bytes() == b"null");
-        let collect = || self.blocks("variable").filter(is_null).map(|variable| variable.label(0).into()).collect();
+        let is_null = |variable: &Item| {
+            variable
+                .get("default")
+                .is_some_and(|default| default.bytes() == b"null")
+        };
+        let collect = || {
+            self.blocks("variable")
+                .filter(is_null)
+                .map(|variable| variable.label(0).into())
+                .collect()
+        };
         self.null_by_default.get_or_init(collect).contains(variable)
     }
 
     /// Whether a reference such as `var.region`, `local.tags` or `aws_vpc.main` names something.
     pub fn declares(&self, reference: &str) -> bool {
         let collect = || {
-            let blocks = self.files.iter().flat_map(|file| file.items()).filter(|item| item.is_block());
-            let locals = self.blocks("locals").flat_map(Item::items).map(|local| format!("local.{}", local.name()));
+            let blocks = self
+                .files
+                .iter()
+                .flat_map(|file| file.items())
+                .filter(|item| item.is_block());
+            let locals = self
+                .blocks("locals")
+                .flat_map(Item::items)
+                .map(|local| format!("local.{}", local.name()));
             let referable = |block: &Item| {
-                ["variable", "resource", "data", "ephemeral", "module", "output"].iter().any(|kind| block.is(kind))
+                [
+                    "variable",
+                    "resource",
+                    "data",
+                    "ephemeral",
+                    "module",
+                    "output",
+                ]
+                .iter()
+                .any(|kind| block.is(kind))
             };
-            blocks.filter(referable).map(reference_to).chain(locals).collect()
+            blocks
+                .filter(referable)
+                .map(reference_to)
+                .chain(locals)
+                .collect()
         };
         self.declared.get_or_init(collect).contains(reference)
     }

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use super::{
-    Address, Backend, Flavor, LOCK_FILE, Loader, Lock, Locked, Module, State, Tree, repository_top, terragrunt_unit,
+    Address, Backend, Flavor, LOCK_FILE, Loader, Lock, Locked, Module, State, Tree, repository_top,
+    terragrunt_unit,
 };
 use crate::environment;
 use crate::hcl::ReadError;
@@ -32,15 +33,35 @@ pub struct Project {
 impl Project {
     /// `dir` is canonical. See `Tree::load` for `just_fetched`.
     pub fn load(loader: &Loader, dir: &Path, flavor: Flavor, just_fetched: bool) -> Self {
-        let data_dir = dir.join(environment::variable("TF_DATA_DIR").unwrap_or(".terraform".into()));
+        let data_dir =
+            dir.join(environment::variable("TF_DATA_DIR").unwrap_or(".terraform".into()));
         Self::load_with(loader, dir, data_dir, flavor, just_fetched)
     }
 
-    pub fn load_with(loader: &Loader, dir: &Path, data_dir: PathBuf, flavor: Flavor, just_fetched: bool) -> Self {
+    pub fn load_with(
+        loader: &Loader,
+        dir: &Path,
+        data_dir: PathBuf,
+        flavor: Flavor,
+        just_fetched: bool,
+    ) -> Self {
         let tree = Tree::load(loader, dir, &data_dir, flavor, just_fetched);
-        let lock = tree.top().folder.lock_path().map(|path| Lock::read(loader.file(&path)?, flavor)).transpose();
+        let lock = tree
+            .top()
+            .folder
+            .lock_path()
+            .map(|path| Lock::read(loader.file(&path)?, flavor))
+            .transpose();
         let (lock, lock_error) = lock.map_or_else(|error| (None, Some(error)), |lock| (lock, None));
-        Self { flavor, data_dir, tree, lock, lock_error, resolved: BTreeMap::new(), local_state: OnceLock::new() }
+        Self {
+            flavor,
+            data_dir,
+            tree,
+            lock,
+            lock_error,
+            resolved: BTreeMap::new(),
+            local_state: OnceLock::new(),
+        }
     }
 
     /// Reads the folder as it is on disk now.
@@ -50,14 +71,24 @@ impl Project {
 
     /// The tool that a folder is written for, when no binary is at hand to tell.
     pub fn guess_flavor(loader: &Loader, dir: &Path) -> Flavor {
-        let Ok(folder) = loader.folder(dir) else { return Flavor::Terraform };
+        let Ok(folder) = loader.folder(dir) else {
+            return Flavor::Terraform;
+        };
         let locks = |flavor: Flavor| {
             let lock = folder.lock_path().and_then(|path| loader.file(&path).ok());
-            lock.is_some_and(|lock| lock.items().any(|entry| entry.label(0).starts_with(flavor.host())))
+            lock.is_some_and(|lock| {
+                lock.items()
+                    .any(|entry| entry.label(0).starts_with(flavor.host()))
+            })
         };
-        let named = environment::variable("TFGUARD_TERRAFORM").map(|program| Flavor::of_program(program.as_ref()));
+        let named = environment::variable("TFGUARD_TERRAFORM")
+            .map(|program| Flavor::of_program(program.as_ref()));
         named.unwrap_or_else(|| {
-            if folder.has_tofu_files() || locks(Flavor::Tofu) { Flavor::Tofu } else { Flavor::Terraform }
+            if folder.has_tofu_files() || locks(Flavor::Tofu) {
+                Flavor::Tofu
+            } else {
+                Flavor::Terraform
+            }
         })
     }
 
@@ -88,7 +119,9 @@ impl Project {
 
     /// The folder that holds each installed version of a provider.
     pub fn plugin_dir(&self, address: &Address) -> PathBuf {
-        self.data_dir.join("providers").join(address.in_full(self.flavor))
+        self.data_dir
+            .join("providers")
+            .join(address.in_full(self.flavor))
     }
 
     pub fn backend(&self) -> Backend {
@@ -109,14 +142,23 @@ impl Project {
         let module = self.module();
         let has = |kind| module.blocks(kind).next().is_some();
         let lies_below_modules = || {
-            let has_modules_above =
-                |path: &Path| path.parent().is_some_and(|above| above.iter().any(|name| name == "modules"));
+            let has_modules_above = |path: &Path| {
+                path.parent()
+                    .is_some_and(|above| above.iter().any(|name| name == "modules"))
+            };
             let dir = self.dir();
             has_modules_above(dir)
-                && repository_top(dir).and_then(|top| dir.strip_prefix(top).ok()).is_none_or(has_modules_above)
+                && repository_top(dir)
+                    .and_then(|top| dir.strip_prefix(top).ok())
+                    .is_none_or(has_modules_above)
         };
-        let is_root =
-            module.backend_block().is_some() || has("provider") || module.folder.has_state_or_variable_values();
-        if !is_root && (has("variable") || is_called || lies_below_modules()) { Role::Reusable } else { Role::Root }
+        let is_root = module.backend_block().is_some()
+            || has("provider")
+            || module.folder.has_state_or_variable_values();
+        if !is_root && (has("variable") || is_called || lies_below_modules()) {
+            Role::Reusable
+        } else {
+            Role::Root
+        }
     }
 }

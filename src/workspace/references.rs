@@ -30,7 +30,9 @@ impl Reference {
     fn new(attribute: Item, traversal: &Traversal) -> Self {
         Self {
             names: traversal.names().into_iter().map(String::from).collect(),
-            place: attribute.file.place(traversal.quotes.unwrap_or(traversal.span())),
+            place: attribute
+                .file
+                .place(traversal.quotes.unwrap_or(traversal.span())),
             is_quoted: traversal.quotes.is_some(),
             steps: traversal.steps.clone(),
         }
@@ -47,20 +49,25 @@ impl Reference {
 
     /// The text before the name at an index, and the text from it on.
     pub fn split_at(&self, index: usize) -> (&str, &str) {
-        self.text().split_at(self.steps[index].start() - self.unquoted().start())
+        self.text()
+            .split_at(self.steps[index].start() - self.unquoted().start())
     }
 }
 
 fn is_evaluated((block, attribute): &(Item, Item)) -> bool {
-    !block.is("variable") && !block.is("terraform") && !NOT_EVALUATED.iter().any(|name| attribute.is(name))
+    !block.is("variable")
+        && !block.is("terraform")
+        && !NOT_EVALUATED.iter().any(|name| attribute.is(name))
 }
 
 impl Module {
     /// Strings that, without their quotes, would name something.
     pub fn quoted_references(&self) -> Vec<Reference> {
         let mut references = Vec::new();
-        for (block, attribute) in
-            self.attributes().filter(|(_, attribute)| attribute.value().may_quote_a_traversal()).filter(is_evaluated)
+        for (block, attribute) in self
+            .attributes()
+            .filter(|(_, attribute)| attribute.value().may_quote_a_traversal())
+            .filter(is_evaluated)
         {
             let is_reference = |traversal: &&Traversal| match traversal.names()[..] {
                 ["each", "key"] | ["each", "value", ..] => block.get("for_each").is_some(),
@@ -68,12 +75,20 @@ impl Module {
                 ["path", "module" | "root" | "cwd"] | ["terraform", "workspace"] => true,
                 ref names => self.declared_part(names).is_some_and(|target| {
                     target
-                        != if block.is("locals") { format!("local.{}", attribute.name()) } else { reference_to(block) }
+                        != if block.is("locals") {
+                            format!("local.{}", attribute.name())
+                        } else {
+                            reference_to(block)
+                        }
                 }),
             };
             let strings = attribute.value().quoted_traversals();
-            references
-                .extend(strings.iter().filter(is_reference).map(|traversal| Reference::new(attribute, traversal)));
+            references.extend(
+                strings
+                    .iter()
+                    .filter(is_reference)
+                    .map(|traversal| Reference::new(attribute, traversal)),
+            );
         }
         references
     }
@@ -83,11 +98,17 @@ impl Module {
         self.module_references.get_or_init(|| {
             let finder = memchr::memmem::Finder::new("module.");
             let mut references = Vec::new();
-            let mentions_one = |(_, attribute): &(Item, Item)| finder.find(attribute.value().bytes()).is_some();
+            let mentions_one =
+                |(_, attribute): &(Item, Item)| finder.find(attribute.value().bytes()).is_some();
             for (_, attribute) in self.attributes().filter(mentions_one).filter(is_evaluated) {
-                let all = attribute.value().traversals().into_iter().chain(attribute.value().quoted_traversals());
+                let all = attribute
+                    .value()
+                    .traversals()
+                    .into_iter()
+                    .chain(attribute.value().quoted_traversals());
                 let wanted = all.filter(|traversal| {
-                    traversal.steps.len() > 2 && attribute.file.slice(traversal.steps[0]) == b"module"
+                    traversal.steps.len() > 2
+                        && attribute.file.slice(traversal.steps[0]) == b"module"
                 });
                 references.extend(wanted.map(|traversal| Reference::new(attribute, &traversal)));
             }

@@ -24,14 +24,21 @@ impl Backend {
             .and_then(|name| name.into_string().ok())
             .or_else(selected)
             .unwrap_or_default();
-        if name.trim().is_empty() { "default".into() } else { name.trim().into() }
+        if name.trim().is_empty() {
+            "default".into()
+        } else {
+            name.trim().into()
+        }
     }
 
     /// The backend that the last `init` set up: its `type` and its whole `config`.
     pub fn initialised(data_dir: &Path) -> Option<serde_json::Value> {
         let mut saved: serde_json::Value =
             serde_json::from_slice(&read_bytes(&data_dir.join("terraform.tfstate")).ok()?).ok()?;
-        saved.get_mut("backend").map(serde_json::Value::take).filter(|backend| backend["type"].is_string())
+        saved
+            .get_mut("backend")
+            .map(serde_json::Value::take)
+            .filter(|backend| backend["type"].is_string())
     }
 
     pub fn of(module: &Module, data_dir: &Path) -> Self {
@@ -40,13 +47,22 @@ impl Backend {
             return Self::Remote;
         }
         let setting = |name: &str, default: &str| {
-            let saved = || Some(Self::initialised(data_dir)?["config"][name].as_str()?.to_owned());
-            let value = block.and_then(|block| saved().or_else(|| Some(block.get(name)?.string()?.into())));
+            let saved = || {
+                Some(
+                    Self::initialised(data_dir)?["config"][name]
+                        .as_str()?
+                        .to_owned(),
+                )
+            };
+            let value =
+                block.and_then(|block| saved().or_else(|| Some(block.get(name)?.string()?.into())));
             module.dir().join(value.as_deref().unwrap_or(default))
         };
         Self::Local(match Self::workspace(data_dir).as_str() {
             "default" => setting("path", "terraform.tfstate"),
-            name => setting("workspace_dir", "terraform.tfstate.d").join(name).join("terraform.tfstate"),
+            name => setting("workspace_dir", "terraform.tfstate.d")
+                .join(name)
+                .join("terraform.tfstate"),
         })
     }
 }
@@ -92,7 +108,10 @@ struct StoredInstance {
 fn provider_in(text: &str, flavor: Flavor) -> Option<Address> {
     match text.rsplit_once("provider[\"") {
         Some((_, rest)) => Address::parse(rest.split('"').next()?, flavor),
-        None => Address::parse(&format!("-/{}", text.rsplit_once("provider.")?.1.split('.').next()?), flavor),
+        None => Address::parse(
+            &format!("-/{}", text.rsplit_once("provider.")?.1.split('.').next()?),
+            flavor,
+        ),
     }
 }
 
@@ -105,7 +124,10 @@ impl State {
         let stored: Stored = serde_json::from_slice(json).ok()?;
         let resources = stored.resources.into_iter().map(|resource| {
             let is_managed = resource.mode != "data";
-            let module = resource.module.map(|module| module + ".").unwrap_or_default();
+            let module = resource
+                .module
+                .map(|module| module + ".")
+                .unwrap_or_default();
             Some(StateResource {
                 address: format!(
                     "{module}{}{}.{}",
@@ -114,19 +136,32 @@ impl State {
                     resource.name
                 ),
                 provider: provider_in(&resource.provider, flavor)?,
-                schema_version: resource.instances.iter().map(|instance| instance.schema_version).max().unwrap_or(0),
+                schema_version: resource
+                    .instances
+                    .iter()
+                    .map(|instance| instance.schema_version)
+                    .max()
+                    .unwrap_or(0),
                 resource_type: resource.r#type,
                 is_managed,
             })
         });
-        Some(Self { resources: resources.collect::<Option<_>>()? })
+        Some(Self {
+            resources: resources.collect::<Option<_>>()?,
+        })
     }
 
     pub fn bytes_at(path: &Path) -> std::io::Result<Vec<u8>> {
-        if path.exists() { read_at_most(path, MAX_STATE_BYTES) } else { Ok(Vec::new()) }
+        if path.exists() {
+            read_at_most(path, MAX_STATE_BYTES)
+        } else {
+            Ok(Vec::new())
+        }
     }
 
     pub fn of<'a>(&'a self, provider: &'a Address) -> impl Iterator<Item = &'a StateResource> {
-        self.resources.iter().filter(move |resource| resource.provider == *provider)
+        self.resources
+            .iter()
+            .filter(move |resource| resource.provider == *provider)
     }
 }

@@ -47,12 +47,20 @@ impl Need {
 
     /// What the called modules ask for.
     pub fn modules_constraint(&self) -> Constraint {
-        Constraint::all_of(self.versions.iter().filter(|(node, _)| *node > 0).map(|(_, site)| &site.constraint))
+        Constraint::all_of(
+            self.versions
+                .iter()
+                .filter(|(node, _)| *node > 0)
+                .map(|(_, site)| &site.constraint),
+        )
     }
 
     /// The top module's own constraints.
     pub fn own_versions(&self) -> impl Iterator<Item = &VersionSite> {
-        self.versions.iter().filter(|(node, _)| *node == 0).map(|(_, site)| site)
+        self.versions
+            .iter()
+            .filter(|(node, _)| *node == 0)
+            .map(|(_, site)| site)
     }
 
     pub fn own_constraint(&self) -> Constraint {
@@ -61,13 +69,25 @@ impl Need {
 
     /// The first constraint that shuts out a version.
     pub fn excluding(&self, version: &Version) -> Option<&(usize, VersionSite)> {
-        self.versions.iter().find(|(_, site)| !site.constraint.admits(version))
+        self.versions
+            .iter()
+            .find(|(_, site)| !site.constraint.admits(version))
     }
 
     /// Where each module that needs the provider first says so: its entry, or else its first use.
     pub fn sites(&self) -> BTreeMap<usize, &Place> {
-        let uses = self.uses.iter().rev().map(|(node, used)| (*node, &used.place));
-        uses.chain(self.entries.iter().rev().map(|(node, entry)| (*node, &entry.place))).collect()
+        let uses = self
+            .uses
+            .iter()
+            .rev()
+            .map(|(node, used)| (*node, &used.place));
+        uses.chain(
+            self.entries
+                .iter()
+                .rev()
+                .map(|(node, entry)| (*node, &entry.place)),
+        )
+        .collect()
     }
 
     /// The constraints that leave no version between them, without those that play no part.
@@ -75,10 +95,21 @@ impl Need {
         if self.constraint().is_satisfiable() {
             return Vec::new();
         }
-        let clashes =
-            |site: &VersionSite| self.versions.iter().any(|(_, other)| !site.constraint.overlaps(&other.constraint));
-        let pairs: Vec<_> = self.versions.iter().filter(|(_, site)| clashes(site)).collect();
-        if pairs.is_empty() { self.versions.iter().collect() } else { pairs }
+        let clashes = |site: &VersionSite| {
+            self.versions
+                .iter()
+                .any(|(_, other)| !site.constraint.overlaps(&other.constraint))
+        };
+        let pairs: Vec<_> = self
+            .versions
+            .iter()
+            .filter(|(_, site)| clashes(site))
+            .collect();
+        if pairs.is_empty() {
+            self.versions.iter().collect()
+        } else {
+            pairs
+        }
     }
 
     pub fn is_pinned(&self) -> bool {
@@ -87,9 +118,15 @@ impl Need {
 
     /// The entry or use nearest to the top.
     pub fn first(&self) -> (usize, &Place) {
-        let entries = self.entries.iter().map(|(node, entry)| (*node, &entry.place));
+        let entries = self
+            .entries
+            .iter()
+            .map(|(node, entry)| (*node, &entry.place));
         let uses = self.uses.iter().map(|(node, used)| (*node, &used.place));
-        entries.chain(uses).min_by_key(|(node, _)| *node).expect("a need comes from an entry or a use")
+        entries
+            .chain(uses)
+            .min_by_key(|(node, _)| *node)
+            .expect("a need comes from an entry or a use")
     }
 }
 
@@ -107,25 +144,55 @@ pub struct Tree {
 
 impl Tree {
     /// With `just_fetched`, Terraform has this moment brought every download up to date.
-    pub fn load(loader: &Loader, dir: &Path, data_dir: &Path, flavor: Flavor, just_fetched: bool) -> Self {
+    pub fn load(
+        loader: &Loader,
+        dir: &Path,
+        data_dir: &Path,
+        flavor: Flavor,
+        just_fetched: bool,
+    ) -> Self {
         let records = LazyCell::new(|| manifest::read(data_dir));
-        let top = Node { key: String::new(), module: loader.module(dir, flavor), is_downloaded: false, parent: None };
+        let top = Node {
+            key: String::new(),
+            module: loader.module(dir, flavor),
+            is_downloaded: false,
+            parent: None,
+        };
         let test_calls = test_calls(loader, &top.module, flavor);
-        let mut tree =
-            Self { nodes: vec![top], missing: Vec::new(), needs: BTreeMap::new(), too_deep: None, callees: Vec::new() };
+        let mut tree = Self {
+            nodes: vec![top],
+            missing: Vec::new(),
+            needs: BTreeMap::new(),
+            too_deep: None,
+            callees: Vec::new(),
+        };
         let mut seen = HashMap::from([(dir.to_path_buf(), 0)]);
         while let Some(node) = tree.nodes.get(tree.callees.len()) {
-            let (index, module, prefix, in_download) =
-                (tree.callees.len(), node.module.clone(), node.key.clone(), node.is_downloaded);
+            let (index, module, prefix, in_download) = (
+                tree.callees.len(),
+                node.module.clone(),
+                node.key.clone(),
+                node.is_downloaded,
+            );
             let mut callees = HashMap::new();
-            for call in module.calls.iter().chain(test_calls.iter().filter(|_| index == 0)) {
-                let key = if index == 0 { call.name.clone() } else { format!("{prefix}.{}", call.name) };
+            for call in module
+                .calls
+                .iter()
+                .chain(test_calls.iter().filter(|_| index == 0))
+            {
+                let key = if index == 0 {
+                    call.name.clone()
+                } else {
+                    format!("{prefix}.{}", call.name)
+                };
                 let (path, is_downloaded) = match &call.source {
-                    ModuleSource::Local(relative) => (Some(module.dir().join(relative)), in_download),
+                    ModuleSource::Local(relative) => {
+                        (Some(module.dir().join(relative)), in_download)
+                    }
                     _ => {
-                        let record = records
-                            .get(&key)
-                            .filter(|record| just_fetched || call.is_computed() || record.answers(call));
+                        let record = records.get(&key).filter(|record| {
+                            just_fetched || call.is_computed() || record.answers(call)
+                        });
                         (record.map(|record| dir.join(&record.dir)), true)
                     }
                 };
@@ -161,14 +228,27 @@ impl Tree {
         for entry in &module.entries {
             let need = self.needs.entry(entry.address.clone()).or_default();
             need.entries.push((index, entry.clone()));
-            need.versions.extend(entry.version.clone().map(|site| (index, site)));
+            need.versions
+                .extend(entry.version.clone().map(|site| (index, site)));
         }
         for (local_name, site) in &module.block_versions {
-            self.needs.entry(module.address_of(local_name)).or_default().versions.push((index, site.clone()));
+            self.needs
+                .entry(module.address_of(local_name))
+                .or_default()
+                .versions
+                .push((index, site.clone()));
         }
         let mut named = HashSet::new();
-        for used in module.uses.iter().filter(|used| named.insert(&used.local_name)) {
-            self.needs.entry(module.address_of(&used.local_name)).or_default().uses.push((index, used.clone()));
+        for used in module
+            .uses
+            .iter()
+            .filter(|used| named.insert(&used.local_name))
+        {
+            self.needs
+                .entry(module.address_of(&used.local_name))
+                .or_default()
+                .uses
+                .push((index, used.clone()));
         }
     }
 
@@ -177,20 +257,35 @@ impl Tree {
     }
 
     /// Every block that requires a provider, with its node.
-    pub fn blocks_of(&self, address: &Address) -> impl Iterator<Item = (usize, Item<'_>)> + use<'_> {
-        self.needs.get(address).into_iter().flat_map(|need| &need.uses).flat_map(|(node, first)| {
-            let uses = self.nodes[*node].module.uses.iter().filter(|used| used.local_name == first.local_name);
-            uses.map(|used| (*node, used.item()))
-        })
+    pub fn blocks_of(
+        &self,
+        address: &Address,
+    ) -> impl Iterator<Item = (usize, Item<'_>)> + use<'_> {
+        self.needs
+            .get(address)
+            .into_iter()
+            .flat_map(|need| &need.uses)
+            .flat_map(|(node, first)| {
+                let uses = self.nodes[*node]
+                    .module
+                    .uses
+                    .iter()
+                    .filter(|used| used.local_name == first.local_name);
+                uses.map(|used| (*node, used.item()))
+            })
     }
 
     /// Whether anything but a provider block requires it.
     pub fn has_resources_of(&self, address: &Address) -> bool {
-        self.blocks_of(address).any(|(_, block)| !block.is("provider"))
+        self.blocks_of(address)
+            .any(|(_, block)| !block.is("provider"))
     }
 
     pub fn errors(&self) -> impl Iterator<Item = &ReadError> {
-        self.nodes.iter().flat_map(|node| &node.module.errors).chain(&self.too_deep)
+        self.nodes
+            .iter()
+            .flat_map(|node| &node.module.errors)
+            .chain(&self.too_deep)
     }
 
     pub fn is_complete(&self) -> bool {
@@ -204,28 +299,45 @@ impl Tree {
 
     /// The node and those above it, up to the top.
     pub fn lineage(&self, node: usize) -> impl Iterator<Item = &Node> {
-        std::iter::successors(self.nodes.get(node), |node| node.parent.map(|parent| &self.nodes[parent]))
+        std::iter::successors(self.nodes.get(node), |node| {
+            node.parent.map(|parent| &self.nodes[parent])
+        })
     }
 
     pub fn is_for_tests(&self, node: usize) -> bool {
         // The name of a module block has no dot, and that of a test's call has.
-        self.lineage(node).any(|node| node.parent == Some(0) && node.key.contains('.'))
+        self.lineage(node)
+            .any(|node| node.parent == Some(0) && node.key.contains('.'))
     }
 
     /// A place that the user can edit: the given one, or else the call that leads to its download.
     pub fn editable(&self, node: usize, place: &Place) -> Place {
-        if self.nodes[node].is_downloaded { self.seen_from_top(node, place) } else { place.clone() }
+        if self.nodes[node].is_downloaded {
+            self.seen_from_top(node, place)
+        } else {
+            place.clone()
+        }
     }
 
     /// A constraint with its module and place, as in `module.a asks for ">= 2" (a/main.tf:3)`.
     pub fn demand(&self, (node, site): &(usize, VersionSite)) -> String {
-        format!("{} asks for \"{}\" ({})", self.nodes[*node].name(), site.constraint, site.place)
+        format!(
+            "{} asks for \"{}\" ({})",
+            self.nodes[*node].name(),
+            site.constraint,
+            site.place
+        )
     }
 
     /// A place in the top module: the given one, or else the call that leads to its node.
     pub fn seen_from_top(&self, node: usize, place: &Place) -> Place {
         let name = self.nodes[node].key.split('.').next().unwrap_or_default();
-        self.top().calls.iter().find(|call| call.name == name).map_or(place, |call| &call.place).clone()
+        self.top()
+            .calls
+            .iter()
+            .find(|call| call.name == name)
+            .map_or(place, |call| &call.place)
+            .clone()
     }
 }
 
@@ -233,11 +345,21 @@ impl Tree {
 fn test_calls(loader: &Loader, module: &Module, flavor: Flavor) -> Vec<Call> {
     let mut calls = Vec::new();
     for relative in module.folder.test_files(flavor) {
-        let Ok(file) = loader.file(&module.dir().join(&relative)) else { continue };
-        let stem = relative.with_extension("").with_extension("").to_string_lossy().replace('/', ".");
+        let Ok(file) = loader.file(&module.dir().join(&relative)) else {
+            continue;
+        };
+        let stem = relative
+            .with_extension("")
+            .with_extension("")
+            .to_string_lossy()
+            .replace('/', ".");
         for run in file.items().blocks("run") {
             let name = format!("test.{stem}.{}", run.label(0));
-            calls.extend(run.items().blocks("module").filter_map(|block| Call::read(name.clone(), block).ok()));
+            calls.extend(
+                run.items()
+                    .blocks("module")
+                    .filter_map(|block| Call::read(name.clone(), block).ok()),
+            );
         }
     }
     calls

@@ -12,7 +12,10 @@ fn a_provider_that_only_the_state_needs() {
             .apply()
             .remove("gone.tf")
             .write(LOCK, lock);
-        let plan = sandbox.tfguard("plan").fails().says("the state still needs it for null_resource.gone");
+        let plan = sandbox
+            .tfguard("plan")
+            .fails()
+            .says("the state still needs it for null_resource.gone");
         sandbox.follow(&plan.says("the next apply destroys").never_says("state rm"));
         sandbox.tfguard("plan").passes().is_silent();
     });
@@ -25,8 +28,17 @@ fn a_locked_release_without_a_build_for_this_platform() {
             .write("versions.tf", requiring(&[(RANDOM, "~> 3.6")]))
             .write("main.tf", PET)
             .init_at(&[(RANDOM, "3.6.3")]);
-        sandbox.apply().remove(".terraform").drop_build("random", "3.6.3");
-        sandbox.follow(&sandbox.tfguard("init").fails().says("3.6.3 has no build for linux_").never_says("state rm"));
+        sandbox
+            .apply()
+            .remove(".terraform")
+            .drop_build("random", "3.6.3");
+        sandbox.follow(
+            &sandbox
+                .tfguard("init")
+                .fails()
+                .says("3.6.3 has no build for linux_")
+                .never_says("state rm"),
+        );
     });
 }
 
@@ -37,7 +49,10 @@ fn a_pin_that_admits_no_release_with_a_build() {
             .write("versions.tf", requiring(&[(RANDOM, "~> 2.3")]))
             .write("main.tf", PET)
             .drop_build("random", "2.3.0");
-        let init = sandbox.tfguard("init").fails().says("at versions.tf:5, admit a release that has a build");
+        let init = sandbox
+            .tfguard("init")
+            .fails()
+            .says("at versions.tf:5, admit a release that has a build");
         sandbox.replace("versions.tf", "2.3", "3.6").follow(&init);
     });
 }
@@ -49,7 +64,11 @@ fn a_newest_release_without_a_build_leaves_nothing_to_add() {
             .write("versions.tf", requiring(&[(RANDOM, ">= 3.7")]))
             .write("main.tf", PET)
             .drop_build("random", "3.7.2");
-        sandbox.tfguard("init").fails().never_says("do:").never_says("run:");
+        sandbox
+            .tfguard("init")
+            .fails()
+            .never_says("do:")
+            .never_says("run:");
     });
 }
 
@@ -60,12 +79,29 @@ fn a_state_that_a_newer_provider_wrote() {
             .write("versions.tf", requiring(&[(RANDOM, "~> 3.6")]))
             .write("main.tf", [PASSWORD, PET].concat())
             .apply();
-        sandbox.replace("versions.tf", "3.6", "2.3").terraform("init -upgrade").passes();
-        sandbox.tfguard("plan -target=random_pet.this").passes().is_silent();
-        let plan = sandbox.tfguard("plan").fails().says("wrote the state of random_password.this").says("\"~> 3.0\"");
-        sandbox.explained_elsewhere("plan").says("wrote the state of random_password.this");
-        sandbox.replace("versions.tf", "2.3", "3.0").follow(&plan.never_says("state rm"));
-        sandbox.tfguard("plan -detailed-exitcode").passes().is_silent();
+        sandbox
+            .replace("versions.tf", "3.6", "2.3")
+            .terraform("init -upgrade")
+            .passes();
+        sandbox
+            .tfguard("plan -target=random_pet.this")
+            .passes()
+            .is_silent();
+        let plan = sandbox
+            .tfguard("plan")
+            .fails()
+            .says("wrote the state of random_password.this")
+            .says("\"~> 3.0\"");
+        sandbox
+            .explained_elsewhere("plan")
+            .says("wrote the state of random_password.this");
+        sandbox
+            .replace("versions.tf", "2.3", "3.0")
+            .follow(&plan.never_says("state rm"));
+        sandbox
+            .tfguard("plan -detailed-exitcode")
+            .passes()
+            .is_silent();
     });
 }
 
@@ -73,22 +109,54 @@ fn a_state_that_a_newer_provider_wrote() {
 fn a_provider_block_that_left_with_its_module() {
     on_each_tool(|sandbox| {
         let module = "provider \"random\" {\n  alias = \"own\"\n}\nresource \"random_pet\" \"a\" {\n  provider = random.own\n}\n";
-        sandbox.write_pinned_pet().write("pets/main.tf", module).write("pets.tf", call("pets", "./pets")).apply();
-        sandbox.write("pets/main.tf", "locals {}\n").tfguard("plan").fails().is_silent();
-        let plan = sandbox.write("pets/main.tf", module).remove("pets.tf").tfguard("plan").fails();
-        sandbox.explained_elsewhere("plan").says("destroy -target=module.pets");
-        let plan = plan.says("put the block of module.pets back").never_says("state rm");
-        sandbox.write("pets.tf", call("pets", "./pets")).follow(&plan);
-        sandbox.remove("pets.tf").tfguard("plan -detailed-exitcode").passes().is_silent();
+        sandbox
+            .write_pinned_pet()
+            .write("pets/main.tf", module)
+            .write("pets.tf", call("pets", "./pets"))
+            .apply();
+        sandbox
+            .write("pets/main.tf", "locals {}\n")
+            .tfguard("plan")
+            .fails()
+            .is_silent();
+        let plan = sandbox
+            .write("pets/main.tf", module)
+            .remove("pets.tf")
+            .tfguard("plan")
+            .fails();
+        sandbox
+            .explained_elsewhere("plan")
+            .says("destroy -target=module.pets");
+        let plan = plan
+            .says("put the block of module.pets back")
+            .never_says("state rm");
+        sandbox
+            .write("pets.tf", call("pets", "./pets"))
+            .follow(&plan);
+        sandbox
+            .remove("pets.tf")
+            .tfguard("plan -detailed-exitcode")
+            .passes()
+            .is_silent();
     });
 }
 
 #[test]
 fn a_managed_resource_whose_locked_provider_has_no_build() {
     on_each_tool(|sandbox| {
-        sandbox.write("main.tf", PET).init_at(&[(RANDOM, "3.6.3")]).apply();
-        sandbox.write("main.tf", "locals {}\n").remove(".terraform").drop_build("random", "3.6.3");
-        let init = sandbox.tfguard("init").fails().says("its managed random_pet.this").says("delete the block of");
+        sandbox
+            .write("main.tf", PET)
+            .init_at(&[(RANDOM, "3.6.3")])
+            .apply();
+        sandbox
+            .write("main.tf", "locals {}\n")
+            .remove(".terraform")
+            .drop_build("random", "3.6.3");
+        let init = sandbox
+            .tfguard("init")
+            .fails()
+            .says("its managed random_pet.this")
+            .says("delete the block of");
         sandbox.unlock(RANDOM).follow(&init.never_says("state rm"));
         sandbox.tfguard("plan").passes().prints("1 to destroy");
     });
@@ -99,7 +167,11 @@ fn a_damaged_state_is_no_providers_fault() {
     on_each_tool(|sandbox| {
         let state = sandbox.write_pinned_pet().apply().read("terraform.tfstate");
         for damaged in [&state[..state.len() / 2], r#"{"version": 9}"#] {
-            sandbox.write("terraform.tfstate", damaged).tfguard("init").fails().is_silent();
+            sandbox
+                .write("terraform.tfstate", damaged)
+                .tfguard("init")
+                .fails()
+                .is_silent();
             sandbox.tfguard("plan").fails().is_silent();
         }
     });

@@ -21,14 +21,29 @@ module "app" {
 }
 "#;
         let module = "variable \"labels\" {\n  type = map(string)\n}\nvariable \"region\" {}\nvariable \"host\" {}\n";
-        let plan = sandbox.write("main.tf", root).write("app/main.tf", module).init().tfguard("plan").fails();
-        let plan = plan.says("at main.tf:10, write var.labels without quotes").says("at main.tf:11, write var.region");
+        let plan = sandbox
+            .write("main.tf", root)
+            .write("app/main.tf", module)
+            .init()
+            .tfguard("plan")
+            .fails();
+        let plan = plan
+            .says("at main.tf:10, write var.labels without quotes")
+            .says("at main.tf:11, write var.region");
         plan.never_says("main.tf:2").never_says("main.tf:12");
-        sandbox.replace("main.tf", "\"var.labels\"", "\"dev\"").tfguard("plan").fails().never_says("do:");
-        sandbox.write("main.tf", root).tfguard("heal --yes -- plan").passes();
+        sandbox
+            .replace("main.tf", "\"var.labels\"", "\"dev\"")
+            .tfguard("plan")
+            .fails()
+            .never_says("do:");
+        sandbox
+            .write("main.tf", root)
+            .tfguard("heal --yes -- plan")
+            .passes();
         assert_eq!(
             sandbox.read("main.tf"),
-            root.replace("\"var.labels\"", "var.labels").replace("n = \"var.region\"\n  h", "n = var.region\n  h")
+            root.replace("\"var.labels\"", "var.labels")
+                .replace("n = \"var.region\"\n  h", "n = var.region\n  h")
         );
     });
 }
@@ -38,59 +53,112 @@ fn a_providers_complaint_is_traced_back_through_a_variable() {
     on_each_tool(|sandbox| {
         let module = "variable \"start\" {}\nresource \"time_offset\" \"end\" {\n  base_rfc3339 = var.start\n  offset_days = 1\n}\n";
         let root = "locals {\n  start = \"2027-01-01T00:00:00Z\"\n}\nmodule \"m\" {\n  source = \"./m\"\n  start = \"local.start\"\n}\n";
-        sandbox.write("versions.tf", requiring(&[("hashicorp/time", "~> 0.13.1")])).write("m/main.tf", module);
+        sandbox
+            .write("versions.tf", requiring(&[("hashicorp/time", "~> 0.13.1")]))
+            .write("m/main.tf", module);
         sandbox
             .write("main.tf", root)
             .init()
             .tfguard("plan")
             .fails()
             .says("at main.tf:6, write local.start without quotes");
-        sandbox.replace("main.tf", "\"local.start\"", "local.start").tfguard("plan").passes().is_silent();
-        sandbox.replace("main.tf", "2027-01-01T", "soon").tfguard("plan").fails().is_silent();
+        sandbox
+            .replace("main.tf", "\"local.start\"", "local.start")
+            .tfguard("plan")
+            .passes()
+            .is_silent();
+        sandbox
+            .replace("main.tf", "2027-01-01T", "soon")
+            .tfguard("plan")
+            .fails()
+            .is_silent();
     });
 }
 
 #[test]
 fn quoted_types() {
     on_each_tool(|sandbox| {
-        sandbox.write("main.tf", "variable \"zones\" {\n  type    = \"list\"\n  default = []\n}\n");
-        sandbox.tfguard("init").fails().says("at main.tf:2, write list(any) without quotes");
-        sandbox.replace("main.tf", "\"list\"", "list(any)").tfguard("plan").passes().is_silent();
-        sandbox.replace("main.tf", "list(any)", "lst(any)").tfguard("plan").fails().is_silent();
+        sandbox.write(
+            "main.tf",
+            "variable \"zones\" {\n  type    = \"list\"\n  default = []\n}\n",
+        );
+        sandbox
+            .tfguard("init")
+            .fails()
+            .says("at main.tf:2, write list(any) without quotes");
+        sandbox
+            .replace("main.tf", "\"list\"", "list(any)")
+            .tfguard("plan")
+            .passes()
+            .is_silent();
+        sandbox
+            .replace("main.tf", "list(any)", "lst(any)")
+            .tfguard("plan")
+            .fails()
+            .is_silent();
     });
 }
 
 #[test]
 fn list_and_map_calls() {
     on_each_tool(|sandbox| {
-        sandbox.write("main.tf", "output \"a\" {\n  value = map(\"zones\", list(\"north\", \"south\"))\n}\n");
-        sandbox.tfguard("plan").fails().says("at main.tf:2, write it as tomap(");
+        sandbox.write(
+            "main.tf",
+            "output \"a\" {\n  value = map(\"zones\", list(\"north\", \"south\"))\n}\n",
+        );
+        sandbox
+            .tfguard("plan")
+            .fails()
+            .says("at main.tf:2, write it as tomap(");
         sandbox.tfguard("heal --yes").passes();
-        assert!(sandbox.read("main.tf").contains(r#"tomap({ "zones" = tolist(["north", "south"]) })"#));
-        sandbox.replace("main.tf", "tolist", "to_list").tfguard("plan").fails().is_silent();
+        assert!(
+            sandbox
+                .read("main.tf")
+                .contains(r#"tomap({ "zones" = tolist(["north", "south"]) })"#)
+        );
+        sandbox
+            .replace("main.tf", "tolist", "to_list")
+            .tfguard("plan")
+            .fails()
+            .is_silent();
     });
 }
 
 fn write_clock(sandbox: &Sandbox) -> &Sandbox {
-    let clock =
-        "resource \"terraform_data\" \"start\" {}\noutput \"start_id\" {\n  value = terraform_data.start.id\n}\n";
-    sandbox.write("clock/main.tf", clock).write("main.tf", call("clock", "./clock"))
+    let clock = "resource \"terraform_data\" \"start\" {}\noutput \"start_id\" {\n  value = terraform_data.start.id\n}\n";
+    sandbox
+        .write("clock/main.tf", clock)
+        .write("main.tf", call("clock", "./clock"))
 }
 
 #[test]
 fn a_reference_to_a_modules_inner_resource() {
     on_each_tool(|sandbox| {
         write_clock(&sandbox)
-            .write("out.tf", "output \"a\" {\n  value = module.clock.terraform_data.start.id\n}\n")
+            .write(
+                "out.tf",
+                "output \"a\" {\n  value = module.clock.terraform_data.start.id\n}\n",
+            )
             .init();
-        sandbox.tfguard("plan").fails().says("at out.tf:2, write module.clock.start_id");
+        sandbox
+            .tfguard("plan")
+            .fails()
+            .says("at out.tf:2, write module.clock.start_id");
         sandbox
             .replace("out.tf", "start.id", "start.output")
             .tfguard("plan")
             .fails()
             .says("add output \"start_output\"");
-        sandbox.replace("out.tf", "terraform_data.start.output", "start_id").tfguard("plan").passes().is_silent();
-        sandbox.replace("out.tf", "start_id", "strat_id").tfguard("plan").fails().is_silent();
+        sandbox
+            .replace("out.tf", "terraform_data.start.output", "start_id")
+            .tfguard("plan")
+            .passes()
+            .is_silent();
+        sandbox
+            .replace("out.tf", "start_id", "strat_id")
+            .tfguard("plan")
+            .fails()
+            .is_silent();
     });
 }
 
@@ -99,14 +167,28 @@ fn a_reference_to_a_sibling() {
     on_each_tool(|sandbox| {
         write_clock(&sandbox).write("app.tf", call("app", "./app"));
         let plan = sandbox
-            .write("app/main.tf", "output \"a\" {\n  value = module.clock.start_id\n}\n")
+            .write(
+                "app/main.tf",
+                "output \"a\" {\n  value = module.clock.start_id\n}\n",
+            )
             .init()
             .tfguard("plan")
             .fails();
         plan.says("add variable \"start_id\" {} to app, then pass start_id = module.clock.start_id at app.tf:1");
-        sandbox.write("app/main.tf", "variable \"start_id\" {}\noutput \"a\" {\n  value = var.start_id\n}\n");
-        sandbox.replace("app.tf", "}", "  start_id = module.clock.start_id\n}").tfguard("plan").passes().is_silent();
-        sandbox.replace("app/main.tf", "var.start_id", "module.nowhere.id").tfguard("plan").fails().is_silent();
+        sandbox.write(
+            "app/main.tf",
+            "variable \"start_id\" {}\noutput \"a\" {\n  value = var.start_id\n}\n",
+        );
+        sandbox
+            .replace("app.tf", "}", "  start_id = module.clock.start_id\n}")
+            .tfguard("plan")
+            .passes()
+            .is_silent();
+        sandbox
+            .replace("app/main.tf", "var.start_id", "module.nowhere.id")
+            .tfguard("plan")
+            .fails()
+            .is_silent();
     });
 }
 
@@ -118,7 +200,12 @@ fn write_release<'a>(sandbox: &'a Sandbox, kind: &str, value: &str) -> &'a Sandb
         .write("chart/values.yaml", "ingress: {}\n")
         .write("versions.tf", requiring(&[("hashicorp/helm", "~> 2.12")]));
     sandbox
-        .write("main.tf", format!("data \"helm_template\" \"a\" {{\n  name  = \"a\"\n  chart = \"./chart\"\n{set}}}\n"))
+        .write(
+            "main.tf",
+            format!(
+                "data \"helm_template\" \"a\" {{\n  name  = \"a\"\n  chart = \"./chart\"\n{set}}}\n"
+            ),
+        )
         .init()
 }
 
@@ -129,8 +216,14 @@ fn a_helm_string_where_the_chart_wants_a_list() {
             .tfguard("plan")
             .fails()
             .says("at main.tf:6, write value = \"{web}\"");
-        sandbox.replace("main.tf", "\"web\"", "\"{web}\"").tfguard("plan").passes().is_silent();
-        sandbox.write("chart/values.yaml", "ingress:\n  hosts: web\n").replace("main.tf", "ingress.hosts", "other");
+        sandbox
+            .replace("main.tf", "\"web\"", "\"{web}\"")
+            .tfguard("plan")
+            .passes()
+            .is_silent();
+        sandbox
+            .write("chart/values.yaml", "ingress:\n  hosts: web\n")
+            .replace("main.tf", "ingress.hosts", "other");
         sandbox.tfguard("plan").fails().is_silent();
     });
 }
@@ -142,9 +235,19 @@ fn a_helm_value_with_a_comma() {
             .tfguard("plan")
             .fails()
             .says(r#"at main.tf:6, write value = "a\\,b""#);
-        sandbox.explained_elsewhere("plan").says("the helm value peers holds a comma");
-        sandbox.replace("main.tf", "a,b", r"a\\,b").tfguard("plan").passes().is_silent();
-        sandbox.replace("main.tf", "./chart", "./no-chart").tfguard("plan").fails().is_silent();
+        sandbox
+            .explained_elsewhere("plan")
+            .says("the helm value peers holds a comma");
+        sandbox
+            .replace("main.tf", "a,b", r"a\\,b")
+            .tfguard("plan")
+            .passes()
+            .is_silent();
+        sandbox
+            .replace("main.tf", "./chart", "./no-chart")
+            .tfguard("plan")
+            .fails()
+            .is_silent();
     });
 }
 
@@ -153,22 +256,37 @@ fn a_sensitive_helm_value_is_never_repeated() {
     let mut sandbox = Sandbox::default();
     sandbox.set("TFGUARD_REPORT", "../report.json");
     write_release(&sandbox, "set_sensitive", "peers=hunter2,swordfish");
-    let plan = sandbox.tfguard("plan").fails().says("the helm value peers (main.tf:6) holds a comma");
+    let plan = sandbox
+        .tfguard("plan")
+        .fails()
+        .says("the helm value peers (main.tf:6) holds a comma");
     let written = plan.own() + &sandbox.read("../report.json") + &sandbox.explained("plan").own();
-    assert!(!written.contains("hunter2") && !written.contains("swordfish"), "{written}");
+    assert!(
+        !written.contains("hunter2") && !written.contains("swordfish"),
+        "{written}"
+    );
 }
 
 #[test]
 fn helm_3_values_at_plan_and_in_an_apply_log() {
     let sandbox = Sandbox::default();
     let body = "\"a\" {\n  name  = \"a\"\n  chart = \"./chart\"\n  set = [\n    { name = \"ingress.hosts\", value = var.host },\n    { name = \"peers\", value = \"a,b\" },\n  ]\n}\nvariable \"host\" {\n  default = \"web\"\n}\n";
-    write_release(&sandbox, "set", "a=b").write("versions.tf", requiring(&[("hashicorp/helm", "~> 3.0")]));
-    sandbox.write("main.tf", format!("resource \"helm_release\" {body}")).terraform("init -upgrade").passes();
-    sandbox.explained("apply -auto-approve").says(r#"at main.tf:6, write value = "a\\,b""#);
+    write_release(&sandbox, "set", "a=b")
+        .write("versions.tf", requiring(&[("hashicorp/helm", "~> 3.0")]));
+    sandbox
+        .write("main.tf", format!("resource \"helm_release\" {body}"))
+        .terraform("init -upgrade")
+        .passes();
+    sandbox
+        .explained("apply -auto-approve")
+        .says(r#"at main.tf:6, write value = "a\\,b""#);
     sandbox
         .write("main.tf", format!("data \"helm_template\" {body}"))
         .tfguard("plan")
         .fails()
         .says("peers (main.tf:6)");
-    sandbox.tfguard("heal --yes -- plan").passes().prints("value = \"{${var.host}}\"");
+    sandbox
+        .tfguard("heal --yes -- plan")
+        .passes()
+        .prints("value = \"{${var.host}}\"");
 }

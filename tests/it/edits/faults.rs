@@ -13,13 +13,18 @@ const LEGACY: &str = "provider \"random\" {\n  version = \"~> 3.6\"\n}\n";
 /// `fix` has two files to change: the constraint moves from one to the other.
 fn with_a_move_to_make() -> Sandbox {
     let sandbox = Sandbox::default();
-    sandbox.write("main.tf", LEGACY).write("versions.tf", "terraform {\n}\n");
+    sandbox
+        .write("main.tf", LEGACY)
+        .write("versions.tf", "terraform {\n}\n");
     sandbox
 }
 
 /// Runs `fix` with one of its system calls made to fail or to be its last.
 fn fix_with_fault(sandbox: &Sandbox, call: &str, fault: &str, nth: usize) -> Run {
-    sandbox.run(installed("bin/strace"), &format!("-f -o /dev/null -e inject={call}:{fault}:when={nth} {TFGUARD} fix"))
+    sandbox.run(
+        installed("bin/strace"),
+        &format!("-f -o /dev/null -e inject={call}:{fault}:when={nth} {TFGUARD} fix"),
+    )
 }
 
 #[test]
@@ -34,7 +39,11 @@ fn killed_at_any_step_of_the_write() {
             assert!(!is_written[0] || main == "provider \"random\" {\n}\n");
             assert!(!is_written[1] || versions == requiring(&[("hashicorp/random", "~> 3.6")]));
             endings.insert(is_written);
-            sandbox.init().tfguard("fix").passes().prints("0 errors and 0 warnings");
+            sandbox
+                .init()
+                .tfguard("fix")
+                .passes()
+                .prints("0 errors and 0 warnings");
             assert_eq!(
                 (sandbox.files().len(), sandbox.read("versions.tf")),
                 (3, requiring(&[("hashicorp/random", "~> 3.6")]))
@@ -42,7 +51,10 @@ fn killed_at_any_step_of_the_write() {
         }
     }
     // The constraint is in one of the files at every moment.
-    assert_eq!(Vec::from_iter(endings), [[false, false], [false, true], [true, true]]);
+    assert_eq!(
+        Vec::from_iter(endings),
+        [[false, false], [false, true], [true, true]]
+    );
 }
 
 #[test]
@@ -50,7 +62,9 @@ fn a_full_disk() {
     for call in ["write", "fsync", "/^rename"] {
         let sandbox = with_a_move_to_make();
         let files = sandbox.files();
-        fix_with_fault(&sandbox, call, "error=ENOSPC", 1).exits(2).says("cannot write versions.tf: No space left");
+        fix_with_fault(&sandbox, call, "error=ENOSPC", 1)
+            .exits(2)
+            .says("cannot write versions.tf: No space left");
         assert_eq!(sandbox.files(), files);
     }
 }
@@ -59,9 +73,13 @@ fn a_full_disk() {
 fn a_pin_that_cannot_be_written_does_not_stop_the_plan() {
     let sandbox = Sandbox::default();
     let files = sandbox.write("main.tf", PET).init().files();
-    let plan =
-        sandbox.run(installed("bin/strace"), &format!("-o /dev/null -e inject=fsync:error=ENOSPC {TFGUARD} plan"));
-    plan.passes().says("wrote no pin").says("pin it to \"~> 3.7\"");
+    let plan = sandbox.run(
+        installed("bin/strace"),
+        &format!("-o /dev/null -e inject=fsync:error=ENOSPC {TFGUARD} plan"),
+    );
+    plan.passes()
+        .says("wrote no pin")
+        .says("pin it to \"~> 3.7\"");
     assert_eq!(sandbox.files(), files);
 }
 
@@ -70,7 +88,10 @@ fn a_read_only_folder() {
     let sandbox = with_a_move_to_make();
     let files = sandbox.files();
     std::fs::set_permissions(sandbox.path(""), Permissions::from_mode(0o555)).unwrap();
-    sandbox.tfguard("fix").passes().prints("not fixed: the folder is read-only");
+    sandbox
+        .tfguard("fix")
+        .passes()
+        .prints("not fixed: the folder is read-only");
     assert_eq!(sandbox.files(), files);
 }
 
@@ -78,13 +99,25 @@ fn a_read_only_folder() {
 fn eight_at_once() {
     for command in ["fix", "plan -lock=false"] {
         let sandbox = Sandbox::default();
-        sandbox.write("main.tf", PET.to_owned() + "provider \"null\" {}\n").init();
-        let start =
-            |_| sandbox.command_line(TFGUARD, command).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+        sandbox
+            .write("main.tf", PET.to_owned() + "provider \"null\" {}\n")
+            .init();
+        let start = |_| {
+            sandbox
+                .command_line(TFGUARD, command)
+                .stdout(Stdio::null())
+                .stderr(Stdio::piped())
+                .spawn()
+                .unwrap()
+        };
         let runs = Vec::from_iter((0..8).map(start))
             .into_iter()
             .map(|child| Run::from(child.wait_with_output().unwrap()).passes());
-        assert_eq!(runs.map(|run| run.own().matches("tfguard: ").count()).sum::<usize>(), 2);
+        assert_eq!(
+            runs.map(|run| run.own().matches("tfguard: ").count())
+                .sum::<usize>(),
+            2
+        );
         assert_eq!(
             sandbox.read("versions.tf"),
             requiring(&[("hashicorp/null", "~> 3.2"), ("hashicorp/random", "~> 3.7")])

@@ -9,44 +9,85 @@ use crate::sandbox::{LOCK, Sandbox, Tool};
 #[track_caller]
 fn finds(tool: Tool, files: &[(&str, &[u8])], expected: &[&str]) {
     let mut sandbox = Sandbox::with(tool);
-    sandbox.set("TFGUARD_TERRAFORM", tool.name()).offer("examplecorp/random", "1.0.0", ("random", "3.7.2"));
+    sandbox.set("TFGUARD_TERRAFORM", tool.name()).offer(
+        "examplecorp/random",
+        "1.0.0",
+        ("random", "3.7.2"),
+    );
     for (name, contents) in files {
         sandbox.write(name, contents);
     }
-    sandbox.init().write(".tfguard.hcl", "provider \"*\" {\n  deny = true\n}\n");
-    let report = sandbox.tfguard(&format!("check --format json {}", files[0].0)).json();
+    sandbox
+        .init()
+        .write(".tfguard.hcl", "provider \"*\" {\n  deny = true\n}\n");
+    let report = sandbox
+        .tfguard(&format!("check --format json {}", files[0].0))
+        .json();
     let findings = report["findings"].as_array().unwrap();
-    assert!(findings.iter().all(|finding| finding["rule"] != "unreadable-file"), "{report:#}");
-    let denied = findings.iter().filter(|finding| finding["rule"] == "denied-provider");
-    let found: BTreeSet<&str> = denied.map(|finding| finding["provider"].as_str().unwrap()).collect();
-    let lock = if sandbox.has(LOCK) { sandbox.read(LOCK) } else { String::new() };
-    let labels = lock.lines().filter_map(|line| line.strip_prefix("provider \"")?.strip_suffix("\" {"));
-    let locked: BTreeSet<&str> = labels.map(|label| label.split_once('/').unwrap().1).collect();
+    assert!(
+        findings
+            .iter()
+            .all(|finding| finding["rule"] != "unreadable-file"),
+        "{report:#}"
+    );
+    let denied = findings
+        .iter()
+        .filter(|finding| finding["rule"] == "denied-provider");
+    let found: BTreeSet<&str> = denied
+        .map(|finding| finding["provider"].as_str().unwrap())
+        .collect();
+    let lock = if sandbox.has(LOCK) {
+        sandbox.read(LOCK)
+    } else {
+        String::new()
+    };
+    let labels = lock
+        .lines()
+        .filter_map(|line| line.strip_prefix("provider \"")?.strip_suffix("\" {"));
+    let locked: BTreeSet<&str> = labels
+        .map(|label| label.split_once('/').unwrap().1)
+        .collect();
     assert_eq!(found, locked);
     assert_eq!(found, expected.iter().copied().collect());
 }
 
 fn finds_in(text: &str, expected: &[&str]) {
-    finds(Tool::Terraform1_15, &[("main.tf", text.as_bytes())], expected);
+    finds(
+        Tool::Terraform1_15,
+        &[("main.tf", text.as_bytes())],
+        expected,
+    );
 }
 
 #[test]
 fn every_block_that_requires_one() {
-    finds_in("resource \"random_pet\" \"a\" {\n  count = 0\n}\n", &["hashicorp/random"]);
+    finds_in(
+        "resource \"random_pet\" \"a\" {\n  count = 0\n}\n",
+        &["hashicorp/random"],
+    );
     finds_in(
         "data \"local_file\" \"a\" {}\nephemeral \"random_password\" \"a\" {}\n",
         &["hashicorp/local", "hashicorp/random"],
     );
     finds_in("provider \"null\" {}\n", &["hashicorp/null"]);
-    finds_in("import {\n  to = random_id.a\n  id = \"x\"\n}\n", &["hashicorp/random"]);
+    finds_in(
+        "import {\n  to = random_id.a\n  id = \"x\"\n}\n",
+        &["hashicorp/random"],
+    );
     let check = "check \"c\" {\n  data \"local_file\" \"a\" {}\n  assert {\n    condition = data.local_file.a.id != \"\"\n    error_message = \"No.\"\n  }\n}\n";
     finds_in(check, &["hashicorp/local"]);
 }
 
 #[test]
 fn a_provider_argument_beats_the_type() {
-    finds_in("resource \"random_pet\" \"a\" {\n  provider = tls.west\n}\n", &["hashicorp/tls"]);
-    finds_in("resource \"random_pet\" \"a\" {\n  provider = \"tls\"\n}\n", &["hashicorp/tls"]);
+    finds_in(
+        "resource \"random_pet\" \"a\" {\n  provider = tls.west\n}\n",
+        &["hashicorp/tls"],
+    );
+    finds_in(
+        "resource \"random_pet\" \"a\" {\n  provider = \"tls\"\n}\n",
+        &["hashicorp/tls"],
+    );
 }
 
 #[test]
@@ -64,7 +105,10 @@ fn blocks_that_require_none() {
 
 #[test]
 fn legacy_forms() {
-    finds_in("terraform {\n  required_providers {\n    random = \"~> 2\"\n  }\n}\n", &["hashicorp/random"]);
+    finds_in(
+        "terraform {\n  required_providers {\n    random = \"~> 2\"\n  }\n}\n",
+        &["hashicorp/random"],
+    );
     finds_in(
         "provider \"random\" {\n  version = \"~> 2.3\"\n}\nresource null_resource a {}\n",
         &["hashicorp/null", "hashicorp/random"],
@@ -74,15 +118,27 @@ fn legacy_forms() {
 #[test]
 fn a_source_is_not_inherited_and_its_case_is_folded() {
     let root = requiring(&[("ExampleCorp/random", "")]) + &call("pet", "./pet");
-    let files = [("main.tf", root.as_bytes()), ("pet/main.tf", PET.as_bytes())];
-    finds(Tool::Terraform1_15, &files, &["examplecorp/random", "hashicorp/random"]);
+    let files = [
+        ("main.tf", root.as_bytes()),
+        ("pet/main.tf", PET.as_bytes()),
+    ];
+    finds(
+        Tool::Terraform1_15,
+        &files,
+        &["examplecorp/random", "hashicorp/random"],
+    );
 }
 
 #[test]
 fn an_override_replaces_the_whole_entry() {
     let root = requiring(&[("examplecorp/random", "")]) + PET;
-    let overriding = b"terraform {\n  required_providers {\n    random = { version = \"~> 3.6\" }\n  }\n}\n";
-    finds(Tool::Terraform1_15, &[("main.tf", root.as_bytes()), ("a_override.tf", overriding)], &["hashicorp/random"]);
+    let overriding =
+        b"terraform {\n  required_providers {\n    random = { version = \"~> 3.6\" }\n  }\n}\n";
+    finds(
+        Tool::Terraform1_15,
+        &[("main.tf", root.as_bytes()), ("a_override.tf", overriding)],
+        &["hashicorp/random"],
+    );
 }
 
 #[test]
@@ -90,15 +146,34 @@ fn json_in_objects_and_arrays() {
     let json =
         br#"{"//": "note", "resource": [{"random_pet": {"a": {}}}, {"null_resource": [{"b": {"provider": "tls"}}]}],
         "provider": {"local": [{}]}, "terraform": [{"required_providers": [{"time": "~> 0.9"}]}]}"#;
-    let expected = ["hashicorp/local", "hashicorp/random", "hashicorp/time", "hashicorp/tls"];
+    let expected = [
+        "hashicorp/local",
+        "hashicorp/random",
+        "hashicorp/time",
+        "hashicorp/tls",
+    ];
     finds(Tool::Terraform1_15, &[("main.tf.json", json)], &expected);
 }
 
 #[test]
 fn only_the_files_that_the_tool_loads() {
-    let (null, tls) = (b"provider \"null\" {}\n".as_slice(), b"provider \"tls\" {}\n".as_slice());
-    let ignored = [".hidden.tf", "main.tf~", "#main.tf#", "LOUD.TF", "sub/main.tf"].map(|name| (name, null));
-    let files = [&[("main.tf", PET.as_bytes()), ("main.tofu", tls)], &ignored[..]].concat();
+    let (null, tls) = (
+        b"provider \"null\" {}\n".as_slice(),
+        b"provider \"tls\" {}\n".as_slice(),
+    );
+    let ignored = [
+        ".hidden.tf",
+        "main.tf~",
+        "#main.tf#",
+        "LOUD.TF",
+        "sub/main.tf",
+    ]
+    .map(|name| (name, null));
+    let files = [
+        &[("main.tf", PET.as_bytes()), ("main.tofu", tls)],
+        &ignored[..],
+    ]
+    .concat();
     finds(Tool::Terraform1_15, &files, &["hashicorp/random"]);
     finds(Tool::Tofu, &files, &["hashicorp/tls"]);
 }
@@ -106,14 +181,22 @@ fn only_the_files_that_the_tool_loads() {
 #[test]
 fn a_module_that_a_test_runs() {
     let test = b"run \"setup\" {\n  module {\n    source = \"./setup\"\n  }\n}\n";
-    let files =
-        [("main.tf", b"locals {}\n".as_slice()), ("tests/a.tftest.hcl", test), ("setup/main.tf", PET.as_bytes())];
+    let files = [
+        ("main.tf", b"locals {}\n".as_slice()),
+        ("tests/a.tftest.hcl", test),
+        ("setup/main.tf", PET.as_bytes()),
+    ];
     finds(Tool::Terraform1_15, &files, &["hashicorp/random"]);
 }
 
 #[test]
 fn odd_syntax_hides_nothing() {
-    let deep = format!("locals {{\n  a = {}1{}\n  b = {}1\n}}\n", "[".repeat(200), "]".repeat(200), "1 + ".repeat(300));
+    let deep = format!(
+        "locals {{\n  a = {}1{}\n  b = {}1\n}}\n",
+        "[".repeat(200),
+        "]".repeat(200),
+        "1 + ".repeat(300)
+    );
     let oddities: [&[u8]; 12] = [
         b"\xEF\xBB\xBF# A byte order mark\n",
         b"# na\xEFve, in Latin-1\n",
@@ -130,6 +213,10 @@ fn odd_syntax_hides_nothing() {
     ];
     for odd in oddities {
         let text = [odd, PET.as_bytes(), b"locals {\n  z = <<END\nz\nEND\n}\n"].concat();
-        finds(Tool::Terraform1_15, &[("main.tf", &text)], &["hashicorp/random"]);
+        finds(
+            Tool::Terraform1_15,
+            &[("main.tf", &text)],
+            &["hashicorp/random"],
+        );
     }
 }

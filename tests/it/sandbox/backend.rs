@@ -51,10 +51,17 @@ fn serve(server: &Server, stored: &Mutex<Stored>) {
 
 impl HttpBackend {
     pub fn start() -> Self {
-        let (server, stored) = (Arc::new(Server::http("127.0.0.1:0").unwrap()), Arc::<Mutex<Stored>>::default());
+        let (server, stored) = (
+            Arc::new(Server::http("127.0.0.1:0").unwrap()),
+            Arc::<Mutex<Stored>>::default(),
+        );
         let shared = (server.clone(), stored.clone());
         std::thread::spawn(move || serve(&shared.0, &shared.1));
-        Self { address: format!("http://{}/state", server.server_addr()), stored, server }
+        Self {
+            address: format!("http://{}/state", server.server_addr()),
+            stored,
+            server,
+        }
     }
 
     pub fn block(&self) -> String {

@@ -7,10 +7,16 @@ use std::path::PathBuf;
 use super::{Sandbox, Tool, installed};
 
 const HOSTS: [Tool; 2] = [Tool::Terraform1_15, Tool::Tofu];
-const PLATFORM: &str = if cfg!(target_arch = "x86_64") { "linux_amd64" } else { "linux_arm64" };
+const PLATFORM: &str = if cfg!(target_arch = "x86_64") {
+    "linux_amd64"
+} else {
+    "linux_arm64"
+};
 
 fn names_in(dir: PathBuf) -> impl Iterator<Item = String> {
-    dir.read_dir().unwrap().map(|entry| entry.unwrap().file_name().into_string().unwrap())
+    dir.read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
 }
 
 impl Sandbox {
@@ -29,12 +35,20 @@ impl Sandbox {
     }
 
     fn releases(&self, provider: &str, version: &str) -> [PathBuf; 2] {
-        HOSTS.map(|tool| self.root.join("mirror").join(tool.host()).join(provider).join(version))
+        HOSTS.map(|tool| {
+            self.root
+                .join("mirror")
+                .join(tool.host())
+                .join(provider)
+                .join(version)
+        })
     }
 
     /// The folder of a real HashiCorp build.
     pub fn build_of((name, version): (&str, &str)) -> PathBuf {
-        installed(&format!("mirror/registry.terraform.io/hashicorp/{name}/{version}/{PLATFORM}"))
+        installed(&format!(
+            "mirror/registry.terraform.io/hashicorp/{name}/{version}/{PLATFORM}"
+        ))
     }
 
     /// Offers a real HashiCorp build, given by name and version, as a release of `namespace/name`.
@@ -42,11 +56,21 @@ impl Sandbox {
         self.offer_for(PLATFORM, provider, version, build)
     }
 
-    pub fn offer_for(&self, platform: &str, provider: &str, version: &str, build: (&str, &str)) -> &Self {
-        let program = Self::build_of(build).join(format!("terraform-provider-{}_v{}", build.0, build.1));
+    pub fn offer_for(
+        &self,
+        platform: &str,
+        provider: &str,
+        version: &str,
+        build: (&str, &str),
+    ) -> &Self {
+        let program =
+            Self::build_of(build).join(format!("terraform-provider-{}_v{}", build.0, build.1));
         for release in self.releases(provider, version) {
             fs::create_dir_all(release.join(platform)).unwrap();
-            let name = format!("terraform-provider-{}_v{version}", provider.rsplit('/').next().unwrap());
+            let name = format!(
+                "terraform-provider-{}_v{version}",
+                provider.rsplit('/').next().unwrap()
+            );
             symlink(&program, release.join(platform).join(name)).unwrap();
         }
         self
@@ -54,13 +78,20 @@ impl Sandbox {
 
     /// An empty version withdraws the whole provider.
     pub fn withdraw(&self, provider: &str, version: &str) -> &Self {
-        self.releases(provider, version).into_iter().for_each(|release| fs::remove_dir_all(release).unwrap());
+        self.releases(provider, version)
+            .into_iter()
+            .for_each(|release| fs::remove_dir_all(release).unwrap());
         self
     }
 
     /// Makes this machine the platform that a HashiCorp release has no build for.
     pub fn drop_build(&self, name: &str, version: &str) -> &Self {
         let provider = format!("hashicorp/{name}");
-        self.withdraw(&provider, version).offer_for("darwin_amd64", &provider, version, (name, version))
+        self.withdraw(&provider, version).offer_for(
+            "darwin_amd64",
+            &provider,
+            version,
+            (name, version),
+        )
     }
 }

@@ -33,7 +33,11 @@ pub enum Tool {
 /// Something that `scripts/setup` installs. Its absence fails the test.
 pub fn installed(relative: &str) -> PathBuf {
     let path = Path::new(REPOSITORY).join(".tools").join(relative);
-    assert!(path.exists(), "{} is missing; run scripts/test, which installs it", path.display());
+    assert!(
+        path.exists(),
+        "{} is missing; run scripts/test, which installs it",
+        path.display()
+    );
     path
 }
 
@@ -49,11 +53,19 @@ impl Tool {
     }
 
     pub fn name(self) -> &'static str {
-        if self == Self::Tofu { "tofu" } else { "terraform" }
+        if self == Self::Tofu {
+            "tofu"
+        } else {
+            "terraform"
+        }
     }
 
     pub fn host(self) -> &'static str {
-        if self == Self::Tofu { "registry.opentofu.org" } else { "registry.terraform.io" }
+        if self == Self::Tofu {
+            "registry.opentofu.org"
+        } else {
+            "registry.terraform.io"
+        }
     }
 }
 
@@ -81,16 +93,33 @@ impl Default for Sandbox {
 
 impl Sandbox {
     pub fn with(tool: Tool) -> Self {
-        let folder = tempfile::Builder::new().prefix("sandbox-").tempdir().unwrap();
+        let folder = tempfile::Builder::new()
+            .prefix("sandbox-")
+            .tempdir()
+            .unwrap();
         let root = folder.path().canonicalize().unwrap();
-        ["project", "bin", "home", "tmp"].iter().for_each(|name| fs::create_dir(root.join(name)).unwrap());
+        ["project", "bin", "home", "tmp"]
+            .iter()
+            .for_each(|name| fs::create_dir(root.join(name)).unwrap());
         symlink(tool.path(), root.join("bin").join(tool.name())).unwrap();
         symlink(TFGUARD, root.join("bin/tfguard")).unwrap();
-        let mut sandbox = Self { tool, env: BTreeMap::new(), root: root.clone(), _folder: folder };
-        sandbox.set("PATH", format!("{}:/usr/bin:/bin", root.join("bin").display()));
-        sandbox.set("HOME", root.join("home")).set("TMPDIR", root.join("tmp"));
+        let mut sandbox = Self {
+            tool,
+            env: BTreeMap::new(),
+            root: root.clone(),
+            _folder: folder,
+        };
+        sandbox.set(
+            "PATH",
+            format!("{}:/usr/bin:/bin", root.join("bin").display()),
+        );
+        sandbox
+            .set("HOME", root.join("home"))
+            .set("TMPDIR", root.join("tmp"));
         sandbox.set("TF_CLI_CONFIG_FILE", root.join("terraformrc"));
-        sandbox.set("CHECKPOINT_DISABLE", "1").set("AWS_EC2_METADATA_DISABLED", "true");
+        sandbox
+            .set("CHECKPOINT_DISABLE", "1")
+            .set("AWS_EC2_METADATA_DISABLED", "true");
         sandbox.fill_mirror();
         sandbox
     }
@@ -119,7 +148,8 @@ impl Sandbox {
 
     #[track_caller]
     pub fn read(&self, relative: &str) -> String {
-        fs::read_to_string(self.path(relative)).unwrap_or_else(|error| panic!("{relative}: {error}"))
+        fs::read_to_string(self.path(relative))
+            .unwrap_or_else(|error| panic!("{relative}: {error}"))
     }
 
     #[track_caller]
@@ -135,16 +165,33 @@ impl Sandbox {
 
     pub fn remove(&self, relative: &str) -> &Self {
         let path = self.path(relative);
-        if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }.unwrap();
+        if path.is_dir() {
+            fs::remove_dir_all(path)
+        } else {
+            fs::remove_file(path)
+        }
+        .unwrap();
         self
     }
 
     /// Every file of the project outside `.terraform`, to compare before and after.
     pub fn files(&self) -> BTreeMap<PathBuf, String> {
         let mut walk = ignore::WalkBuilder::new(self.path(""));
-        let walk = walk.standard_filters(false).filter_entry(|entry| entry.file_name() != ".terraform").build();
-        let files = walk.map(|entry| entry.unwrap().into_path()).filter(|path| path.is_file());
-        files.map(|path| (path.clone(), String::from_utf8_lossy(&fs::read(path).unwrap()).into())).collect()
+        let walk = walk
+            .standard_filters(false)
+            .filter_entry(|entry| entry.file_name() != ".terraform")
+            .build();
+        let files = walk
+            .map(|entry| entry.unwrap().into_path())
+            .filter(|path| path.is_file());
+        files
+            .map(|path| {
+                (
+                    path.clone(),
+                    String::from_utf8_lossy(&fs::read(path).unwrap()).into(),
+                )
+            })
+            .collect()
     }
 
     /// The version of a provider, given as `namespace/name`, in a folder's lock file.
@@ -156,12 +203,17 @@ impl Sandbox {
 
     #[track_caller]
     pub fn locked(&self, provider: &str) -> String {
-        self.locked_in("", provider).unwrap_or_else(|| panic!("{provider} is not locked"))
+        self.locked_in("", provider)
+            .unwrap_or_else(|| panic!("{provider} is not locked"))
     }
 
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.env_clear().envs(&self.env).current_dir(self.path("")).stdin(Stdio::null());
+        command
+            .env_clear()
+            .envs(&self.env)
+            .current_dir(self.path(""))
+            .stdin(Stdio::null());
         command
     }
 
@@ -187,12 +239,18 @@ impl Sandbox {
     /// The findings of `check`, in order.
     #[track_caller]
     pub fn findings(&self) -> Vec<serde_json::Value> {
-        self.tfguard("check --format json").json()["findings"].as_array().unwrap().clone()
+        self.tfguard("check --format json").json()["findings"]
+            .as_array()
+            .unwrap()
+            .clone()
     }
 
     #[track_caller]
     pub fn rules_found(&self) -> Vec<String> {
-        self.findings().iter().map(|finding| finding["rule"].as_str().unwrap().into()).collect()
+        self.findings()
+            .iter()
+            .map(|finding| finding["rule"].as_str().unwrap().into())
+            .collect()
     }
 
     pub fn shell(&self, script: &str) -> Run {
@@ -203,29 +261,43 @@ impl Sandbox {
     #[track_caller]
     pub fn follow(&self, advice: &Run) {
         let commands = advice.commands();
-        assert!(!commands.is_empty(), "there is no command to run in\n{advice}");
-        let runs: Vec<Run> = commands.iter().map(|command| self.shell(&format!("echo yes | {command}"))).collect();
-        assert!(runs.last().unwrap().status.success(), "{}", runs.iter().map(Run::to_string).collect::<String>());
+        assert!(
+            !commands.is_empty(),
+            "there is no command to run in\n{advice}"
+        );
+        let runs: Vec<Run> = commands
+            .iter()
+            .map(|command| self.shell(&format!("echo yes | {command}")))
+            .collect();
+        assert!(
+            runs.last().unwrap().status.success(),
+            "{}",
+            runs.iter().map(Run::to_string).collect::<String>()
+        );
     }
 
     /// Runs the `heal` that the advice suggests, with more flags.
     #[track_caller]
     pub fn follow_with(&self, flags: &str, advice: &Run) {
-        self.shell(&advice.commands()[0].replacen(" heal", &format!(" heal {flags}"), 1)).passes();
+        self.shell(&advice.commands()[0].replacen(" heal", &format!(" heal {flags}"), 1))
+            .passes();
     }
 
     /// Saves the log of a command that fails, and has it explained.
     #[track_caller]
     pub fn explained(&self, arguments: &str) -> Run {
         let run = self.terraform(arguments).fails();
-        self.write("../saved.log", run.stdout + &run.stderr).tfguard("explain ../saved.log").fails()
+        self.write("../saved.log", run.stdout + &run.stderr)
+            .tfguard("explain ../saved.log")
+            .fails()
     }
 
     /// The same, where the project is not at hand.
     #[track_caller]
     pub fn explained_elsewhere(&self, arguments: &str) -> Run {
         self.explained(arguments);
-        self.shell("cd ../home && tfguard explain ../saved.log").fails()
+        self.shell("cd ../home && tfguard explain ../saved.log")
+            .fails()
     }
 
     /// Commits a folder as the tag `v1.0.0` of a repository, and returns its module source.
@@ -235,6 +307,9 @@ impl Sandbox {
             "cd {relative} && git init -q && git add . && {git} commit -qm module && git tag -f v1.0.0"
         ))
         .passes();
-        format!("git::file://{}?ref=v1.0.0", self.path(relative).canonicalize().unwrap().display())
+        format!(
+            "git::file://{}?ref=v1.0.0",
+            self.path(relative).canonicalize().unwrap().display()
+        )
     }
 }

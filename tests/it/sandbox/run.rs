@@ -12,19 +12,30 @@ pub struct Run {
 impl From<Output> for Run {
     fn from(output: Output) -> Self {
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-        Self { status: output.status, stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Self {
+            status: output.status,
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 }
 
 impl fmt::Display for Run {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        writeln!(f, "--- {}\n--- stdout\n{}--- stderr\n{}", self.status, self.stdout, self.stderr)
+        writeln!(
+            f,
+            "--- {}\n--- stdout\n{}--- stderr\n{}",
+            self.status, self.stdout, self.stderr
+        )
     }
 }
 
 impl Run {
     pub fn of(command: &mut Command) -> Self {
-        command.output().unwrap_or_else(|error| panic!("{:?}: {error}", command.get_program())).into()
+        command
+            .output()
+            .unwrap_or_else(|error| panic!("{:?}: {error}", command.get_program()))
+            .into()
     }
 
     #[track_caller]
@@ -46,27 +57,37 @@ impl Run {
     /// tfguard's own paragraphs, without Terraform's text.
     pub fn own(&self) -> String {
         let mut is_own = false;
-        let lines =
-            self.stdout.lines().chain(self.stderr.lines()).map(|line| line.trim_start_matches("\x1b[0m")).filter(
-                |line| {
-                    is_own = line.starts_with("tfguard: ") || is_own && line.starts_with("  ");
-                    is_own
-                },
-            );
+        let lines = self
+            .stdout
+            .lines()
+            .chain(self.stderr.lines())
+            .map(|line| line.trim_start_matches("\x1b[0m"))
+            .filter(|line| {
+                is_own = line.starts_with("tfguard: ") || is_own && line.starts_with("  ");
+                is_own
+            });
         lines.map(|line| format!("{line}\n")).collect()
     }
 
     /// The commands of each diagnosis's first way out.
     pub fn commands(&self) -> Vec<String> {
         let own = self.own();
-        let ways = own.split("tfguard: ").map(|paragraph| paragraph.split("\n  or: ").next().unwrap());
-        ways.flat_map(str::lines).filter_map(|line| line.strip_prefix("  run: ")).map(String::from).collect()
+        let ways = own
+            .split("tfguard: ")
+            .map(|paragraph| paragraph.split("\n  or: ").next().unwrap());
+        ways.flat_map(str::lines)
+            .filter_map(|line| line.strip_prefix("  run: "))
+            .map(String::from)
+            .collect()
     }
 
     /// tfguard itself says this.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
-        assert!(self.own().contains(text), "tfguard does not say {text:?}\n{self}");
+        assert!(
+            self.own().contains(text),
+            "tfguard does not say {text:?}\n{self}"
+        );
         self
     }
 
@@ -84,18 +105,25 @@ impl Run {
     /// Either stream holds this, whoever wrote it.
     #[track_caller]
     pub fn prints(self, text: &str) -> Self {
-        assert!(self.stdout.contains(text) || self.stderr.contains(text), "nothing prints {text:?}\n{self}");
+        assert!(
+            self.stdout.contains(text) || self.stderr.contains(text),
+            "nothing prints {text:?}\n{self}"
+        );
         self
     }
 
     #[track_caller]
     pub fn never_prints(self, text: &str) -> Self {
-        assert!(!self.stdout.contains(text) && !self.stderr.contains(text), "something prints {text:?}\n{self}");
+        assert!(
+            !self.stdout.contains(text) && !self.stderr.contains(text),
+            "something prints {text:?}\n{self}"
+        );
         self
     }
 
     #[track_caller]
     pub fn json(&self) -> serde_json::Value {
-        serde_json::from_str(&self.stdout).unwrap_or_else(|error| panic!("stdout is not JSON: {error}\n{self}"))
+        serde_json::from_str(&self.stdout)
+            .unwrap_or_else(|error| panic!("stdout is not JSON: {error}\n{self}"))
     }
 }

@@ -42,15 +42,32 @@ impl Running {
                 shared.lock().unwrap().extend(&buffer[..length]);
             }
         });
-        Self { child, keyboard, output, reader: Some(reader) }
+        Self {
+            child,
+            keyboard,
+            output,
+            reader: Some(reader),
+        }
     }
 
     /// In a session of its own, with a new terminal as its controlling one.
     pub fn on_terminal(mut command: Command, columns: u16) -> Self {
         let ours = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
         grantpt(&ours).and_then(|()| unlockpt(&ours)).unwrap();
-        tcsetwinsize(&ours, Winsize { ws_row: 40, ws_col: columns, ws_xpixel: 0, ws_ypixel: 0 }).unwrap();
-        let (name, flags) = (ptsname(&ours, Vec::new()).unwrap(), OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC);
+        tcsetwinsize(
+            &ours,
+            Winsize {
+                ws_row: 40,
+                ws_col: columns,
+                ws_xpixel: 0,
+                ws_ypixel: 0,
+            },
+        )
+        .unwrap();
+        let (name, flags) = (
+            ptsname(&ours, Vec::new()).unwrap(),
+            OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC,
+        );
         let theirs = || rustix::fs::open(name.as_c_str(), flags, Mode::empty()).unwrap();
         command.stdin(theirs()).stdout(theirs()).stderr(theirs());
         let take_terminal = || {
@@ -65,7 +82,10 @@ impl Running {
     /// In a process group of its own and without a terminal, as a CI runner starts it.
     pub fn on_pipes(mut command: Command) -> Self {
         let (reader, writer) = std::io::pipe().unwrap();
-        command.stdout(writer.try_clone().unwrap()).stderr(writer).process_group(0);
+        command
+            .stdout(writer.try_clone().unwrap())
+            .stderr(writer)
+            .process_group(0);
         Self::start(command, OwnedFd::from(reader).into(), None)
     }
 
@@ -75,12 +95,19 @@ impl Running {
 
     #[track_caller]
     pub fn shows(&self, text: &str) -> &Self {
-        wait_until(|| format!("{text:?} in\n{}", self.output()), || self.output().contains(text));
+        wait_until(
+            || format!("{text:?} in\n{}", self.output()),
+            || self.output().contains(text),
+        );
         self
     }
 
     pub fn press(&self, keys: &str) -> &Self {
-        self.keyboard.as_ref().unwrap().write_all(keys.as_bytes()).unwrap();
+        self.keyboard
+            .as_ref()
+            .unwrap()
+            .write_all(keys.as_bytes())
+            .unwrap();
         self
     }
 
@@ -102,7 +129,10 @@ impl Running {
     #[track_caller]
     pub fn finish(&mut self) -> ExitStatus {
         let reader = self.reader.take().unwrap();
-        wait_until(|| format!("the end of\n{}", self.output()), || reader.is_finished());
+        wait_until(
+            || format!("the end of\n{}", self.output()),
+            || reader.is_finished(),
+        );
         self.child.wait().unwrap()
     }
 }

@@ -4,11 +4,11 @@ use std::os::unix::process::ExitStatusExt;
 use std::path::PathBuf;
 use std::process::ExitStatus;
 
-use rustix::process::{Pid, Signal, kill_process};
 use crate::sandbox::backend::HttpBackend;
 use crate::sandbox::projects::{PET, requiring};
 use crate::sandbox::running::{Running, wait_until};
 use crate::sandbox::{Sandbox, TFGUARD};
+use rustix::process::{Pid, Signal, kill_process};
 
 const CTRL_C: &str = "\x03";
 const CTRL_Z: &str = "\x1a";
@@ -34,22 +34,45 @@ struct Ending {
 impl Stage {
     fn new(is_guarded: bool, command: &'static str) -> Self {
         let (sandbox, backend) = (Sandbox::default(), HttpBackend::start());
-        let sleep =
-            "resource \"time_sleep\" \"wait\" {\n  create_duration = \"4s\"\n  depends_on = [random_pet.this]\n}\n";
-        let mut pins = vec![("hashicorp/random", "~> 3.7"), ("hashicorp/time", "~> 0.13.1")];
+        let sleep = "resource \"time_sleep\" \"wait\" {\n  create_duration = \"4s\"\n  depends_on = [random_pet.this]\n}\n";
+        let mut pins = vec![
+            ("hashicorp/random", "~> 3.7"),
+            ("hashicorp/time", "~> 0.13.1"),
+        ];
         if command.starts_with("plan") {
             pins.push(("hashicorp/local", "~> 2.5"));
             sandbox.write_held_plan();
         }
-        sandbox.write("main.tf", [PET, sleep, &requiring(&pins), &backend.block()].concat()).init();
-        let program = if is_guarded { TFGUARD.into() } else { sandbox.tool.path() };
-        Self { sandbox, backend, program, command }
+        sandbox
+            .write(
+                "main.tf",
+                [PET, sleep, &requiring(&pins), &backend.block()].concat(),
+            )
+            .init();
+        let program = if is_guarded {
+            TFGUARD.into()
+        } else {
+            sandbox.tool.path()
+        };
+        Self {
+            sandbox,
+            backend,
+            program,
+            command,
+        }
     }
 
     /// Dropping the result lets a `plan` go on.
     fn reach_the_middle(&self, running: &Running) -> Option<std::fs::File> {
-        let gate = self.command.starts_with("plan").then(|| self.sandbox.hold_gate());
-        running.shows(if gate.is_some() { "gate: Reading" } else { "time_sleep.wait: Creating" });
+        let gate = self
+            .command
+            .starts_with("plan")
+            .then(|| self.sandbox.hold_gate());
+        running.shows(if gate.is_some() {
+            "gate: Reading"
+        } else {
+            "time_sleep.wait: Creating"
+        });
         gate
     }
 
@@ -65,7 +88,12 @@ impl Stage {
         let status = running.finish();
         let is_locked = self.backend.stored.lock().unwrap().lock.is_some();
         let interrupts = [ONE, TWO].map(|text| running.output().matches(text).count());
-        Ending { status, is_locked, has_pet: self.backend.state().contains("random_pet"), interrupts }
+        Ending {
+            status,
+            is_locked,
+            has_pet: self.backend.state().contains("random_pet"),
+            interrupts,
+        }
     }
 }
 
@@ -73,7 +101,8 @@ impl Stage {
 #[track_caller]
 fn ends_alike(scene: impl Fn(&Stage) -> Ending) -> [Ending; 2] {
     ["plan", "apply -auto-approve"].map(|command| {
-        let [plain, guarded] = [false, true].map(|is_guarded| scene(&Stage::new(is_guarded, command)));
+        let [plain, guarded] =
+            [false, true].map(|is_guarded| scene(&Stage::new(is_guarded, command)));
         assert_eq!(guarded, plain, "{command}");
         guarded
     })
@@ -91,7 +120,10 @@ fn stops_in_order(start: fn(&Stage) -> Running, interrupt: impl Fn(&Running) -> 
         stage.ending(running)
     });
     for ending in &endings {
-        assert_eq!((ending.status.code(), ending.is_locked, ending.interrupts), (Some(1), false, [1, 0]));
+        assert_eq!(
+            (ending.status.code(), ending.is_locked, ending.interrupts),
+            (Some(1), false, [1, 0])
+        );
     }
     assert!(endings[1].has_pet);
 }
@@ -122,7 +154,10 @@ fn sigint_to_the_group() {
 fn ctrl_c_twice() {
     for command in ["plan", "apply -auto-approve"] {
         let [plain, guarded] = [false, true].map(|is_guarded| {
-            let stage = Stage { command, ..Stage::new(is_guarded, "plan") };
+            let stage = Stage {
+                command,
+                ..Stage::new(is_guarded, "plan")
+            };
             let (running, _gate) = (stage.on_terminal(), stage.sandbox.hold_gate());
             running.press(CTRL_C).shows(ONE).press(CTRL_C).shows(TWO);
             let ending = stage.ending(running);
@@ -143,28 +178,46 @@ fn ctrl_z_and_fg() {
         drop(gate);
         stage.ending(shell)
     });
-    assert!(endings.iter().all(|ending| ending.status.success() && !ending.is_locked));
+    assert!(
+        endings
+            .iter()
+            .all(|ending| ending.status.success() && !ending.is_locked)
+    );
 }
 
 #[test]
 fn a_closed_stderr() {
     let endings = ends_alike(|stage| {
         let mut command = stage.sandbox.command("sh");
-        command.args(["-c", &format!("exec {} {} 2>&-", stage.program.display(), stage.command)]);
+        command.args([
+            "-c",
+            &format!("exec {} {} 2>&-", stage.program.display(), stage.command),
+        ]);
         let running = Running::on_pipes(command);
         drop(stage.reach_the_middle(&running));
         stage.ending(running)
     });
-    assert!(endings.iter().all(|ending| ending.status.success() && !ending.is_locked));
+    assert!(
+        endings
+            .iter()
+            .all(|ending| ending.status.success() && !ending.is_locked)
+    );
 }
 
 #[test]
 fn a_reader_of_stderr_that_went_away() {
     let sandbox = Sandbox::default();
-    sandbox.write_pinned_pet().write("out.tf", "output \"a\" {\n  value = var.missing\n}\n");
+    sandbox
+        .write_pinned_pet()
+        .write("out.tf", "output \"a\" {\n  value = var.missing\n}\n");
     let [plain, guarded] = [sandbox.tool.path(), TFGUARD.into()].map(|program| {
         let writer = std::io::pipe().unwrap().1;
-        sandbox.command_line(program, "validate").stderr(writer).output().unwrap().status
+        sandbox
+            .command_line(program, "validate")
+            .stderr(writer)
+            .output()
+            .unwrap()
+            .status
     });
     assert_eq!(guarded, plain);
 }
@@ -172,8 +225,18 @@ fn a_reader_of_stderr_that_went_away() {
 fn terraform_below(running: &Running) -> Pid {
     let pid = running.pid().as_raw_nonzero();
     let children = std::fs::read_to_string(format!("/proc/{pid}/task/{pid}/children")).unwrap();
-    let is_terraform = |child: &&str| std::fs::read_to_string(format!("/proc/{child}/comm")).unwrap() == "terraform\n";
-    Pid::from_raw(children.split_whitespace().find(is_terraform).unwrap().parse().unwrap()).unwrap()
+    let is_terraform = |child: &&str| {
+        std::fs::read_to_string(format!("/proc/{child}/comm")).unwrap() == "terraform\n"
+    };
+    Pid::from_raw(
+        children
+            .split_whitespace()
+            .find(is_terraform)
+            .unwrap()
+            .parse()
+            .unwrap(),
+    )
+    .unwrap()
 }
 
 #[test]
@@ -206,19 +269,34 @@ fn if_tfguard_alone_is_killed_terraform_stops_and_unlocks() {
 #[test]
 fn tfguard_is_gone_during_an_apply_and_an_init_that_moves_state() {
     let is_terraform = |running: &Running| {
-        let name = || std::fs::read_to_string(format!("/proc/{}/comm", running.pid().as_raw_nonzero())).unwrap();
+        let name = || {
+            std::fs::read_to_string(format!("/proc/{}/comm", running.pid().as_raw_nonzero()))
+                .unwrap()
+        };
         wait_until(name, || name() == "terraform\n");
     };
     let (sandbox, backend) = (Sandbox::default(), HttpBackend::start());
-    let mut apply = Running::on_terminal(sandbox.write_pinned_pet().command_line(TFGUARD, "apply"), 100);
+    let mut apply = Running::on_terminal(
+        sandbox.write_pinned_pet().command_line(TFGUARD, "apply"),
+        100,
+    );
     is_terraform(apply.shows("Enter a value"));
     apply.press("yes\n");
     assert!(apply.finish().success());
-    let mut init =
-        Running::on_terminal(sandbox.write("backend.tf", backend.block()).command_line(TFGUARD, "init"), 100);
+    let mut init = Running::on_terminal(
+        sandbox
+            .write("backend.tf", backend.block())
+            .command_line(TFGUARD, "init"),
+        100,
+    );
     is_terraform(init.shows("Enter a value"));
     init.press("yes\n");
     assert!(init.finish().success() && backend.state().contains("random_pet"));
-    let back = Running::on_terminal(sandbox.remove("backend.tf").command_line(TFGUARD, "init -migrate-state"), 100);
+    let back = Running::on_terminal(
+        sandbox
+            .remove("backend.tf")
+            .command_line(TFGUARD, "init -migrate-state"),
+        100,
+    );
     is_terraform(back.shows("Enter a value"));
 }

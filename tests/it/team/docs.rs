@@ -10,7 +10,11 @@ fn read(relative: impl AsRef<Path>) -> String {
 }
 
 fn files_in(relative: &str) -> impl Iterator<Item = PathBuf> {
-    Path::new(REPOSITORY).join(relative).read_dir().unwrap().map(|entry| entry.unwrap().path())
+    Path::new(REPOSITORY)
+        .join(relative)
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path())
 }
 
 fn pages() -> impl Iterator<Item = PathBuf> {
@@ -18,14 +22,23 @@ fn pages() -> impl Iterator<Item = PathBuf> {
 }
 
 fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
-    page.split(&format!("```{language}\n")).skip(1).map(|rest| rest.split("```\n").next().unwrap()).collect()
+    page.split(&format!("```{language}\n"))
+        .skip(1)
+        .map(|rest| rest.split("```\n").next().unwrap())
+        .collect()
 }
 
 fn stage(name: &str, page: &str) -> Sandbox {
     let sandbox = Sandbox::default();
     let tls_root = |dir: &str, code: &str| {
-        sandbox.write(&format!("{dir}/versions.tf"), requiring(&[("hashicorp/tls", "~> 3.1")]));
-        sandbox.write(&format!("{dir}/main.tf"), code).terraform(&format!("-chdir={dir} init")).passes();
+        sandbox.write(
+            &format!("{dir}/versions.tf"),
+            requiring(&[("hashicorp/tls", "~> 3.1")]),
+        );
+        sandbox
+            .write(&format!("{dir}/main.tf"), code)
+            .terraform(&format!("-chdir={dir} init"))
+            .passes();
         &sandbox
     };
     match name {
@@ -34,7 +47,8 @@ fn stage(name: &str, page: &str) -> Sandbox {
         "unpinned-pet" => sandbox.write("main.tf", PET).init(),
         "floor-only" => sandbox.write(
             "main.tf",
-            requiring(&[("hashicorp/aws", ">= 5.0")]) + "resource \"aws_eip\" \"nat\" {\n  vpc = true\n}\n",
+            requiring(&[("hashicorp/aws", ">= 5.0")])
+                + "resource \"aws_eip\" \"nat\" {\n  vpc = true\n}\n",
         ),
         "helm-3-against-policy" => sandbox
             .write(".tfguard.hcl", blocks(page, "hcl")[0])
@@ -58,8 +72,15 @@ fn each_console_example_is_real_output() {
             let (command, shown) = blocks(example, "console")[0].split_once('\n').unwrap();
             let (program, arguments) = command.strip_prefix("$ ").unwrap().split_once(' ').unwrap();
             let run = stage(example.split(' ').next().unwrap(), &page).tfguard(arguments);
-            let real = if program == "terraform" { run.own() } else { run.stdout + &run.stderr };
-            assert!(shown.replace("...\n", "") == real, "{command} prints:\n{real}");
+            let real = if program == "terraform" {
+                run.own()
+            } else {
+                run.stdout + &run.stderr
+            };
+            assert!(
+                shown.replace("...\n", "") == real,
+                "{command} prints:\n{real}"
+            );
         }
     }
 }
@@ -67,22 +88,38 @@ fn each_console_example_is_real_output() {
 #[test]
 fn the_policy_examples_load() {
     for policy in blocks(&read("docs/policy.md"), "hcl") {
-        Sandbox::default().write(".tfguard.hcl", policy).tfguard("policy show").passes().prints(".tfguard.hcl:");
+        Sandbox::default()
+            .write(".tfguard.hcl", policy)
+            .tfguard("policy show")
+            .passes()
+            .prints(".tfguard.hcl:");
     }
 }
 
 #[test]
 fn the_rules_page_is_current() {
-    assert!(read("docs/rules.md") == Sandbox::default().tfguard("rules --markdown").stdout, "see docs/architecture.md");
+    assert!(
+        read("docs/rules.md") == Sandbox::default().tfguard("rules --markdown").stdout,
+        "see docs/architecture.md"
+    );
 }
 
 #[test]
 fn every_kind_of_failure_is_listed() {
-    let (page, source) = (read("docs/failures.md"), files_in("src/diagnose").map(read).collect::<String>());
+    let (page, source) = (
+        read("docs/failures.md"),
+        files_in("src/diagnose").map(read).collect::<String>(),
+    );
     let kind = regex::Regex::new(r#"(?:Diagnosis::new\(|=> \(|scene,)\s*"([a-z-]+)","#).unwrap();
-    let kinds: Vec<String> = kind.captures_iter(&source).map(|found| format!("`{}`", &found[1])).collect();
+    let kinds: Vec<String> = kind
+        .captures_iter(&source)
+        .map(|found| format!("`{}`", &found[1]))
+        .collect();
     assert!(kinds.len() > 30);
-    assert_eq!(Vec::from_iter(kinds.iter().filter(|kind| !page.contains(*kind))), [""; 0]);
+    assert_eq!(
+        Vec::from_iter(kinds.iter().filter(|kind| !page.contains(*kind))),
+        [""; 0]
+    );
 }
 
 #[test]
@@ -90,12 +127,25 @@ fn links_lead_somewhere() {
     let link = regex::Regex::new(r"\]\(([^)#]*)#?([^)]*)\)").unwrap();
     for page in pages() {
         for found in link.captures_iter(&read(&page)) {
-            let target = if found[1].is_empty() { page.clone() } else { page.with_file_name(&found[1]) };
-            let has_heading = || {
-                read(&target).to_lowercase().contains(&format!("# {}\n", &found[2]))
-                    || read(&target).to_lowercase().contains(&format!("# {}\n", found[2].replace('-', " ")))
+            let target = if found[1].is_empty() {
+                page.clone()
+            } else {
+                page.with_file_name(&found[1])
             };
-            assert!(target.exists() && (found[2].is_empty() || has_heading()), "{}: {}", page.display(), &found[0]);
+            let has_heading = || {
+                read(&target)
+                    .to_lowercase()
+                    .contains(&format!("# {}\n", &found[2]))
+                    || read(&target)
+                        .to_lowercase()
+                        .contains(&format!("# {}\n", found[2].replace('-', " ")))
+            };
+            assert!(
+                target.exists() && (found[2].is_empty() || has_heading()),
+                "{}: {}",
+                page.display(),
+                &found[0]
+            );
         }
     }
 }

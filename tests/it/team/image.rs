@@ -10,7 +10,11 @@ use crate::sandbox::{REPOSITORY, Run, Sandbox, installed};
 const STRANGER: &str = "43210:43210";
 
 fn as_root(program: &str) -> Command {
-    let mut command = Command::new(if rustix::process::geteuid().is_root() { "env" } else { "sudo" });
+    let mut command = Command::new(if rustix::process::geteuid().is_root() {
+        "env"
+    } else {
+        "sudo"
+    });
     command.arg(program);
     command
 }
@@ -19,8 +23,14 @@ fn as_root(program: &str) -> Command {
 fn buildah(arguments: &str) -> String {
     let images = installed("images/recipe").with_file_name("");
     let mut command = as_root("unshare");
-    command.args(["--net", "buildah", "--storage-driver=vfs", "--root"]).arg(images.join("storage"));
-    command.arg("--runroot").arg(images.join("run")).args(arguments.split(' ')).current_dir(REPOSITORY);
+    command
+        .args(["--net", "buildah", "--storage-driver=vfs", "--root"])
+        .arg(images.join("storage"));
+    command
+        .arg("--runroot")
+        .arg(images.join("run"))
+        .args(arguments.split(' '))
+        .current_dir(REPOSITORY);
     Run::of(&mut command).passes().stdout.trim().into()
 }
 
@@ -36,10 +46,13 @@ impl Container {
     fn build(tool: &str) -> Self {
         let bases = "BASE_IMAGE=localhost/debian RUST_IMAGE=localhost/rust TERRAFORM_IMAGE=localhost/terraform TOFU_IMAGE=localhost/tofu";
         let arguments = format!(" TOOL={tool} {bases}").replace(' ', " --build-arg=");
-        buildah(&format!("bud --quiet --isolation=chroot --pull-never --tag=tfguard-{tool}{arguments} ."));
+        buildah(&format!(
+            "bud --quiet --isolation=chroot --pull-never --tag=tfguard-{tool}{arguments} ."
+        ));
         let name = buildah(&format!("from --pull-never localhost/tfguard-{tool}"));
         let image: serde_json::Value =
-            serde_json::from_str(&buildah(&format!("inspect --type=image tfguard-{tool}"))).unwrap();
+            serde_json::from_str(&buildah(&format!("inspect --type=image tfguard-{tool}")))
+                .unwrap();
         let top = buildah(&format!("mount {name}"));
         Self {
             name,
@@ -53,8 +66,15 @@ impl Container {
     /// As process 1 with the image's variables. The sandbox and the providers keep their paths inside.
     fn command(&self, user: &str, project_access: &str, line: &str) -> Command {
         let (root, top) = (self.sandbox.root.display(), &self.top);
-        let (mirror, variables) = (installed("mirror").display().to_string(), self.config["Env"].as_array().unwrap());
-        let variables = variables.iter().map(|variable| variable.as_str().unwrap()).collect::<Vec<_>>().join(" ");
+        let (mirror, variables) = (
+            installed("mirror").display().to_string(),
+            self.config["Env"].as_array().unwrap(),
+        );
+        let variables = variables
+            .iter()
+            .map(|variable| variable.as_str().unwrap())
+            .collect::<Vec<_>>()
+            .join(" ");
         let script = format!(
             "set -e; chown -hR {user} {root}; chmod -R go+rwX {root}
              mount --rbind /dev {top}/dev; mount -t proc proc {top}/proc
@@ -64,7 +84,16 @@ impl Container {
                AWS_EC2_METADATA_DISABLED=true TF_CLI_CONFIG_FILE={root}/terraformrc {line}"
         );
         let mut command = as_root("unshare");
-        command.args(["--net", "--mount", "--pid", "--fork", "--kill-child", "bash", "-c", &script]);
+        command.args([
+            "--net",
+            "--mount",
+            "--pid",
+            "--fork",
+            "--kill-child",
+            "bash",
+            "-c",
+            &script,
+        ]);
         command
     }
 
@@ -76,7 +105,9 @@ impl Container {
 
     fn take_the_sandbox_back(&self) {
         Run::of(
-            as_root("chown").args(["-hR", &rustix::process::geteuid().as_raw().to_string()]).arg(&self.sandbox.root),
+            as_root("chown")
+                .args(["-hR", &rustix::process::geteuid().as_raw().to_string()])
+                .arg(&self.sandbox.root),
         )
         .passes();
     }
@@ -97,14 +128,25 @@ fn plays_the_helm_story(container: &Container, tool: &str) {
         .fails()
         .says("hashicorp/helm, which module.addon uses, is not pinned")
         .says("mode is enforce");
-    container.run(&format!("TFGUARD_MODE=fix {tool} init")).passes().says("\"~> 2.12\"");
-    container.run("tfguard plan").passes().is_silent().prints("2 to add");
+    container
+        .run(&format!("TFGUARD_MODE=fix {tool} init"))
+        .passes()
+        .says("\"~> 2.12\"");
+    container
+        .run("tfguard plan")
+        .passes()
+        .is_silent()
+        .prints("2 to add");
 }
 
 fn passes_on_the_stop_signal(container: &Container) {
     container.sandbox.write_held_plan();
     container.run("TFGUARD_MODE=fix tfguard init").passes();
-    container.sandbox.replace("gate.tf", "../gate", &container.sandbox.root.join("gate").to_string_lossy());
+    container.sandbox.replace(
+        "gate.tf",
+        "../gate",
+        &container.sandbox.root.join("gate").to_string_lossy(),
+    );
     let mut plan = Running::on_pipes(container.command(STRANGER, "rw", "tfguard plan"));
     let gate = container.sandbox.hold_gate();
     let parent = plan.pid().as_raw_nonzero();
@@ -119,15 +161,30 @@ fn passes_on_the_stop_signal(container: &Container) {
 #[test]
 fn with_terraform() {
     let container = Container::build("terraform");
-    assert_eq!([&container.config["User"], &container.config["Entrypoint"][0]], ["1000:1000", "tfguard"]);
+    assert_eq!(
+        [
+            &container.config["User"],
+            &container.config["Entrypoint"][0]
+        ],
+        ["1000:1000", "tfguard"]
+    );
     plays_the_helm_story(&container, "terraform");
     container.run("ssh -G example.com").passes();
-    container.run("test -s /etc/ssl/certs/ca-certificates.crt -a -w /home/tfguard").passes();
+    container
+        .run("test -s /etc/ssl/certs/ca-certificates.crt -a -w /home/tfguard")
+        .passes();
     passes_on_the_stop_signal(&container);
 
-    let policy =
-        container.sandbox.write("../policy.hcl", "provider \"*/random\" { deny = true }").path("../policy.hcl");
-    Run::of(as_root("cp").arg(policy).arg(format!("{}/etc/tfguard/policy.hcl", container.top))).passes();
+    let policy = container
+        .sandbox
+        .write("../policy.hcl", "provider \"*/random\" { deny = true }")
+        .path("../policy.hcl");
+    Run::of(
+        as_root("cp")
+            .arg(policy)
+            .arg(format!("{}/etc/tfguard/policy.hcl", container.top)),
+    )
+    .passes();
     container.sandbox.write("pet.tf", PET);
     Run::of(&mut container.command("1000:1000", "ro", "tfguard check"))
         .fails()
@@ -137,6 +194,9 @@ fn with_terraform() {
 #[test]
 fn with_opentofu() {
     let container = Container::build("tofu");
-    container.run("terraform version").passes().prints("OpenTofu v1.11.5");
+    container
+        .run("terraform version")
+        .passes()
+        .prints("OpenTofu v1.11.5");
     plays_the_helm_story(&container, "tofu");
 }

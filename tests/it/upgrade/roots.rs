@@ -4,14 +4,23 @@ use crate::sandbox::projects::{KEY, PET, RANDOM, TLS, TLS_3_CODE, call, requirin
 use crate::sandbox::{Run, Sandbox, on_each_tool};
 
 fn write_root(sandbox: &Sandbox, dir: &str, pin: &str, code: &str) {
-    sandbox.write(&format!("{dir}/versions.tf"), requiring(&[(TLS, pin)])).write(&format!("{dir}/main.tf"), code);
-    sandbox.terraform(&format!("-chdir={dir} init -backend=false")).passes();
+    sandbox
+        .write(&format!("{dir}/versions.tf"), requiring(&[(TLS, pin)]))
+        .write(&format!("{dir}/main.tf"), code);
+    sandbox
+        .terraform(&format!("-chdir={dir} init -backend=false"))
+        .passes();
     sandbox.remove(&format!("{dir}/.terraform"));
 }
 
 fn table(run: &Run) -> Vec<String> {
-    let rows = run.stdout.lines().skip_while(|line| !line.starts_with("root ")).skip(1);
-    rows.map(|row| row.split_whitespace().collect::<Vec<_>>().join(" ")).collect()
+    let rows = run
+        .stdout
+        .lines()
+        .skip_while(|line| !line.starts_with("root "))
+        .skip(1);
+    rows.map(|row| row.split_whitespace().collect::<Vec<_>>().join(" "))
+        .collect()
 }
 
 #[test]
@@ -22,11 +31,22 @@ fn within_the_major_only_that_provider_moves() {
             .write("versions.tf", &pins)
             .write("main.tf", PET)
             .init_at(&[(RANDOM, "3.6.3"), ("hashicorp/time", "0.9.2")]);
-        assert_eq!(table(&sandbox.tfguard("upgrade random").passes()), [". moved 3.6.3 -> 3.7.2"]);
-        assert_eq!([sandbox.locked("hashicorp/time"), sandbox.read("versions.tf")], ["0.9.2", &pins]);
+        assert_eq!(
+            table(&sandbox.tfguard("upgrade random").passes()),
+            [". moved 3.6.3 -> 3.7.2"]
+        );
+        assert_eq!(
+            [
+                sandbox.locked("hashicorp/time"),
+                sandbox.read("versions.tf")
+            ],
+            ["0.9.2", &pins]
+        );
         sandbox.terraform("init -lockfile=readonly").passes();
         sandbox.terraform("plan").passes();
-        assert!(table(&sandbox.tfguard("upgrade random").passes())[0].starts_with(". already there"));
+        assert!(
+            table(&sandbox.tfguard("upgrade random").passes())[0].starts_with(". already there")
+        );
     });
 }
 
@@ -34,13 +54,28 @@ fn within_the_major_only_that_provider_moves() {
 fn to_a_major_each_root_moves_or_stays_whole() {
     on_each_tool(|sandbox| {
         let unreachable = "terraform {\n  backend \"http\" {}\n}\n";
-        sandbox.write("../old/main.tf", TLS_3_CODE).write("modules/capped/main.tf", requiring(&[(TLS, "< 4.0")]) + KEY);
-        write_root(&sandbox, "capped", "~> 3.1", &call("capped", "../modules/capped"));
+        sandbox
+            .write("../old/main.tf", TLS_3_CODE)
+            .write("modules/capped/main.tf", requiring(&[(TLS, "< 4.0")]) + KEY);
+        write_root(
+            &sandbox,
+            "capped",
+            "~> 3.1",
+            &call("capped", "../modules/capped"),
+        );
         write_root(&sandbox, "done", "~> 4.1", KEY);
         write_root(&sandbox, "free", "~> 3.1", &[KEY, unreachable].concat());
-        write_root(&sandbox, "old", "~> 3.1", &(call("old", &sandbox.publish("../old")) + TLS_3_CODE));
+        write_root(
+            &sandbox,
+            "old",
+            "~> 3.1",
+            &(call("old", &sandbox.publish("../old")) + TLS_3_CODE),
+        );
         let mut files = sandbox.write("other/main.tf", PET).files();
-        let upgrade = sandbox.tfguard("upgrade hashicorp/tls --to 4").fails().says("[4/5] old");
+        let upgrade = sandbox
+            .tfguard("upgrade hashicorp/tls --to 4")
+            .fails()
+            .says("[4/5] old");
         let expected = [
             "capped blocked constraints and policy (1)",
             "done already there 4.1.0 is the newest that fits \"~> 4.0\"",
@@ -52,10 +87,20 @@ fn to_a_major_each_root_moves_or_stays_whole() {
             .prints("old/main.tf:9: `tls_cert_request")
             .prints("module.old, main.tf:6")
             .prints("modules/capped/main.tf:5");
-        assert_eq!(sandbox.read("free/versions.tf"), requiring(&[(TLS, "~> 4.1")]));
-        files.extend(sandbox.files().into_iter().filter(|(path, _)| path.starts_with(sandbox.path("free"))));
+        assert_eq!(
+            sandbox.read("free/versions.tf"),
+            requiring(&[(TLS, "~> 4.1")])
+        );
+        files.extend(
+            sandbox
+                .files()
+                .into_iter()
+                .filter(|(path, _)| path.starts_with(sandbox.path("free"))),
+        );
         assert_eq!(sandbox.files(), files);
-        sandbox.terraform("-chdir=free init -backend=false -lockfile=readonly").passes();
+        sandbox
+            .terraform("-chdir=free init -backend=false -lockfile=readonly")
+            .passes();
     });
 }
 
@@ -64,18 +109,32 @@ fn diff_only_shows() {
     let sandbox = Sandbox::default();
     write_root(&sandbox, "app", "~> 3.1", KEY);
     let files = sandbox.files();
-    sandbox.tfguard("upgrade tls --to 4 --diff").passes().prints("+      version = \"~> 4.1\"").prints("would move");
+    sandbox
+        .tfguard("upgrade tls --to 4 --diff")
+        .passes()
+        .prints("+      version = \"~> 4.1\"")
+        .prints("would move");
     assert_eq!(sandbox.files(), files);
 }
 
 #[test]
 fn the_policy_and_a_failing_validate_stand_in_the_way() {
     let sandbox = Sandbox::default();
-    sandbox.write_unknown_major().replace("versions.tf", "4.1", "3.1").terraform("init -upgrade").passes();
+    sandbox
+        .write_unknown_major()
+        .replace("versions.tf", "4.1", "3.1")
+        .terraform("init -upgrade")
+        .passes();
     let files = sandbox.files();
-    sandbox.tfguard("upgrade tls --to 4").fails().prints("main.tf:6: Invalid Configuration for Read-Only Attribute");
+    sandbox
+        .tfguard("upgrade tls --to 4")
+        .fails()
+        .prints("main.tf:6: Invalid Configuration for Read-Only Attribute");
     assert_eq!(sandbox.files(), files);
-    sandbox.write(".tfguard.hcl", "provider \"*/tls\" {\n  allow  = \"< 4.0\"\n  reason = \"Not audited yet.\"\n}\n");
+    sandbox.write(
+        ".tfguard.hcl",
+        "provider \"*/tls\" {\n  allow  = \"< 4.0\"\n  reason = \"Not audited yet.\"\n}\n",
+    );
     sandbox
         .tfguard("upgrade tls --to 4")
         .fails()
@@ -88,17 +147,38 @@ fn a_release_is_fetched_once_for_all_roots() {
     for dir in ["a", "b", "c"] {
         write_root(&sandbox, dir, "~> 3.1", KEY);
     }
-    let script = format!("{} \"$@\" | tee -a {}", sandbox.tool.path().display(), sandbox.path("../all.log").display());
+    let script = format!(
+        "{} \"$@\" | tee -a {}",
+        sandbox.tool.path().display(),
+        sandbox.path("../all.log").display()
+    );
     let logging = sandbox.write_script("../logging", &script);
-    sandbox.set("TFGUARD_TERRAFORM", logging).tfguard("upgrade tls --to 4").passes();
+    sandbox
+        .set("TFGUARD_TERRAFORM", logging)
+        .tfguard("upgrade tls --to 4")
+        .passes();
     let log = sandbox.read("../all.log");
-    assert_eq!(log.matches("- Installed hashicorp/tls v4.1.0").count(), 1, "{log}");
+    assert_eq!(
+        log.matches("- Installed hashicorp/tls v4.1.0").count(),
+        1,
+        "{log}"
+    );
 }
 
 #[test]
 fn bad_requests_are_refused() {
     let sandbox = Sandbox::default();
-    sandbox.write_pinned_pet().tfguard("upgrade helm").exits(2).says("no root here uses helm");
-    sandbox.tfguard("upgrade 'a b'").exits(2).says("not a provider's address");
-    sandbox.tfguard("upgrade random --to 9").fails().prints("the source offers no release");
+    sandbox
+        .write_pinned_pet()
+        .tfguard("upgrade helm")
+        .exits(2)
+        .says("no root here uses helm");
+    sandbox
+        .tfguard("upgrade 'a b'")
+        .exits(2)
+        .says("not a provider's address");
+    sandbox
+        .tfguard("upgrade random --to 9")
+        .fails()
+        .prints("the source offers no release");
 }
