@@ -3,15 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use crate::diagnose::{self, Commands};
+use crate::analysis::diagnose::{self, Commands};
+use crate::analysis::rules::Context;
 use crate::edit::Draft;
 use crate::hcl::File;
+use crate::model::{Flavor, Invocation, ModuleSource, Project, Role, errors_in};
 use crate::policy::{Policy, PolicyStore};
 use crate::report::{Format, Report, console};
-use crate::rules::Context;
-use crate::terraform::{Invocation, errors_in};
 use crate::version::Constraint;
-use crate::workspace::{Flavor, ModuleSource, Project, Role};
 
 /// Any bytes are refused with a line, or else can be judged, shown and fixed without a panic.
 pub fn scanner(bytes: &[u8]) {

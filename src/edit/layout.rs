@@ -11,7 +11,7 @@ fn own_line_indent(file: &File, offset: usize) -> Option<&str> {
         .then_some(before)
 }
 
-pub(super) fn indent_at(file: &File, offset: usize) -> &str {
+pub fn indent_at(file: &File, offset: usize) -> &str {
     let line = file.line_around(offset);
     let blanks = file
         .slice(line)
@@ -32,7 +32,7 @@ fn indent_unit(block: Item<'_>) -> &str {
 }
 
 /// Adds lines, indented by two spaces a level, at the end of a block in native syntax.
-pub(super) fn append_to_block(block: Item, lines: &str) -> Vec<Edit> {
+pub fn append_to_block(block: Item, lines: &str) -> Vec<Edit> {
     let (file, body) = (block.file, block.value().span);
     let (outer, unit) = (
         indent_at(file, block.head().span.start()),
@@ -73,7 +73,7 @@ pub(super) fn append_to_block(block: Item, lines: &str) -> Vec<Edit> {
 }
 
 /// Adds a key to an object in either syntax, after the key `after` or else last.
-pub(super) fn add_member(object: Value, after: &str, key: &str, value: &str) -> Option<Edit> {
+pub fn add_member(object: Value, after: &str, key: &str, value: &str) -> Option<Edit> {
     let (file, members) = (object.file, object.members()?);
     let member = if file.is_json {
         format!("{}: {value}", text::hcl_string(key))
@@ -125,7 +125,7 @@ pub(super) fn add_member(object: Value, after: &str, key: &str, value: &str) -> 
 }
 
 /// Adds a block at the end of a file, after an empty line.
-pub(super) fn append_to_file(file: &std::sync::Arc<File>, block: &str) -> Edit {
+pub fn append_to_file(file: &std::sync::Arc<File>, block: &str) -> Edit {
     let trailing = &file.bytes[file.bytes.trim_ascii_end().len()..];
     let newlines = trailing.iter().filter(|&&byte| byte == b'\n').count();
     let gap = if file
@@ -143,7 +143,7 @@ pub(super) fn append_to_file(file: &std::sync::Arc<File>, block: &str) -> Edit {
     )
 }
 
-pub(super) fn remove(place: &Place) -> Edit {
+pub fn remove(place: &Place) -> Edit {
     let (file, span) = (&place.file, place.span);
     let (first, last) = (file.line_around(span.start()), file.line_around(span.end()));
     let (before, after) = (

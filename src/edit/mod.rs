@@ -1,14 +1,11 @@
 //! Changes to users' files: byte splices that are checked, then written atomically.
 
 mod align;
-mod draft;
-mod layout;
-pub mod lock;
-pub mod requirements;
-pub mod template_file;
+pub mod layout;
+mod pending;
 mod write;
 
-pub use draft::{Change, Draft};
+pub use pending::{Change, Draft};
 pub use write::{FolderLock, is_lost_race, refusal, replace_file};
 
 use crate::hcl::{Item, Place, Span};

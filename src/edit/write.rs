@@ -8,8 +8,8 @@ use std::path::Path;
 use rustix::fs::{Access, access};
 
 use crate::hcl::{File, Kind, Lexer, read_bytes};
+use crate::model::terragrunt_unit;
 use crate::text;
-use crate::workspace::terragrunt_unit;
 
 /// Terraform loads no file whose name starts with a dot.
 const TEMPORARY_PREFIX: &str = ".tfguard-write-";

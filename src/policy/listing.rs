@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use super::{Layer, Policy, ProviderPolicy, Setting, Word};
-use crate::{rules, text};
+use crate::analysis::rules;
+use crate::text;
 
 type Lines = Vec<(String, String)>;
 

@@ -13,8 +13,8 @@ pub use layer::{Layer, Level, Mode, PinStyle, ProviderPolicy, Setting, Waiver, W
 pub use patterns::{Names, ProviderPattern};
 pub use store::{POLICY_FILE, PolicyStore};
 
+use crate::model::{Address, Flavor, Project, Role};
 use crate::version::Constraint;
-use crate::workspace::{Address, Flavor, Project, Role};
 
 #[derive(Clone, Default)]
 pub struct Policy {

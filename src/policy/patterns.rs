@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobSet};
 
+use crate::model::{Address, Flavor};
 use crate::text;
-use crate::workspace::{Address, Flavor};
 
 fn glob_set<'a>(patterns: impl IntoIterator<Item = &'a str>) -> Result<GlobSet, String> {
     let globs = patterns

@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use super::layer::{Layer, Origin, ProviderPolicy, Setting, Waiver, Word, unknown};
 use super::patterns::{Names, Paths, ProviderPattern};
+use crate::analysis::rules;
 use crate::hcl::{File, Item, Items, ReadError, Value};
+use crate::text;
 use crate::version::Constraint;
-use crate::{rules, text};
 
 type Read<T> = Result<T, ReadError>;
 

@@ -8,10 +8,10 @@ use anyhow::{Result, anyhow};
 
 use super::layer::{Origin, unknown};
 use super::{Layer, Mode, Policy, Setting, Word, read};
-use crate::environment;
 use crate::hcl::{File, ReadError, read_bytes};
+use crate::model::terragrunt_unit;
+use crate::sys::environment;
 use crate::text;
-use crate::workspace::terragrunt_unit;
 
 pub const POLICY_FILE: &str = ".tfguard.hcl";
 const MODE_VARIABLE: &str = "TFGUARD_MODE";

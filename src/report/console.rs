@@ -3,11 +3,11 @@
 use std::io::Write;
 
 use super::Edited;
-use crate::diagnose::{Diagnosis, Step};
+use crate::analysis::diagnose::{Diagnosis, Step};
+use crate::analysis::rules::Finding;
+use crate::model::Address;
 use crate::policy::Word;
-use crate::rules::Finding;
 use crate::text;
-use crate::workspace::Address;
 
 const SHOWN_WARNINGS: usize = 4;
 const SHOWN_ERRORS: usize = 20;

@@ -1,8 +1,8 @@
 //! Workflow commands, which GitHub Actions shows as annotations.
 
 use super::{Report, full_message, repository_path};
+use crate::analysis::rules::Finding;
 use crate::policy::Word;
-use crate::rules::Finding;
 use crate::text;
 
 fn data(text: &str) -> String {

@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 
 use super::{Report, repository_path};
+use crate::analysis::rules::Finding;
 use crate::policy::Level;
-use crate::rules::Finding;
 use crate::text;
 
 pub(super) fn render(report: &Report) -> Value {

@@ -3,10 +3,10 @@
 use serde_json::{Value, json};
 
 use super::{Edited, Report};
-use crate::diagnose::{Diagnosis, Step};
+use crate::analysis::diagnose::{Diagnosis, Step};
+use crate::analysis::rules::Finding;
 use crate::hcl::Place;
 use crate::policy::Word;
-use crate::rules::Finding;
 use crate::text;
 
 fn without_nulls(mut object: Value) -> Value {

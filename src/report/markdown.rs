@@ -1,8 +1,8 @@
 //! A table for a job summary or a merge request.
 
 use super::{Report, repository_path};
+use crate::analysis::rules::Finding;
 use crate::policy::Word;
-use crate::rules::Finding;
 use crate::text;
 
 /// Keeps the summary below GitHub's limit of 1 MiB.

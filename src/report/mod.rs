@@ -10,13 +10,13 @@ mod snippets;
 
 use std::path::{Path, PathBuf};
 
-use crate::diagnose::Diagnosis;
+use crate::analysis::diagnose::Diagnosis;
+use crate::analysis::rules::Finding;
 use crate::edit::Fix;
-use crate::environment;
+use crate::model::{Address, repository_top};
 use crate::policy::Level;
-use crate::rules::Finding;
+use crate::sys::environment;
 use crate::text;
-use crate::workspace::{Address, repository_top};
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {

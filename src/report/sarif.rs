@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 
 use super::{Report, full_message, repository_path};
+use crate::analysis::rules::{self, Finding, Rule};
 use crate::policy::Word;
-use crate::rules::{self, Finding, Rule};
 
 fn rule(rule: &Rule) -> Value {
     json!({

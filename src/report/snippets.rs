@@ -4,9 +4,9 @@ use annotate_snippets::{AnnotationKind, Group, Origin, Renderer, Snippet};
 use rayon::prelude::*;
 
 use super::Report;
+use crate::analysis::rules::Finding;
 use crate::hcl::Place;
 use crate::policy::Level;
-use crate::rules::Finding;
 use crate::text;
 
 /// Generated files can have all their text on one line.

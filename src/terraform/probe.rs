@@ -8,8 +8,8 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::{Binary, Output, supervise};
+use crate::model::{Address, Project};
 use crate::version::{Constraint, Version};
-use crate::workspace::{Address, Project};
 
 pub fn scratch_dir() -> Result<TempDir> {
     let temporary = std::env::temp_dir()

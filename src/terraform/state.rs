@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
-use super::{Binary, Invocation, Output, scratch_dir, supervise};
-use crate::workspace::{Backend, Project, State};
+use super::{Binary, Output, scratch_dir, supervise};
+use crate::model::{Backend, Invocation, Project, State};
 
 /// A folder in which state commands work.
 pub struct StateAccess<'a> {

@@ -108,7 +108,9 @@ fn the_rules_page_is_current() {
 fn every_kind_of_failure_is_listed() {
     let (page, source) = (
         read("docs/failures.md"),
-        files_in("src/diagnose").map(read).collect::<String>(),
+        files_in("src/analysis/diagnose")
+            .map(read)
+            .collect::<String>(),
     );
     let kind = regex::Regex::new(r#"(?:Diagnosis::new\(|=> \(|scene,)\s*"([a-z-]+)","#).unwrap();
     let kinds: Vec<String> = kind

@@ -1,0 +1,195 @@
+//! Leftovers of Terraform 0.11 and crossed module boundaries. The rules find them; this ties them to an error.
+
+use super::{Action, Diagnosis, Scene, Step};
+use crate::analysis::rules::{
+    Finding, legacy_collection_call, module_boundary, quoted_reference, quoted_type,
+};
+use crate::hcl::{Item, Place};
+use crate::model::Diagnostic;
+use crate::text::{self, pattern};
+
+/// How many locals and variables a value is followed through.
+const MAX_HOPS: usize = 4;
+
+pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
+    let tree = &scene.project.tree;
+    let in_tree = |find: &dyn Fn(usize) -> Vec<Finding>| -> Vec<(usize, Finding)> {
+        (0..tree.nodes.len())
+            .flat_map(|node| find(node).into_iter().map(move |finding| (node, finding)))
+            .collect()
+    };
+    if error.says("Invalid quoted type constraints") {
+        let findings = in_tree(&|node| quoted_type::findings(&tree.nodes[node].module));
+        return advice(
+            scene,
+            "quoted-type",
+            "variables have their types in quotes, as Terraform 0.11 wanted",
+            findings,
+        );
+    }
+    if pattern!(r#""(list|map)" function was deprecated|no function named "(list|map)""#)
+        .is_match(&error.text)
+    {
+        let findings = in_tree(&|node| legacy_collection_call::findings(&tree.nodes[node].module));
+        return advice(
+            scene,
+            "legacy-collection-call",
+            "the code calls list() or map(), which Terraform 0.15 removed",
+            findings,
+        );
+    }
+    let sources = failed_values(scene, error);
+    let caused_it = |(_, finding): &(usize, Finding)| {
+        finding.place.as_ref().is_some_and(|place| {
+            let quoted = place
+                .file
+                .word(place.span)
+                .strip_prefix('"')
+                .and_then(|rest| rest.strip_suffix('"'));
+            let holds_it = |value: &Place| {
+                value.file.path == place.file.path
+                    && value.span.range().contains(&place.span.start())
+            };
+            quoted.is_some_and(|text| error.says(text)) || sources.iter().any(holds_it)
+        })
+    };
+    let crossings = in_tree(&|node| module_boundary::findings(tree, node));
+    if let Some((_, first)) = crossings.iter().find(|crossing| caused_it(crossing)) {
+        let cause = "a reference crosses a module's boundary: a module sees only its variables and the outputs of modules that it calls";
+        let place = first.place.clone();
+        return Some(Diagnosis {
+            place,
+            ..advice(scene, "module-boundary", cause, crossings)?
+        });
+    }
+    let mut quoted = in_tree(&|node| quoted_reference::findings(tree, node));
+    let place = quoted
+        .iter()
+        .find(|finding| caused_it(finding))?
+        .1
+        .place
+        .clone();
+    quoted.retain(|finding| !tree.nodes[finding.0].is_downloaded || caused_it(finding));
+    let cause =
+        "a reference in quotes is a plain string, so its text was passed instead of its value";
+    Some(Diagnosis {
+        place,
+        ..advice(scene, "quoted-reference", cause, quoted)?
+    })
+}
+
+fn advice(
+    scene: &Scene,
+    kind: &'static str,
+    cause: &str,
+    findings: Vec<(usize, Finding)>,
+) -> Option<Diagnosis> {
+    let nodes = &scene.project.tree.nodes;
+    let (downloaded, own): (Vec<_>, Vec<_>) = findings
+        .iter()
+        .partition(|(node, _)| nodes[*node].is_downloaded);
+    let mut modules: Vec<String> = downloaded
+        .iter()
+        .map(|(node, _)| nodes[*node].name())
+        .collect();
+    modules.dedup();
+    let edit = |(_, finding): &&(usize, Finding)| {
+        Some(Step::by_hand(format!(
+            "at {}:{}, {}",
+            text::path(&finding.path),
+            finding.line,
+            finding.help.as_ref()?
+        )))
+    };
+    let fixes = own
+        .iter()
+        .filter(|_| modules.is_empty())
+        .filter_map(|(_, finding)| finding.fix.clone());
+    Some(
+        Diagnosis::new(kind, cause)
+            .at(findings.first()?.1.place.as_ref()?)
+            .then(own.iter().filter_map(edit))
+            .then(
+                modules
+                    .iter()
+                    .map(|module| Step::by_hand(format!("take a newer release of {module}"))),
+            )
+            .cured_by(fixes.map(Action::Edit)),
+    )
+}
+
+/// The expressions that the value which Terraform rejected came from.
+fn failed_values(scene: &Scene, error: &Diagnostic) -> Vec<Place> {
+    let about_a_value = [
+        "Invalid",
+        "Incorrect",
+        "Inconsistent conditional",
+        "Unsupported attribute",
+        "Iteration over",
+        "Error in function",
+        "Reference to undeclared module",
+    ];
+    let is_about_a_value = about_a_value
+        .iter()
+        .any(|start| error.summary.starts_with(start))
+        && !super::major::is_schema_error(error);
+    let Some((node, block, line)) = scene
+        .block_at(error)
+        .filter(|_| is_about_a_value || error.summary == "Unsupported attribute")
+    else {
+        return Vec::new();
+    };
+    let mut level: Vec<(usize, Item)> = match block.is("variable") {
+        true => passed(scene, node, &block.label(0)),
+        false => block
+            .descendants()
+            .filter(|item| !item.is_block() && item.whole().covers_line(line))
+            .map(|item| (node, item))
+            .collect(),
+    };
+    let mut places = Vec::new();
+    for _ in 0..=MAX_HOPS {
+        places.extend(level.iter().map(|(_, attribute)| attribute.value().place()));
+        level = level
+            .iter()
+            .flat_map(|&(node, attribute)| origin(scene, node, attribute))
+            .collect();
+    }
+    places
+}
+
+/// The arguments that set a module's variable.
+fn passed<'a>(scene: &Scene<'a>, node: usize, variable: &str) -> Vec<(usize, Item<'a>)> {
+    let tree = &scene.project.tree;
+    let Some(parent) = tree.nodes[node].parent else {
+        return Vec::new();
+    };
+    let calls = tree.nodes[parent]
+        .module
+        .calls
+        .iter()
+        .filter(|call| tree.callee(parent, &call.name) == Some(node));
+    calls
+        .filter_map(|call| Some((parent, call.item().items().attribute(variable)?)))
+        .collect()
+}
+
+/// Where the value of the first local or variable in an expression is set.
+fn origin<'a>(scene: &Scene<'a>, node: usize, attribute: Item<'a>) -> Vec<(usize, Item<'a>)> {
+    let module = &scene.project.tree.nodes[node].module;
+    let origins = attribute
+        .value()
+        .traversals()
+        .into_iter()
+        .find_map(|traversal| match traversal.names()[..] {
+            ["var", name, ..] => Some(passed(scene, node, name)),
+            ["local", name, ..] => Some(
+                module
+                    .blocks("locals")
+                    .filter_map(|block| Some((node, block.items().attribute(name)?)))
+                    .collect(),
+            ),
+            _ => None,
+        });
+    origins.unwrap_or_default()
+}

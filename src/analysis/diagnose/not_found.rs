@@ -1,0 +1,252 @@
+//! No source knows a provider: a missing `source`, a typo, a move, or a leftover in the state.
+
+use super::{Action, Diagnosis, Scene, Step, retire};
+use crate::analysis::rules::missing_source::{has_no_source, sourcing};
+use crate::hcl::Place;
+use crate::model::{Address, Diagnostic, Need};
+use crate::schema;
+use crate::text::{self, pattern};
+
+pub const PHRASES: [&str; 2] = [
+    "was not found in any of the search locations",
+    "does not have a provider named",
+];
+
+pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
+    let address = scene
+        .providers_in(error)
+        .into_iter()
+        .next()
+        .filter(|_| error.says_any(&PHRASES))?;
+    let suggested = error
+        .capture(pattern!(r"Did you intend to use ([^ ?]+)\?"))
+        .and_then(|name| Address::parse(name, scene.project.flavor));
+    let successor = suggested.or_else(|| schema::moved_to(&address));
+    let diagnosis = match scene.project.tree.needs.get(&address) {
+        Some(need) => wrong_source(scene, &address, need, successor)
+            .or_else(|| typo(scene, &address, need))
+            .or_else(|| retire::if_possible(scene, &address, retire::Trouble::NotOffered))
+            .or_else(|| implied(scene, &address, need)),
+        None => moved_in_code_only(scene, &address, successor).or_else(|| {
+            Some(retire::diagnose(
+                scene,
+                &address,
+                retire::Trouble::NotOffered,
+            ))
+        }),
+    };
+    Some(diagnosis?.about(&address))
+}
+
+fn wrong_source(
+    scene: &Scene,
+    address: &Address,
+    need: &Need,
+    successor: Option<Address>,
+) -> Option<Diagnosis> {
+    let tree = &scene.project.tree;
+    let sites = need.sites();
+    let is_implied = sites
+        .keys()
+        .all(|&node| has_no_source(&tree.nodes[node].module, address));
+    let mut entries = tree
+        .nodes
+        .iter()
+        .filter_map(|node| node.module.entry(&address.name));
+    let declared = entries
+        .find(|entry| entry.address != *address)
+        .filter(|_| is_implied);
+    let meant = declared.map(|entry| entry.address.clone()).or(successor)?;
+    let (&node, &place) = sites.first_key_value()?;
+    let mut diagnosis = if is_implied {
+        let cause = format!(
+            "{} ({place}) gives {} no source, so it means {address}, not {meant}",
+            tree.nodes[node].name(),
+            address.name
+        );
+        let inherited = declared
+            .map(|entry| format!("the source at {} holds for that module only", entry.place));
+        Diagnosis::new("missing-source", cause).noting(inherited)
+    } else {
+        Diagnosis::new(
+            "moved-provider",
+            format!("{address} ({place}) is published as {meant}"),
+        )
+    };
+    let mut fixes = Vec::new();
+    for node in sites.keys().map(|&node| &tree.nodes[node]) {
+        diagnosis
+            .steps
+            .push(Step::by_hand(match node.module.entry_for(address) {
+                _ if node.is_downloaded => {
+                    format!(
+                        "take a release of {} that names {meant} in required_providers",
+                        node.name()
+                    )
+                }
+                Some(entry) => format!(
+                    "at {}, write source = \"{meant}\" in required_providers",
+                    entry.place
+                ),
+                None => format!(
+                    "add {} = {{ source = \"{meant}\" }} to required_providers in {}",
+                    address.name,
+                    text::path(node.module.dir())
+                ),
+            }));
+        fixes.push(
+            sourcing(&node.module, address, &meant)
+                .filter(|_| !node.is_downloaded)
+                .map(Action::Edit),
+        );
+    }
+    let cure = fixes
+        .into_iter()
+        .chain([Some(Action::Init)])
+        .collect::<Option<Vec<_>>>()
+        .unwrap_or_default();
+    Some(
+        diagnosis
+            .at(place)
+            .then([scene.commands.init()])
+            .cured_by(cure),
+    )
+}
+
+pub fn typo(scene: &Scene, address: &Address, need: &Need) -> Option<Diagnosis> {
+    let tree = &scene.project.tree;
+    if schema::provider(address).is_some() {
+        return None;
+    }
+    if let Some((_, entry)) = need
+        .entries
+        .iter()
+        .find(|(_, entry)| entry.source.is_some())
+    {
+        let known: Vec<String> = schema::addresses().map(|known| known.to_string()).collect();
+        let meant = text::misspelling_of(&address.to_string(), known.iter().map(String::as_str))?;
+        let place = entry.source.as_ref()?;
+        let diagnosis = Diagnosis::new(
+            "misspelt-provider",
+            format!("the source {address} at {place} looks like a slip for {meant}"),
+        );
+        return Some(diagnosis.at(place).then([
+            Step::by_hand(format!("at {place}, write \"{meant}\"")),
+            scene.commands.init(),
+        ]));
+    }
+    let in_tree = tree.nodes.iter().flat_map(|node| {
+        node.module
+            .entries
+            .iter()
+            .map(|entry| &entry.local_name)
+            .chain(node.module.uses.iter().map(|used| &used.local_name))
+    });
+    let names: Vec<String> = in_tree
+        .cloned()
+        .chain(schema::addresses().map(|known| known.name))
+        .filter(|name| *name != address.name)
+        .collect();
+    let meant = text::misspelling_of(&address.name, names.iter().map(String::as_str))?;
+    let uses = need
+        .uses
+        .iter()
+        .flat_map(|(node, _)| &tree.nodes[*node].module.uses)
+        .filter(|used| used.local_name == address.name);
+    let slips: Vec<(&Place, String)> = uses
+        .map(|used| {
+            (
+                &used.place,
+                used.item()
+                    .get("provider")
+                    .map_or_else(|| used.item().label(0), |reference| reference.key())
+                    .into(),
+            )
+        })
+        .chain(
+            need.entries
+                .iter()
+                .map(|(_, entry)| (&entry.place, entry.local_name.clone())),
+        )
+        .collect();
+    let (place, written) = slips.first()?;
+    let steps = slips.iter().map(|(place, written)| {
+        Step::by_hand(format!(
+            "at {place}, write {}",
+            written.replacen(&address.name, meant, 1)
+        ))
+    });
+    let cause = format!(
+        "{written} at {place} makes Terraform look for a provider {}, which looks like a slip for {meant}",
+        address.name
+    );
+    Some(
+        Diagnosis::new("misspelt-provider", cause)
+            .at(place)
+            .then(steps)
+            .then([scene.commands.init()]),
+    )
+}
+
+/// Nothing tells the right source, but the place that lacks one is known.
+fn implied(scene: &Scene, address: &Address, need: &Need) -> Option<Diagnosis> {
+    let (node, place) = need.first();
+    let node = &scene.project.tree.nodes[node];
+    let lacks_source = has_no_source(&node.module, address) && schema::provider(address).is_none();
+    let cause = format!(
+        "{} ({place}) gives {} no source, so it means {address}",
+        node.name(),
+        address.name
+    );
+    let step = format!(
+        "if that is not the provider meant, add its source to required_providers in {}",
+        text::path(node.module.dir())
+    );
+    lacks_source.then(|| {
+        Diagnosis::new("missing-source", cause)
+            .at(place)
+            .then([Step::by_hand(step), scene.commands.init()])
+    })
+}
+
+fn moved_in_code_only(
+    scene: &Scene,
+    old: &Address,
+    successor: Option<Address>,
+) -> Option<Diagnosis> {
+    let needs = &scene.project.tree.needs;
+    let namesakes: Vec<&Address> = needs
+        .keys()
+        .filter(|address| address.name == old.name)
+        .collect();
+    let new = successor
+        .filter(|new| needs.contains_key(new))
+        .or_else(|| (namesakes.len() == 1).then(|| namesakes[0].clone()))?;
+    let resources: Vec<&str> = scene
+        .state()?
+        .of(old)
+        .map(|resource| resource.address.as_str())
+        .collect();
+    let cause = format!(
+        "the code uses {new}, but the state still binds {} to {old}",
+        text::list(&resources)
+    );
+    let command = scene.commands.terraform(&[
+        "state",
+        "replace-provider",
+        &old.to_string(),
+        &new.to_string(),
+    ]);
+    let cure = scene.unlocking(old).into_iter().chain([
+        Action::ReplaceProvider {
+            from: old.clone(),
+            to: new,
+        },
+        Action::Init,
+    ]);
+    (!resources.is_empty()).then(|| {
+        Diagnosis::new("moved-provider", cause)
+            .then(scene.around_state_commands(old, vec![command]))
+            .cured_by(cure)
+    })
+}

@@ -1,0 +1,221 @@
+//! Gets a project free of a provider that cannot be installed: code, lock file and state.
+
+use std::fmt;
+
+use super::{Action, Diagnosis, Scene, Step};
+use crate::analysis::rules::unused_provider::removal;
+use crate::edit::{Edit, Fix};
+use crate::model::{Address, StateResource, reference_to};
+use crate::rewrite::template_file;
+use crate::schema;
+use crate::text;
+
+/// Keeps a command well below the system's limit on its length.
+const ADDRESSES_PER_COMMAND: usize = 500;
+
+/// Why the provider cannot be installed.
+#[derive(Clone, Copy)]
+pub enum Trouble<'a> {
+    NoBuild(&'a str),
+    NotOffered,
+    Checksum,
+}
+
+impl fmt::Display for Trouble<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::NoBuild(platform) => write!(f, "has no build for {platform}"),
+            Self::NotOffered => f.write_str("is not offered by its source"),
+            Self::Checksum => f.write_str("has no recorded checksum for its package here"),
+        }
+    }
+}
+
+/// Whether doing without the provider is the way out: it is archived, or the code has left it.
+pub fn applies(scene: &Scene, address: &Address) -> bool {
+    let is_only_in_state = !scene.project.tree.needs.contains_key(address);
+    is_only_in_state || schema::archived(address).is_some()
+}
+
+/// Only where no managed resource stands in the way.
+pub fn if_possible(scene: &Scene, address: &Address, trouble: Trouble) -> Option<Diagnosis> {
+    let is_free = || {
+        scene
+            .state()
+            .is_some_and(|state| state.of(address).all(|resource| !resource.is_managed))
+    };
+    (applies(scene, address) && is_free()).then(|| diagnose(scene, address, trouble))
+}
+
+/// What must leave the code, each with its fix if there is one.
+fn code_steps(scene: &Scene, address: &Address) -> Vec<(Step, Option<Fix>)> {
+    let tree = &scene.project.tree;
+    let Some(need) = tree.needs.get(address) else {
+        return Vec::new();
+    };
+    let mut steps = Vec::new();
+    for (node, block) in tree
+        .blocks_of(address)
+        .filter(|(node, _)| !tree.nodes[*node].is_downloaded)
+    {
+        let (place, name) = (block.head(), reference_to(block));
+        steps.push(if block.is("provider") {
+            let fix = Edit::remove(block).map(|edit| {
+                Fix::safe(format!("removed the provider block at {place}"), vec![edit])
+            });
+            (
+                Step::by_hand(format!("delete the provider block at {place}")),
+                fix,
+            )
+        } else if block.is("data") && block.label(0) == "template_file" {
+            let step = Step::by_hand(format!(
+                "replace {name} at {place} with the templatefile() function"
+            ));
+            (
+                step,
+                template_file::conversion(&tree.nodes[node].module, block),
+            )
+        } else {
+            (
+                Step::by_hand(format!("replace {name} at {place}"))
+                    .noting(schema::archived(address).unwrap_or_default()),
+                None,
+            )
+        });
+    }
+    for (_, entry) in need
+        .entries
+        .iter()
+        .filter(|(node, _)| !tree.nodes[*node].is_downloaded)
+    {
+        steps.push((
+            Step::by_hand(format!(
+                "delete {} from required_providers at {}",
+                entry.local_name, entry.place
+            )),
+            removal(entry),
+        ));
+    }
+    for node in need
+        .sites()
+        .into_keys()
+        .map(|node| &tree.nodes[node])
+        .filter(|node| node.is_downloaded)
+    {
+        steps.push((
+            Step::by_hand(format!(
+                "take a release of {} that does without {address}",
+                node.name()
+            )),
+            None,
+        ));
+    }
+    steps
+}
+
+pub fn diagnose(scene: &Scene, address: &Address, trouble: Trouble) -> Diagnosis {
+    let resources: Option<Vec<&StateResource>> =
+        scene.state().map(|state| state.of(address).collect());
+    let addresses = |is_managed| -> Vec<String> {
+        resources
+            .iter()
+            .flatten()
+            .filter(|resource| resource.is_managed == is_managed)
+            .map(|resource| resource.address.clone())
+            .collect()
+    };
+    let (managed, data) = (addresses(true), addresses(false));
+    let place = scene
+        .project
+        .tree
+        .needs
+        .get(address)
+        .map(|need| need.first().1);
+    let holder = match (place, data.len()) {
+        _ if !managed.is_empty() => format!("the state holds its managed {}", text::list(&managed)),
+        (Some(place), _) if scene.project.tree.has_resources_of(address) => {
+            format!("the code still uses it ({place})")
+        }
+        (Some(place), 0) => format!("a leftover at {place} still requires it"),
+        (None, 0) => "only the state can still require it".into(),
+        (_, count) => format!(
+            "the state still holds {} of it",
+            text::count(count, "data source")
+        ),
+    };
+    let archived = if schema::archived(address).is_some() {
+        " is archived and"
+    } else {
+        ""
+    };
+    let mut diagnosis = Diagnosis::new(
+        "provider-unavailable",
+        format!("{address}{archived} {trouble}, but {holder}"),
+    )
+    .about(address);
+    diagnosis.place = place.cloned();
+    if !managed.is_empty() {
+        let step = "where the provider can be installed, remove those resources from the code and apply, or move them to another provider";
+        let diagnosis = diagnosis.noting(["only the provider can destroy the real objects".into()]);
+        return match scene
+            .unlocking(address)
+            .filter(|_| archived.is_empty() && matches!(trouble, Trouble::NoBuild(_)))
+        {
+            // `init -upgrade` does not move a provider that only the state needs.
+            Some(unlocking) => diagnosis
+                .then([
+                    scene.unlock_step(address),
+                    scene
+                        .commands
+                        .init()
+                        .noting("a newer release may have a build"),
+                ])
+                .or([Step::by_hand(step)])
+                .cured_by([unlocking, Action::Init]),
+            None => diagnosis.then([Step::by_hand(step)]),
+        };
+    }
+    let (steps, fixes): (Vec<Step>, Vec<Option<Fix>>) =
+        code_steps(scene, address).into_iter().unzip();
+    let diagnosis = diagnosis.then(steps);
+    if resources.is_none() {
+        let list = scene
+            .commands
+            .terraform(&["state", "list"])
+            .noting(format!("look for data sources of {}", address.name));
+        let removal = Step::by_hand("take those data sources, and nothing else, out of the state");
+        let steps = scene.around_state_commands(address, vec![list, removal]);
+        return diagnosis
+            .noting(["tfguard could not read the state".into()])
+            .then(steps);
+    }
+    let removals = data.chunks(ADDRESSES_PER_COMMAND).map(|chunk| {
+        scene.commands.terraform(
+            &["state", "rm"]
+                .into_iter()
+                .chain(chunk.iter().map(String::as_str))
+                .collect::<Vec<_>>(),
+        )
+    });
+    let steps = if data.is_empty() {
+        vec![scene.commands.init()]
+    } else {
+        scene.around_state_commands(address, removals.collect())
+    };
+    let forgetting = data
+        .chunks(ADDRESSES_PER_COMMAND)
+        .map(|chunk| Action::ForgetDataSources(chunk.into()));
+    let cure = fixes
+        .into_iter()
+        .collect::<Option<Vec<Fix>>>()
+        .map(|fixes| {
+            fixes
+                .into_iter()
+                .map(Action::Edit)
+                .chain(scene.unlocking(address))
+                .chain(forgetting)
+                .chain([Action::Init])
+                .collect::<Vec<_>>()
+        });
+    diagnosis.then(steps).cured_by(cure.unwrap_or_default())
+}

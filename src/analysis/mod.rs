@@ -1,0 +1,5 @@
+//! Facts in, values out. Nothing here reads the disk or starts a process.
+
+pub mod diagnose;
+pub mod pin;
+pub mod rules;

@@ -1,0 +1,104 @@
+//! What a rule reports.
+
+use std::path::PathBuf;
+
+use crate::edit::Fix;
+use crate::hcl::{Place, ReadError};
+use crate::model::Address;
+use crate::policy::Level;
+
+#[derive(Clone)]
+pub struct Finding {
+    pub rule: &'static str,
+    pub level: Level,
+    pub path: PathBuf,
+    pub line: usize,
+    /// `None` for a file that could not be read.
+    pub place: Option<Place>,
+    pub message: String,
+    pub provider: Option<Address>,
+    pub notes: Vec<String>,
+    pub help: Option<String>,
+    pub fix: Option<Fix>,
+}
+
+impl Finding {
+    pub fn unreadable(ReadError { path, line, cause }: ReadError) -> Self {
+        let (place, provider, help, fix) = (None, None, None, None);
+        Self {
+            rule: "",
+            level: Level::Off,
+            path,
+            line,
+            place,
+            message: cause,
+            provider,
+            notes: Vec::new(),
+            help,
+            fix,
+        }
+    }
+
+    pub fn at(place: Place, message: impl Into<String>) -> Self {
+        let finding = Self::unreadable(place.error(message));
+        Self {
+            place: Some(place),
+            ..finding
+        }
+    }
+
+    pub fn about(self, provider: &Address) -> Self {
+        Self {
+            provider: Some(provider.clone()),
+            ..self
+        }
+    }
+
+    pub fn noting(mut self, notes: impl IntoIterator<Item = String>) -> Self {
+        self.notes.extend(notes);
+        self
+    }
+
+    /// Adds a team's reason, as part of the message so that every format carries it.
+    pub fn because(mut self, reason: Option<String>) -> Self {
+        self.message
+            .extend(reason.map(|reason| format!(": {}", reason.trim())));
+        self
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        Self {
+            help: Some(help.into()),
+            ..self
+        }
+    }
+
+    pub fn fixed_by(self, fix: Option<Fix>) -> Self {
+        Self { fix, ..self }
+    }
+
+    pub fn is(&self, rule: &super::Rule) -> bool {
+        self.rule == rule.name
+    }
+
+    fn identity(&self) -> impl Ord {
+        (
+            self.path.as_os_str(),
+            self.line,
+            self.place.as_ref().map(|place| place.span),
+            self.rule,
+            &self.provider,
+        )
+    }
+}
+
+/// Several roots can find one fault in a module that they share. The gravest report of it stays.
+pub fn sort_and_merge(findings: &mut Vec<Finding>) {
+    let rank = |finding: &Finding| (std::cmp::Reverse(finding.level), finding.fix.is_none());
+    findings.sort_by(|a, b| {
+        a.identity()
+            .cmp(&b.identity())
+            .then_with(|| rank(a).cmp(&rank(b)))
+    });
+    findings.dedup_by(|a, b| a.identity() == b.identity());
+}

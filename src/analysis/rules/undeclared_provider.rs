@@ -1,0 +1,66 @@
+use super::{Context, Finding, Rule, missing_source};
+use crate::analysis::pin::{Subject, floor};
+use crate::edit::Fix;
+use crate::model::{Project, Role};
+use crate::rewrite::requirements;
+use crate::schema;
+use crate::text;
+
+pub static RULE: Rule = Rule {
+    name: "undeclared-provider",
+    summary: "A reusable module states no version of a provider that it uses.",
+    page: r#"
+```hcl
+variable "name" {}
+resource "random_pet" "this" {}   # no required_providers entry with a version
+```
+
+Callers cannot tell which releases the module was written for. A reusable module states a floor
+with `>=` and leaves the cap to its roots.
+
+`tfguard fix` writes the floor where the policy, a caller or the catalog tells one, and
+`tfguard fix --resolve` asks Terraform for the rest.
+"#,
+    check,
+};
+
+fn check(context: &Context) -> Vec<Finding> {
+    let module = context.project.module();
+    let is_undeclared = |subject: &&Subject| {
+        let means_another =
+            |caller: &&Project| missing_source::reports(&caller.tree, module, subject.address);
+        !subject.need.is_pinned()
+            && subject.need.first().0 == 0
+            && schema::archived(subject.address).is_none()
+            && schema::moved_to(subject.address).is_none()
+            && !subject.terms().is_denied()
+            && !context.callers.iter().any(means_another)
+    };
+    let finding = |subject: &Subject| {
+        let (address, place) = (subject.address, subject.need.first().1);
+        let floor = floor(subject, context.callers);
+        let fix = floor.as_ref().and_then(|floor| {
+            let edits = requirements::constrain(module, address, &address.name, floor)?;
+            let file = text::path(&edits[0].place.file.path);
+            Some(Fix::safe(
+                format!("declared {address} as \"{floor}\" in {file}"),
+                edits,
+            ))
+        });
+        let floor = floor.map_or("a `>=` version".into(), |floor| format!("\"{floor}\""));
+        let finding = Finding::at(
+            place.clone(),
+            format!("this module states no version of {address}"),
+        );
+        finding
+            .about(address)
+            .help(format!("give it {floor} in required_providers"))
+            .fixed_by(fix)
+    };
+    context
+        .subjects()
+        .filter(|_| context.role == Role::Reusable)
+        .filter(is_undeclared)
+        .map(finding)
+        .collect()
+}

@@ -1,0 +1,64 @@
+use super::{Context, Finding, Rule};
+use crate::analysis::pin::{Choice, Subject};
+use crate::schema;
+
+pub static RULE: Rule = Rule {
+    name: "unpinned-provider",
+    summary: "A root leaves the version of a provider open.",
+    page: r#"
+```hcl
+module "dns" {              # uses helm, which this root never constrains
+  source = "./modules/dns"
+}
+```
+
+Terraform takes the newest release that fits, so the next major reaches this root on the day it
+ships. A root needs its own constraint for every provider that it or a module below it uses.
+
+`init` and `plan` through tfguard write the pin, and so does `tfguard fix`. Where no lock file,
+policy or catalog entry tells a version, `tfguard fix --resolve` asks Terraform.
+"#,
+    check,
+};
+
+fn check(context: &Context) -> Vec<Finding> {
+    let is_unpinned = |subject: &&Subject| {
+        !subject.need.is_pinned() && schema::archived(subject.address).is_none()
+    };
+    context
+        .root_subjects()
+        .filter(is_unpinned)
+        .filter(|subject| !subject.terms().is_denied())
+        .map(finding)
+        .collect()
+}
+
+fn finding(subject: &Subject) -> Finding {
+    let (tree, address) = (&subject.project.tree, subject.address);
+    let (node, place) = subject.need.first();
+    let user = if node > 0 {
+        format!(", which {} uses,", tree.nodes[node].name())
+    } else {
+        String::new()
+    };
+    let finding = Finding::at(
+        tree.seen_from_top(node, place),
+        format!("{address}{user} is not pinned"),
+    )
+    .about(address);
+    match subject.choose() {
+        // A module that was not read may rule out any version but the locked one.
+        Choice::Pin(pin)
+            if tree.is_complete() || subject.selected().is_some_and(|locked| pin.constraint.admits(locked)) =>
+        {
+            let fix = subject.pinning(&pin.constraint).map(|fix| fix.because(&pin.why));
+            finding
+                .help(format!("pin it to \"{}\" in required_providers", pin.constraint))
+                .noting([pin.why])
+                .fixed_by(fix)
+        }
+        Choice::Blocked(why) => finding.noting([why]),
+        _ => finding
+            .help("give it a version in required_providers; `tfguard init` and `tfguard fix --resolve` choose one"),
+    }
+}

@@ -1,0 +1,68 @@
+use super::{Context, Finding, Rule};
+use crate::edit::{Edit, Fix};
+use crate::model::{Entry, Project};
+
+pub static RULE: Rule = Rule {
+    name: "unused-provider",
+    summary: "Nothing in the tree needs a provider that an entry requires.",
+    page: r#"
+```hcl
+terraform {
+  required_providers {
+    null = { source = "hashicorp/null" }   # the last null_resource is gone
+  }
+}
+```
+
+An entry makes Terraform install its provider even when nothing uses it. The rule is silent while a
+called module has not been downloaded, and while a local state still holds the provider's resources.
+
+Delete the entry once its resources are destroyed. `tfguard fix --unsafe` does.
+"#,
+    check,
+};
+
+pub fn removal(entry: &Entry) -> Option<Fix> {
+    let summary = format!("removed the entry for {} at {}", entry.address, entry.place);
+    Some(Fix::changing_plans(
+        summary,
+        vec![Edit::remove(entry.item())?],
+    ))
+}
+
+fn is_unused(project: &Project, entry: &Entry) -> bool {
+    project
+        .tree
+        .needs
+        .get(&entry.address)
+        .is_some_and(|need| need.uses.is_empty() && need.entries.iter().all(|(node, _)| *node == 0))
+        && !entry.has_aliases
+        && !project.module().mentions(&entry.local_name)
+        && project.local_state().is_none_or(|state| {
+            state
+                .of(&entry.address)
+                .all(|resource| !resource.is_managed)
+        })
+}
+
+fn check(Context { project, .. }: &Context) -> Vec<Finding> {
+    let finding = |entry: &Entry| {
+        let finding = Finding::at(
+            entry.place.clone(),
+            format!("nothing uses {}", entry.address),
+        );
+        finding
+            .about(&entry.address)
+            .help("delete the entry")
+            .fixed_by(removal(entry))
+    };
+    let entries = project
+        .module()
+        .entries
+        .iter()
+        .filter(|_| project.tree.is_complete());
+    entries
+        .filter(|entry| is_unused(project, entry))
+        .map(finding)
+        .collect()
+}

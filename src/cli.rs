@@ -1,0 +1,154 @@
+//! Sends a command line to the real binary, or to one of tfguard's own commands.
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
+
+use crate::commands::{
+    self, ExitStatus, about, check, explain, fix, heal, policy, rules, shim, upgrade,
+};
+
+/// Routing compares with these, as building the parser would slow every other command.
+const OWN_WORDS: [&str; 10] = [
+    "check",
+    "fix",
+    "explain",
+    "heal",
+    "upgrade",
+    "policy",
+    "rules",
+    "about",
+    "completions",
+    "help",
+];
+const FOUND_ERRORS: u8 = 1;
+const FAILED: u8 = 2;
+
+const VARIABLES: &str = "\
+Any other command goes to the real binary. init and plan get their providers pinned first, and a
+failure is followed by its cure.
+
+Variables:
+  TFGUARD_TERRAFORM  The real binary. Default: the first terraform, then tofu, on PATH
+  TFGUARD_MODE       fix (default), enforce, warn or off
+  TFGUARD_POLICY     The organisation's policy file
+  TFGUARD_REPORT     A file for the JSON report of a guarded run
+  TFGUARD_LOG        A tracing filter, such as debug";
+
+/// A drop-in terraform that pins providers, applies a team's policy and names the cure for a failure
+#[derive(Parser)]
+#[command(name = "tfguard", after_help = VARIABLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Judge every module below the paths; needs no Terraform
+    Check(check::Options),
+    /// Write pins and safe fixes
+    Fix(fix::Options),
+    /// Diagnose a saved log
+    Explain(explain::Options),
+    /// Run init, validate or plan, apply the cure, and repeat until it passes
+    Heal(heal::Options),
+    /// Move one provider in every root below the paths
+    Upgrade(upgrade::Options),
+    /// Show or draft the policy
+    #[command(subcommand)]
+    Policy(policy::Command),
+    /// List the rules, or show one's page
+    Rules(rules::Options),
+    /// Show tfguard's version and the binary that it found
+    About(about::Options),
+    /// Print a completion script for tfguard's own commands
+    Completions { shell: clap_complete::Shell },
+}
+
+/// `global` is what came before the command.
+fn run(command: Command, global: Vec<OsString>) -> Result<ExitStatus> {
+    // These two print commands, which must carry the user's `-chdir`.
+    let keeps_chdir = matches!(command, Command::Explain(_) | Command::Heal(_));
+    if !keeps_chdir {
+        commands::change_dir(&global)?;
+    }
+    match command {
+        Command::Check(options) => return check::run(options),
+        Command::Fix(options) => return fix::run(options),
+        Command::Explain(options) => return explain::run(options, global),
+        Command::Heal(options) => return heal::run(options, global),
+        Command::Upgrade(options) => return upgrade::run(options),
+        Command::Policy(command) => policy::run(command)?,
+        Command::Rules(options) => rules::run(options)?,
+        Command::About(options) => about::run(options, Cli::command())?,
+        Command::Completions { shell } => print_completions(shell)?,
+    }
+    Ok(ExitStatus::Success)
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Result<()> {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "tfguard", &mut script);
+    commands::print(&String::from_utf8_lossy(&script))
+}
+
+fn start_logging() {
+    let Some(Ok(filter)) = commands::log_filter().map(|text| text.parse::<Targets>()) else {
+        return;
+    };
+    tracing_subscriber::registry()
+        .with(tracing_subscriber::fmt::layer().with_writer(std::io::stderr))
+        .with(filter)
+        .init();
+}
+
+pub fn main() -> ExitCode {
+    start_logging();
+    let mut arguments = std::env::args_os();
+    let program = arguments.next().unwrap_or_default();
+    let mut arguments: Vec<OsString> = arguments.collect();
+
+    let link = shim::called_as(&program);
+    let global_count = arguments
+        .iter()
+        .take_while(|argument| argument.as_encoded_bytes().starts_with(b"-chdir="))
+        .count();
+    let is_own_command = arguments
+        .get(global_count)
+        .is_some_and(|word| OWN_WORDS.iter().any(|own| word == own));
+    // A shell that asks for completions passes words too.
+    if link.is_some() || !is_own_command || shim::is_completing() {
+        return shim::run(arguments, link);
+    }
+
+    let own_arguments = arguments.split_off(global_count);
+    let cli = Cli::parse_from(["tfguard".into()].into_iter().chain(own_arguments));
+    match run(cli.command, arguments) {
+        Ok(ExitStatus::Success) => ExitCode::SUCCESS,
+        Ok(ExitStatus::Failure) => ExitCode::from(FOUND_ERRORS),
+        Err(error) => commands::exit_after(&error, FAILED),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn routing_knows_every_command() {
+        let mut parser = super::Cli::command();
+        parser.build();
+        assert_eq!(
+            parser
+                .get_subcommands()
+                .map(clap::Command::get_name)
+                .collect::<Vec<_>>(),
+            super::OWN_WORDS
+        );
+    }
+}

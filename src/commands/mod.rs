@@ -1,0 +1,69 @@
+//! The order of steps in each command.
+
+pub mod about;
+pub mod check;
+pub mod explain;
+pub mod fix;
+pub mod heal;
+pub mod policy;
+mod repository;
+pub mod rules;
+pub mod shim;
+pub mod upgrade;
+
+use std::ffi::OsString;
+use std::io::{ErrorKind, Write};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+
+use crate::model::Invocation;
+use crate::report::console;
+use crate::sys::{self, environment};
+
+/// How one of tfguard's own commands ended, when it could do its job.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ExitStatus {
+    Success,
+    /// It found errors, or something is still blocked.
+    Failure,
+}
+
+impl ExitStatus {
+    fn failure_if(has_failed: bool) -> Self {
+        if has_failed {
+            Self::Failure
+        } else {
+            Self::Success
+        }
+    }
+}
+
+/// Writes to stdout. A reader that has seen enough, as `head` does, is no failure.
+pub fn print(text: &str) -> Result<()> {
+    match anstream::stdout().write_all(text.as_bytes()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        written => written.context("cannot write the output"),
+    }
+}
+
+/// Follows the `-chdir` among the arguments that came before a command.
+pub fn change_dir(global_arguments: &[OsString]) -> Result<()> {
+    let Some(dir) = Invocation::parse(global_arguments.to_vec()).chdir else {
+        return Ok(());
+    };
+    std::env::set_current_dir(&dir).with_context(|| format!("cannot change to {}", dir.display()))
+}
+
+pub fn log_filter() -> Option<String> {
+    environment::variable("TFGUARD_LOG")?.into_string().ok()
+}
+
+/// Ends a command that could not do its job. After a signal, tfguard dies by that signal.
+pub fn exit_after(error: &anyhow::Error, code: u8) -> ExitCode {
+    if let Some(signal) = sys::interruption() {
+        return sys::die_by(signal);
+    }
+    console::say(&format!("{error:#}"));
+    ExitCode::from(code)
+}

@@ -1,0 +1,136 @@
+//! Applies fixes until none is left.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::Survey;
+use crate::analysis::pin::{Choice, Subject};
+use crate::analysis::rules::Finding;
+use crate::edit::{Draft, Fix};
+use crate::model::{Loader, Role};
+use crate::report::{Edited, Report, console};
+use crate::schema;
+use crate::sys::interruption;
+use crate::terraform::{Binary, PluginCache, download_modules, resolve};
+use crate::text;
+
+impl Survey {
+    /// The edits, and a report of them and of what is left. Nothing is written.
+    pub fn fix(&self, with_unsafe: bool) -> Result<(Draft, Report)> {
+        let folders: HashSet<&Path> = self.sites.iter().map(|site| site.dir.as_path()).collect();
+        let is_wanted = |fix: &&Fix| {
+            (fix.is_safe || with_unsafe)
+                && fix.edits.iter().all(|edit| {
+                    edit.place
+                        .file
+                        .path
+                        .parent()
+                        .is_some_and(|dir| folders.contains(dir))
+                })
+        };
+        let (mut draft, mut edits, mut done) = (Draft::default(), Vec::new(), HashSet::new());
+        loop {
+            let mut report = self.facts(&draft.loader).report();
+            let wanted = report
+                .findings
+                .iter()
+                .filter_map(|finding| Some((finding, finding.fix.as_ref().filter(is_wanted)?)));
+            // A fix that comes back unchanged has no effect, and would never end.
+            let is_new = |(_, fix): &(&Finding, &Fix)| {
+                !done.contains(&(fix.summary.clone(), fix.place().span))
+            };
+            let (mut fixes, refused): (Vec<_>, Vec<_>) = wanted
+                .filter(is_new)
+                .partition(|(_, fix)| fix.refusal().is_none());
+            if fixes.is_empty() {
+                let reasons: BTreeSet<String> = refused
+                    .iter()
+                    .filter_map(|(_, fix)| fix.refusal())
+                    .collect();
+                report
+                    .notes
+                    .extend(reasons.into_iter().map(|why| format!("not fixed: {why}")));
+                return Ok((draft, Report { edits, ..report }));
+            }
+            fixes.sort_by_key(|(finding, _)| &finding.provider);
+            let applied = draft.apply(fixes.iter().map(|(_, fix)| *fix))?;
+            for ((finding, fix), _) in fixes
+                .into_iter()
+                .zip(applied)
+                .filter(|(_, is_applied)| *is_applied)
+            {
+                done.insert((fix.summary.clone(), fix.place().span));
+                edits.push(Edited::new(fix, finding.provider.as_ref()));
+            }
+        }
+    }
+
+    /// Asks Terraform for the modules and the versions that nothing else tells.
+    pub fn resolve(&mut self, binary: &Binary) -> Result<()> {
+        self.flavor = Some(binary.flavor);
+        let (loader, cache, mut answers) = (Loader::default(), PluginCache::new()?, HashMap::new());
+        let roles = self.facts(&loader).roles();
+        for (site, role) in self.sites.iter_mut().zip(roles) {
+            let mut project = site.project(&loader, self.flavor);
+            if role == Role::Root && !project.tree.missing.is_empty() {
+                console::say(&format!(
+                    "fetching the modules of {}",
+                    text::path(&site.dir)
+                ));
+                site.downloads = warn_of_failure(download_modules(binary, &site.dir))?;
+                project = site.project(&loader, self.flavor);
+            }
+            for subject in project
+                .tree
+                .needs
+                .keys()
+                .filter_map(|address| Subject::new(&project, &site.policy, address))
+            {
+                let (address, wanted) = (
+                    subject.address,
+                    subject.need.constraint().and(&subject.allowed()),
+                );
+                let is_open = !subject.need.is_pinned()
+                    && subject.selected().is_none()
+                    && matches!(subject.choose(), Choice::Unknown);
+                if !is_open
+                    || subject.terms().is_denied()
+                    || schema::archived(address).is_some()
+                    || !wanted.is_satisfiable()
+                {
+                    continue;
+                }
+                let question = (address.clone(), wanted.to_string());
+                if !answers.contains_key(&question) {
+                    console::say(&format!(
+                        "asking {} for a release of {address}",
+                        binary.flavor.command()
+                    ));
+                    answers.insert(
+                        question.clone(),
+                        warn_of_failure(resolve(binary, address, &wanted, &cache))?,
+                    );
+                }
+                site.resolved.extend(
+                    answers[&question]
+                        .clone()
+                        .map(|version| (address.clone(), version)),
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+/// One folder's or provider's failure does not hold up the others.
+fn warn_of_failure<T>(result: Result<T>) -> Result<Option<T>> {
+    match result {
+        Err(error) if interruption().is_none() => {
+            console::say(&format!("{error:#}"));
+            Ok(None)
+        }
+        other => other.map(Some),
+    }
+}

@@ -1,0 +1,201 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Obstacles, Verdict, plan};
+use crate::analysis::diagnose::Commands;
+use crate::analysis::pin::Subject;
+use crate::commands::repository::{Site, Survey};
+use crate::commands::{ExitStatus, print};
+use crate::model::{Address, Invocation, Loader, Role};
+use crate::report::console;
+use crate::sys::interruption;
+use crate::terraform::{Binary, Lab, download_modules};
+use crate::text;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The provider, such as hashicorp/helm or helm
+    provider: String,
+    /// Folders to search for roots
+    #[arg(default_value = ".", value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Move the pin to this major. Without it, the pin stays
+    #[arg(long, value_name = "MAJOR")]
+    to: Option<u64>,
+    /// Show the changes as a diff, and write nothing
+    #[arg(long)]
+    diff: bool,
+}
+
+struct Row {
+    root: String,
+    result: &'static str,
+    detail: String,
+}
+
+impl Options {
+    /// `None` if the root does not use the provider.
+    fn upgrade(&self, site: &mut Site, binary: &Binary, lab: &mut Lab) -> Result<Option<Row>> {
+        let (loader, root) = (Loader::default(), text::path(&site.dir));
+        let named = Address::parse(&self.provider, binary.flavor);
+        let is_it =
+            |address: &&Address| Some(*address) == named.as_ref() || address.name == self.provider;
+        let mut project = site.project(&loader, Some(binary.flavor));
+        // A lock file lists every provider of the tree, so it can spare the download.
+        let may_use_it = project.lock.is_none()
+            || project
+                .all_locked()
+                .map(|(address, _)| address)
+                .chain(project.tree.needs.keys())
+                .any(|address| is_it(&address));
+        if !project.tree.missing.is_empty() && may_use_it {
+            site.downloads = Some(download_modules(binary, &site.dir)?);
+            project = site.project(&loader, Some(binary.flavor));
+        }
+        let addresses: Vec<&Address> = project.tree.needs.keys().filter(is_it).collect();
+        ensure!(
+            addresses.len() < 2,
+            "{} may mean {}; give the namespace",
+            self.provider,
+            text::list(&addresses)
+        );
+        let Some(subject) = addresses
+            .first()
+            .and_then(|address| Subject::new(&project, &site.policy, address))
+        else {
+            return Ok(None);
+        };
+        let from = project
+            .locked(subject.address)
+            .map_or("nothing locked".into(), |locked| locked.version.to_string());
+        Ok(Some(match plan(lab, &subject, self.to)? {
+            Verdict::Moved {
+                to,
+                draft,
+                has_lost_hashes,
+            } => {
+                if self.diff {
+                    print(&draft.diff())
+                } else {
+                    draft.write_locking()
+                }?;
+                if has_lost_hashes && !self.diff {
+                    let invocation = Invocation::parse(vec![format!("-chdir={root}").into()]);
+                    console::lost_hashes(
+                        subject.address,
+                        Commands {
+                            flavor: binary.flavor,
+                            invocation: &invocation,
+                        }
+                        .relock(subject.address),
+                    );
+                }
+                Row {
+                    root,
+                    result: if self.diff { "would move" } else { "moved" },
+                    detail: format!("{from} -> {to}"),
+                }
+            }
+            Verdict::AlreadyThere(detail) => Row {
+                root,
+                result: "already there",
+                detail,
+            },
+            Verdict::Blocked(obstacles) => blocked(root, &obstacles)?,
+        }))
+    }
+}
+
+fn blocked(root: String, obstacles: &Obstacles) -> Result<Row> {
+    let mut listing = format!("{} is blocked\n", text::inert(&root));
+    for (title, lines) in obstacles.groups() {
+        listing += &format!("  {title}:\n");
+        listing.extend(
+            lines
+                .iter()
+                .map(|line| format!("    {}\n", text::inert(line))),
+        );
+    }
+    print(&(listing + "\n"))?;
+    let summary = |(title, lines): (&str, &Vec<String>)| match &lines[..] {
+        [only] if title == "other" => only.clone(),
+        _ => format!("{title} ({})", lines.len()),
+    };
+    Ok(Row {
+        root,
+        result: "blocked",
+        detail: obstacles
+            .groups()
+            .map(summary)
+            .collect::<Vec<_>>()
+            .join(", "),
+    })
+}
+
+fn table(rows: &[Row]) -> String {
+    let head = Row {
+        root: "root".into(),
+        result: "result",
+        detail: "detail".into(),
+    };
+    let width = rows
+        .iter()
+        .chain([&head])
+        .map(|row| text::inert(&row.root).chars().count())
+        .max()
+        .unwrap_or(0);
+    let line = |row: &Row| {
+        format!(
+            "{:width$}  {:13}  {}\n",
+            text::inert(&row.root),
+            row.result,
+            text::inert(&row.detail)
+        )
+    };
+    [&head].into_iter().chain(rows).map(line).collect()
+}
+
+pub fn run(options: Options) -> Result<ExitStatus> {
+    let binary = Binary::find(None)?;
+    Address::parse(&options.provider, binary.flavor)
+        .with_context(|| format!("{:?} is not a provider's address", options.provider))?;
+    let mut survey = Survey::of(&options.paths)?;
+    survey.flavor = Some(binary.flavor);
+    let roles = survey.facts(&Loader::default()).roles();
+    let roots: Vec<&mut Site> = survey
+        .sites
+        .iter_mut()
+        .zip(roles)
+        .filter(|(_, role)| *role == Role::Root)
+        .map(|(site, _)| site)
+        .collect();
+    let (total, mut lab, mut rows) = (roots.len(), Lab::new(&binary)?, Vec::new());
+    for (index, site) in roots.into_iter().enumerate() {
+        console::say(&format!(
+            "[{}/{total}] {}",
+            index + 1,
+            text::path(&site.dir)
+        ));
+        match options.upgrade(site, &binary, &mut lab) {
+            Ok(row) => rows.extend(row),
+            Err(error) if interruption().is_some() => return Err(error),
+            Err(error) => rows.push(blocked(
+                text::path(&site.dir),
+                &Obstacles::other(format!("{error:#}")),
+            )?),
+        }
+        site.downloads = None;
+    }
+    ensure!(!rows.is_empty(), "no root here uses {}", options.provider);
+    print(&table(&rows))?;
+    if rows.iter().any(|row| row.result == "moved") {
+        console::say(&format!(
+            "run `{} init` in each root that moved, and read its plan",
+            binary.flavor.command()
+        ));
+    }
+    Ok(ExitStatus::failure_if(
+        rows.iter().any(|row| row.result == "blocked"),
+    ))
+}

@@ -1,0 +1,5 @@
+//! Turns an intent, such as "pin this provider", into edits.
+
+pub mod lock;
+pub mod requirements;
+pub mod template_file;

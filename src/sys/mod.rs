@@ -1,0 +1,10 @@
+//! What differs by platform: processes, signals, terminals, locks and file modes.
+
+pub mod environment;
+mod process;
+mod relay;
+mod signals;
+mod watchdog;
+
+pub use process::{Finished, Output, die_by, exit_like, run_supervised};
+pub use signals::{interruption, unless_interrupted};

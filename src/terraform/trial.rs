@@ -1,0 +1,115 @@
+//! Tries a release of one provider in a scratch copy, with Terraform as the resolver and the judge.
+
+use std::collections::HashMap;
+
+use anyhow::{Context, Result, ensure};
+
+use super::scratch_copy::Shadow;
+use super::{Binary, Output, PluginCache, supervise};
+use crate::analysis::pin::Subject;
+use crate::edit::{Draft, Fix};
+use crate::model::{Address, Diagnostic, Locked, Project};
+use crate::rewrite::lock;
+use crate::version::{Constraint, Version};
+
+pub struct Lab<'a> {
+    binary: &'a Binary,
+    cache: PluginCache,
+    /// A release from the cache gets one platform's hash only, so its first entry's hashes are kept.
+    first_entries: HashMap<(Address, Version), Locked>,
+}
+
+/// A copy of the project in which `init` has selected the provider afresh.
+pub struct Selection {
+    shadow: Shadow,
+    pub locked: Locked,
+}
+
+impl<'a> Lab<'a> {
+    pub fn new(binary: &'a Binary) -> Result<Self> {
+        Ok(Self {
+            binary,
+            cache: PluginCache::new()?,
+            first_entries: HashMap::new(),
+        })
+    }
+
+    /// Selects under `pin`, in the place of the root's own constraints. `None` if no release fits.
+    pub fn select(&mut self, subject: &Subject, pin: &Constraint) -> Result<Option<Selection>> {
+        let (project, address) = (subject.project, subject.address);
+        let repinning = subject
+            .repinning(pin)
+            .with_context(|| format!("cannot write a pin for {address}"))?;
+        let unlocking = project
+            .locked(address)
+            .map(|locked| Fix::safe("", vec![lock::drop_entry(locked)]));
+        let mut draft = Draft::default();
+        draft.apply([&repinning].into_iter().chain(&unlocking))?;
+        let shadow = Shadow::of(project, &draft)?;
+        let outcome = supervise(
+            self.cache
+                .errand(self.binary, &shadow.dir, &["init", "-backend=false"]),
+            Output::Captured,
+        )?;
+        let is_absent = |error: &Diagnostic| {
+            error.says_any(&[
+                "no available releases match",
+                "does not have a package available",
+                "is not compatible with",
+            ]) && error.providers(project.flavor).first() == Some(address)
+        };
+        if outcome.errors().iter().any(is_absent) {
+            return Ok(None);
+        }
+        ensure!(
+            outcome.status.success(),
+            "init fails in a scratch copy: {}",
+            outcome.complaint()
+        );
+        let locked = Project::read(&shadow.dir, project.flavor)
+            .locked(address)
+            .context("init wrote no lock file")?
+            .clone();
+        self.first_entries
+            .entry((address.clone(), locked.version.clone()))
+            .or_insert_with(|| locked.clone());
+        Ok(Some(Selection { shadow, locked }))
+    }
+
+    /// The errors of `validate`.
+    pub fn validate(&self, selection: &Selection) -> Result<Vec<Diagnostic>> {
+        let outcome = supervise(
+            self.cache
+                .errand(self.binary, &selection.shadow.dir, &["validate", "-json"]),
+            Output::Captured,
+        )?;
+        let errors = outcome.errors();
+        ensure!(
+            outcome.status.success() == errors.is_empty(),
+            "validate fails in a scratch copy: {}",
+            outcome.complaint()
+        );
+        Ok(errors)
+    }
+
+    pub fn hashes(&self, address: &Address, version: &Version) -> Vec<String> {
+        self.first_entries[&(address.clone(), version.clone())].hashes()
+    }
+
+    /// The block for the user's lock file.
+    pub fn lock_entry(&self, address: &Address, Selection { locked, .. }: &Selection) -> String {
+        let hashes = |locked: &Locked| {
+            locked
+                .item()
+                .get("hashes")
+                .map(|hashes| hashes.source().into_owned())
+        };
+        match (
+            hashes(locked),
+            hashes(&self.first_entries[&(address.clone(), locked.version.clone())]),
+        ) {
+            (Some(own), Some(first)) => locked.text().replace(&own, &first),
+            _ => locked.text(),
+        }
+    }
+}
