@@ -5,9 +5,9 @@ use std::sync::LazyLock;
 
 use crate::analysis::diagnose::{self, Commands};
 use crate::analysis::rules::Context;
-use crate::edit::Draft;
+use crate::edit::PendingEdits;
 use crate::hcl::File;
-use crate::model::{Flavor, Invocation, ModuleSource, Project, Role, errors_in};
+use crate::model::{Invocation, ModuleSource, Project, Role, Tool, errors_in};
 use crate::policy::{Policy, PolicyStore};
 use crate::report::{Format, Report, console};
 use crate::version::Constraint;
@@ -26,10 +26,10 @@ pub fn scanner(bytes: &[u8]) {
                 continue;
             }
         };
-        let mut draft = Draft::default();
-        draft.loader.assume(file);
+        let mut pending = PendingEdits::default();
+        pending.loader.assume(file);
         // A call would lead out of the input, to the files of this machine.
-        let module = draft.loader.module(&DIR, Flavor::Terraform);
+        let module = pending.loader.module(&DIR, Tool::Terraform);
         if module
             .calls
             .iter()
@@ -37,10 +37,10 @@ pub fn scanner(bytes: &[u8]) {
         {
             continue;
         }
-        let project = Project::load(&draft.loader, &DIR, Flavor::Terraform, false);
+        let project = Project::load(&pending.loader, &DIR, Tool::Terraform, false);
         let findings = Context::new(&project, &POLICY, Role::Root, &[]).findings();
         let _refused_is_fine =
-            draft.apply(findings.iter().filter_map(|finding| finding.fix.as_ref()));
+            pending.apply(findings.iter().filter_map(|finding| finding.fix.as_ref()));
         Report {
             findings,
             ..Report::default()
@@ -52,7 +52,7 @@ pub fn scanner(bytes: &[u8]) {
 /// Any log can be read and diagnosed, and the advice holds no control character.
 pub fn output(log: &str) {
     let commands = Commands {
-        flavor: Flavor::Terraform,
+        tool: Tool::Terraform,
         invocation: &Invocation::default(),
     };
     for diagnosis in diagnose::diagnose_log(&commands, &errors_in(log)) {

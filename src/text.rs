@@ -55,7 +55,7 @@ pub fn hcl_string(text: &str) -> String {
 }
 
 /// Text for one line of a terminal or CI log: control characters are spelt out.
-pub fn inert(text: &str) -> Cow<'_, str> {
+pub fn escape_controls(text: &str) -> Cow<'_, str> {
     if !text.contains(char::is_control) {
         return text.into();
     }

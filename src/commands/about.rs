@@ -52,6 +52,6 @@ pub fn run(Options { man }: Options, parser: clap::Command) -> Result<()> {
     super::print(&format!(
         "tfguard {}\n{}\n",
         env!("CARGO_PKG_VERSION"),
-        text::inert(&binary)
+        text::escape_controls(&binary)
     ))
 }

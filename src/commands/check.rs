@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::ExitStatus;
-use super::repository::Survey;
+use super::repository::Repository;
 use crate::model::Loader;
 use crate::report::Format;
 
@@ -17,8 +17,8 @@ pub struct Options {
 }
 
 pub fn run(Options { paths, format }: Options) -> Result<ExitStatus> {
-    let (survey, loader) = (Survey::of(&paths)?, Loader::default());
-    let facts = survey.facts(&loader);
+    let (repository, loader) = (Repository::discover(&paths)?, Loader::default());
+    let facts = repository.facts(&loader);
     let report = facts.report();
     super::print(&report.render(format))?;
     // The process is about to end, and freeing every file would take a tenth of its time.

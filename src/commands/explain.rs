@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 
 use super::ExitStatus;
-use crate::analysis::diagnose::{self, Commands, Diagnosis, Scene};
-use crate::model::{Diagnostic, Flavor, Invocation, Loader, Project, errors_in};
+use crate::analysis::diagnose::{self, Commands, Diagnosis, FailureContext};
+use crate::model::{Diagnostic, Invocation, Loader, Project, Tool, errors_in};
 use crate::policy::PolicyStore;
 use crate::report::{Format, Report, console};
 use crate::terraform::{Binary, pull_state};
@@ -58,25 +58,28 @@ fn is_at_hand(project: &Project, errors: &[Diagnostic]) -> bool {
             .as_ref()
             .is_none_or(|(file, _)| project.dir().join(file).exists())
     };
-    project.module().folder.holds_a_module(project.flavor) && errors.iter().all(has_file)
+    project.module().folder.holds_a_module(project.tool) && errors.iter().all(has_file)
 }
 
 fn diagnoses(log: &str, errors: &[Diagnostic], invocation: &Invocation) -> Result<Vec<Diagnosis>> {
     let dir = invocation.dir().context("cannot open the folder")?;
-    let named = [Flavor::Tofu, Flavor::Terraform]
+    let named = [Tool::Tofu, Tool::Terraform]
         .into_iter()
-        .find(|flavor| errors.iter().any(|error| error.says(flavor.host())));
-    let flavor = named
-        .or(log.contains("OpenTofu").then_some(Flavor::Tofu))
-        .unwrap_or_else(|| Project::guess_flavor(&Loader::default(), &dir));
-    let (project, commands) = (Project::read(&dir, flavor), Commands { flavor, invocation });
+        .find(|tool| errors.iter().any(|error| error.says(tool.host())));
+    let tool = named
+        .or(log.contains("OpenTofu").then_some(Tool::Tofu))
+        .unwrap_or_else(|| Project::guess_tool(&Loader::default(), &dir));
+    let (project, commands) = (Project::read(&dir, tool), Commands { tool, invocation });
     if !is_at_hand(&project, errors) {
         return Ok(diagnose::diagnose_log(&commands, errors));
     }
     let policy = PolicyStore::default().policy_for(&dir)?;
-    let pull = || pull_state(&Binary::find(Some(flavor)).ok()?, &project, invocation);
+    let pull = || pull_state(&Binary::find(Some(tool)).ok()?, &project, invocation);
     Ok(diagnose::for_people(
-        diagnose::diagnose(&Scene::new(&project, &policy, invocation, &pull), errors),
+        diagnose::diagnose(
+            &FailureContext::new(&project, &policy, invocation, &pull),
+            errors,
+        ),
         &commands,
     ))
 }
@@ -102,8 +105,8 @@ pub fn run(Options { log, format }: Options, mut global: Vec<OsString>) -> Resul
         )?,
     }
     match errors.len() {
-        0 => console::say("the log holds no error of Terraform's"),
-        count if report.diagnoses.is_empty() => console::say(&format!(
+        0 => console::print_status("the log holds no error of Terraform's"),
+        count if report.diagnoses.is_empty() => console::print_status(&format!(
             "nothing to add to the log's {}",
             text::count(count, "error")
         )),

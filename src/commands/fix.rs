@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::ExitStatus;
-use super::repository::Survey;
+use super::repository::Repository;
 use crate::edit::is_lost_race;
 use crate::model::Loader;
 use crate::report::{Format, console};
@@ -32,21 +32,21 @@ pub struct Options {
 }
 
 pub fn run(options: Options) -> Result<ExitStatus> {
-    let mut survey = Survey::of(&options.paths)?;
+    let mut repository = Repository::discover(&options.paths)?;
     if options.resolve {
-        survey.resolve(&Binary::find(None)?)?;
+        repository.resolve(&Binary::find(None)?)?;
     }
     if options.diff {
-        let (draft, _) = survey.fix(options.with_unsafe)?;
-        super::print(&draft.diff())?;
+        let (pending, _) = repository.fix(options.with_unsafe)?;
+        super::print(&pending.diff())?;
         return Ok(ExitStatus::failure_if(
-            survey.facts(&Loader::default()).report().has_errors(),
+            repository.facts(&Loader::default()).report().has_errors(),
         ));
     }
     let mut attempts = 1..ATTEMPTS;
     let report = loop {
-        let (draft, report) = survey.fix(options.with_unsafe)?;
-        match draft.write_locking() {
+        let (pending, report) = repository.fix(options.with_unsafe)?;
+        match pending.write_locking() {
             Err(error) if is_lost_race(&error) && attempts.next().is_some() => {}
             written => break written.map(|()| report)?,
         }

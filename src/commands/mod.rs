@@ -64,6 +64,6 @@ pub fn exit_after(error: &anyhow::Error, code: u8) -> ExitCode {
     if let Some(signal) = sys::interruption() {
         return sys::die_by(signal);
     }
-    console::say(&format!("{error:#}"));
+    console::print_status(&format!("{error:#}"));
     ExitCode::from(code)
 }

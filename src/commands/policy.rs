@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result, ensure};
 
 use crate::analysis::pin::around;
-use crate::commands::repository::Survey;
+use crate::commands::repository::Repository;
 use crate::edit::replace_file;
-use crate::model::{Address, Loader};
+use crate::model::{Loader, ProviderAddress};
 use crate::policy::{POLICY_FILE, PinStyle, PolicyStore};
 use crate::report::console;
 use crate::text;
@@ -29,7 +29,7 @@ pub enum Command {
     },
 }
 
-fn provider_block(address: &Address, versions: &BTreeSet<&Version>) -> Option<String> {
+fn provider_block(address: &ProviderAddress, versions: &BTreeSet<&Version>) -> Option<String> {
     let (lowest, highest) = (versions.first()?, versions.last()?);
     let allow = Constraint::at_least(&series_start(lowest))
         .and(&Constraint::below(&next_breaking(highest)));
@@ -45,9 +45,9 @@ fn provider_block(address: &Address, versions: &BTreeSet<&Version>) -> Option<St
 }
 
 fn draft(dir: PathBuf) -> Result<String> {
-    let survey = Survey::of(&[dir])?;
-    let facts = survey.facts(&Loader::default());
-    let mut locked: BTreeMap<&Address, BTreeSet<&Version>> = BTreeMap::new();
+    let repository = Repository::discover(&[dir])?;
+    let facts = repository.facts(&Loader::default());
+    let mut locked: BTreeMap<&ProviderAddress, BTreeSet<&Version>> = BTreeMap::new();
     for (address, entry) in facts
         .projects
         .iter()
@@ -84,7 +84,7 @@ pub fn run(command: Command) -> Result<()> {
             );
             replace_file(&path, None, draft(dir)?.as_bytes())
                 .with_context(|| format!("cannot write {}", text::path(&path)))?;
-            console::say(&format!(
+            console::print_status(&format!(
                 "wrote {}; `tfguard check` shows what it asks of each module",
                 text::path(&path)
             ));

@@ -1,7 +1,7 @@
 //! Adds and removes text so that it looks as if the file's author had typed it.
 
 use super::Edit;
-use crate::hcl::{File, Item, Place, Span, Value};
+use crate::hcl::{File, Item, Location, Span, Value};
 use crate::text;
 
 /// The blanks that start the line, if nothing else precedes the offset on it.
@@ -52,12 +52,15 @@ pub fn append_to_block(block: Item, lines: &str) -> Vec<Edit> {
     let lines: String = lines.lines().map(indent).collect();
     let (start, brace) = (body.start() + 1, body.end() - 1);
     if own_line_indent(file, brace).is_some() {
-        return vec![Edit::before(&file.place(file.line_around(brace)), lines)];
+        return vec![Edit::insert_before(
+            &file.location(file.line_around(brace)),
+            lines,
+        )];
     }
     let inside = &file.bytes[start..brace];
     let content_end = start + inside.trim_ascii_end().len();
     let mut edits = vec![Edit::replace(
-        file.place(Span::new(content_end, brace)),
+        file.location(Span::new(content_end, brace)),
         format!("\n{lines}{outer}"),
     )];
     if let Some(only) = block
@@ -67,7 +70,10 @@ pub fn append_to_block(block: Item, lines: &str) -> Vec<Edit> {
         .filter(|&only| file.line_of(only) == file.line_of(start))
     {
         let gap = Span::new(start + file.bytes[start..only].trim_ascii_end().len(), only);
-        edits.push(Edit::replace(file.place(gap), format!("\n{outer}{unit}")));
+        edits.push(Edit::replace(
+            file.location(gap),
+            format!("\n{outer}{unit}"),
+        ));
     }
     edits
 }
@@ -87,8 +93,8 @@ pub fn add_member(object: Value, after: &str, key: &str, value: &str) -> Option<
     else {
         let brace = object.span.end() - 1;
         return Some(match own_line_indent(file, brace) {
-            Some(indent) => Edit::before(
-                &file.place(file.line_around(brace)),
+            Some(indent) => Edit::insert_before(
+                &file.location(file.line_around(brace)),
                 format!("{indent}  {member}\n"),
             ),
             None => {
@@ -97,7 +103,7 @@ pub fn add_member(object: Value, after: &str, key: &str, value: &str) -> Option<
                         .trim_ascii_end()
                         .len();
                 Edit::replace(
-                    file.place(Span::new(content_end, brace)),
+                    file.location(Span::new(content_end, brace)),
                     format!(" {member} "),
                 )
             }
@@ -111,16 +117,16 @@ pub fn add_member(object: Value, after: &str, key: &str, value: &str) -> Option<
         comment.is_empty() || comment.starts_with(b"#") || comment.starts_with(b"//");
     Some(match own_line_indent(file, last_key.span.start()) {
         Some(indent) if file.is_json => {
-            Edit::after(&last_value.place(), format!(",\n{indent}{member}"))
+            Edit::insert_after(&last_value.location(), format!(",\n{indent}{member}"))
         }
-        Some(indent) if ends_its_line => Edit::after(
-            &file.place(line),
+        Some(indent) if ends_its_line => Edit::insert_after(
+            &file.location(line),
             format!(
                 "{indent}{member}{}\n",
                 if rest.starts_with(b",") { "," } else { "" }
             ),
         ),
-        _ => Edit::after(&last_value.place(), format!(", {member}")),
+        _ => Edit::insert_after(&last_value.location(), format!(", {member}")),
     })
 }
 
@@ -138,13 +144,13 @@ pub fn append_to_file(file: &std::sync::Arc<File>, block: &str) -> Edit {
         2usize.saturating_sub(newlines)
     };
     Edit::replace(
-        file.place(Span::at(file.bytes.len())),
+        file.location(Span::empty(file.bytes.len())),
         "\n".repeat(gap) + block,
     )
 }
 
-pub fn remove(place: &Place) -> Edit {
-    let (file, span) = (&place.file, place.span);
+pub fn remove(location: &Location) -> Edit {
+    let (file, span) = (&location.file, location.span);
     let (first, last) = (file.line_around(span.start()), file.line_around(span.end()));
     let (before, after) = (
         &file.bytes[first.start()..span.start()],
@@ -182,5 +188,5 @@ pub fn remove(place: &Place) -> Edit {
                     .count(),
         ),
     };
-    Edit::replace(file.place(removed), "")
+    Edit::replace(file.location(removed), "")
 }

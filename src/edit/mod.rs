@@ -5,32 +5,38 @@ pub mod layout;
 mod pending;
 mod write;
 
-pub use pending::{Change, Draft};
+pub use pending::{Change, PendingEdits};
 pub use write::{FolderLock, is_lost_race, refusal, replace_file};
 
-use crate::hcl::{Item, Place, Span};
+use crate::hcl::{Item, Location, Span};
 
 /// Replaces the bytes at a place. Line ends in `text` become the file's own.
 #[derive(Clone, Debug)]
 pub struct Edit {
-    pub place: Place,
+    pub location: Location,
     pub text: String,
 }
 
 impl Edit {
-    pub fn replace(place: Place, text: impl Into<String>) -> Self {
+    pub fn replace(location: Location, text: impl Into<String>) -> Self {
         Self {
-            place,
+            location,
             text: text.into(),
         }
     }
 
-    pub fn before(place: &Place, text: impl Into<String>) -> Self {
-        Self::replace(place.file.place(Span::at(place.span.start())), text)
+    pub fn insert_before(location: &Location, text: impl Into<String>) -> Self {
+        Self::replace(
+            location.file.location(Span::empty(location.span.start())),
+            text,
+        )
     }
 
-    pub fn after(place: &Place, text: impl Into<String>) -> Self {
-        Self::replace(place.file.place(Span::at(place.span.end())), text)
+    pub fn insert_after(location: &Location, text: impl Into<String>) -> Self {
+        Self::replace(
+            location.file.location(Span::empty(location.span.end())),
+            text,
+        )
     }
 
     /// Takes an item out of a file in native syntax. A comment beside it stays.
@@ -75,12 +81,14 @@ impl Fix {
         }
     }
 
-    pub fn place(&self) -> &Place {
-        &self.edits[0].place
+    pub fn location(&self) -> &Location {
+        &self.edits[0].location
     }
 
     /// Why one of its files must not be written.
     pub fn refusal(&self) -> Option<String> {
-        self.edits.iter().find_map(|edit| refusal(&edit.place.file))
+        self.edits
+            .iter()
+            .find_map(|edit| refusal(&edit.location.file))
     }
 }

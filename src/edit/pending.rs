@@ -41,7 +41,10 @@ impl Change {
             text::without_secrets(&before),
             text::without_secrets(&after),
         );
-        let (old_name, new_name) = (text::inert(&old_name), format!("b/{}", text::inert(&path)));
+        let (old_name, new_name) = (
+            text::escape_controls(&old_name),
+            format!("b/{}", text::escape_controls(&path)),
+        );
         similar::TextDiff::from_lines(&*before, &*after)
             .unified_diff()
             .header(&old_name, &new_name)
@@ -65,7 +68,7 @@ impl Change {
 }
 
 #[derive(Default)]
-pub struct Draft {
+pub struct PendingEdits {
     /// Reads the files as they will be.
     pub loader: Loader,
     changes: BTreeMap<PathBuf, Change>,
@@ -104,9 +107,9 @@ fn rejected_blocks(file: &Arc<File>, other: &Arc<File>) -> usize {
 }
 
 fn edited(file: &Arc<File>, mut edits: Vec<&Edit>) -> Result<Arc<File>> {
-    edits.sort_by_key(|edit| edit.place.span);
+    edits.sort_by_key(|edit| edit.location.span);
     ensure!(
-        edits.is_sorted_by(|a, b| a.place.span.end() <= b.place.span.start()),
+        edits.is_sorted_by(|a, b| a.location.span.end() <= b.location.span.start()),
         "its parts overlap"
     );
     let line_end = if file.slice(file.line_span(1)).ends_with(b"\r\n") {
@@ -116,7 +119,7 @@ fn edited(file: &Arc<File>, mut edits: Vec<&Edit>) -> Result<Arc<File>> {
     };
     let replacements = edits.iter().map(|edit| {
         (
-            edit.place.span,
+            edit.location.span,
             edit.text.replace("\r\n", "\n").replace('\n', line_end),
         )
     });
@@ -136,31 +139,31 @@ fn edited(file: &Arc<File>, mut edits: Vec<&Edit>) -> Result<Arc<File>> {
     Ok(after)
 }
 
-impl Draft {
+impl PendingEdits {
     /// Applies each fix that touches no earlier one, and says which did.
     /// The others must be worked out again from the new text.
     pub fn apply<'a>(&mut self, fixes: impl IntoIterator<Item = &'a Fix>) -> Result<Vec<bool>> {
         let mut by_file: BTreeMap<&Path, (BTreeSet<Span>, Vec<&Edit>)> = BTreeMap::new();
         let mut applied = Vec::new();
         for fix in fixes {
-            let touches_another = fix.edits.iter().any(|Edit { place, .. }| {
-                let Some((taken, _)) = by_file.get(place.file.path.as_path()) else {
+            let touches_another = fix.edits.iter().any(|Edit { location, .. }| {
+                let Some((taken, _)) = by_file.get(location.file.path.as_path()) else {
                     return false;
                 };
                 taken
-                    .range(..Span::at(place.span.end() + 1))
+                    .range(..Span::empty(location.span.end() + 1))
                     .next_back()
-                    .is_some_and(|span| span.end() >= place.span.start())
+                    .is_some_and(|span| span.end() >= location.span.start())
             });
             applied.push(!touches_another);
             for edit in fix.edits.iter().filter(|_| !touches_another) {
-                let (taken, edits) = by_file.entry(&edit.place.file.path).or_default();
-                taken.insert(edit.place.span);
+                let (taken, edits) = by_file.entry(&edit.location.file.path).or_default();
+                taken.insert(edit.location.span);
                 edits.push(edit);
             }
         }
         for (path, (_, edits)) in by_file {
-            let file = &edits[0].place.file;
+            let file = &edits[0].location.file;
             let after = edited(file, edits)
                 .with_context(|| format!("an edit to {} was abandoned", text::path(path)))?;
             self.loader.assume(after.clone());

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use super::{File, Node, Place, Span, Value};
+use super::{File, Location, Node, Span, Value};
 
 #[derive(Clone, Copy)]
 pub struct Item<'a> {
@@ -118,17 +118,17 @@ impl<'a> Item<'a> {
     }
 
     /// The name with its labels. In JSON they lie apart, so the last one stands for all.
-    pub fn head(self) -> Place {
+    pub fn head(self) -> Location {
         let name = self.node().name;
         let last = self.labels().last().copied().unwrap_or(name);
-        self.file.place(if self.file.is_json {
+        self.file.location(if self.file.is_json {
             last
         } else {
             name.to(last)
         })
     }
 
-    pub fn whole(self) -> Place {
-        self.file.place(self.head().span.to(self.node().value))
+    pub fn whole(self) -> Location {
+        self.file.location(self.head().span.to(self.node().value))
     }
 }

@@ -40,7 +40,7 @@ impl Span {
             end: end as u32,
         }
     }
-    pub fn at(offset: usize) -> Self {
+    pub fn empty(offset: usize) -> Self {
         Self::new(offset, offset)
     }
     pub fn start(self) -> usize {
@@ -229,8 +229,8 @@ impl File {
         self.line_span(self.line_of(offset))
     }
 
-    pub fn place(self: &Arc<Self>, span: Span) -> Place {
-        Place {
+    pub fn location(self: &Arc<Self>, span: Span) -> Location {
+        Location {
             file: self.clone(),
             span,
         }
@@ -238,12 +238,12 @@ impl File {
 }
 
 #[derive(Clone, Debug)]
-pub struct Place {
+pub struct Location {
     pub file: Arc<File>,
     pub span: Span,
 }
 
-impl Place {
+impl Location {
     pub fn line(&self) -> usize {
         self.file.line_of(self.span.start())
     }
@@ -261,7 +261,7 @@ impl Place {
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "{}:{}", text::path(&self.file.path), self.line())
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use hcl_edit::expr::Expression;
 use hcl_edit::template::Element;
 
-use super::{File, Kind, Lexer, Place, Span, Token, json};
+use super::{File, Kind, Lexer, Location, Span, Token, json};
 
 /// hcl-edit is quadratic in an object's keys, and no constant of interest is longer than this.
 const MAX_CONSTANT_BYTES: usize = 16 << 10;
@@ -50,8 +50,8 @@ impl<'a> Value<'a> {
         String::from_utf8_lossy(self.bytes())
     }
 
-    pub fn place(self) -> Place {
-        self.file.place(self.span)
+    pub fn location(self) -> Location {
+        self.file.location(self.span)
     }
 
     /// The tokens of native syntax, without comments.

@@ -4,12 +4,12 @@ use std::fmt;
 use std::path::Path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Flavor {
+pub enum Tool {
     Terraform,
     Tofu,
 }
 
-impl Flavor {
+impl Tool {
     pub fn of_program(program: &Path) -> Self {
         let is_tofu = program
             .file_name()
@@ -40,19 +40,19 @@ impl Flavor {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Address {
+pub struct ProviderAddress {
     pub name: String,
     pub namespace: String,
     /// `None` is the running tool's own registry.
     pub host: Option<String>,
 }
 
-impl Address {
-    pub fn parse(source: &str, flavor: Flavor) -> Option<Self> {
+impl ProviderAddress {
+    pub fn parse(source: &str, tool: Tool) -> Option<Self> {
         let source = source.to_lowercase();
         let (host, namespace, name) = match source.split('/').collect::<Vec<_>>()[..] {
-            [name] => (flavor.host(), "hashicorp", name),
-            [namespace, name] => (flavor.host(), namespace, name),
+            [name] => (tool.host(), "hashicorp", name),
+            [namespace, name] => (tool.host(), namespace, name),
             [host, namespace, name] => (host.trim_end_matches(":443"), namespace, name),
             _ => return None,
         };
@@ -66,7 +66,7 @@ impl Address {
             || Self {
                 name: name.into(),
                 namespace: namespace.into(),
-                host: (host != flavor.host()).then(|| host.into()),
+                host: (host != tool.host()).then(|| host.into()),
             },
         )
     }
@@ -92,19 +92,19 @@ impl Address {
     pub fn is_public(&self) -> bool {
         self.host
             .as_deref()
-            .is_none_or(|host| host == Flavor::Terraform.host() || host == Flavor::Tofu.host())
+            .is_none_or(|host| host == Tool::Terraform.host() || host == Tool::Tofu.host())
     }
 
-    pub fn host(&self, flavor: Flavor) -> &str {
-        self.host.as_deref().unwrap_or(flavor.host())
+    pub fn host(&self, tool: Tool) -> &str {
+        self.host.as_deref().unwrap_or(tool.host())
     }
 
-    pub fn in_full(&self, flavor: Flavor) -> String {
-        format!("{}/{}/{}", self.host(flavor), self.namespace, self.name)
+    pub fn in_full(&self, tool: Tool) -> String {
+        format!("{}/{}/{}", self.host(tool), self.namespace, self.name)
     }
 }
 
-impl fmt::Display for Address {
+impl fmt::Display for ProviderAddress {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         if let Some(host) = &self.host {
             write!(f, "{host}/")?;

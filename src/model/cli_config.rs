@@ -2,17 +2,17 @@
 
 use std::path::PathBuf;
 
-use super::{Address, Flavor};
+use super::{ProviderAddress, Tool};
 use crate::hcl::{File, Item};
 use crate::sys::environment;
 use crate::text;
 
-fn path(flavor: Flavor) -> Option<PathBuf> {
+fn path(tool: Tool) -> Option<PathBuf> {
     let named = ["TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG"]
         .into_iter()
         .find_map(environment::variable);
     let in_home = |name| Some(std::env::home_dir()?.join(name)).filter(|path| path.exists());
-    let tofu = || in_home(".tofurc").filter(|_| flavor == Flavor::Tofu);
+    let tofu = || in_home(".tofurc").filter(|_| tool == Tool::Tofu);
     named
         .map(PathBuf::from)
         .or_else(tofu)
@@ -20,14 +20,14 @@ fn path(flavor: Flavor) -> Option<PathBuf> {
 }
 
 /// The flag that makes `providers lock` use the mirror that `init` installs a provider from.
-pub fn mirror_flag(address: &Address, flavor: Flavor) -> Option<String> {
-    let file = File::read(&path(flavor)?).ok()?;
+pub fn mirror_flag(address: &ProviderAddress, tool: Tool) -> Option<String> {
+    let file = File::read(&path(tool)?).ok()?;
     let lists_it = |method: Item, key| {
         let is_match = |pattern: &str| {
             let parts = [
                 address.name.as_str(),
                 &address.namespace,
-                address.host(flavor),
+                address.host(tool),
             ];
             pattern
                 .rsplit('/')

@@ -1,44 +1,44 @@
 //! The things that a module says about providers and other modules.
 
-use super::{Address, Flavor, ModuleSource};
-use crate::hcl::{Item, Place, ReadError, Value};
+use super::{ModuleSource, ProviderAddress, Tool};
+use crate::hcl::{Item, Location, ReadError, Value};
 use crate::version::Constraint;
 
 /// A written provider constraint.
 #[derive(Clone, Debug)]
 pub struct VersionSite {
     /// The value, with its quotes.
-    pub place: Place,
+    pub location: Location,
     pub constraint: Constraint,
 }
 
 impl VersionSite {
     pub(super) fn read(value: Value) -> Result<Self, ReadError> {
-        let place = value.place();
+        let location = value.location();
         let text = value
             .string()
-            .ok_or_else(|| place.error("a provider's version must be a plain string"))?;
+            .ok_or_else(|| location.error("a provider's version must be a plain string"))?;
         Ok(Self {
-            constraint: Constraint::parse(&text).map_err(|cause| place.error(cause))?,
-            place,
+            constraint: Constraint::parse(&text).map_err(|cause| location.error(cause))?,
+            location,
         })
     }
 }
 
 /// An entry of `required_providers`.
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct RequiredProvider {
     pub local_name: String,
-    pub address: Address,
-    pub source: Option<Place>,
+    pub address: ProviderAddress,
+    pub source: Option<Location>,
     pub version: Option<VersionSite>,
     pub has_aliases: bool,
-    pub place: Place,
+    pub location: Location,
     index: usize,
 }
 
-impl Entry {
-    pub(super) fn read(item: Item, flavor: Flavor) -> Result<Self, ReadError> {
+impl RequiredProvider {
+    pub(super) fn read(item: Item, tool: Tool) -> Result<Self, ReadError> {
         let (local_name, value) = (item.name().into_owned(), item.value());
         let members = value.members();
         let member = |name| {
@@ -54,29 +54,29 @@ impl Entry {
             Some(value)
         };
         let address = match member("source") {
-            None => Address::implied(&local_name),
+            None => ProviderAddress::implied(&local_name),
             Some(source) => (source
                 .string()
-                .and_then(|text| Address::parse(&text, flavor)))
+                .and_then(|text| ProviderAddress::parse(&text, tool)))
             .ok_or_else(|| {
                 source
-                    .place()
+                    .location()
                     .error("a provider's source must be a string like \"hashicorp/aws\"")
             })?,
         };
         Ok(Self {
             address,
-            source: member("source").map(Value::place),
+            source: member("source").map(Value::location),
             version: version.map(VersionSite::read).transpose()?,
             has_aliases: member("configuration_aliases").is_some(),
-            place: item.head(),
+            location: item.head(),
             index: item.index,
             local_name,
         })
     }
 
     pub fn item(&self) -> Item<'_> {
-        self.place.file.item(self.index)
+        self.location.file.item(self.index)
     }
 }
 
@@ -84,7 +84,7 @@ impl Entry {
 #[derive(Clone, Debug)]
 pub struct Use {
     pub local_name: String,
-    pub place: Place,
+    pub location: Location,
     index: usize,
 }
 
@@ -98,7 +98,7 @@ impl Use {
         };
         (!local_name.is_empty()).then(|| Self {
             local_name,
-            place: block.head(),
+            location: block.head(),
             index: block.index,
         })
     }
@@ -108,13 +108,13 @@ impl Use {
         let local_name = type_prefix(import_target(block)?.split('.').next()?);
         (local_name != "module").then(|| Self {
             local_name,
-            place: block.head(),
+            location: block.head(),
             index: block.index,
         })
     }
 
     pub fn item(&self) -> Item<'_> {
-        self.place.file.item(self.index)
+        self.location.file.item(self.index)
     }
 }
 
@@ -154,10 +154,10 @@ pub(super) fn local_name_in(reference: Value) -> String {
 pub struct Call {
     pub name: String,
     pub source: ModuleSource,
-    pub source_place: Place,
+    pub source_location: Location,
     /// The text of `version`; `Some(None)` if it is an expression.
     pub version: Option<Option<String>>,
-    pub place: Place,
+    pub location: Location,
     index: usize,
 }
 
@@ -166,14 +166,14 @@ impl Call {
         let mut call = Self {
             name,
             source: ModuleSource::Computed,
-            source_place: block.head(),
+            source_location: block.head(),
             version: None,
-            place: block.head(),
+            location: block.head(),
             index: block.index,
         };
         block
             .get("source")
-            .ok_or_else(|| call.place.error("this module has no source"))?;
+            .ok_or_else(|| call.location.error("this module has no source"))?;
         call.take_arguments_of(block);
         Ok(call)
     }
@@ -187,7 +187,7 @@ impl Call {
         };
         if let Some(source) = block.get("source") {
             self.source = constant(source).map_or(ModuleSource::Computed, ModuleSource::parse);
-            self.source_place = source.place();
+            self.source_location = source.location();
         }
         if let Some(version) = block
             .get("version")
@@ -203,6 +203,6 @@ impl Call {
     }
 
     pub fn item(&self) -> Item<'_> {
-        self.place.file.item(self.index)
+        self.location.file.item(self.index)
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
-use super::{Address, Flavor};
+use super::{ProviderAddress, Tool};
 use crate::text::{self, pattern};
 
 /// What follows an error without a frame is cut off here, as nothing marks its end.
@@ -40,14 +40,14 @@ impl Diagnostic {
     }
 
     /// The providers that the error names, in order.
-    pub fn providers(&self, flavor: Flavor) -> Vec<Address> {
+    pub fn providers(&self, tool: Tool) -> Vec<ProviderAddress> {
         let named = pattern!(
             r#"(?:[Pp]rovider|installing|package for) "?((?:[\w.-]+(?::[0-9]+)?/)?[\w-]+/[\w-]+)"#
         );
         let mut seen = HashSet::new();
         let addresses = named
             .captures_iter(&self.text)
-            .filter_map(|found| Address::parse(&found[1], flavor));
+            .filter_map(|found| ProviderAddress::parse(&found[1], tool));
         addresses
             .filter(|address| seen.insert(address.clone()))
             .collect()
@@ -55,11 +55,11 @@ impl Diagnostic {
 
     /// The summary and the place. The detail may quote values, so it stays out.
     pub fn brief(&self) -> String {
-        let place = self
+        let location = self
             .location
             .as_ref()
             .map(|(file, line)| format!(" at {file}:{line}"));
-        text::without_secrets(&self.summary).into_owned() + &place.unwrap_or_default()
+        text::without_secrets(&self.summary).into_owned() + &location.unwrap_or_default()
     }
 
     fn from_json(json: &Value) -> Option<Self> {

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use super::{Flavor, LOCK_FILE};
+use super::{LOCK_FILE, Tool};
 
 const ENDINGS: [&str; 4] = [".tf", ".tf.json", ".tofu", ".tofu.json"];
 
@@ -95,16 +95,16 @@ impl Folder {
         self.has(LOCK_FILE).then(|| self.path.join(LOCK_FILE))
     }
 
-    pub fn configuration_files(&self, flavor: Flavor) -> impl Iterator<Item = PathBuf> {
+    pub fn configuration_files(&self, tool: Tool) -> impl Iterator<Item = PathBuf> {
         let has_tofu_twin = |stem: &[u8], ending: &str| {
             self.has(
                 &(String::from_utf8_lossy(stem).into_owned() + &ending.replace(".tf", ".tofu")),
             )
         };
-        let is_loaded = move |name: &&OsString| match (stem_and_ending(name), flavor) {
+        let is_loaded = move |name: &&OsString| match (stem_and_ending(name), tool) {
             (None, _) => false,
-            (Some((_, ending)), Flavor::Terraform) => ending.starts_with(".tf"),
-            (Some((stem, ending)), Flavor::Tofu) => {
+            (Some((_, ending)), Tool::Terraform) => ending.starts_with(".tf"),
+            (Some((stem, ending)), Tool::Tofu) => {
                 ending.starts_with(".tofu") || !has_tofu_twin(stem, ending)
             }
         };
@@ -114,19 +114,19 @@ impl Folder {
             .map(|name| self.path.join(name))
     }
 
-    pub fn holds_a_module(&self, flavor: Flavor) -> bool {
-        self.configuration_files(flavor).next().is_some()
+    pub fn holds_a_module(&self, tool: Tool) -> bool {
+        self.configuration_files(tool).next().is_some()
     }
 
     /// Test files, relative to the folder.
-    pub fn test_files(&self, flavor: Flavor) -> Vec<PathBuf> {
+    pub fn test_files(&self, tool: Tool) -> Vec<PathBuf> {
         let endings = [
             ".tftest.hcl",
             ".tftest.json",
             ".tofutest.hcl",
             ".tofutest.json",
         ];
-        let endings = &endings[..if flavor == Flavor::Tofu { 4 } else { 2 }];
+        let endings = &endings[..if tool == Tool::Tofu { 4 } else { 2 }];
         let mut files: Vec<PathBuf> = self.files_ending_in(endings).map(PathBuf::from).collect();
         if self.has("tests")
             && let Ok(tests) = Self::list(&self.path.join("tests"))

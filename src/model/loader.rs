@@ -5,7 +5,7 @@ use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::{Flavor, Folder, Module};
+use super::{Folder, Module, Tool};
 use crate::hcl::{File, ReadError};
 
 /// Computes each value once, even when threads ask for it at the same time.
@@ -34,7 +34,7 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
 pub struct Loader {
     unwritten: BTreeMap<PathBuf, Arc<File>>,
     folders: Memo<PathBuf, Result<Arc<Folder>, ReadError>>,
-    modules: Memo<(PathBuf, Flavor), Arc<Module>>,
+    modules: Memo<(PathBuf, Tool), Arc<Module>>,
     real_paths: Memo<PathBuf, Option<PathBuf>>,
 }
 
@@ -43,8 +43,8 @@ impl Loader {
     pub fn assume(&mut self, file: Arc<File>) {
         let dir = file.path.parent().unwrap_or(&file.path).to_path_buf();
         let modules = self.modules.0.get_mut().expect("no thread panicked");
-        for flavor in [Flavor::Terraform, Flavor::Tofu] {
-            modules.remove(&(dir.clone(), flavor));
+        for tool in [Tool::Terraform, Tool::Tofu] {
+            modules.remove(&(dir.clone(), tool));
         }
         self.folders
             .0
@@ -83,20 +83,20 @@ impl Loader {
         })
     }
 
-    pub fn module(&self, dir: &Path, flavor: Flavor) -> Arc<Module> {
-        self.modules.get((dir.into(), flavor), || {
+    pub fn module(&self, dir: &Path, tool: Tool) -> Arc<Module> {
+        self.modules.get((dir.into(), tool), || {
             Arc::new(match self.folder(dir) {
                 Ok(folder) => {
                     let files = folder
-                        .configuration_files(flavor)
+                        .configuration_files(tool)
                         .map(|path| self.file(&path))
                         .collect();
-                    Module::new(folder, files, flavor)
+                    Module::new(folder, files, tool)
                 }
                 Err(error) => {
                     let mut empty = Folder::default();
                     empty.path = dir.into();
-                    Module::new(Arc::new(empty), vec![Err(error)], flavor)
+                    Module::new(Arc::new(empty), vec![Err(error)], tool)
                 }
             })
         })

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{Address, Flavor};
-use crate::hcl::{File, Item, Place, ReadError};
+use super::{ProviderAddress, Tool};
+use crate::hcl::{File, Item, Location, ReadError};
 use crate::version::{Version, parse_version};
 
 pub const LOCK_FILE: &str = ".terraform.lock.hcl";
@@ -13,13 +13,13 @@ pub const LOCK_FILE: &str = ".terraform.lock.hcl";
 pub struct Locked {
     pub version: Version,
     /// The provider's whole block.
-    pub place: Place,
+    pub location: Location,
     index: usize,
 }
 
 impl Locked {
     pub fn item(&self) -> Item<'_> {
-        self.place.file.item(self.index)
+        self.location.file.item(self.index)
     }
 
     pub fn hashes(&self) -> Vec<String> {
@@ -48,21 +48,21 @@ impl Locked {
     }
 
     pub fn text(&self) -> String {
-        String::from_utf8_lossy(self.place.file.slice(self.place.span)).into()
+        String::from_utf8_lossy(self.location.file.slice(self.location.span)).into()
     }
 }
 
 #[derive(Clone, Debug)]
 pub struct Lock {
     pub file: Arc<File>,
-    pub providers: BTreeMap<Address, Locked>,
+    pub providers: BTreeMap<ProviderAddress, Locked>,
 }
 
 impl Lock {
-    pub fn read(file: Arc<File>, flavor: Flavor) -> Result<Self, ReadError> {
+    pub fn read(file: Arc<File>, tool: Tool) -> Result<Self, ReadError> {
         let mut providers = BTreeMap::new();
         for block in file.items().blocks("provider") {
-            let address = Address::parse(&block.label(0), flavor);
+            let address = ProviderAddress::parse(&block.label(0), tool);
             let version = block
                 .get("version")
                 .and_then(|version| parse_version(&version.string()?));
@@ -75,7 +75,7 @@ impl Lock {
                 address,
                 Locked {
                     version,
-                    place: block.whole(),
+                    location: block.whole(),
                     index: block.index,
                 },
             );
@@ -84,9 +84,9 @@ impl Lock {
     }
 
     /// The entry that the other tool wrote for this provider, which the running one ignores.
-    pub fn foreign_entry(&self, address: &Address, flavor: Flavor) -> Option<&Locked> {
-        let twin = Address {
-            host: Some(flavor.other().host().into()),
+    pub fn foreign_entry(&self, address: &ProviderAddress, tool: Tool) -> Option<&Locked> {
+        let twin = ProviderAddress {
+            host: Some(tool.other().host().into()),
             ..address.clone()
         };
         self.providers

@@ -16,9 +16,9 @@ mod references;
 mod state;
 mod tree;
 
-pub use address::{Address, Flavor};
+pub use address::{ProviderAddress, Tool};
 pub use cli_config::mirror_flag;
-pub use declarations::{Call, Entry, VersionSite};
+pub use declarations::{Call, RequiredProvider, VersionSite};
 pub use diagnostic::{Diagnostic, errors_in};
 pub use folder::{Folder, is_configuration, is_override, repository_top, terragrunt_unit};
 pub use invocation::Invocation;
@@ -29,4 +29,4 @@ pub use module_source::ModuleSource;
 pub use project::{Project, Role};
 pub use references::Reference;
 pub use state::{Backend, State, StateResource};
-pub use tree::{Need, Node, Tree};
+pub use tree::{Node, ProviderRequirement, Tree};

@@ -6,8 +6,8 @@ use std::sync::{Arc, OnceLock};
 
 use super::declarations::{Use, import_target, local_name_in};
 use super::folder::is_override;
-use super::{Address, Call, Entry, Flavor, Folder, Reference, VersionSite};
-use crate::hcl::{File, Item, Place, ReadError};
+use super::{Call, Folder, ProviderAddress, Reference, RequiredProvider, Tool, VersionSite};
+use crate::hcl::{File, Item, Location, ReadError};
 
 /// Providers are looked up by a scan, so the rules take time with the square of this.
 const MAX_PROVIDERS: usize = 1000;
@@ -18,7 +18,7 @@ pub struct Module {
     /// Ordinary files first, then override files.
     pub files: Vec<Arc<File>>,
     pub errors: Vec<ReadError>,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<RequiredProvider>,
     pub uses: Vec<Use>,
     /// `version` in provider blocks, by local name.
     pub block_versions: Vec<(String, VersionSite)>,
@@ -44,7 +44,7 @@ impl Module {
     pub(super) fn new(
         folder: Arc<Folder>,
         files: Vec<Result<Arc<File>, ReadError>>,
-        flavor: Flavor,
+        tool: Tool,
     ) -> Self {
         let mut module = Self {
             folder,
@@ -58,7 +58,7 @@ impl Module {
         for file in &files {
             let overrides = is_override(&file.path);
             for block in file.items().filter(|item| item.is_block()) {
-                module.read_block(block, overrides, flavor);
+                module.read_block(block, overrides, tool);
             }
         }
         module.files = files;
@@ -71,14 +71,18 @@ impl Module {
         let entries = self
             .entries
             .iter()
-            .map(|entry| (&entry.local_name, &entry.place));
+            .map(|entry| (&entry.local_name, &entry.location));
         let mut names = HashSet::new();
-        let firsts = entries.chain(self.uses.iter().map(|used| (&used.local_name, &used.place)));
-        if let Some((_, place)) = firsts
+        let firsts = entries.chain(
+            self.uses
+                .iter()
+                .map(|used| (&used.local_name, &used.location)),
+        );
+        if let Some((_, location)) = firsts
             .filter(|(name, _)| names.insert(*name))
             .nth(MAX_PROVIDERS)
         {
-            self.errors.push(place.error(format!(
+            self.errors.push(location.error(format!(
                 "this module has more than the limit of {MAX_PROVIDERS} providers"
             )));
             (self.entries, self.uses, self.block_versions) = Default::default();
@@ -89,7 +93,7 @@ impl Module {
         read.map_err(|error| self.errors.push(error)).ok()
     }
 
-    fn read_block(&mut self, block: Item, overrides: bool, flavor: Flavor) {
+    fn read_block(&mut self, block: Item, overrides: bool, tool: Tool) {
         match &*block.name() {
             "terraform" => {
                 for item in block
@@ -97,7 +101,7 @@ impl Module {
                     .blocks("required_providers")
                     .flat_map(Item::items)
                 {
-                    let Some(entry) = self.keep(Entry::read(item, flavor)) else {
+                    let Some(entry) = self.keep(RequiredProvider::read(item, tool)) else {
                         continue;
                     };
                     if overrides {
@@ -170,7 +174,7 @@ impl Module {
     }
 
     /// Where to report what the module as a whole lacks.
-    pub fn heading(&self) -> Option<Place> {
+    pub fn heading(&self) -> Option<Location> {
         let first = || self.files.iter().flat_map(|file| file.items()).next();
         self.blocks("terraform")
             .next()
@@ -228,19 +232,19 @@ impl Module {
             .last()
     }
 
-    pub fn entry(&self, local_name: &str) -> Option<&Entry> {
+    pub fn entry(&self, local_name: &str) -> Option<&RequiredProvider> {
         self.entries
             .iter()
             .find(|entry| entry.local_name == local_name)
     }
 
-    pub fn entry_for(&self, address: &Address) -> Option<&Entry> {
+    pub fn entry_for(&self, address: &ProviderAddress) -> Option<&RequiredProvider> {
         self.entries.iter().find(|entry| entry.address == *address)
     }
 
-    pub fn address_of(&self, local_name: &str) -> Address {
+    pub fn address_of(&self, local_name: &str) -> ProviderAddress {
         self.entry(local_name).map_or_else(
-            || Address::implied(local_name),
+            || ProviderAddress::implied(local_name),
             |entry| entry.address.clone(),
         )
     }

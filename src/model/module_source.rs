@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Flavor;
+use super::Tool;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum ModuleSource {
@@ -31,7 +31,7 @@ fn essence(source: &str) -> (Vec<String>, BTreeMap<String, String>) {
         .split(['/', ':', '@'])
         .map(|word| word.trim_end_matches(".git"));
     let is_added = |word: &str| {
-        ADDED.contains(&word) || word == Flavor::Terraform.host() || word == Flavor::Tofu.host()
+        ADDED.contains(&word) || word == Tool::Terraform.host() || word == Tool::Tofu.host()
     };
     (
         words

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use super::{
-    Address, Backend, Flavor, LOCK_FILE, Loader, Lock, Locked, Module, State, Tree, repository_top,
-    terragrunt_unit,
+    Backend, LOCK_FILE, Loader, Lock, Locked, Module, ProviderAddress, State, Tool, Tree,
+    repository_top, terragrunt_unit,
 };
 use crate::hcl::ReadError;
 use crate::sys::environment;
@@ -20,41 +20,41 @@ pub enum Role {
 
 #[derive(Debug)]
 pub struct Project {
-    pub flavor: Flavor,
+    pub tool: Tool,
     pub data_dir: PathBuf,
     pub tree: Tree,
     pub lock: Option<Lock>,
     pub lock_error: Option<ReadError>,
     /// What Terraform said it would select, where it was asked.
-    pub resolved: BTreeMap<Address, Version>,
+    pub resolved: BTreeMap<ProviderAddress, Version>,
     local_state: OnceLock<Option<State>>,
 }
 
 impl Project {
     /// `dir` is canonical. See `Tree::load` for `just_fetched`.
-    pub fn load(loader: &Loader, dir: &Path, flavor: Flavor, just_fetched: bool) -> Self {
+    pub fn load(loader: &Loader, dir: &Path, tool: Tool, just_fetched: bool) -> Self {
         let data_dir =
             dir.join(environment::variable("TF_DATA_DIR").unwrap_or(".terraform".into()));
-        Self::load_with(loader, dir, data_dir, flavor, just_fetched)
+        Self::load_with(loader, dir, data_dir, tool, just_fetched)
     }
 
     pub fn load_with(
         loader: &Loader,
         dir: &Path,
         data_dir: PathBuf,
-        flavor: Flavor,
+        tool: Tool,
         just_fetched: bool,
     ) -> Self {
-        let tree = Tree::load(loader, dir, &data_dir, flavor, just_fetched);
+        let tree = Tree::load(loader, dir, &data_dir, tool, just_fetched);
         let lock = tree
             .top()
             .folder
             .lock_path()
-            .map(|path| Lock::read(loader.file(&path)?, flavor))
+            .map(|path| Lock::read(loader.file(&path)?, tool))
             .transpose();
         let (lock, lock_error) = lock.map_or_else(|error| (None, Some(error)), |lock| (lock, None));
         Self {
-            flavor,
+            tool,
             data_dir,
             tree,
             lock,
@@ -65,29 +65,29 @@ impl Project {
     }
 
     /// Reads the folder as it is on disk now.
-    pub fn read(dir: &Path, flavor: Flavor) -> Self {
-        Self::load(&Loader::default(), dir, flavor, false)
+    pub fn read(dir: &Path, tool: Tool) -> Self {
+        Self::load(&Loader::default(), dir, tool, false)
     }
 
     /// The tool that a folder is written for, when no binary is at hand to tell.
-    pub fn guess_flavor(loader: &Loader, dir: &Path) -> Flavor {
+    pub fn guess_tool(loader: &Loader, dir: &Path) -> Tool {
         let Ok(folder) = loader.folder(dir) else {
-            return Flavor::Terraform;
+            return Tool::Terraform;
         };
-        let locks = |flavor: Flavor| {
+        let locks = |tool: Tool| {
             let lock = folder.lock_path().and_then(|path| loader.file(&path).ok());
             lock.is_some_and(|lock| {
                 lock.items()
-                    .any(|entry| entry.label(0).starts_with(flavor.host()))
+                    .any(|entry| entry.label(0).starts_with(tool.host()))
             })
         };
         let named = environment::variable("TFGUARD_TERRAFORM")
-            .map(|program| Flavor::of_program(program.as_ref()));
+            .map(|program| Tool::of_program(program.as_ref()));
         named.unwrap_or_else(|| {
-            if folder.has_tofu_files() || locks(Flavor::Tofu) {
-                Flavor::Tofu
+            if folder.has_tofu_files() || locks(Tool::Tofu) {
+                Tool::Tofu
             } else {
-                Flavor::Terraform
+                Tool::Terraform
             }
         })
     }
@@ -109,29 +109,29 @@ impl Project {
         self.dir().join(LOCK_FILE)
     }
 
-    pub fn locked(&self, address: &Address) -> Option<&Locked> {
+    pub fn locked(&self, address: &ProviderAddress) -> Option<&Locked> {
         self.lock.as_ref()?.providers.get(address)
     }
 
-    pub fn all_locked(&self) -> impl Iterator<Item = (&Address, &Locked)> {
+    pub fn all_locked(&self) -> impl Iterator<Item = (&ProviderAddress, &Locked)> {
         self.lock.iter().flat_map(|lock| &lock.providers)
     }
 
     /// The folder that holds each installed version of a provider.
-    pub fn plugin_dir(&self, address: &Address) -> PathBuf {
+    pub fn plugin_dir(&self, address: &ProviderAddress) -> PathBuf {
         self.data_dir
             .join("providers")
-            .join(address.in_full(self.flavor))
+            .join(address.in_full(self.tool))
     }
 
     pub fn backend(&self) -> Backend {
-        Backend::of(self.module(), &self.data_dir)
+        Backend::from_module(self.module(), &self.data_dir)
     }
 
     /// The state, if it is in a file that can be read as it stands.
     pub fn local_state(&self) -> Option<&State> {
         let read = || match self.backend() {
-            Backend::Local(path) => State::parse(&State::bytes_at(&path).ok()?, self.flavor),
+            Backend::Local(path) => State::parse(&State::bytes_at(&path).ok()?, self.tool),
             Backend::Remote => None,
         };
         self.local_state.get_or_init(read).as_ref()

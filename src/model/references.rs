@@ -1,7 +1,7 @@
 //! References that may be mistakes: those in quotes, and those to other modules.
 
 use super::{Module, reference_to};
-use crate::hcl::{Item, Place, Span, Traversal};
+use crate::hcl::{Item, Location, Span, Traversal};
 
 /// Arguments in which a quoted address is prose, or is what Terraform accepts.
 const NOT_EVALUATED: [&str; 10] = [
@@ -21,7 +21,7 @@ const NOT_EVALUATED: [&str; 10] = [
 pub struct Reference {
     pub names: Vec<String>,
     /// With its quotes, if it has any.
-    pub place: Place,
+    pub location: Location,
     pub is_quoted: bool,
     steps: Vec<Span>,
 }
@@ -30,21 +30,21 @@ impl Reference {
     fn new(attribute: Item, traversal: &Traversal) -> Self {
         Self {
             names: traversal.names().into_iter().map(String::from).collect(),
-            place: attribute
+            location: attribute
                 .file
-                .place(traversal.quotes.unwrap_or(traversal.span())),
+                .location(traversal.quotes.unwrap_or(traversal.span())),
             is_quoted: traversal.quotes.is_some(),
             steps: traversal.steps.clone(),
         }
     }
 
     fn unquoted(&self) -> Span {
-        let (span, quote) = (self.place.span, usize::from(self.is_quoted));
+        let (span, quote) = (self.location.span, usize::from(self.is_quoted));
         Span::new(span.start() + quote, span.end() - quote)
     }
 
     pub fn text(&self) -> &str {
-        self.place.file.word(self.unquoted())
+        self.location.file.word(self.unquoted())
     }
 
     /// The text before the name at an index, and the text from it on.

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Deserialize;
 
-use super::{Address, Flavor, Module};
+use super::{Module, ProviderAddress, Tool};
 use crate::hcl::{read_at_most, read_bytes};
 use crate::sys::environment;
 
@@ -41,7 +41,7 @@ impl Backend {
             .filter(|backend| backend["type"].is_string())
     }
 
-    pub fn of(module: &Module, data_dir: &Path) -> Self {
+    pub fn from_module(module: &Module, data_dir: &Path) -> Self {
         let block = module.backend_block();
         if block.is_some_and(|block| block.label(0) != "local") {
             return Self::Remote;
@@ -73,7 +73,7 @@ pub struct StateResource {
     pub address: String,
     pub resource_type: String,
     pub is_managed: bool,
-    pub provider: Address,
+    pub provider: ProviderAddress,
     pub schema_version: u64,
 }
 
@@ -105,19 +105,19 @@ struct StoredInstance {
 }
 
 /// Reads `module.m.provider["host/ns/name"].alias`, or the `provider.name` of 0.12.
-fn provider_in(text: &str, flavor: Flavor) -> Option<Address> {
+fn provider_in(text: &str, tool: Tool) -> Option<ProviderAddress> {
     match text.rsplit_once("provider[\"") {
-        Some((_, rest)) => Address::parse(rest.split('"').next()?, flavor),
-        None => Address::parse(
+        Some((_, rest)) => ProviderAddress::parse(rest.split('"').next()?, tool),
+        None => ProviderAddress::parse(
             &format!("-/{}", text.rsplit_once("provider.")?.1.split('.').next()?),
-            flavor,
+            tool,
         ),
     }
 }
 
 impl State {
     /// Reads format 4. `state pull` turns older and encrypted states into it.
-    pub fn parse(json: &[u8], flavor: Flavor) -> Option<Self> {
+    pub fn parse(json: &[u8], tool: Tool) -> Option<Self> {
         if json.trim_ascii().is_empty() {
             return Some(Self::default());
         }
@@ -135,7 +135,7 @@ impl State {
                     resource.r#type,
                     resource.name
                 ),
-                provider: provider_in(&resource.provider, flavor)?,
+                provider: provider_in(&resource.provider, tool)?,
                 schema_version: resource
                     .instances
                     .iter()
@@ -159,7 +159,10 @@ impl State {
         }
     }
 
-    pub fn of<'a>(&'a self, provider: &'a Address) -> impl Iterator<Item = &'a StateResource> {
+    pub fn resources_of<'a>(
+        &'a self,
+        provider: &'a ProviderAddress,
+    ) -> impl Iterator<Item = &'a StateResource> {
         self.resources
             .iter()
             .filter(move |resource| resource.provider == *provider)

@@ -6,8 +6,11 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::declarations::Use;
-use super::{Address, Call, Entry, Flavor, Loader, Module, ModuleSource, VersionSite, manifest};
-use crate::hcl::{Item, Place, ReadError};
+use super::{
+    Call, Loader, Module, ModuleSource, ProviderAddress, RequiredProvider, Tool, VersionSite,
+    manifest,
+};
+use crate::hcl::{Item, Location, ReadError};
 use crate::version::{Constraint, Version};
 
 const MAX_DEPTH: usize = 50;
@@ -33,14 +36,14 @@ impl Node {
 
 /// Everything in a tree that requires one provider. Each part comes with the index of its node.
 #[derive(Debug, Default)]
-pub struct Need {
-    pub entries: Vec<(usize, Entry)>,
+pub struct ProviderRequirement {
+    pub entries: Vec<(usize, RequiredProvider)>,
     pub versions: Vec<(usize, VersionSite)>,
     /// The first use in each module.
     pub uses: Vec<(usize, Use)>,
 }
 
-impl Need {
+impl ProviderRequirement {
     pub fn constraint(&self) -> Constraint {
         Constraint::all_of(self.versions.iter().map(|(_, site)| &site.constraint))
     }
@@ -75,17 +78,17 @@ impl Need {
     }
 
     /// Where each module that needs the provider first says so: its entry, or else its first use.
-    pub fn sites(&self) -> BTreeMap<usize, &Place> {
+    pub fn sites(&self) -> BTreeMap<usize, &Location> {
         let uses = self
             .uses
             .iter()
             .rev()
-            .map(|(node, used)| (*node, &used.place));
+            .map(|(node, used)| (*node, &used.location));
         uses.chain(
             self.entries
                 .iter()
                 .rev()
-                .map(|(node, entry)| (*node, &entry.place)),
+                .map(|(node, entry)| (*node, &entry.location)),
         )
         .collect()
     }
@@ -117,12 +120,12 @@ impl Need {
     }
 
     /// The entry or use nearest to the top.
-    pub fn first(&self) -> (usize, &Place) {
+    pub fn first(&self) -> (usize, &Location) {
         let entries = self
             .entries
             .iter()
-            .map(|(node, entry)| (*node, &entry.place));
-        let uses = self.uses.iter().map(|(node, used)| (*node, &used.place));
+            .map(|(node, entry)| (*node, &entry.location));
+        let uses = self.uses.iter().map(|(node, used)| (*node, &used.location));
         entries
             .chain(uses)
             .min_by_key(|(node, _)| *node)
@@ -135,7 +138,7 @@ pub struct Tree {
     pub nodes: Vec<Node>,
     /// Calls whose code is not on disk, or is there in a copy that may be stale.
     pub missing: Vec<Call>,
-    pub needs: BTreeMap<Address, Need>,
+    pub requirements: BTreeMap<ProviderAddress, ProviderRequirement>,
     /// The first call that was not followed because it lies too deep.
     too_deep: Option<ReadError>,
     /// Where each node's calls lead, by call name.
@@ -148,21 +151,21 @@ impl Tree {
         loader: &Loader,
         dir: &Path,
         data_dir: &Path,
-        flavor: Flavor,
+        tool: Tool,
         just_fetched: bool,
     ) -> Self {
         let records = LazyCell::new(|| manifest::read(data_dir));
         let top = Node {
             key: String::new(),
-            module: loader.module(dir, flavor),
+            module: loader.module(dir, tool),
             is_downloaded: false,
             parent: None,
         };
-        let test_calls = test_calls(loader, &top.module, flavor);
+        let test_calls = test_calls(loader, &top.module, tool);
         let mut tree = Self {
             nodes: vec![top],
             missing: Vec::new(),
-            needs: BTreeMap::new(),
+            requirements: BTreeMap::new(),
             too_deep: None,
             callees: Vec::new(),
         };
@@ -203,13 +206,14 @@ impl Tree {
                 let Some(path) = path else { continue };
                 if !seen.contains_key(&path) && tree.lineage(index).count() > MAX_DEPTH {
                     let cause = format!("modules are nested deeper than the limit of {MAX_DEPTH}");
-                    tree.too_deep.get_or_insert_with(|| call.place.error(cause));
+                    tree.too_deep
+                        .get_or_insert_with(|| call.location.error(cause));
                     continue;
                 }
                 let callee = seen.entry(path).or_insert_with_key(|path| {
                     tree.nodes.push(Node {
                         key,
-                        module: loader.module(path, flavor),
+                        module: loader.module(path, tool),
                         is_downloaded,
                         parent: Some(index),
                     });
@@ -218,21 +222,22 @@ impl Tree {
                 callees.insert(call.name.clone(), *callee);
             }
             tree.callees.push(callees);
-            tree.add_needs(index, &module);
+            tree.add_requirements(index, &module);
         }
-        tree.needs.retain(|address, _| !address.is_builtin());
+        tree.requirements.retain(|address, _| !address.is_builtin());
         tree
     }
 
-    fn add_needs(&mut self, index: usize, module: &Module) {
+    fn add_requirements(&mut self, index: usize, module: &Module) {
         for entry in &module.entries {
-            let need = self.needs.entry(entry.address.clone()).or_default();
-            need.entries.push((index, entry.clone()));
-            need.versions
+            let requirement = self.requirements.entry(entry.address.clone()).or_default();
+            requirement.entries.push((index, entry.clone()));
+            requirement
+                .versions
                 .extend(entry.version.clone().map(|site| (index, site)));
         }
         for (local_name, site) in &module.block_versions {
-            self.needs
+            self.requirements
                 .entry(module.address_of(local_name))
                 .or_default()
                 .versions
@@ -244,7 +249,7 @@ impl Tree {
             .iter()
             .filter(|used| named.insert(&used.local_name))
         {
-            self.needs
+            self.requirements
                 .entry(module.address_of(&used.local_name))
                 .or_default()
                 .uses
@@ -259,12 +264,12 @@ impl Tree {
     /// Every block that requires a provider, with its node.
     pub fn blocks_of(
         &self,
-        address: &Address,
+        address: &ProviderAddress,
     ) -> impl Iterator<Item = (usize, Item<'_>)> + use<'_> {
-        self.needs
+        self.requirements
             .get(address)
             .into_iter()
-            .flat_map(|need| &need.uses)
+            .flat_map(|requirement| &requirement.uses)
             .flat_map(|(node, first)| {
                 let uses = self.nodes[*node]
                     .module
@@ -276,7 +281,7 @@ impl Tree {
     }
 
     /// Whether anything but a provider block requires it.
-    pub fn has_resources_of(&self, address: &Address) -> bool {
+    pub fn has_resources_of(&self, address: &ProviderAddress) -> bool {
         self.blocks_of(address)
             .any(|(_, block)| !block.is("provider"))
     }
@@ -311,11 +316,11 @@ impl Tree {
     }
 
     /// A place that the user can edit: the given one, or else the call that leads to its download.
-    pub fn editable(&self, node: usize, place: &Place) -> Place {
+    pub fn editable(&self, node: usize, location: &Location) -> Location {
         if self.nodes[node].is_downloaded {
-            self.seen_from_top(node, place)
+            self.seen_from_top(node, location)
         } else {
-            place.clone()
+            location.clone()
         }
     }
 
@@ -325,26 +330,26 @@ impl Tree {
             "{} asks for \"{}\" ({})",
             self.nodes[*node].name(),
             site.constraint,
-            site.place
+            site.location
         )
     }
 
     /// A place in the top module: the given one, or else the call that leads to its node.
-    pub fn seen_from_top(&self, node: usize, place: &Place) -> Place {
+    pub fn seen_from_top(&self, node: usize, location: &Location) -> Location {
         let name = self.nodes[node].key.split('.').next().unwrap_or_default();
         self.top()
             .calls
             .iter()
             .find(|call| call.name == name)
-            .map_or(place, |call| &call.place)
+            .map_or(location, |call| &call.location)
             .clone()
     }
 }
 
 /// `init` installs the modules that tests run, under keys like `test.tests.main.setup`.
-fn test_calls(loader: &Loader, module: &Module, flavor: Flavor) -> Vec<Call> {
+fn test_calls(loader: &Loader, module: &Module, tool: Tool) -> Vec<Call> {
     let mut calls = Vec::new();
-    for relative in module.folder.test_files(flavor) {
+    for relative in module.folder.test_files(tool) {
         let Ok(file) = loader.file(&module.dir().join(&relative)) else {
             continue;
         };

@@ -6,7 +6,7 @@ use std::fmt;
 use jiff::civil::Date;
 
 use super::patterns::{Names, Paths, ProviderPattern};
-use crate::hcl::Place;
+use crate::hcl::Location;
 use crate::text;
 use crate::version::Constraint;
 
@@ -88,14 +88,14 @@ impl Word for PinStyle {
 
 #[derive(Clone)]
 pub enum Origin {
-    File(Place),
+    File(Location),
     Variable(&'static str),
 }
 
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
-            Self::File(place) => place.fmt(f),
+            Self::File(location) => location.fmt(f),
             Self::Variable(name) => f.write_str(name),
         }
     }
@@ -122,7 +122,7 @@ pub struct Waiver {
     pub providers: Option<Vec<ProviderPattern>>,
     pub until: Date,
     pub reason: String,
-    pub place: Place,
+    pub location: Location,
 }
 
 impl Waiver {
@@ -139,7 +139,7 @@ impl Waiver {
 pub struct Layer {
     pub name: String,
     pub is_final: bool,
-    pub extends: Vec<(String, Place)>,
+    pub extends: Vec<(String, Location)>,
     pub mode: Option<Setting<Mode>>,
     pub pin_style: Option<Setting<PinStyle>>,
     pub roots: Option<Setting<Paths>>,

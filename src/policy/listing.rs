@@ -144,7 +144,7 @@ impl Policy {
                     waiver.until,
                     quoted(&waiver.reason)
                 ),
-                waiver.place.to_string(),
+                waiver.location.to_string(),
             ));
         }
         let layers = self.layers.iter().map(|layer| {
@@ -156,13 +156,17 @@ impl Policy {
         });
         let heading = format!(
             "# layers: {}\n",
-            text::inert(&layers.collect::<Vec<_>>().join(", "))
+            text::escape_controls(&layers.collect::<Vec<_>>().join(", "))
         );
         heading
             + &lines
                 .iter()
                 .map(|(setting, origin)| {
-                    format!("{:52} # {}\n", text::inert(setting), text::inert(origin))
+                    format!(
+                        "{:52} # {}\n",
+                        text::escape_controls(setting),
+                        text::escape_controls(origin)
+                    )
                 })
                 .collect::<String>()
     }

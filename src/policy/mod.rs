@@ -13,7 +13,7 @@ pub use layer::{Layer, Level, Mode, PinStyle, ProviderPolicy, Setting, Waiver, W
 pub use patterns::{Names, ProviderPattern};
 pub use store::{POLICY_FILE, PolicyStore};
 
-use crate::model::{Address, Flavor, Project, Role};
+use crate::model::{Project, ProviderAddress, Role, Tool};
 use crate::version::Constraint;
 
 #[derive(Clone, Default)]
@@ -114,11 +114,11 @@ impl Policy {
             .flat_map(|layer| &layer.waivers)
     }
 
-    pub fn provider<'a>(&'a self, address: &'a Address, flavor: Flavor) -> ProviderTerms<'a> {
+    pub fn provider<'a>(&'a self, address: &'a ProviderAddress, tool: Tool) -> ProviderTerms<'a> {
         ProviderTerms {
             policy: self,
             address,
-            flavor,
+            tool,
         }
     }
 }
@@ -127,8 +127,8 @@ impl Policy {
 #[derive(Clone, Copy)]
 pub struct ProviderTerms<'a> {
     policy: &'a Policy,
-    address: &'a Address,
-    flavor: Flavor,
+    address: &'a ProviderAddress,
+    tool: Tool,
 }
 
 impl<'a> ProviderTerms<'a> {
@@ -141,7 +141,7 @@ impl<'a> ProviderTerms<'a> {
                 .providers
                 .iter()
                 .rev()
-                .filter(|block| block.pattern.matches(self.address, self.flavor))
+                .filter(|block| block.pattern.matches(self.address, self.tool))
                 .find_map(&of)
         })
     }
@@ -160,7 +160,7 @@ impl<'a> ProviderTerms<'a> {
         let host = || {
             Some((
                 "hosts",
-                lacking(self.policy.allowed_hosts(), self.address.host(self.flavor))?,
+                lacking(self.policy.allowed_hosts(), self.address.host(self.tool))?,
             ))
         };
         lacking(self.policy.allowed_namespaces(), &self.address.namespace)

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobSet};
 
-use crate::model::{Address, Flavor};
+use crate::model::{ProviderAddress, Tool};
 use crate::text;
 
 fn glob_set<'a>(patterns: impl IntoIterator<Item = &'a str>) -> Result<GlobSet, String> {
@@ -116,7 +116,7 @@ pub struct ProviderPattern {
 impl ProviderPattern {
     pub fn new(written: &str) -> Result<Self, String> {
         let written = written.to_lowercase();
-        let example = Address::parse(&written.replace('*', "x"), Flavor::Terraform);
+        let example = ProviderAddress::parse(&written.replace('*', "x"), Tool::Terraform);
         let pattern = match written.split('/').count() {
             1 if written == "*" => "**".into(),
             2 if example.is_some() => format!("*/{written}"),
@@ -134,8 +134,8 @@ impl ProviderPattern {
     }
 
     /// A pattern without a host means every host.
-    pub fn matches(&self, address: &Address, flavor: Flavor) -> bool {
-        self.set.is_match(address.in_full(flavor))
+    pub fn matches(&self, address: &ProviderAddress, tool: Tool) -> bool {
+        self.set.is_match(address.in_full(tool))
     }
 
     pub fn exactness(&self) -> (bool, usize) {

@@ -32,7 +32,7 @@ impl<'a> Body<'a> {
     fn new(items: Items<'a>, keys: &[&str], blocks: &[&str]) -> Read<Self> {
         let mut seen = HashSet::new();
         for item in items.clone() {
-            let (name, place) = (item.name(), item.head());
+            let (name, location) = (item.name(), item.head());
             let fault = match (
                 item.is_block(),
                 keys.contains(&&*name),
@@ -49,7 +49,7 @@ impl<'a> Body<'a> {
                 }
                 _ => continue,
             };
-            return Err(place.error(fault));
+            return Err(location.error(fault));
         }
         Ok(Self(items))
     }
@@ -76,7 +76,7 @@ impl<'a> Body<'a> {
         self.value(key, |value| {
             Ok(Setting {
                 value: read(value)?,
-                origin: Origin::File(value.place()),
+                origin: Origin::File(value.location()),
                 reason,
             })
         })
@@ -144,7 +144,7 @@ pub(super) fn layer(file: &Arc<File>) -> Read<Layer> {
     let extends = |list: Value| {
         Ok(strings(list)?
             .into_iter()
-            .map(|name| (name, list.place()))
+            .map(|name| (name, list.location()))
             .collect())
     };
     let mut layer = Layer {
@@ -233,6 +233,6 @@ fn waiver(block: Item, base: &Path) -> Read<Waiver> {
             .value("reason", string)?
             .filter(|reason| !reason.trim().is_empty())
             .ok_or_else(|| lacks("a `reason`"))?,
-        place: block.head(),
+        location: block.head(),
     })
 }

@@ -104,16 +104,16 @@ impl PolicyStore {
             return Ok(());
         }
         chain.push(path.into());
-        for (name, place) in &layer.extends {
+        for (name, location) in &layer.extends {
             let base = locate(name, path.parent().unwrap_or(path))
-                .map_err(|cause| place.error(format!("extends: {cause}")))?;
+                .map_err(|cause| location.error(format!("extends: {cause}")))?;
             if chain.contains(&base) {
                 let cycle: Vec<String> = chain
                     .iter()
                     .chain([&base])
                     .map(|path| text::path(path))
                     .collect();
-                return Err(place
+                return Err(location
                     .error(format!("extends makes a cycle: {}", cycle.join(" -> ")))
                     .into());
             }

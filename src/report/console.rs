@@ -5,7 +5,7 @@ use std::io::Write;
 use super::Edited;
 use crate::analysis::diagnose::{Diagnosis, Step};
 use crate::analysis::rules::Finding;
-use crate::model::Address;
+use crate::model::ProviderAddress;
 use crate::policy::Word;
 use crate::text;
 
@@ -20,11 +20,11 @@ pub fn show(text: &str) {
 fn paragraph<'a>(headline: &str, details: impl IntoIterator<Item = &'a String>) -> String {
     let details = details
         .into_iter()
-        .map(|detail| format!("  {}\n", text::inert(detail)));
-    format!("tfguard: {}\n", text::inert(headline)) + &details.collect::<String>()
+        .map(|detail| format!("  {}\n", text::escape_controls(detail)));
+    format!("tfguard: {}\n", text::escape_controls(headline)) + &details.collect::<String>()
 }
 
-pub fn say(message: &str) {
+pub fn print_status(message: &str) {
     show(&paragraph(message, []));
 }
 
@@ -45,7 +45,7 @@ fn headline(finding: &Finding) -> String {
 
 fn and_more(total: usize, shown: usize) {
     if total > shown {
-        say(&format!(
+        print_status(&format!(
             "and {} more; `tfguard check` lists them",
             total - shown
         ));
@@ -56,7 +56,7 @@ pub fn warnings(findings: &[Finding]) {
     findings
         .iter()
         .take(SHOWN_WARNINGS)
-        .for_each(|finding| say(&headline(finding)));
+        .for_each(|finding| print_status(&headline(finding)));
     and_more(findings.len(), SHOWN_WARNINGS);
 }
 
@@ -83,11 +83,11 @@ fn step_lines(step: &Step, starts_alternative: bool) -> impl Iterator<Item = Str
 }
 
 pub fn command(step: &Step) {
-    step_lines(step, false).for_each(|line| show(&format!("  {}\n", text::inert(&line))));
+    step_lines(step, false).for_each(|line| show(&format!("  {}\n", text::escape_controls(&line))));
 }
 
-pub fn lost_hashes(provider: &Address, relock: Step) {
-    say(&format!(
+pub fn lost_hashes(provider: &ProviderAddress, relock: Step) {
+    print_status(&format!(
         "the new lock entry of {provider} lacks the hashes of other platforms"
     ));
     command(&relock);

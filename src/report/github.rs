@@ -12,7 +12,7 @@ fn data(text: &str) -> String {
 }
 
 fn annotation(finding: &Finding) -> String {
-    let file = text::inert(&data(&repository_path(&finding.path)))
+    let file = text::escape_controls(&data(&repository_path(&finding.path)))
         .replace(':', "%3A")
         .replace(',', "%2C");
     format!(
@@ -25,10 +25,12 @@ fn annotation(finding: &Finding) -> String {
 }
 
 pub(super) fn render(report: &Report) -> String {
-    let notes = report
-        .notes
-        .iter()
-        .map(|note| format!("::notice title=tfguard::{}\n", data(&text::inert(note))));
+    let notes = report.notes.iter().map(|note| {
+        format!(
+            "::notice title=tfguard::{}\n",
+            data(&text::escape_controls(note))
+        )
+    });
     report
         .findings
         .iter()

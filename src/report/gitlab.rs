@@ -28,7 +28,7 @@ pub(super) fn render(report: &Report) -> Value {
             .and_modify(|count| *count += 1)
             .or_default();
         json!({
-            "description": text::inert(&finding.message),
+            "description": text::escape_controls(&finding.message),
             "check_name": finding.rule,
             "fingerprint": format!("{identity}:{repeat}"),
             "severity": if finding.level == Level::Error { "major" } else { "minor" },

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::{Edited, Report};
 use crate::analysis::diagnose::{Diagnosis, Step};
 use crate::analysis::rules::Finding;
-use crate::hcl::Place;
+use crate::hcl::Location;
 use crate::policy::Word;
 use crate::text;
 
@@ -55,8 +55,8 @@ fn diagnosis(diagnosis: &Diagnosis) -> Value {
         "kind": diagnosis.kind,
         "cause": diagnosis.cause,
         "provider": diagnosis.provider.as_ref().map(ToString::to_string),
-        "path": diagnosis.place.as_ref().map(|place| text::path(&place.file.path)),
-        "line": diagnosis.place.as_ref().map(Place::line),
+        "path": diagnosis.location.as_ref().map(|location| text::path(&location.file.path)),
+        "line": diagnosis.location.as_ref().map(Location::line),
         "notes": diagnosis.notes,
         "steps": steps(&diagnosis.steps),
         "alternatives": diagnosis.alternatives.iter().map(|way| steps(way)).collect::<Value>(),

@@ -11,14 +11,14 @@ const MAX_ROWS: usize = 500;
 /// Markdown lets a backslash disarm any ASCII punctuation.
 fn escaped(text: &str) -> String {
     text::pattern!(r"[\\`*_\[\]<>|~&#!@$:]")
-        .replace_all(&text::inert(text), r"\$0")
+        .replace_all(&text::escape_controls(text), r"\$0")
         .into()
 }
 
 fn row(finding: &Finding) -> String {
-    let place = escaped(&repository_path(&finding.path));
+    let location = escaped(&repository_path(&finding.path));
     format!(
-        "| {} | {} | {place}:{} | {} |\n",
+        "| {} | {} | {location}:{} | {} |\n",
         finding.level.word(),
         finding.rule,
         finding.line,

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use crate::analysis::diagnose::Diagnosis;
 use crate::analysis::rules::Finding;
 use crate::edit::Fix;
-use crate::model::{Address, repository_top};
+use crate::model::{ProviderAddress, repository_top};
 use crate::policy::Level;
 use crate::sys::environment;
 use crate::text;
@@ -38,15 +38,15 @@ pub struct Edited {
     pub line: usize,
     pub summary: String,
     pub why: Option<String>,
-    pub provider: Option<Address>,
+    pub provider: Option<ProviderAddress>,
 }
 
 impl Edited {
-    pub fn new(fix: &Fix, provider: Option<&Address>) -> Self {
-        let (place, summary, why) = (fix.place(), fix.summary.clone(), fix.why.clone());
+    pub fn new(fix: &Fix, provider: Option<&ProviderAddress>) -> Self {
+        let (location, summary, why) = (fix.location(), fix.summary.clone(), fix.why.clone());
         Self {
-            path: place.file.path.clone(),
-            line: place.line(),
+            path: location.file.path.clone(),
+            line: location.line(),
             summary,
             why,
             provider: provider.cloned(),
@@ -104,7 +104,7 @@ impl Report {
             return;
         };
         if let Err(error) = std::fs::write(&path, self.render(Format::Json)) {
-            console::say(&format!(
+            console::print_status(&format!(
                 "cannot write the report to {}: {error}",
                 path.display()
             ));
@@ -119,7 +119,7 @@ fn full_message(finding: &Finding) -> String {
         .chain(&finding.notes)
         .chain(&finding.help);
     lines
-        .map(|line| text::inert(line))
+        .map(|line| text::escape_controls(line))
         .collect::<Vec<_>>()
         .join("\n")
 }

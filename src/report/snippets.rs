@@ -5,7 +5,7 @@ use rayon::prelude::*;
 
 use super::Report;
 use crate::analysis::rules::Finding;
-use crate::hcl::Place;
+use crate::hcl::Location;
 use crate::policy::Level;
 use crate::text;
 
@@ -14,17 +14,17 @@ const MAX_LINE_BYTES: usize = 500;
 const MAX_SHOWN: usize = 10_000;
 
 /// The first line of a place, and the part of it to underline.
-fn excerpt(place: &Place) -> Option<(String, std::ops::Range<usize>)> {
-    let line = place.file.line_around(place.span.start());
-    let bytes = Some(place.file.slice(line).trim_ascii_end())
+fn excerpt(location: &Location) -> Option<(String, std::ops::Range<usize>)> {
+    let line = location.file.line_around(location.span.start());
+    let bytes = Some(location.file.slice(line).trim_ascii_end())
         .filter(|bytes| bytes.len() <= MAX_LINE_BYTES)?;
     let offset = |offset: usize| {
         String::from_utf8_lossy(&bytes[..offset.saturating_sub(line.start()).min(bytes.len())])
             .len()
     };
     let source = text::without_secrets(&String::from_utf8_lossy(bytes)).into_owned();
-    let marked = source.floor_char_boundary(offset(place.span.start()))
-        ..source.floor_char_boundary(offset(place.span.end()));
+    let marked = source.floor_char_boundary(offset(location.span.start()))
+        ..source.floor_char_boundary(offset(location.span.end()));
     Some((source, marked))
 }
 
@@ -36,11 +36,11 @@ fn snippet(finding: &Finding) -> String {
         Style::WARNING
     };
     let (path, message) = (
-        text::inert(&text::path(&finding.path)).into_owned(),
-        text::inert(&finding.message),
+        text::escape_controls(&text::path(&finding.path)).into_owned(),
+        text::escape_controls(&finding.message),
     );
     let group = Group::with_title(style.primary_title(message).id(finding.rule));
-    let group = match finding.place.as_ref().and_then(excerpt) {
+    let group = match finding.location.as_ref().and_then(excerpt) {
         Some((source, marked)) => group.element(
             Snippet::source(source)
                 .line_start(finding.line)
@@ -52,11 +52,11 @@ fn snippet(finding: &Finding) -> String {
     let notes = finding
         .notes
         .iter()
-        .map(|note| Style::NOTE.message(text::inert(note)));
+        .map(|note| Style::NOTE.message(text::escape_controls(note)));
     let help = finding
         .help
         .iter()
-        .map(|help| Style::HELP.message(text::inert(help)));
+        .map(|help| Style::HELP.message(text::escape_controls(help)));
     Renderer::styled().render(&[group.elements(notes.chain(help))]) + "\n\n"
 }
 
@@ -74,7 +74,7 @@ pub(super) fn render(report: &Report) -> String {
             .notes
             .iter()
             .chain(&cut)
-            .map(|note| format!("note: {}\n", text::inert(note))),
+            .map(|note| format!("note: {}\n", text::escape_controls(note))),
     );
     let fixes = report
         .findings

@@ -7,17 +7,17 @@ use serde_json::json;
 use crate::edit::Edit;
 use crate::edit::layout::{add_member, append_to_block, append_to_file};
 use crate::hcl::{File, Item, Value};
-use crate::model::{Address, Entry, Module, VersionSite};
+use crate::model::{Module, ProviderAddress, RequiredProvider, VersionSite};
 use crate::text::hcl_string;
 use crate::version::Constraint;
 
 pub fn replace_version(site: &VersionSite, constraint: &str) -> Edit {
-    Edit::replace(site.place.clone(), hcl_string(constraint))
+    Edit::replace(site.location.clone(), hcl_string(constraint))
 }
 
 /// Adds terms to a written constraint, whose own spelling stays.
 pub fn extend_version(site: &VersionSite, more: &Constraint) -> Edit {
-    let written = Value::new(&site.place.file, site.place.span)
+    let written = Value::new(&site.location.file, site.location.span)
         .string()
         .unwrap_or_default();
     replace_version(site, &format!("{}, {more}", written.trim()))
@@ -26,13 +26,13 @@ pub fn extend_version(site: &VersionSite, more: &Constraint) -> Edit {
 /// Makes the module constrain a provider. `name_below` is what a called module calls it.
 pub fn constrain(
     module: &Module,
-    address: &Address,
+    address: &ProviderAddress,
     name_below: &str,
     constraint: &Constraint,
 ) -> Option<Vec<Edit>> {
     let version = hcl_string(&constraint.to_string());
     match module.entry_for(address) {
-        Some(Entry {
+        Some(RequiredProvider {
             version: Some(site),
             ..
         }) => Some(vec![extend_version(site, constraint)]),
@@ -52,7 +52,11 @@ pub fn constrain(
 }
 
 /// Makes a local name mean an address.
-pub fn set_source(module: &Module, local_name: &str, address: &Address) -> Option<Vec<Edit>> {
+pub fn set_source(
+    module: &Module,
+    local_name: &str,
+    address: &ProviderAddress,
+) -> Option<Vec<Edit>> {
     let Some(entry) = module.entry(local_name) else {
         return add_entry(module, local_name, address, None);
     };
@@ -62,27 +66,31 @@ pub fn set_source(module: &Module, local_name: &str, address: &Address) -> Optio
         (None, Some(_)) => vec![add_member(value, "", "source", &source)?],
         (None, None) if value.file.is_json => {
             vec![
-                Edit::before(
-                    &value.place(),
+                Edit::insert_before(
+                    &value.location(),
                     format!("{{ \"source\": {source}, \"version\": "),
                 ),
-                Edit::after(&value.place(), " }"),
+                Edit::insert_after(&value.location(), " }"),
             ]
         }
         (None, None) => vec![
-            Edit::before(&value.place(), format!("{{ source = {source}, version = ")),
-            Edit::after(&value.place(), " }"),
+            Edit::insert_before(
+                &value.location(),
+                format!("{{ source = {source}, version = "),
+            ),
+            Edit::insert_after(&value.location(), " }"),
         ],
     })
 }
 
 /// A local name that gives no block of the module another provider than it has now.
-fn free_name(module: &Module, address: &Address, name_below: &str) -> Option<String> {
+fn free_name(module: &Module, address: &ProviderAddress, name_below: &str) -> Option<String> {
     let is_in_use = |name: &str| {
         module.uses.iter().any(|used| used.local_name == name) || module.mentions(name)
     };
     let is_free = |name: &String| {
-        module.entry(name).is_none() && (Address::implied(name) == *address || !is_in_use(name))
+        module.entry(name).is_none()
+            && (ProviderAddress::implied(name) == *address || !is_in_use(name))
     };
     let own = is_in_use(&address.name).then(|| address.name.clone());
     let qualified = format!("{}-{}", address.namespace.replace('_', "-"), address.name);
@@ -94,7 +102,7 @@ fn free_name(module: &Module, address: &Address, name_below: &str) -> Option<Str
 fn add_entry(
     module: &Module,
     name: &str,
-    address: &Address,
+    address: &ProviderAddress,
     constraint: Option<&Constraint>,
 ) -> Option<Vec<Edit>> {
     // A file that cannot be read may hold the module's one block.

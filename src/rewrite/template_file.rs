@@ -137,11 +137,11 @@ fn references(value: Value, name: &str, local: &str) -> Option<Vec<Edit>> {
             b".*." | b"[*]."
         );
         edits.push(Edit::replace(
-            value.file.place(head),
+            value.file.location(head),
             format!("local.{local}"),
         ));
         edits.push(Edit::replace(
-            value.file.place(Span::new(
+            value.file.location(Span::new(
                 if is_splat {
                     head.end()
                 } else {

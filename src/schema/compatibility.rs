@@ -1,9 +1,9 @@
 //! Which versions of a provider a tree's code can run on.
 
 use super::table::Section;
-use super::{Form, Provider, Row, Table};
-use crate::hcl::{File, Item, Place, Span};
-use crate::model::{Address, Module, State, StateResource, Tree};
+use super::{Provider, Row, SyntaxForm, Table};
+use crate::hcl::{File, Item, Location, Span};
+use crate::model::{Module, ProviderAddress, State, StateResource, Tree};
 use crate::version::{Constraint, Version};
 
 /// A name in the code that some measured release rejects.
@@ -11,9 +11,9 @@ use crate::version::{Constraint, Version};
 pub struct Usage {
     /// The catalog's key, such as `resource.aws_eip.vpc`.
     pub key: String,
-    pub form: Form,
+    pub form: SyntaxForm,
     pub row: Row,
-    pub place: Place,
+    pub location: Location,
     pub node: usize,
     /// A release between the measured ones that was seen to reject it.
     pub failed_on: Option<Version>,
@@ -22,7 +22,7 @@ pub struct Usage {
 impl Usage {
     /// A type, or a name in it, that the newest measured release rejects, with that release.
     pub fn removed(
-        address: &Address,
+        address: &ProviderAddress,
         owner: &str,
         name: Option<&str>,
         is_block: bool,
@@ -30,17 +30,17 @@ impl Usage {
         let table = super::provider(address)?.table()?;
         let key = name.map_or(owner.into(), |name| format!("{owner}.{name}"));
         let form = if is_block || name.is_none() {
-            Form::Block
+            SyntaxForm::Block
         } else {
-            Form::Argument
+            SyntaxForm::Argument
         };
-        let place =
-            std::sync::Arc::new(File::unparsed("".as_ref(), Vec::new())).place(Span::default());
+        let location =
+            std::sync::Arc::new(File::unparsed("".as_ref(), Vec::new())).location(Span::default());
         let usage = Self {
             row: table.section(owner).row(&key)?,
             key,
             form,
-            place,
+            location,
             node: 0,
             failed_on: None,
         };
@@ -93,9 +93,9 @@ impl Usage {
             self.key.split('.').count() == 2 && !self.key.starts_with("provider."),
         );
         let subject = match (self.form, self.key.strip_prefix("provider.")) {
-            (Form::Block, Some(setting)) => format!("the provider's `{setting}` block"),
+            (SyntaxForm::Block, Some(setting)) => format!("the provider's `{setting}` block"),
             (_, Some(setting)) => format!("the provider's `{setting}` argument"),
-            (Form::Block, None) if !is_type => format!("the `{path}` block"),
+            (SyntaxForm::Block, None) if !is_type => format!("the `{path}` block"),
             _ => format!("`{path}`"),
         };
         let change = match (self.broken_in(version), self.shape_in(version)) {
@@ -116,7 +116,7 @@ impl Usage {
     }
 }
 
-fn form_of(item: Item, module: &Module) -> Form {
+fn form_of(item: Item, module: &Module) -> SyntaxForm {
     let value = item.value();
     let may_be_null = || {
         value
@@ -128,24 +128,24 @@ fn form_of(item: Item, module: &Module) -> Form {
                 .is_some_and(|name| module.is_null_by_default(name))
     };
     match item.is_block() {
-        true => Form::Block,
-        false if item.file.is_json => Form::Either,
-        false if may_be_null() => Form::Null,
-        false => Form::Argument,
+        true => SyntaxForm::Block,
+        false if item.file.is_json => SyntaxForm::Either,
+        false if may_be_null() => SyntaxForm::Null,
+        false => SyntaxForm::Argument,
     }
 }
 
-pub struct Fit {
+pub struct Compatibility {
     pub provider: &'static Provider,
     pub table: &'static Table,
     pub usages: Vec<Usage>,
 }
 
-impl Fit {
+impl Compatibility {
     /// `None` if the provider has not been measured.
-    pub fn of(tree: &Tree, address: &Address) -> Option<Self> {
+    pub fn new(tree: &Tree, address: &ProviderAddress) -> Option<Self> {
         let provider = super::provider(address)?;
-        let mut fit = Self {
+        let mut compatibility = Self {
             provider,
             table: provider.table()?,
             usages: Vec::new(),
@@ -160,25 +160,25 @@ impl Fit {
             } else {
                 format!("{}.{}", block.name(), block.label(0))
             };
-            let section = fit.table.section(&key);
+            let section = compatibility.table.section(&key);
             if !section.is_empty() {
                 section
                     .row(&key)
                     .into_iter()
-                    .for_each(|row| fit.note(row, &key, Form::Block, block, node));
-                fit.walk(section, &mut key, block, (node, &tree.nodes[node].module));
+                    .for_each(|row| compatibility.note(row, &key, SyntaxForm::Block, block, node));
+                compatibility.walk(section, &mut key, block, (node, &tree.nodes[node].module));
             }
         }
-        Some(fit)
+        Some(compatibility)
     }
 
-    fn note(&mut self, row: Row, key: &str, form: Form, item: Item, node: usize) {
+    fn note(&mut self, row: Row, key: &str, form: SyntaxForm, item: Item, node: usize) {
         if row.is_ever_rejected(form) {
             self.usages.push(Usage {
                 key: key.into(),
                 form,
                 row,
-                place: item.head(),
+                location: item.head(),
                 node,
                 failed_on: None,
             });
@@ -186,15 +186,15 @@ impl Fit {
     }
 
     /// Adds an expression that reads an attribute of a resource. Only an error proves that one is evaluated.
-    pub fn note_read(&mut self, resource: Item, attribute: &str, place: &Place, node: usize) {
+    pub fn note_read(&mut self, resource: Item, attribute: &str, location: &Location, node: usize) {
         let owner = format!("{}.{}", resource.name(), resource.label(0));
         let key = format!("{owner}.{attribute}");
         let row = self.table.section(&owner).row(&key);
         self.usages.extend(row.map(|row| Usage {
             key,
-            form: Form::Read,
+            form: SyntaxForm::Read,
             row,
-            place: place.clone(),
+            location: location.clone(),
             node,
             failed_on: None,
         }));
@@ -273,7 +273,7 @@ impl Fit {
         &self,
         major: u64,
         state: &'a State,
-        address: &'a Address,
+        address: &'a ProviderAddress,
     ) -> Option<&'a StateResource> {
         let is_newer = |resource: &&StateResource| {
             self.table
@@ -281,7 +281,7 @@ impl Fit {
                 .is_some_and(|known| resource.schema_version > known)
         };
         state
-            .of(address)
+            .resources_of(address)
             .filter(|resource| resource.is_managed)
             .find(is_newer)
     }

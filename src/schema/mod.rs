@@ -7,12 +7,12 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::{Arc, LazyLock, OnceLock};
 
-pub use compatibility::{Fit, Usage};
+pub use compatibility::{Compatibility, Usage};
 use include_dir::{Dir, include_dir};
-pub use table::{Form, Row, Table};
+pub use table::{Row, SyntaxForm, Table};
 
 use crate::hcl::File;
-use crate::model::{Address, Flavor};
+use crate::model::{ProviderAddress, Tool};
 use crate::version::Constraint;
 
 static DATA: Dir = include_dir!("$CARGO_MANIFEST_DIR/policies/providers");
@@ -30,7 +30,7 @@ fn parse(bytes: &[u8]) -> Arc<File> {
     File::parse(Path::new("catalog.hcl"), bytes.into()).expect("the embedded catalog is valid")
 }
 
-pub fn provider(address: &Address) -> Option<&'static Provider> {
+pub fn provider(address: &ProviderAddress) -> Option<&'static Provider> {
     static PROVIDERS: LazyLock<HashMap<(&str, &str), Provider>> = LazyLock::new(|| {
         let mut providers: HashMap<_, Provider> = HashMap::new();
         for file in DATA.dirs().flat_map(Dir::files) {
@@ -57,15 +57,15 @@ pub fn provider(address: &Address) -> Option<&'static Provider> {
 }
 
 /// Every provider that the catalog knows.
-pub fn addresses() -> impl Iterator<Item = Address> {
+pub fn addresses() -> impl Iterator<Item = ProviderAddress> {
     let files = DATA.dirs().flat_map(Dir::files);
     files.filter_map(|file| {
-        Address::parse(file.path().with_extension("").to_str()?, Flavor::Terraform)
+        ProviderAddress::parse(file.path().with_extension("").to_str()?, Tool::Terraform)
     })
 }
 
 /// For an archived provider, what to use instead.
-pub fn archived(address: &Address) -> Option<String> {
+pub fn archived(address: &ProviderAddress) -> Option<String> {
     Some(
         provider(address)?
             .notes()
@@ -77,13 +77,13 @@ pub fn archived(address: &Address) -> Option<String> {
     )
 }
 
-pub fn moved_to(address: &Address) -> Option<Address> {
-    static MOVES: LazyLock<HashMap<Address, Address>> = LazyLock::new(|| {
+pub fn moved_to(address: &ProviderAddress) -> Option<ProviderAddress> {
+    static MOVES: LazyLock<HashMap<ProviderAddress, ProviderAddress>> = LazyLock::new(|| {
         let file = parse(
             DATA.get_file("moved.hcl")
                 .map_or(&[], include_dir::File::contents),
         );
-        let address = |text: &str| Address::parse(text, Flavor::Terraform);
+        let address = |text: &str| ProviderAddress::parse(text, Tool::Terraform);
         file.items()
             .filter_map(|block| {
                 Some((

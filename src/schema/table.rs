@@ -4,7 +4,7 @@ use crate::version::{Version, parse_version};
 
 /// How the code writes a name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
+pub enum SyntaxForm {
     /// A block, or the type of a resource.
     Block,
     Argument,
@@ -130,24 +130,27 @@ pub struct Row {
 
 impl Row {
     /// `None` where the name's parent is not a block in that release.
-    fn accepts(self, column: usize, form: Form) -> Option<bool> {
+    fn accepts(self, column: usize, form: SyntaxForm) -> Option<bool> {
         Some(match (*self.shapes.get(column)?, form) {
             (b'?', _) => return None,
             (b'-', _) => false,
-            (_, Form::Read) => true,
-            (b'r', form) => form == Form::Null,
-            (b'b', form) => matches!(form, Form::Block | Form::Either),
-            (b'a', form) => form != Form::Block,
+            (_, SyntaxForm::Read) => true,
+            (b'r', form) => form == SyntaxForm::Null,
+            (b'b', form) => matches!(form, SyntaxForm::Block | SyntaxForm::Either),
+            (b'a', form) => form != SyntaxForm::Block,
             _ => true,
         })
     }
 
-    pub fn is_ever_rejected(self, form: Form) -> bool {
+    pub fn is_ever_rejected(self, form: SyntaxForm) -> bool {
         (0..self.shapes.len()).any(|column| self.accepts(column, form) == Some(false))
     }
 
     /// The measured releases that accept the form.
-    pub fn accepted_by(self, form: Form) -> impl DoubleEndedIterator<Item = &'static Version> {
+    pub fn accepted_by(
+        self,
+        form: SyntaxForm,
+    ) -> impl DoubleEndedIterator<Item = &'static Version> {
         self.releases
             .iter()
             .enumerate()
@@ -170,7 +173,7 @@ impl Row {
     }
 
     /// Whether a version that was not measured lies next to one that rejects the form.
-    pub fn may_reject(self, form: Form, version: &Version) -> bool {
+    pub fn may_reject(self, form: SyntaxForm, version: &Version) -> bool {
         let Err(above) = self.releases.binary_search(version) else {
             return false;
         };
@@ -180,7 +183,7 @@ impl Row {
     }
 
     /// Whether a version is sure to reject the form. Between two measured releases, both must.
-    pub fn rejects(self, form: Form, version: &Version) -> bool {
+    pub fn rejects(self, form: SyntaxForm, version: &Version) -> bool {
         let above = self.releases.partition_point(|release| release < version);
         if self.releases.get(above) == Some(version) {
             return self.accepts(above, form) == Some(false);
@@ -216,10 +219,10 @@ impl Row {
 
 #[cfg(test)]
 mod tests {
-    use super::{Form, Table};
+    use super::{SyntaxForm, Table};
     use crate::version::parse_version;
 
-    fn rejects(key: &str, form: Form, version: &str) -> bool {
+    fn rejects(key: &str, form: SyntaxForm, version: &str) -> bool {
         let text = "releases\t3.0.0 3.9.0 4.0.0 4.6.0 5.2.0\n\
             resource.a.added\t----a\nresource.a.back\taaraa\nresource.a.left\taaa--\nresource.a.set\tbbaaa\nresource.a_b\tbb---\n";
         let table: &'static Table = Box::leak(Box::new(Table::parse(text).unwrap()));
@@ -232,23 +235,23 @@ mod tests {
 
     #[test]
     fn a_name_that_left_or_came_back_within_a_major_is_judged_only_where_measured() {
-        assert!(rejects("resource.a.back", Form::Argument, "4.0.0"));
-        assert!(!rejects("resource.a.back", Form::Argument, "4.3.0"));
-        assert!(!rejects("resource.a.back", Form::Null, "4.0.0"));
-        assert!(!rejects("resource.a.left", Form::Argument, "4.3.0"));
-        assert!(rejects("resource.a.left", Form::Argument, "4.9.0"));
+        assert!(rejects("resource.a.back", SyntaxForm::Argument, "4.0.0"));
+        assert!(!rejects("resource.a.back", SyntaxForm::Argument, "4.3.0"));
+        assert!(!rejects("resource.a.back", SyntaxForm::Null, "4.0.0"));
+        assert!(!rejects("resource.a.left", SyntaxForm::Argument, "4.3.0"));
+        assert!(rejects("resource.a.left", SyntaxForm::Argument, "4.9.0"));
     }
 
     #[test]
     fn a_later_addition_may_have_come_in_an_unmeasured_release() {
-        assert!(rejects("resource.a.added", Form::Argument, "4.6.0"));
-        assert!(!rejects("resource.a.added", Form::Argument, "4.7.0"));
+        assert!(rejects("resource.a.added", SyntaxForm::Argument, "4.6.0"));
+        assert!(!rejects("resource.a.added", SyntaxForm::Argument, "4.7.0"));
     }
 
     #[test]
     fn nothing_is_said_of_unmeasured_majors() {
-        assert!(rejects("resource.a.set", Form::Block, "5.9.0"));
-        assert!(!rejects("resource.a.set", Form::Block, "6.0.0"));
-        assert!(!rejects("resource.a.set", Form::Argument, "2.0.0"));
+        assert!(rejects("resource.a.set", SyntaxForm::Block, "5.9.0"));
+        assert!(!rejects("resource.a.set", SyntaxForm::Block, "6.0.0"));
+        assert!(!rejects("resource.a.set", SyntaxForm::Argument, "2.0.0"));
     }
 }

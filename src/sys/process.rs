@@ -12,7 +12,7 @@ use tokio::signal::unix::{SignalKind, signal};
 
 use super::relay::Relay;
 use super::signals::{Stops, interrupted, interruption, listening};
-use super::watchdog::Standby;
+use super::watchdog::Watchdog;
 
 /// How much of a stream's end is kept for diagnosis.
 const KEPT_BYTES: usize = 2 << 20;
@@ -40,18 +40,18 @@ pub struct Finished {
 
 async fn wait(child: &mut Child, relays: &[Relay], stops: &mut Stops) -> Result<ExitStatus> {
     let mut resized = signal(SignalKind::window_change())?;
-    let mut standbys = Standby::for_each(relays, child.id());
+    let mut watchdogs = Watchdog::for_each(relays, child.id());
     loop {
         tokio::select! {
             status = child.wait() => return status,
             _ = resized.recv() => relays.iter().for_each(Relay::follow_window_size),
             number = stops.next() => {
-                let reached_the_group = match standbys.first_mut() {
-                    Some(standby) => standby.was_signalled().await,
+                let reached_the_group = match watchdogs.first_mut() {
+                    Some(watchdog) => watchdog.was_signalled().await,
                     None => number == libc::SIGINT,
                 };
                 // Terraform is stopping now, and one more signal would make it give up its work.
-                standbys = Standby::for_each(relays, None);
+                watchdogs = Watchdog::for_each(relays, None);
                 let pid = child.id().and_then(|id| Pid::from_raw(id.cast_signed()));
                 if let (Some(pid), Some(signal), false) = (pid, Signal::from_named_raw(number), reached_the_group) {
                     let _ = kill_process(pid, signal);

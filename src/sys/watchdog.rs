@@ -21,12 +21,12 @@ const SCRIPT: &str =
 const GROUP_SIGNAL_DELAY: Duration = Duration::from_millis(250);
 const PATIENCE: Duration = Duration::from_secs(5);
 
-pub(super) struct Standby {
+pub(super) struct Watchdog {
     shell: Child,
     lifeline: ChildStdin,
 }
 
-impl Standby {
+impl Watchdog {
     fn start(relay: &Relay, pid_to_stop: Option<u32>) -> Result<Self> {
         let (source, destination) = relay.ends()?;
         let mut shell = Command::new("/bin/sh")
@@ -58,7 +58,7 @@ impl Standby {
     }
 }
 
-impl Drop for Standby {
+impl Drop for Watchdog {
     fn drop(&mut self) {
         let _ = self.shell.start_kill();
     }

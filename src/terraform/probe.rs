@@ -8,7 +8,7 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::{Binary, Output, supervise};
-use crate::model::{Address, Project};
+use crate::model::{Project, ProviderAddress};
 use crate::version::{Constraint, Version};
 
 pub fn scratch_dir() -> Result<TempDir> {
@@ -27,8 +27,8 @@ impl PluginCache {
     }
 
     /// An errand in a scratch folder, which keeps its own data and needs no backend.
-    pub fn errand(&self, binary: &Binary, dir: &Path, arguments: &[&str]) -> Command {
-        let mut command = binary.errand(dir, arguments);
+    pub fn internal_command(&self, binary: &Binary, dir: &Path, arguments: &[&str]) -> Command {
+        let mut command = binary.internal_command(dir, arguments);
         command
             .env_remove("TF_DATA_DIR")
             .env_remove("TF_WORKSPACE")
@@ -42,7 +42,7 @@ impl PluginCache {
 /// The release that Terraform selects under a constraint.
 pub fn resolve(
     binary: &Binary,
-    address: &Address,
+    address: &ProviderAddress,
     constraint: &Constraint,
     cache: &PluginCache,
 ) -> Result<Version> {
@@ -54,7 +54,7 @@ pub fn resolve(
     let module = json!({ "terraform": { "required_providers": { "probe": entry } } });
     std::fs::write(scratch.path().join("main.tf.json"), module.to_string())?;
     let outcome = supervise(
-        cache.errand(binary, scratch.path(), &["init", "-backend=false"]),
+        cache.internal_command(binary, scratch.path(), &["init", "-backend=false"]),
         Output::Captured,
     )?;
     ensure!(
@@ -62,7 +62,7 @@ pub fn resolve(
         "cannot install {address}: {}",
         outcome.complaint()
     );
-    let project = Project::read(scratch.path(), binary.flavor);
+    let project = Project::read(scratch.path(), binary.tool);
     Ok(project
         .locked(address)
         .context("init wrote no lock file")?
@@ -73,7 +73,7 @@ pub fn resolve(
 /// Downloads a folder's modules into a data folder of their own.
 pub fn download_modules(binary: &Binary, dir: &Path) -> Result<TempDir> {
     let data_dir = scratch_dir()?;
-    let mut get = binary.errand(dir, &["get"]);
+    let mut get = binary.internal_command(dir, &["get"]);
     get.env("TF_DATA_DIR", data_dir.path());
     let outcome = supervise(get, Output::Captured)?;
     ensure!(

@@ -7,10 +7,10 @@ use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 use super::scratch_dir;
-use crate::edit::Draft;
+use crate::edit::PendingEdits;
 use crate::model::{LOCK_FILE, Project, repository_top};
 
-pub struct Shadow {
+pub struct ScratchCopy {
     pub dir: PathBuf,
     _top: TempDir,
 }
@@ -42,13 +42,13 @@ fn reach(project: &Project) -> &Path {
     start.ancestors().find(holds_all).unwrap_or(start)
 }
 
-impl Shadow {
+impl ScratchCopy {
     /// The project as it would be after a draft's changes.
-    pub fn of(project: &Project, draft: &Draft) -> Result<Self> {
-        Self::build(project, draft, scratch_dir()?).context("cannot make a scratch copy")
+    pub fn new(project: &Project, pending: &PendingEdits) -> Result<Self> {
+        Self::build(project, pending, scratch_dir()?).context("cannot make a scratch copy")
     }
 
-    fn build(project: &Project, draft: &Draft, top: TempDir) -> Result<Self> {
+    fn build(project: &Project, pending: &PendingEdits, top: TempDir) -> Result<Self> {
         let (mut real, mut dir) = (reach(project).to_path_buf(), top.path().join("top"));
         for name in project.dir().strip_prefix(&real)?.iter() {
             link_entries(&real, &dir, |entry| entry != name)?;
@@ -60,13 +60,13 @@ impl Shadow {
             name == ".terraform"
                 || name == LOCK_FILE
                 || name.to_string_lossy().contains(".tfstate")
-                || draft
+                || pending
                     .changes()
                     .any(|change| change.path() == real.join(name))
         };
         link_entries(&real, &dir, |name| !is_own(name))?;
         let lock = project.lock.iter().map(|lock| &lock.file);
-        for file in lock.chain(draft.changes().map(|change| &change.after)) {
+        for file in lock.chain(pending.changes().map(|change| &change.after)) {
             std::fs::write(dir.join(file.path.strip_prefix(&real)?), &file.bytes)?;
         }
         let (modules, own_modules) = (
@@ -80,12 +80,12 @@ impl Shadow {
         );
         for (address, locked) in project.all_locked() {
             let release =
-                Path::new(&address.in_full(project.flavor)).join(locked.version.to_string());
-            let is_kept = draft
+                Path::new(&address.in_full(project.tool)).join(locked.version.to_string());
+            let is_kept = pending
                 .loader
                 .file(&project.lock_path())?
                 .items()
-                .any(|block| block.label(0) == address.in_full(project.flavor));
+                .any(|block| block.label(0) == address.in_full(project.tool));
             link_entries(
                 &project.data_dir.join("providers").join(&release),
                 &dir.join(".terraform/providers").join(&release),

@@ -139,7 +139,7 @@ impl<'a> StateAccess<'a> {
     }
 
     fn command<S: AsRef<std::ffi::OsStr>>(&self, arguments: &[S]) -> Command {
-        let mut command = self.binary.errand(&self.dir, arguments);
+        let mut command = self.binary.internal_command(&self.dir, arguments);
         if self.scratch.is_some() {
             command.env_remove("TF_DATA_DIR").env_remove("TF_WORKSPACE");
             command
@@ -149,7 +149,7 @@ impl<'a> StateAccess<'a> {
     }
 
     pub fn state(&self) -> Option<State> {
-        State::parse(&self.bytes, self.binary.flavor)
+        State::parse(&self.bytes, self.binary.tool)
     }
 
     /// Runs a command that changes the state, under the state's lock.

@@ -4,28 +4,28 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
 
-use super::scratch_copy::Shadow;
+use super::scratch_copy::ScratchCopy;
 use super::{Binary, Output, PluginCache, supervise};
-use crate::analysis::pin::Subject;
-use crate::edit::{Draft, Fix};
-use crate::model::{Address, Diagnostic, Locked, Project};
+use crate::analysis::pin::RootProvider;
+use crate::edit::{Fix, PendingEdits};
+use crate::model::{Diagnostic, Locked, Project, ProviderAddress};
 use crate::rewrite::lock;
 use crate::version::{Constraint, Version};
 
-pub struct Lab<'a> {
+pub struct TrialRunner<'a> {
     binary: &'a Binary,
     cache: PluginCache,
     /// A release from the cache gets one platform's hash only, so its first entry's hashes are kept.
-    first_entries: HashMap<(Address, Version), Locked>,
+    first_entries: HashMap<(ProviderAddress, Version), Locked>,
 }
 
 /// A copy of the project in which `init` has selected the provider afresh.
 pub struct Selection {
-    shadow: Shadow,
+    copy: ScratchCopy,
     pub locked: Locked,
 }
 
-impl<'a> Lab<'a> {
+impl<'a> TrialRunner<'a> {
     pub fn new(binary: &'a Binary) -> Result<Self> {
         Ok(Self {
             binary,
@@ -35,20 +35,24 @@ impl<'a> Lab<'a> {
     }
 
     /// Selects under `pin`, in the place of the root's own constraints. `None` if no release fits.
-    pub fn select(&mut self, subject: &Subject, pin: &Constraint) -> Result<Option<Selection>> {
-        let (project, address) = (subject.project, subject.address);
-        let repinning = subject
-            .repinning(pin)
+    pub fn select(
+        &mut self,
+        provider: &RootProvider,
+        pin: &Constraint,
+    ) -> Result<Option<Selection>> {
+        let (project, address) = (provider.project, provider.address);
+        let replace_pin = provider
+            .replace_pin(pin)
             .with_context(|| format!("cannot write a pin for {address}"))?;
         let unlocking = project
             .locked(address)
             .map(|locked| Fix::safe("", vec![lock::drop_entry(locked)]));
-        let mut draft = Draft::default();
-        draft.apply([&repinning].into_iter().chain(&unlocking))?;
-        let shadow = Shadow::of(project, &draft)?;
+        let mut pending = PendingEdits::default();
+        pending.apply([&replace_pin].into_iter().chain(&unlocking))?;
+        let copy = ScratchCopy::new(project, &pending)?;
         let outcome = supervise(
             self.cache
-                .errand(self.binary, &shadow.dir, &["init", "-backend=false"]),
+                .internal_command(self.binary, &copy.dir, &["init", "-backend=false"]),
             Output::Captured,
         )?;
         let is_absent = |error: &Diagnostic| {
@@ -56,7 +60,7 @@ impl<'a> Lab<'a> {
                 "no available releases match",
                 "does not have a package available",
                 "is not compatible with",
-            ]) && error.providers(project.flavor).first() == Some(address)
+            ]) && error.providers(project.tool).first() == Some(address)
         };
         if outcome.errors().iter().any(is_absent) {
             return Ok(None);
@@ -66,21 +70,21 @@ impl<'a> Lab<'a> {
             "init fails in a scratch copy: {}",
             outcome.complaint()
         );
-        let locked = Project::read(&shadow.dir, project.flavor)
+        let locked = Project::read(&copy.dir, project.tool)
             .locked(address)
             .context("init wrote no lock file")?
             .clone();
         self.first_entries
             .entry((address.clone(), locked.version.clone()))
             .or_insert_with(|| locked.clone());
-        Ok(Some(Selection { shadow, locked }))
+        Ok(Some(Selection { copy, locked }))
     }
 
     /// The errors of `validate`.
     pub fn validate(&self, selection: &Selection) -> Result<Vec<Diagnostic>> {
         let outcome = supervise(
             self.cache
-                .errand(self.binary, &selection.shadow.dir, &["validate", "-json"]),
+                .internal_command(self.binary, &selection.copy.dir, &["validate", "-json"]),
             Output::Captured,
         )?;
         let errors = outcome.errors();
@@ -92,12 +96,16 @@ impl<'a> Lab<'a> {
         Ok(errors)
     }
 
-    pub fn hashes(&self, address: &Address, version: &Version) -> Vec<String> {
+    pub fn hashes(&self, address: &ProviderAddress, version: &Version) -> Vec<String> {
         self.first_entries[&(address.clone(), version.clone())].hashes()
     }
 
     /// The block for the user's lock file.
-    pub fn lock_entry(&self, address: &Address, Selection { locked, .. }: &Selection) -> String {
+    pub fn lock_entry(
+        &self,
+        address: &ProviderAddress,
+        Selection { locked, .. }: &Selection,
+    ) -> String {
         let hashes = |locked: &Locked| {
             locked
                 .item()

@@ -72,7 +72,7 @@ impl Constraint {
         Self::parse(&terms.collect::<Vec<_>>().join(",")).ok()
     }
 
-    fn of(operator: Operator, version: &Version, components: usize) -> Self {
+    fn from_term(operator: Operator, version: &Version, components: usize) -> Self {
         Self {
             terms: vec![Term {
                 operator,
@@ -83,12 +83,12 @@ impl Constraint {
     }
 
     pub fn exactly(version: &Version) -> Self {
-        Self::of(Operator::Exact, version, 3)
+        Self::from_term(Operator::Exact, version, 3)
     }
 
     /// `~>` with two or three components.
     pub fn pessimistic(version: &Version, components: usize) -> Self {
-        Self::of(
+        Self::from_term(
             Operator::Pessimistic,
             &Version::new(
                 version.major,
@@ -100,7 +100,7 @@ impl Constraint {
     }
 
     pub fn at_least(version: &Version) -> Self {
-        Self::of(
+        Self::from_term(
             Operator::AtLeast,
             version,
             if version.patch == 0 { 2 } else { 3 },
@@ -108,7 +108,7 @@ impl Constraint {
     }
 
     pub fn below(version: &Version) -> Self {
-        Self::of(
+        Self::from_term(
             Operator::Below,
             version,
             if version.patch == 0 { 2 } else { 3 },

@@ -3,14 +3,14 @@
 use std::path::Path;
 
 use super::Step;
-use crate::model::{Address, Flavor, Invocation, mirror_flag};
+use crate::model::{Invocation, ProviderAddress, Tool, mirror_flag};
 use crate::text;
 
 const INIT_FLAGS: [&str; 3] = ["backend", "backend-config", "plugin-dir"];
 
 #[derive(Clone, Copy)]
 pub struct Commands<'a> {
-    pub flavor: Flavor,
+    pub tool: Tool,
     pub invocation: &'a Invocation,
 }
 
@@ -53,19 +53,19 @@ impl Commands<'_> {
         withheld
             .map(|name| format!("add your -{name} values"))
             .into_iter()
-            .fold(step, Step::noting)
+            .fold(step, Step::with_note)
     }
 
     pub fn terraform(&self, words: &[&str]) -> Step {
-        self.line(self.flavor.command(), words)
+        self.line(self.tool.command(), words)
     }
 
     pub fn init(&self) -> Step {
-        self.line_with_flags(self.flavor.command(), &["init"], &INIT_FLAGS)
+        self.line_with_flags(self.tool.command(), &["init"], &INIT_FLAGS)
     }
 
     pub fn init_upgrade(&self) -> Step {
-        self.line_with_flags(self.flavor.command(), &["init", "-upgrade"], &INIT_FLAGS)
+        self.line_with_flags(self.tool.command(), &["init", "-upgrade"], &INIT_FLAGS)
     }
 
     pub fn heal(&self) -> Step {
@@ -81,7 +81,7 @@ impl Commands<'_> {
         }
     }
 
-    pub fn upgrade(&self, provider: &Address, major: u64) -> Step {
+    pub fn upgrade(&self, provider: &ProviderAddress, major: u64) -> Step {
         let dir = self.invocation.chdir.as_deref().unwrap_or(Path::new("."));
         let words = [
             "tfguard",
@@ -95,18 +95,18 @@ impl Commands<'_> {
     }
 
     /// Hashes do not name their platform, so this guesses the usual ones.
-    pub fn relock(&self, provider: &Address) -> Step {
+    pub fn relock(&self, provider: &ProviderAddress) -> Step {
         self.providers_lock(provider, &["linux_amd64", "darwin_arm64"])
-            .noting("name each platform that your team uses")
+            .with_note("name each platform that your team uses")
     }
 
     /// Records a provider's checksums for this platform and for some others.
-    pub fn providers_lock(&self, provider: &Address, others: &[&str]) -> Step {
+    pub fn providers_lock(&self, provider: &ProviderAddress, others: &[&str]) -> Step {
         let own = platform();
         let platforms = [own.as_str()]
             .into_iter()
             .chain(others.iter().copied().filter(|other| *other != own));
-        let flags = mirror_flag(provider, self.flavor)
+        let flags = mirror_flag(provider, self.tool)
             .into_iter()
             .chain(platforms.map(|name| format!("-platform={name}")));
         let words: Vec<String> = flags.chain([provider.to_string()]).collect();

@@ -1,46 +1,46 @@
 //! Constraints that exclude each other. Terraform's advice to upgrade cannot work then.
 
-use super::{Diagnosis, Scene, Step, lock_behind};
-use crate::model::{Address, Diagnostic};
+use super::{Diagnosis, FailureContext, Step, lock_behind};
+use crate::model::{Diagnostic, ProviderAddress};
 
-pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Vec<Diagnosis> {
+pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Vec<Diagnosis> {
     if !error.says_any(&lock_behind::PHRASES) && !error.says("no available releases match") {
         return Vec::new();
     }
-    scene
+    context
         .providers_in(error)
         .iter()
-        .filter_map(|address| of(scene, address))
+        .filter_map(|address| of(context, address))
         .collect()
 }
 
-fn of(scene: &Scene, address: &Address) -> Option<Diagnosis> {
-    let tree = &scene.project.tree;
-    let need = tree.needs.get(address)?;
-    let parties = need.conflict();
+fn of(context: &FailureContext, address: &ProviderAddress) -> Option<Diagnosis> {
+    let tree = &context.project.tree;
+    let requirement = tree.requirements.get(address)?;
+    let parties = requirement.conflict();
     let diagnosis = Diagnosis::new(
         "conflicting-constraints",
         format!("no version of {address} can meet all of its constraints"),
     )
     .about(address)
-    .at(&parties.first()?.1.place)
-    .noting(parties.iter().map(|party| tree.demand(party)));
-    let ceiling = need
+    .at(&parties.first()?.1.location)
+    .with_notes(parties.iter().map(|party| tree.demand(party)));
+    let ceiling = requirement
         .own_versions()
         .filter_map(|site| site.constraint.highest())
         .min();
-    let floor = need
+    let floor = requirement
         .modules_constraint()
         .lowest()
         .filter(|floor| ceiling.is_some_and(|ceiling| ceiling < *floor));
     Some(match floor {
         Some(floor) => diagnosis
-            .then([scene
+            .with_steps([context
                 .commands
                 .upgrade(address, floor.major)
-                .noting("moves the root's pin, or lists what stands in the way")])
-            .then([scene.commands.init()])
-            .or([Step::by_hand(
+                .with_note("moves the root's pin, or lists what stands in the way")])
+            .with_steps([context.commands.init()])
+            .with_alternative([Step::by_hand(
                 "keep the pin, and go back to a release of the module that accepts it",
             )]),
         None => {
@@ -54,10 +54,10 @@ fn of(scene: &Scene, address: &Address) -> Option<Diagnosis> {
                 ),
                 false => format!(
                     "widen \"{}\" at {}, or lower the other constraints",
-                    lowest.constraint, lowest.place
+                    lowest.constraint, lowest.location
                 ),
             };
-            diagnosis.then([Step::by_hand(step), scene.commands.init()])
+            diagnosis.with_steps([Step::by_hand(step), context.commands.init()])
         }
     })
 }

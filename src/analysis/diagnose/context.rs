@@ -3,13 +3,13 @@
 use std::cell::OnceCell;
 
 use super::Commands;
-use crate::analysis::pin::Subject;
+use crate::analysis::pin::RootProvider;
 use crate::hcl::Item;
-use crate::model::{Address, Diagnostic, Invocation, Locked, Project, Role, State};
+use crate::model::{Diagnostic, Invocation, Locked, Project, ProviderAddress, Role, State};
 use crate::policy::Policy;
 use crate::text;
 
-pub struct Scene<'a> {
+pub struct FailureContext<'a> {
     pub project: &'a Project,
     pub policy: &'a Policy,
     pub commands: Commands<'a>,
@@ -17,7 +17,7 @@ pub struct Scene<'a> {
     pulled: OnceCell<Option<State>>,
 }
 
-impl<'a> Scene<'a> {
+impl<'a> FailureContext<'a> {
     /// `pull_state` is called at most once, and only if a diagnosis needs a state that is not in a plain file.
     pub fn new(
         project: &'a Project,
@@ -26,7 +26,7 @@ impl<'a> Scene<'a> {
         pull_state: &'a dyn Fn() -> Option<State>,
     ) -> Self {
         let commands = Commands {
-            flavor: project.flavor,
+            tool: project.tool,
             invocation,
         };
         Self {
@@ -50,12 +50,12 @@ impl<'a> Scene<'a> {
             == Role::Root
     }
 
-    pub(super) fn providers_in(&self, error: &Diagnostic) -> Vec<Address> {
-        error.providers(self.project.flavor)
+    pub(super) fn providers_in(&self, error: &Diagnostic) -> Vec<ProviderAddress> {
+        error.providers(self.project.tool)
     }
 
-    pub(super) fn subject(&self, address: &Address) -> Option<Subject<'_>> {
-        Subject::new(self.project, self.policy, address)
+    pub(super) fn provider(&self, address: &ProviderAddress) -> Option<RootProvider<'_>> {
+        RootProvider::new(self.project, self.policy, address)
     }
 
     /// The node and the top-level block that an error points into, and the line.
@@ -82,7 +82,7 @@ impl<'a> Scene<'a> {
         text::path(&self.project.lock_path())
     }
 
-    pub(super) fn is_installed(&self, address: &Address) -> bool {
+    pub(super) fn is_installed(&self, address: &ProviderAddress) -> bool {
         let platforms = |locked: &Locked| {
             self.project
                 .plugin_dir(address)

@@ -1,8 +1,8 @@
 //! A cause, the steps that a person takes, and the actions that `heal` takes.
 
 use crate::edit::Fix;
-use crate::hcl::Place;
-use crate::model::Address;
+use crate::hcl::Location;
+use crate::model::ProviderAddress;
 use crate::text;
 
 #[derive(Clone)]
@@ -30,7 +30,7 @@ impl Step {
         }
     }
 
-    pub fn noting(self, note: impl Into<String>) -> Self {
+    pub fn with_note(self, note: impl Into<String>) -> Self {
         let notes: Vec<String> = [note.into()].into_iter().chain(self.note).collect();
         Self {
             note: Some(notes.join("; ")),
@@ -45,12 +45,12 @@ pub enum Action {
     Init,
     ForgetDataSources(Vec<String>),
     ReplaceProvider {
-        from: Address,
-        to: Address,
+        from: ProviderAddress,
+        to: ProviderAddress,
     },
     /// Looks for a release that accepts the code. State can only call for a newer one.
     Trial {
-        provider: Address,
+        provider: ProviderAddress,
         only_newer: bool,
     },
 }
@@ -69,10 +69,10 @@ impl Action {
 pub struct Diagnosis {
     pub kind: &'static str,
     pub cause: String,
-    pub provider: Option<Address>,
+    pub provider: Option<ProviderAddress>,
     /// Those that the same cause and the same steps hold for.
-    pub other_providers: Vec<Address>,
-    pub place: Option<Place>,
+    pub other_providers: Vec<ProviderAddress>,
+    pub location: Option<Location>,
     pub notes: Vec<String>,
     pub steps: Vec<Step>,
     /// Other ways out, each complete in itself.
@@ -92,31 +92,31 @@ impl Diagnosis {
         }
     }
 
-    pub(super) fn about(self, provider: &Address) -> Self {
+    pub(super) fn about(self, provider: &ProviderAddress) -> Self {
         Self {
             provider: Some(provider.clone()),
             ..self
         }
     }
 
-    pub(super) fn at(self, place: &Place) -> Self {
+    pub(super) fn at(self, location: &Location) -> Self {
         Self {
-            place: Some(place.clone()),
+            location: Some(location.clone()),
             ..self
         }
     }
 
-    pub(super) fn noting(mut self, notes: impl IntoIterator<Item = String>) -> Self {
+    pub(super) fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
         self.notes.extend(notes);
         self
     }
 
-    pub(super) fn then(mut self, steps: impl IntoIterator<Item = Step>) -> Self {
+    pub(super) fn with_steps(mut self, steps: impl IntoIterator<Item = Step>) -> Self {
         self.steps.extend(steps);
         self
     }
 
-    pub(super) fn or(mut self, steps: impl IntoIterator<Item = Step>) -> Self {
+    pub(super) fn with_alternative(mut self, steps: impl IntoIterator<Item = Step>) -> Self {
         self.alternatives.push(steps.into_iter().collect());
         self
     }
@@ -153,9 +153,9 @@ impl Diagnosis {
             [] | [Action::Init] => self,
             _ if is_refused => self,
             [Action::Trial { .. }] => {
-                self.then([heal.noting("tries other releases in a scratch copy")])
+                self.with_steps([heal.with_note("tries other releases in a scratch copy")])
             }
-            _ => self.or([note.into_iter().fold(heal, Step::noting)]),
+            _ => self.with_alternative([note.into_iter().fold(heal, Step::with_note)]),
         }
     }
 }

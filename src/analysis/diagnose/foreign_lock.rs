@@ -1,10 +1,10 @@
 //! The other tool wrote the lock file, and an `init` would drop its versions without a word.
 
-use super::{Diagnosis, Scene, Step};
+use super::{Diagnosis, FailureContext, Step};
 use crate::model::Diagnostic;
 use crate::text;
 
-pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
+pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
     error
         .says_any(&[
             "no version is selected",
@@ -12,15 +12,15 @@ pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
             "there is no package for",
             "Provider dependency changes detected",
         ])
-        .then(|| of(scene))?
+        .then(|| of(context))?
 }
 
-pub fn of(scene: &Scene) -> Option<Diagnosis> {
-    let (project, lock) = (scene.project, scene.project.lock.as_ref()?);
-    let (own, other, name) = (project.flavor, project.flavor.other(), scene.lock_name());
+pub fn of(context: &FailureContext) -> Option<Diagnosis> {
+    let (project, lock) = (context.project, context.project.lock.as_ref()?);
+    let (own, other, name) = (project.tool, project.tool.other(), context.lock_name());
     let entries: Vec<_> = project
         .tree
-        .needs
+        .requirements
         .keys()
         .filter_map(|address| Some((address, lock.foreign_entry(address, own)?)))
         .collect();
@@ -42,9 +42,9 @@ pub fn of(scene: &Scene) -> Option<Diagnosis> {
     );
     Some(
         Diagnosis::new("foreign-lock", cause)
-            .at(&entries.first()?.1.place)
-            .then([Step::by_hand(switch), scene.commands.init()])
-            .or([Step::by_hand(format!(
+            .at(&entries.first()?.1.location)
+            .with_steps([Step::by_hand(switch), context.commands.init()])
+            .with_alternative([Step::by_hand(format!(
                 "keep to {} for this project",
                 other.command()
             ))]),

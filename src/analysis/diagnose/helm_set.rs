@@ -1,6 +1,6 @@
 //! helm reads a `set` value as its command line does: braces make a list, and a comma ends the value.
 
-use super::{Action, Diagnosis, Scene, Step};
+use super::{Action, Diagnosis, FailureContext, Step};
 use crate::edit::{Edit, Fix};
 use crate::hcl::{Item, Value};
 use crate::model::Diagnostic;
@@ -13,7 +13,7 @@ pub enum Fault<'a> {
 }
 
 impl<'a> Fault<'a> {
-    pub fn of(error: &'a Diagnostic) -> Option<Self> {
+    pub fn from_error(error: &'a Diagnostic) -> Option<Self> {
         let list = error.capture(pattern!(
             r"at <\$?(?:\.Values)?\.([\w.-]+)>: range can't iterate over"
         ));
@@ -40,7 +40,8 @@ impl<'a> Fault<'a> {
                 r"write each comma in the value as \\,",
             ),
         };
-        Diagnosis::new(kind, format!("the helm value {name} {cause}")).then([Step::by_hand(step)])
+        Diagnosis::new(kind, format!("the helm value {name} {cause}"))
+            .with_steps([Step::by_hand(step)])
     }
 
     fn concerns(&self, name: &str) -> bool {
@@ -80,9 +81,9 @@ fn settings<'a>(release: Item<'a>, kind: &'a str) -> Vec<(String, Value<'a>)> {
         .collect()
 }
 
-pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
-    let fault = Fault::of(error)?;
-    let (node, release, _) = scene
+pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
+    let fault = Fault::from_error(error)?;
+    let (node, release, _) = context
         .block_at(error)
         .filter(|(_, block, _)| block.label(0).starts_with("helm_"))?;
     let find = |kind| {
@@ -93,8 +94,8 @@ pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
     if let Some((name, value)) = find("set_sensitive") {
         return Some(
             fault
-                .advice(&format!("{name} ({})", value.place()))
-                .at(&value.place()),
+                .advice(&format!("{name} ({})", value.location()))
+                .at(&value.location()),
         );
     }
     let Some((name, value)) = find("set") else {
@@ -108,27 +109,27 @@ pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
                 .at(&release.head())
         });
     };
-    let (place, diagnosis) = (
-        value.place(),
+    let (location, diagnosis) = (
+        value.location(),
         fault
-            .advice(&format!("{name} ({})", value.place()))
-            .at(&value.place()),
+            .advice(&format!("{name} ({})", value.location()))
+            .at(&value.location()),
     );
     let Some(mended) = fault
         .mended(value)
-        .filter(|_| !scene.project.tree.nodes[node].is_downloaded)
+        .filter(|_| !context.project.tree.nodes[node].is_downloaded)
     else {
         return Some(diagnosis);
     };
-    let step = Step::by_hand(format!("at {place}, write value = {mended}"));
+    let step = Step::by_hand(format!("at {location}, write value = {mended}"));
     let step = if matches!(fault, Fault::Comma(_)) {
-        step.noting("if the chart wants a list there, use set_list instead")
+        step.with_note("if the chart wants a list there, use set_list instead")
     } else {
         step
     };
     let fix = Fix::changing_plans(
-        format!("rewrote the value of {name} at {place}"),
-        vec![Edit::replace(place, mended)],
+        format!("rewrote the value of {name} at {location}"),
+        vec![Edit::replace(location, mended)],
     );
     Some(
         Diagnosis {

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use super::{Action, Diagnosis, Scene};
-use crate::model::{Address, Diagnostic, Tree};
+use super::{Action, Diagnosis, FailureContext};
+use crate::model::{Diagnostic, ProviderAddress, Tree};
 use crate::schema;
 use crate::text::{self, pattern};
 
@@ -12,12 +12,12 @@ pub fn name_in(error: &Diagnostic) -> Option<&str> {
 }
 
 /// The address that the code means by a name, or else the one that Terraform would.
-pub fn successor(name: &str, tree: Option<&Tree>) -> Address {
+pub fn successor(name: &str, tree: Option<&Tree>) -> ProviderAddress {
     let declared = tree
         .into_iter()
         .flat_map(|tree| &tree.nodes)
         .find_map(|node| node.module.entry(name));
-    let implied = Address::implied(name);
+    let implied = ProviderAddress::implied(name);
     declared
         .map(|entry| entry.address.clone())
         .or_else(|| schema::moved_to(&implied))
@@ -25,23 +25,24 @@ pub fn successor(name: &str, tree: Option<&Tree>) -> Address {
 }
 
 /// Terraform has an error for each provider, and `init` passes only when all are replaced.
-pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
-    let tree = &scene.project.tree;
-    let named = Address::parse(&format!("-/{}", name_in(error)?), scene.project.flavor)?;
-    let in_state = scene
+pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
+    let tree = &context.project.tree;
+    let named = ProviderAddress::parse(&format!("-/{}", name_in(error)?), context.project.tool)?;
+    let in_state = context
         .state()
         .into_iter()
         .flat_map(|state| &state.resources)
         .map(|resource| &resource.provider);
     // Terraform knows its built-in provider by the old name too.
-    let is_legacy = |address: &&Address| address.namespace == "-" && address.name != "terraform";
-    let all: BTreeSet<&Address> = in_state.filter(is_legacy).chain([&named]).collect();
+    let is_legacy =
+        |address: &&ProviderAddress| address.namespace == "-" && address.name != "terraform";
+    let all: BTreeSet<&ProviderAddress> = in_state.filter(is_legacy).chain([&named]).collect();
     let moves: Vec<_> = all
         .iter()
         .map(|&from| (from.clone(), successor(&from.name, Some(tree))))
         .collect();
-    let command = |(from, to): &(Address, Address)| {
-        scene.commands.terraform(&[
+    let command = |(from, to): &(ProviderAddress, ProviderAddress)| {
+        context.commands.terraform(&[
             "state",
             "replace-provider",
             "--",
@@ -53,8 +54,11 @@ pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
     let cause =
         format!("the state is from before Terraform 0.13, and names {names} without a namespace");
     let diagnosis = Diagnosis::new("legacy-address", cause)
-        .about(all.first().filter(|_| !tree.needs.contains_key(&named))?)
-        .then(scene.around_state_commands(&named, moves.iter().map(command).collect()));
+        .about(
+            all.first()
+                .filter(|_| !tree.requirements.contains_key(&named))?,
+        )
+        .with_steps(context.around_state_commands(&named, moves.iter().map(command).collect()));
     let cure = moves
         .into_iter()
         .map(|(from, to)| Action::ReplaceProvider { from, to });

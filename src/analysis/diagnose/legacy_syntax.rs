@@ -1,18 +1,18 @@
 //! Leftovers of Terraform 0.11 and crossed module boundaries. The rules find them; this ties them to an error.
 
-use super::{Action, Diagnosis, Scene, Step};
+use super::{Action, Diagnosis, FailureContext, Step};
 use crate::analysis::rules::{
     Finding, legacy_collection_call, module_boundary, quoted_reference, quoted_type,
 };
-use crate::hcl::{Item, Place};
+use crate::hcl::{Item, Location};
 use crate::model::Diagnostic;
 use crate::text::{self, pattern};
 
 /// How many locals and variables a value is followed through.
 const MAX_HOPS: usize = 4;
 
-pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
-    let tree = &scene.project.tree;
+pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
+    let tree = &context.project.tree;
     let in_tree = |find: &dyn Fn(usize) -> Vec<Finding>| -> Vec<(usize, Finding)> {
         (0..tree.nodes.len())
             .flat_map(|node| find(node).into_iter().map(move |finding| (node, finding)))
@@ -21,7 +21,7 @@ pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
     if error.says("Invalid quoted type constraints") {
         let findings = in_tree(&|node| quoted_type::findings(&tree.nodes[node].module));
         return advice(
-            scene,
+            context,
             "quoted-type",
             "variables have their types in quotes, as Terraform 0.11 wanted",
             findings,
@@ -32,23 +32,23 @@ pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
     {
         let findings = in_tree(&|node| legacy_collection_call::findings(&tree.nodes[node].module));
         return advice(
-            scene,
+            context,
             "legacy-collection-call",
             "the code calls list() or map(), which Terraform 0.15 removed",
             findings,
         );
     }
-    let sources = failed_values(scene, error);
+    let sources = failed_values(context, error);
     let caused_it = |(_, finding): &(usize, Finding)| {
-        finding.place.as_ref().is_some_and(|place| {
-            let quoted = place
+        finding.location.as_ref().is_some_and(|location| {
+            let quoted = location
                 .file
-                .word(place.span)
+                .word(location.span)
                 .strip_prefix('"')
                 .and_then(|rest| rest.strip_suffix('"'));
-            let holds_it = |value: &Place| {
-                value.file.path == place.file.path
-                    && value.span.range().contains(&place.span.start())
+            let holds_it = |value: &Location| {
+                value.file.path == location.file.path
+                    && value.span.range().contains(&location.span.start())
             };
             quoted.is_some_and(|text| error.says(text)) || sources.iter().any(holds_it)
         })
@@ -56,35 +56,35 @@ pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
     let crossings = in_tree(&|node| module_boundary::findings(tree, node));
     if let Some((_, first)) = crossings.iter().find(|crossing| caused_it(crossing)) {
         let cause = "a reference crosses a module's boundary: a module sees only its variables and the outputs of modules that it calls";
-        let place = first.place.clone();
+        let location = first.location.clone();
         return Some(Diagnosis {
-            place,
-            ..advice(scene, "module-boundary", cause, crossings)?
+            location,
+            ..advice(context, "module-boundary", cause, crossings)?
         });
     }
     let mut quoted = in_tree(&|node| quoted_reference::findings(tree, node));
-    let place = quoted
+    let location = quoted
         .iter()
         .find(|finding| caused_it(finding))?
         .1
-        .place
+        .location
         .clone();
     quoted.retain(|finding| !tree.nodes[finding.0].is_downloaded || caused_it(finding));
     let cause =
         "a reference in quotes is a plain string, so its text was passed instead of its value";
     Some(Diagnosis {
-        place,
-        ..advice(scene, "quoted-reference", cause, quoted)?
+        location,
+        ..advice(context, "quoted-reference", cause, quoted)?
     })
 }
 
 fn advice(
-    scene: &Scene,
+    context: &FailureContext,
     kind: &'static str,
     cause: &str,
     findings: Vec<(usize, Finding)>,
 ) -> Option<Diagnosis> {
-    let nodes = &scene.project.tree.nodes;
+    let nodes = &context.project.tree.nodes;
     let (downloaded, own): (Vec<_>, Vec<_>) = findings
         .iter()
         .partition(|(node, _)| nodes[*node].is_downloaded);
@@ -107,9 +107,9 @@ fn advice(
         .filter_map(|(_, finding)| finding.fix.clone());
     Some(
         Diagnosis::new(kind, cause)
-            .at(findings.first()?.1.place.as_ref()?)
-            .then(own.iter().filter_map(edit))
-            .then(
+            .at(findings.first()?.1.location.as_ref()?)
+            .with_steps(own.iter().filter_map(edit))
+            .with_steps(
                 modules
                     .iter()
                     .map(|module| Step::by_hand(format!("take a newer release of {module}"))),
@@ -119,7 +119,7 @@ fn advice(
 }
 
 /// The expressions that the value which Terraform rejected came from.
-fn failed_values(scene: &Scene, error: &Diagnostic) -> Vec<Place> {
+fn failed_values(context: &FailureContext, error: &Diagnostic) -> Vec<Location> {
     let about_a_value = [
         "Invalid",
         "Incorrect",
@@ -133,34 +133,38 @@ fn failed_values(scene: &Scene, error: &Diagnostic) -> Vec<Place> {
         .iter()
         .any(|start| error.summary.starts_with(start))
         && !super::major::is_schema_error(error);
-    let Some((node, block, line)) = scene
+    let Some((node, block, line)) = context
         .block_at(error)
         .filter(|_| is_about_a_value || error.summary == "Unsupported attribute")
     else {
         return Vec::new();
     };
     let mut level: Vec<(usize, Item)> = match block.is("variable") {
-        true => passed(scene, node, &block.label(0)),
+        true => passed(context, node, &block.label(0)),
         false => block
             .descendants()
             .filter(|item| !item.is_block() && item.whole().covers_line(line))
             .map(|item| (node, item))
             .collect(),
     };
-    let mut places = Vec::new();
+    let mut locations = Vec::new();
     for _ in 0..=MAX_HOPS {
-        places.extend(level.iter().map(|(_, attribute)| attribute.value().place()));
+        locations.extend(
+            level
+                .iter()
+                .map(|(_, attribute)| attribute.value().location()),
+        );
         level = level
             .iter()
-            .flat_map(|&(node, attribute)| origin(scene, node, attribute))
+            .flat_map(|&(node, attribute)| origin(context, node, attribute))
             .collect();
     }
-    places
+    locations
 }
 
 /// The arguments that set a module's variable.
-fn passed<'a>(scene: &Scene<'a>, node: usize, variable: &str) -> Vec<(usize, Item<'a>)> {
-    let tree = &scene.project.tree;
+fn passed<'a>(context: &FailureContext<'a>, node: usize, variable: &str) -> Vec<(usize, Item<'a>)> {
+    let tree = &context.project.tree;
     let Some(parent) = tree.nodes[node].parent else {
         return Vec::new();
     };
@@ -175,14 +179,18 @@ fn passed<'a>(scene: &Scene<'a>, node: usize, variable: &str) -> Vec<(usize, Ite
 }
 
 /// Where the value of the first local or variable in an expression is set.
-fn origin<'a>(scene: &Scene<'a>, node: usize, attribute: Item<'a>) -> Vec<(usize, Item<'a>)> {
-    let module = &scene.project.tree.nodes[node].module;
+fn origin<'a>(
+    context: &FailureContext<'a>,
+    node: usize,
+    attribute: Item<'a>,
+) -> Vec<(usize, Item<'a>)> {
+    let module = &context.project.tree.nodes[node].module;
     let origins = attribute
         .value()
         .traversals()
         .into_iter()
         .find_map(|traversal| match traversal.names()[..] {
-            ["var", name, ..] => Some(passed(scene, node, name)),
+            ["var", name, ..] => Some(passed(context, node, name)),
             ["local", name, ..] => Some(
                 module
                     .blocks("locals")

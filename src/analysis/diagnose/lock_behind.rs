@@ -1,8 +1,8 @@
 //! A constraint shuts out the locked version.
 
-use super::{Diagnosis, Scene, Step};
-use crate::analysis::pin::Subject;
-use crate::model::{Address, Diagnostic, VersionSite};
+use super::{Diagnosis, FailureContext, Step};
+use crate::analysis::pin::RootProvider;
+use crate::model::{Diagnostic, ProviderAddress, VersionSite};
 use crate::version::{Constraint, Version};
 
 pub const PHRASES: [&str; 2] = [
@@ -10,50 +10,50 @@ pub const PHRASES: [&str; 2] = [
     "doesn't match the updated version constraints",
 ];
 
-pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Vec<Diagnosis> {
+pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Vec<Diagnosis> {
     let providers = if error.says_any(&PHRASES) {
-        scene.providers_in(error)
+        context.providers_in(error)
     } else {
         Vec::new()
     };
     providers
         .iter()
-        .filter_map(|address| of(scene, address))
+        .filter_map(|address| of(context, address))
         .collect()
 }
 
 /// One provider that is behind, and the constraint that shuts it out.
-struct Lag<'a> {
-    subject: Subject<'a>,
+struct ExcludedLock<'a> {
+    provider: RootProvider<'a>,
     locked: &'a Version,
     party: &'a (usize, VersionSite),
     /// Why the state does not let it go where the constraints point.
     obstacle: Option<String>,
 }
 
-impl<'a> Lag<'a> {
-    fn of(scene: &'a Scene, address: &Address) -> Option<Self> {
-        let (need, locked) = (
-            scene.project.tree.needs.get(address)?,
-            &scene.project.locked(address)?.version,
+impl<'a> ExcludedLock<'a> {
+    fn find(context: &'a FailureContext, address: &ProviderAddress) -> Option<Self> {
+        let (requirement, locked) = (
+            context.project.tree.requirements.get(address)?,
+            &context.project.locked(address)?.version,
         );
         let (party, wanted) = (
-            need.excluding(locked)?,
-            Some(need.constraint()).filter(Constraint::is_satisfiable)?,
+            requirement.excluding(locked)?,
+            Some(requirement.constraint()).filter(Constraint::is_satisfiable)?,
         );
-        let subject = scene.subject(address)?;
+        let provider = context.provider(address)?;
         Some(Self {
-            obstacle: subject.state_obstacle(&wanted),
-            subject,
+            obstacle: provider.state_obstacle(&wanted),
+            provider,
             locked,
             party,
         })
     }
 
     fn cause(&self) -> String {
-        let Subject {
+        let RootProvider {
             address, project, ..
-        } = self.subject;
+        } = self.provider;
         format!(
             "the lock file holds {address} {}, but {}",
             self.locked,
@@ -63,37 +63,37 @@ impl<'a> Lag<'a> {
 
     fn diagnosis(&self) -> Diagnosis {
         Diagnosis::new("lock-behind", self.cause())
-            .about(self.subject.address)
-            .at(&self.party.1.place)
+            .about(self.provider.address)
+            .at(&self.party.1.location)
     }
 }
 
 /// One `init -upgrade` cures every provider that is behind, so they share a diagnosis.
-pub fn of(scene: &Scene, address: &Address) -> Option<Diagnosis> {
-    let own = Lag::of(scene, address)?;
+pub fn of(context: &FailureContext, address: &ProviderAddress) -> Option<Diagnosis> {
+    let own = ExcludedLock::find(context, address)?;
     if let Some(obstacle) = own.obstacle.clone() {
         let step = Step::by_hand(format!(
             "at {}, admit {} again",
-            own.party.1.place, own.locked
+            own.party.1.location, own.locked
         ));
-        return Some(own.diagnosis().noting([obstacle]).then([step]));
+        return Some(own.diagnosis().with_notes([obstacle]).with_steps([step]));
     }
-    let all = scene
+    let all = context
         .project
         .tree
-        .needs
+        .requirements
         .keys()
-        .filter_map(|address| Lag::of(scene, address));
-    let all: Vec<Lag> = all.filter(|lag| lag.obstacle.is_none()).collect();
+        .filter_map(|address| ExcludedLock::find(context, address));
+    let all: Vec<ExcludedLock> = all.filter(|lag| lag.obstacle.is_none()).collect();
     let (first, others) = all.split_first()?;
-    let addresses: Vec<&Address> = all.iter().map(|lag| lag.subject.address).collect();
+    let addresses: Vec<&ProviderAddress> = all.iter().map(|lag| lag.provider.address).collect();
     let diagnosis = first
         .diagnosis()
-        .noting(others.iter().map(Lag::cause))
-        .then([scene.reselect_all(&addresses)]);
+        .with_notes(others.iter().map(ExcludedLock::cause))
+        .with_steps([context.reselect_all(&addresses)]);
     let other_providers = others
         .iter()
-        .map(|lag| lag.subject.address.clone())
+        .map(|lag| lag.provider.address.clone())
         .collect();
     // `heal` comes to the others in its next rounds.
     Some(
@@ -101,6 +101,6 @@ pub fn of(scene: &Scene, address: &Address) -> Option<Diagnosis> {
             other_providers,
             ..diagnosis
         }
-        .cured_by(scene.reselection(&first.subject, None)),
+        .cured_by(context.reselection(&first.provider, None)),
     )
 }

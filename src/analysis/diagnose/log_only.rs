@@ -6,7 +6,7 @@ use super::{
     newer_state, not_found, not_installed, platform, read_only_lock, removed_configuration,
     saved_plan,
 };
-use crate::model::{Address, Diagnostic};
+use crate::model::{Diagnostic, ProviderAddress};
 use crate::schema::{self, Usage};
 use crate::text::pattern;
 use crate::version::Constraint;
@@ -17,7 +17,7 @@ pub fn diagnose(commands: &Commands, error: &Diagnostic) -> Option<Diagnosis> {
         fault.advice(name)
     };
     saved_plan::diagnose(commands, error)
-        .or_else(|| Fault::of(error).map(helm_value))
+        .or_else(|| Fault::from_error(error).map(helm_value))
         .or_else(|| {
             removed_configuration::module_in(error)
                 .map(|module| removed_configuration::advice(commands, module))
@@ -36,7 +36,7 @@ fn schema(commands: &Commands, error: &Diagnostic) -> Option<Diagnosis> {
             .as_ref()
             .filter(|_| major::is_schema_error(error))?,
     )?;
-    let address = Address::implied(context[2].split('_').next()?);
+    let address = ProviderAddress::implied(context[2].split('_').next()?);
     let owner = if &context[1] == "provider" {
         "provider".into()
     } else {
@@ -58,7 +58,7 @@ fn schema(commands: &Commands, error: &Diagnostic) -> Option<Diagnosis> {
     Some(
         Diagnosis::new("incompatible-major", cause)
             .about(&address)
-            .then([step, commands.init_upgrade()]),
+            .with_steps([step, commands.init_upgrade()]),
     )
 }
 
@@ -69,7 +69,7 @@ fn state(commands: &Commands, error: &Diagnostic) -> Option<Diagnosis> {
             Step::by_hand("raise the provider's constraint to the release that last applied this");
         return Some(
             Diagnosis::new("state-from-newer-provider", cause)
-                .then([step, commands.init_upgrade()]),
+                .with_steps([step, commands.init_upgrade()]),
         );
     }
     let name = legacy_address::name_in(error)?;
@@ -82,8 +82,8 @@ fn state(commands: &Commands, error: &Diagnostic) -> Option<Diagnosis> {
         &to.to_string(),
     ]);
     let cause = format!("the state names the provider {name} without a namespace");
-    Some(Diagnosis::new("legacy-address", cause).then([
-        command.noting("give the source that the code uses"),
+    Some(Diagnosis::new("legacy-address", cause).with_steps([
+        command.with_note("give the source that the code uses"),
         commands.init(),
     ]))
 }
@@ -93,7 +93,7 @@ fn lock(commands: &Commands, error: &Diagnostic) -> Option<Diagnosis> {
         let steps = [
             commands
                 .init()
-                .noting("once, where the lock file may change"),
+                .with_note("once, where the lock file may change"),
             Step::by_hand("commit .terraform.lock.hcl"),
         ];
         return Some(
@@ -101,14 +101,14 @@ fn lock(commands: &Commands, error: &Diagnostic) -> Option<Diagnosis> {
                 "read-only-lock",
                 "the committed lock file does not list the providers that the code needs",
             )
-            .then(steps),
+            .with_steps(steps),
         );
     }
     let step = Step::by_hand(
         "mend .terraform.lock.hcl or restore it from version control, which keeps its versions",
     );
     malformed_lock::is_about_lock(error)
-        .then(|| Diagnosis::new("malformed-lock", "the lock file is damaged").then([step]))
+        .then(|| Diagnosis::new("malformed-lock", "the lock file is damaged").with_steps([step]))
 }
 
 fn quoted_reference(error: &Diagnostic) -> Option<Diagnosis> {
@@ -117,14 +117,14 @@ fn quoted_reference(error: &Diagnostic) -> Option<Diagnosis> {
         "a provider was given the text {reference}, which looks like a reference in quotes"
     );
     Some(
-        Diagnosis::new("quoted-reference", cause).then([Step::by_hand(format!(
+        Diagnosis::new("quoted-reference", cause).with_steps([Step::by_hand(format!(
             "find \"{reference}\" in the code, and remove its quotes"
         ))]),
     )
 }
 
 fn selection(commands: &Commands, error: &Diagnostic) -> Option<Diagnosis> {
-    let address = error.providers(commands.flavor).into_iter().next()?;
+    let address = error.providers(commands.tool).into_iter().next()?;
     let wanted = error
         .capture(pattern!(
             r#"constraints? "?((?:[<>=!~]* ?[0-9][\w.+-]*(?:, )?)+)"#
@@ -133,14 +133,14 @@ fn selection(commands: &Commands, error: &Diagnostic) -> Option<Diagnosis> {
     let requirers = || {
         commands
             .terraform(&["providers"])
-            .noting("this shows which module asks for what")
+            .with_note("this shows which module asks for what")
     };
     let diagnosis = if let Some(wanted) = wanted.filter(|wanted| !wanted.is_satisfiable()) {
         Diagnosis::new(
             "conflicting-constraints",
             format!("no version of {address} can meet \"{wanted}\""),
         )
-        .then([Step::by_hand(
+        .with_steps([Step::by_hand(
             "run `tfguard check` in the project to see each constraint's place, and widen one",
         )])
     } else if error.says_any(&lock_behind::PHRASES) {
@@ -148,12 +148,12 @@ fn selection(commands: &Commands, error: &Diagnostic) -> Option<Diagnosis> {
             "lock-behind",
             format!("a constraint shuts out the locked version of {address}"),
         )
-        .then([commands
+        .with_steps([commands
             .init_upgrade()
-            .noting("this may move the other providers too")])
-        .or([commands
+            .with_note("this may move the other providers too")])
+        .with_alternative([commands
             .heal()
-            .noting(format!("moves {} only", address.name))])
+            .with_note(format!("moves {} only", address.name))])
     } else if checksums::is_mismatch(error) {
         checksums::advice(commands, &address)
     } else if error.says_any(&not_installed::STALE) || error.says("no version is selected") {
@@ -161,11 +161,11 @@ fn selection(commands: &Commands, error: &Diagnostic) -> Option<Diagnosis> {
             "stale-plugins",
             format!("{address} is not installed as the code and the lock file ask"),
         )
-        .then([commands.init().noting("this keeps every locked version")])
+        .with_steps([commands.init().with_note("this keeps every locked version")])
     } else if let Some(new) =
         schema::moved_to(&address).filter(|_| error.says_any(&not_found::PHRASES))
     {
-        Diagnosis::new("moved-provider", format!("{address} is published as {new}")).then([
+        Diagnosis::new("moved-provider", format!("{address} is published as {new}")).with_steps([
             requirers(),
             Step::by_hand(format!(
                 "write source = \"{new}\" in each module that uses it"
@@ -174,8 +174,8 @@ fn selection(commands: &Commands, error: &Diagnostic) -> Option<Diagnosis> {
     } else {
         let (platform, successor) = (platform::platform_in(error)?, schema::archived(&address)?);
         Diagnosis::new("provider-unavailable", format!("{address} is archived and has no build for {platform}"))
-            .noting([successor])
-            .then([Step::by_hand(
+            .with_notes([successor])
+            .with_steps([Step::by_hand(
                 "run `tfguard init` in the project, to learn whether the code or the state still needs it",
             )])
     };

@@ -1,10 +1,10 @@
 //! The code was written for another major of a provider, older or newer. A typo is neither.
 
-use super::{Action, Diagnosis, Scene, Step, lock_behind};
-use crate::analysis::pin::{Choice, Subject};
+use super::{Action, Diagnosis, FailureContext, Step, lock_behind};
+use crate::analysis::pin::{Choice, RootProvider};
 use crate::hcl::Item;
 use crate::model::{Diagnostic, Module, reference_to};
-use crate::schema::{Fit, Usage};
+use crate::schema::{Compatibility, Usage};
 use crate::text::{self, pattern};
 use crate::version::{Constraint, Version};
 
@@ -66,9 +66,9 @@ fn read_resource<'a>(module: &'a Module, block: Item, line: usize, name: &str) -
         .find(|resource| reference_to(*resource) == target)
 }
 
-pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
-    let (node, block, line) = scene.block_at(error).filter(|_| is_schema_error(error))?;
-    let module = &scene.project.tree.nodes[node].module;
+pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
+    let (node, block, line) = context.block_at(error).filter(|_| is_schema_error(error))?;
+    let module = &context.project.tree.nodes[node].module;
     let is_read = error.summary == "Unsupported attribute";
     let owner = if is_read {
         read_resource(module, block, line, name_in(error)?)?
@@ -76,57 +76,58 @@ pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
         block
     };
     let used = module.uses.iter().find(|used| {
-        used.place.file.path == owner.file.path && used.place.span == owner.head().span
+        used.location.file.path == owner.file.path && used.location.span == owner.head().span
     })?;
     let address = module.address_of(&used.local_name);
-    let mut subject = scene.subject(&address)?;
-    let version = &scene.project.locked(&address)?.version;
-    let place = block.file.place(block.file.line_span(line));
-    if let Some(fit) = subject.fit.as_mut().filter(|_| is_read) {
-        fit.note_read(owner, name_in(error)?, &place, node);
+    let mut provider = context.provider(&address)?;
+    let version = &context.project.locked(&address)?.version;
+    let location = block.file.location(block.file.line_span(line));
+    if let Some(compatibility) = provider.compatibility.as_mut().filter(|_| is_read) {
+        compatibility.note_read(owner, name_in(error)?, &location, node);
     }
     let is_at_fault = |usage: &&Usage| {
         let is_named = || {
             block.head().line() == line
-                && block.whole().covers_line(usage.place.line())
+                && block.whole().covers_line(usage.location.line())
                 && error.says(usage.last_name())
         };
-        usage.place.file.path == block.file.path && (usage.place.line() == line || is_named())
+        usage.location.file.path == block.file.path && (usage.location.line() == line || is_named())
     };
     // The catalog is unsure of a release between two measured ones, and this error settles it.
-    if let Some(fit) = subject
-        .fit
+    if let Some(compatibility) = provider
+        .compatibility
         .as_mut()
-        .filter(|fit| fit.table.covers(version.major))
+        .filter(|compatibility| compatibility.table.covers(version.major))
     {
         let is_proven = |usage: &&mut Usage| {
             is_at_fault(&&**usage)
                 && error.says(usage.last_name())
                 && usage.row.may_reject(usage.form, version)
         };
-        fit.usages
+        compatibility
+            .usages
             .iter_mut()
             .filter(is_proven)
             .for_each(|usage| usage.failed_on = Some(version.clone()));
     }
-    let usage = subject
-        .fit
+    let usage = provider
+        .compatibility
         .as_ref()
-        .and_then(|fit| fit.rejected_by(version).find(is_at_fault))
+        .and_then(|compatibility| compatibility.rejected_by(version).find(is_at_fault))
         .cloned();
     let Some(usage) = usage else {
-        let is_measured = subject
-            .fit
+        let is_measured = provider
+            .compatibility
             .as_ref()
-            .is_some_and(|fit| fit.table.covers(version.major));
+            .is_some_and(|compatibility| compatibility.table.covers(version.major));
         let is_slip =
             name_in(error).is_some_and(|name| text::misspelling_of(name, META_ARGUMENTS).is_some());
         let cause = format!(
-            "{address} {version} rejects the code at {place}, which may be written for another of its majors"
+            "{address} {version} rejects the code at {location}, which may be written for another of its majors"
         );
         let diagnosis = Diagnosis::new("unknown-major", cause)
             .about(&address)
-            .at(&place)
+            .at(&location)
             .quiet_if(error.says("Did you mean \""));
         let trial = Action::Trial {
             provider: address.clone(),
@@ -134,22 +135,22 @@ pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
         };
         return (!is_measured && !is_slip).then(|| diagnosis.cured_by([trial]));
     };
-    lock_behind::of(scene, &address).or_else(|| {
+    lock_behind::of(context, &address).or_else(|| {
         let cause = format!(
             "{}; the lock file holds {address} {version}",
-            subject.evidence(&usage, version)
+            provider.evidence(&usage, version)
         );
         let diagnosis = Diagnosis::new("incompatible-major", cause)
             .about(&address)
-            .at(&usage.place);
+            .at(&usage.location);
         if usage.broken_in(version).is_none() {
-            return new_code(scene, &subject, &usage, version, diagnosis);
+            return new_code(context, &provider, &usage, version, diagnosis);
         }
-        subject.state = scene.is_root().then(|| scene.state()).flatten();
+        provider.state = context.is_root().then(|| context.state()).flatten();
         Some(old_code(
-            scene,
-            &subject,
-            subject.fit.as_ref()?,
+            context,
+            &provider,
+            provider.compatibility.as_ref()?,
             version,
             diagnosis,
         ))
@@ -157,18 +158,27 @@ pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
 }
 
 /// The way forward: every edit that the locked version calls for.
-fn edits(scene: &Scene, subject: &Subject, fit: &Fit, version: &Version) -> Vec<Step> {
+fn edits(
+    context: &FailureContext,
+    provider: &RootProvider,
+    compatibility: &Compatibility,
+    version: &Version,
+) -> Vec<Step> {
     let mut texts: Vec<String> = Vec::new();
-    for usage in fit.rejected_by(version) {
-        let node = &scene.project.tree.nodes[usage.node];
+    for usage in compatibility.rejected_by(version) {
+        let node = &context.project.tree.nodes[usage.node];
         let text = match node.is_downloaded {
             true => format!(
                 "take a release of {} that is written for {} {}",
                 node.name(),
-                subject.address.name,
+                provider.address.name,
                 version.major
             ),
-            false => format!("at {}, {}", usage.place, fit.edit_for(usage, version)),
+            false => format!(
+                "at {}, {}",
+                usage.location,
+                compatibility.edit_for(usage, version)
+            ),
         };
         if texts.last() != Some(&text) {
             texts.push(text);
@@ -178,39 +188,46 @@ fn edits(scene: &Scene, subject: &Subject, fit: &Fit, version: &Version) -> Vec<
     texts.truncate(LISTED_PLACES);
     texts.extend((more > 0).then(|| format!("mend {more} more, which `tfguard check` lists")));
     let mut steps: Vec<Step> = texts.into_iter().map(Step::by_hand).collect();
-    if let (Some(guide), Some(last)) = (fit.provider.guide(version.major), steps.last_mut()) {
+    if let (Some(guide), Some(last)) = (
+        compatibility.provider.guide(version.major),
+        steps.last_mut(),
+    ) {
         last.note = Some(format!("see {guide}"));
     }
     steps
 }
 
 fn old_code(
-    scene: &Scene,
-    subject: &Subject,
-    fit: &Fit,
+    context: &FailureContext,
+    provider: &RootProvider,
+    compatibility: &Compatibility,
     version: &Version,
     diagnosis: Diagnosis,
 ) -> Diagnosis {
-    let forward = edits(scene, subject, fit, version);
-    match subject.choose_by_catalog(&subject.limit()) {
-        Choice::Pin(pin) if scene.is_root() => diagnosis
-            .then([
-                scene.pin_step(subject, &pin.constraint),
-                scene.reselect(subject.address),
+    let forward = edits(context, provider, compatibility, version);
+    match provider.choose_by_catalog(&provider.limit()) {
+        Choice::Pin(pin) if context.is_root() => diagnosis
+            .with_steps([
+                context.pin_step(provider, &pin.constraint),
+                context.reselect(provider.address),
             ])
-            .or(forward)
-            .cured_by(scene.reselection(subject, Some(&pin.constraint))),
+            .with_alternative(forward)
+            .cured_by(context.reselection(provider, Some(&pin.constraint))),
         Choice::Blocked(_) => diagnosis
-            .noting(why_no_pin(subject, fit, version))
-            .then(forward),
-        _ => diagnosis.then(forward),
+            .with_notes(why_no_pin(provider, compatibility, version))
+            .with_steps(forward),
+        _ => diagnosis.with_steps(forward),
     }
 }
 
-fn why_no_pin(subject: &Subject, fit: &Fit, version: &Version) -> Option<String> {
-    let name = &subject.address.name;
-    let Some(major) = fit.newest_runnable_major(&Constraint::default()) else {
-        let other = subject
+fn why_no_pin(
+    provider: &RootProvider,
+    compatibility: &Compatibility,
+    version: &Version,
+) -> Option<String> {
+    let name = &provider.address.name;
+    let Some(major) = compatibility.newest_runnable_major(&Constraint::default()) else {
+        let other = provider
             .deadlock(&Constraint::major(version.major))
             .into_iter()
             .nth(1)?;
@@ -219,55 +236,59 @@ fn why_no_pin(subject: &Subject, fit: &Fit, version: &Version) -> Option<String>
     let limit = || {
         format!(
             "{name} {major} runs the code, but the called modules or the policy ask for \"{}\"",
-            subject.limit()
+            provider.limit()
         )
     };
     Some(format!(
         "no pin can help: {}",
-        subject
+        provider
             .state_obstacle(&Constraint::major(major))
             .unwrap_or_else(limit)
     ))
 }
 
 fn new_code(
-    scene: &Scene,
-    subject: &Subject,
+    context: &FailureContext,
+    provider: &RootProvider,
     usage: &Usage,
     version: &Version,
     diagnosis: Diagnosis,
 ) -> Option<Diagnosis> {
-    let (fit, release) = (subject.fit.as_ref()?, usage.first_accepted_after(version)?);
+    let (compatibility, release) = (
+        provider.compatibility.as_ref()?,
+        usage.first_accepted_after(version)?,
+    );
     let newer = Constraint::at_least(&Version::new(release.major, 0, 0));
-    let Some(target) = fit
-        .candidates(&subject.limit().and(&newer))
-        .filter(|candidate| fit.runs_on(candidate))
+    let Some(target) = compatibility
+        .candidates(&provider.limit().and(&newer))
+        .filter(|candidate| compatibility.runs_on(candidate))
         .last()
     else {
-        let places = subject.deadlock(&newer);
-        let note = match places.first() {
+        let locations = provider.deadlock(&newer);
+        let note = match locations.first() {
             Some(other) => format!("no pin can help: {other}"),
             None => format!(
                 "{} {release} accepts it, but the called modules or the policy ask for \"{}\"",
-                subject.address.name,
-                subject.limit()
+                provider.address.name,
+                provider.limit()
             ),
         };
-        return Some(
-            diagnosis
-                .noting([note])
-                .then(edits(scene, subject, fit, version)),
-        );
+        return Some(diagnosis.with_notes([note]).with_steps(edits(
+            context,
+            provider,
+            compatibility,
+            version,
+        )));
     };
-    let is_admitted = subject.need.constraint().highest() == Some(target.clone());
-    let pin = (!is_admitted && scene.is_root()).then(|| subject.pin_for(target.major));
+    let is_admitted = provider.requirement.constraint().highest() == Some(target.clone());
+    let pin = (!is_admitted && context.is_root()).then(|| provider.pin_for(target.major));
     let steps = pin
         .iter()
-        .map(|pin| scene.pin_step(subject, pin))
-        .chain([scene.reselect(subject.address)]);
+        .map(|pin| context.pin_step(provider, pin))
+        .chain([context.reselect(provider.address)]);
     Some(
         diagnosis
-            .then(steps)
-            .cured_by(scene.reselection(subject, pin.as_ref())),
+            .with_steps(steps)
+            .cured_by(context.reselection(provider, pin.as_ref())),
     )
 }

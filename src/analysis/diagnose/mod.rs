@@ -28,42 +28,62 @@ mod saved_plan;
 use std::collections::HashSet;
 
 pub use commands::Commands;
-pub use context::Scene;
+pub use context::FailureContext;
 pub use diagnosis::{Action, Diagnosis, Step};
 pub use foreign_lock::of as foreign_lock;
 
-use crate::model::{Address, Diagnostic};
+use crate::model::{Diagnostic, ProviderAddress};
 
-type Diagnoser = fn(&Scene, &Diagnostic) -> Vec<Diagnosis>;
+type Diagnoser = fn(&FailureContext, &Diagnostic) -> Vec<Diagnosis>;
 
 /// The first that has something to say about an error speaks for it.
 const DIAGNOSERS: [Diagnoser; 18] = [
-    |scene, error| {
-        saved_plan::diagnose(&scene.commands, error)
+    |context, error| {
+        saved_plan::diagnose(&context.commands, error)
             .into_iter()
             .collect()
     },
-    |scene, error| malformed_lock::diagnose(scene, error).into_iter().collect(),
-    |scene, error| foreign_lock::diagnose(scene, error).into_iter().collect(),
+    |context, error| {
+        malformed_lock::diagnose(context, error)
+            .into_iter()
+            .collect()
+    },
+    |context, error| foreign_lock::diagnose(context, error).into_iter().collect(),
     conflict::diagnose,
     lock_behind::diagnose,
-    |scene, error| no_release::diagnose(scene, error).into_iter().collect(),
-    |scene, error| not_found::diagnose(scene, error).into_iter().collect(),
-    |scene, error| legacy_address::diagnose(scene, error).into_iter().collect(),
-    |scene, error| platform::diagnose(scene, error).into_iter().collect(),
-    |scene, error| checksums::diagnose(scene, error).into_iter().collect(),
-    |scene, error| read_only_lock::diagnose(scene, error).into_iter().collect(),
-    |scene, error| not_installed::diagnose(scene, error).into_iter().collect(),
-    |scene, error| core_version::diagnose(scene, error).into_iter().collect(),
-    |scene, error| newer_state::diagnose(scene, error).into_iter().collect(),
-    |scene, error| {
-        removed_configuration::diagnose(scene, error)
+    |context, error| no_release::diagnose(context, error).into_iter().collect(),
+    |context, error| not_found::diagnose(context, error).into_iter().collect(),
+    |context, error| {
+        legacy_address::diagnose(context, error)
             .into_iter()
             .collect()
     },
-    |scene, error| legacy_syntax::diagnose(scene, error).into_iter().collect(),
-    |scene, error| helm_set::diagnose(scene, error).into_iter().collect(),
-    |scene, error| major::diagnose(scene, error).into_iter().collect(),
+    |context, error| platform::diagnose(context, error).into_iter().collect(),
+    |context, error| checksums::diagnose(context, error).into_iter().collect(),
+    |context, error| {
+        read_only_lock::diagnose(context, error)
+            .into_iter()
+            .collect()
+    },
+    |context, error| {
+        not_installed::diagnose(context, error)
+            .into_iter()
+            .collect()
+    },
+    |context, error| core_version::diagnose(context, error).into_iter().collect(),
+    |context, error| newer_state::diagnose(context, error).into_iter().collect(),
+    |context, error| {
+        removed_configuration::diagnose(context, error)
+            .into_iter()
+            .collect()
+    },
+    |context, error| {
+        legacy_syntax::diagnose(context, error)
+            .into_iter()
+            .collect()
+    },
+    |context, error| helm_set::diagnose(context, error).into_iter().collect(),
+    |context, error| major::diagnose(context, error).into_iter().collect(),
 ];
 
 /// Further errors are not looked at, which bounds the time for a huge log.
@@ -99,22 +119,22 @@ fn diagnose_each(
     one_for_each_cause(distinct.into_iter().rev().flat_map(diagnose))
 }
 
-pub fn diagnose(scene: &Scene, errors: &[Diagnostic]) -> Vec<Diagnosis> {
+pub fn diagnose(context: &FailureContext, errors: &[Diagnostic]) -> Vec<Diagnosis> {
     diagnose_each(errors, |error| {
         DIAGNOSERS
             .iter()
-            .map(|diagnoser| diagnoser(scene, error))
+            .map(|diagnoser| diagnoser(context, error))
             .find(|found| !found.is_empty())
             .unwrap_or_default()
     })
 }
 
 /// What will fail the next run, where new pins shut out locked versions.
-pub fn diagnose_pins(scene: &Scene, pinned: &[&Address]) -> Vec<Diagnosis> {
+pub fn diagnose_pins(context: &FailureContext, pinned: &[&ProviderAddress]) -> Vec<Diagnosis> {
     one_for_each_cause(
         pinned
             .iter()
-            .filter_map(|provider| lock_behind::of(scene, provider)),
+            .filter_map(|provider| lock_behind::of(context, provider)),
     )
 }
 

@@ -1,8 +1,8 @@
 //! A newer release of a provider wrote the state than the one that is selected.
 
-use super::{Action, Diagnosis, Scene, Step};
+use super::{Action, Diagnosis, FailureContext, Step};
 use crate::model::Diagnostic;
-use crate::schema::Fit;
+use crate::schema::Compatibility;
 use crate::text::pattern;
 use crate::version::Constraint;
 
@@ -12,9 +12,9 @@ pub fn resource_in(error: &Diagnostic) -> Option<&str> {
     ))
 }
 
-pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
+pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
     let instance = resource_in(error)?;
-    let state = scene.state()?;
+    let state = context.state()?;
     let is_it = |address: &str| {
         instance
             .strip_prefix(address)
@@ -24,33 +24,35 @@ pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
         .resources
         .iter()
         .find(|resource| is_it(&resource.address))?;
-    let (address, subject) = (&resource.provider, scene.subject(&resource.provider)?);
-    let locked = &scene.project.locked(address)?.version;
+    let (address, provider) = (&resource.provider, context.provider(&resource.provider)?);
+    let locked = &context.project.locked(address)?.version;
     let cause = format!(
         "a newer release of {address} wrote the state of {instance}, which the locked {locked} cannot read"
     );
-    let tree = &scene.project.tree;
-    let caps = subject
-        .need
+    let tree = &context.project.tree;
+    let caps = provider
+        .requirement
         .versions
         .iter()
         .filter(|(_, site)| site.constraint.is_bounded());
     let mut diagnosis = Diagnosis::new("state-from-newer-provider", cause)
         .about(address)
-        .noting(caps.clone().map(|cap| tree.demand(cap)));
-    diagnosis.place = caps.map(|(_, site)| site.place.clone()).next();
+        .with_notes(caps.clone().map(|cap| tree.demand(cap)));
+    diagnosis.location = caps.map(|(_, site)| site.location.clone()).next();
 
-    let reads_it = |fit: &Fit, major: u64| {
-        fit.table
+    let reads_it = |compatibility: &Compatibility, major: u64| {
+        compatibility
+            .table
             .schema_version(&resource.resource_type, major)
             .is_some()
-            && fit.unreadable_by(major, state, address).is_none()
+            && compatibility.unreadable_by(major, state, address).is_none()
     };
-    let major = subject.fit.as_ref().and_then(|fit| {
-        fit.table
+    let major = provider.compatibility.as_ref().and_then(|compatibility| {
+        compatibility
+            .table
             .majors()
             .into_iter()
-            .rfind(|&major| major >= locked.major && reads_it(fit, major))
+            .rfind(|&major| major >= locked.major && reads_it(compatibility, major))
     });
     let Some(major) = major else {
         return Some(diagnosis.cured_by([Action::Trial {
@@ -59,22 +61,22 @@ pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
         }]));
     };
     let series = Constraint::major(major);
-    if !series.overlaps(&subject.limit()) {
+    if !series.overlaps(&provider.limit()) {
         let step = format!(
             "the state needs {} {major}: make the called modules and the policy admit it",
             address.name
         );
-        return Some(diagnosis.then([Step::by_hand(step), scene.reselect(address)]));
+        return Some(diagnosis.with_steps([Step::by_hand(step), context.reselect(address)]));
     }
-    let pin = Some(subject.pin_for(major))
-        .filter(|_| subject.need.constraint().highest() != series.highest());
+    let pin = Some(provider.pin_for(major))
+        .filter(|_| provider.requirement.constraint().highest() != series.highest());
     let steps = pin
         .iter()
-        .map(|pin| scene.pin_step(&subject, pin))
-        .chain([scene.reselect(address)]);
+        .map(|pin| context.pin_step(&provider, pin))
+        .chain([context.reselect(address)]);
     Some(
         diagnosis
-            .then(steps)
-            .cured_by(scene.reselection(&subject, pin.as_ref())),
+            .with_steps(steps)
+            .cured_by(context.reselection(&provider, pin.as_ref())),
     )
 }

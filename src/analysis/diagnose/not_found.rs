@@ -1,9 +1,9 @@
 //! No source knows a provider: a missing `source`, a typo, a move, or a leftover in the state.
 
-use super::{Action, Diagnosis, Scene, Step, retire};
+use super::{Action, Diagnosis, FailureContext, Step, retire};
 use crate::analysis::rules::missing_source::{has_no_source, sourcing};
-use crate::hcl::Place;
-use crate::model::{Address, Diagnostic, Need};
+use crate::hcl::Location;
+use crate::model::{Diagnostic, ProviderAddress, ProviderRequirement};
 use crate::schema;
 use crate::text::{self, pattern};
 
@@ -12,26 +12,26 @@ pub const PHRASES: [&str; 2] = [
     "does not have a provider named",
 ];
 
-pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
-    let address = scene
+pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
+    let address = context
         .providers_in(error)
         .into_iter()
         .next()
         .filter(|_| error.says_any(&PHRASES))?;
     let suggested = error
         .capture(pattern!(r"Did you intend to use ([^ ?]+)\?"))
-        .and_then(|name| Address::parse(name, scene.project.flavor));
+        .and_then(|name| ProviderAddress::parse(name, context.project.tool));
     let successor = suggested.or_else(|| schema::moved_to(&address));
-    let diagnosis = match scene.project.tree.needs.get(&address) {
-        Some(need) => wrong_source(scene, &address, need, successor)
-            .or_else(|| typo(scene, &address, need))
-            .or_else(|| retire::if_possible(scene, &address, retire::Trouble::NotOffered))
-            .or_else(|| implied(scene, &address, need)),
-        None => moved_in_code_only(scene, &address, successor).or_else(|| {
+    let diagnosis = match context.project.tree.requirements.get(&address) {
+        Some(requirement) => wrong_source(context, &address, requirement, successor)
+            .or_else(|| typo(context, &address, requirement))
+            .or_else(|| retire::if_possible(context, &address, retire::InstallFailure::NotOffered))
+            .or_else(|| implied(context, &address, requirement)),
+        None => moved_in_code_only(context, &address, successor).or_else(|| {
             Some(retire::diagnose(
-                scene,
+                context,
                 &address,
-                retire::Trouble::NotOffered,
+                retire::InstallFailure::NotOffered,
             ))
         }),
     };
@@ -39,13 +39,13 @@ pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
 }
 
 fn wrong_source(
-    scene: &Scene,
-    address: &Address,
-    need: &Need,
-    successor: Option<Address>,
+    context: &FailureContext,
+    address: &ProviderAddress,
+    requirement: &ProviderRequirement,
+    successor: Option<ProviderAddress>,
 ) -> Option<Diagnosis> {
-    let tree = &scene.project.tree;
-    let sites = need.sites();
+    let tree = &context.project.tree;
+    let sites = requirement.sites();
     let is_implied = sites
         .keys()
         .all(|&node| has_no_source(&tree.nodes[node].module, address));
@@ -57,20 +57,24 @@ fn wrong_source(
         .find(|entry| entry.address != *address)
         .filter(|_| is_implied);
     let meant = declared.map(|entry| entry.address.clone()).or(successor)?;
-    let (&node, &place) = sites.first_key_value()?;
+    let (&node, &location) = sites.first_key_value()?;
     let mut diagnosis = if is_implied {
         let cause = format!(
-            "{} ({place}) gives {} no source, so it means {address}, not {meant}",
+            "{} ({location}) gives {} no source, so it means {address}, not {meant}",
             tree.nodes[node].name(),
             address.name
         );
-        let inherited = declared
-            .map(|entry| format!("the source at {} holds for that module only", entry.place));
-        Diagnosis::new("missing-source", cause).noting(inherited)
+        let inherited = declared.map(|entry| {
+            format!(
+                "the source at {} holds for that module only",
+                entry.location
+            )
+        });
+        Diagnosis::new("missing-source", cause).with_notes(inherited)
     } else {
         Diagnosis::new(
             "moved-provider",
-            format!("{address} ({place}) is published as {meant}"),
+            format!("{address} ({location}) is published as {meant}"),
         )
     };
     let mut fixes = Vec::new();
@@ -86,7 +90,7 @@ fn wrong_source(
                 }
                 Some(entry) => format!(
                     "at {}, write source = \"{meant}\" in required_providers",
-                    entry.place
+                    entry.location
                 ),
                 None => format!(
                     "add {} = {{ source = \"{meant}\" }} to required_providers in {}",
@@ -107,32 +111,36 @@ fn wrong_source(
         .unwrap_or_default();
     Some(
         diagnosis
-            .at(place)
-            .then([scene.commands.init()])
+            .at(location)
+            .with_steps([context.commands.init()])
             .cured_by(cure),
     )
 }
 
-pub fn typo(scene: &Scene, address: &Address, need: &Need) -> Option<Diagnosis> {
-    let tree = &scene.project.tree;
+pub fn typo(
+    context: &FailureContext,
+    address: &ProviderAddress,
+    requirement: &ProviderRequirement,
+) -> Option<Diagnosis> {
+    let tree = &context.project.tree;
     if schema::provider(address).is_some() {
         return None;
     }
-    if let Some((_, entry)) = need
+    if let Some((_, entry)) = requirement
         .entries
         .iter()
         .find(|(_, entry)| entry.source.is_some())
     {
         let known: Vec<String> = schema::addresses().map(|known| known.to_string()).collect();
         let meant = text::misspelling_of(&address.to_string(), known.iter().map(String::as_str))?;
-        let place = entry.source.as_ref()?;
+        let location = entry.source.as_ref()?;
         let diagnosis = Diagnosis::new(
             "misspelt-provider",
-            format!("the source {address} at {place} looks like a slip for {meant}"),
+            format!("the source {address} at {location} looks like a slip for {meant}"),
         );
-        return Some(diagnosis.at(place).then([
-            Step::by_hand(format!("at {place}, write \"{meant}\"")),
-            scene.commands.init(),
+        return Some(diagnosis.at(location).with_steps([
+            Step::by_hand(format!("at {location}, write \"{meant}\"")),
+            context.commands.init(),
         ]));
     }
     let in_tree = tree.nodes.iter().flat_map(|node| {
@@ -148,15 +156,15 @@ pub fn typo(scene: &Scene, address: &Address, need: &Need) -> Option<Diagnosis> 
         .filter(|name| *name != address.name)
         .collect();
     let meant = text::misspelling_of(&address.name, names.iter().map(String::as_str))?;
-    let uses = need
+    let uses = requirement
         .uses
         .iter()
         .flat_map(|(node, _)| &tree.nodes[*node].module.uses)
         .filter(|used| used.local_name == address.name);
-    let slips: Vec<(&Place, String)> = uses
+    let slips: Vec<(&Location, String)> = uses
         .map(|used| {
             (
-                &used.place,
+                &used.location,
                 used.item()
                     .get("provider")
                     .map_or_else(|| used.item().label(0), |reference| reference.key())
@@ -164,37 +172,42 @@ pub fn typo(scene: &Scene, address: &Address, need: &Need) -> Option<Diagnosis> 
             )
         })
         .chain(
-            need.entries
+            requirement
+                .entries
                 .iter()
-                .map(|(_, entry)| (&entry.place, entry.local_name.clone())),
+                .map(|(_, entry)| (&entry.location, entry.local_name.clone())),
         )
         .collect();
-    let (place, written) = slips.first()?;
-    let steps = slips.iter().map(|(place, written)| {
+    let (location, written) = slips.first()?;
+    let steps = slips.iter().map(|(location, written)| {
         Step::by_hand(format!(
-            "at {place}, write {}",
+            "at {location}, write {}",
             written.replacen(&address.name, meant, 1)
         ))
     });
     let cause = format!(
-        "{written} at {place} makes Terraform look for a provider {}, which looks like a slip for {meant}",
+        "{written} at {location} makes Terraform look for a provider {}, which looks like a slip for {meant}",
         address.name
     );
     Some(
         Diagnosis::new("misspelt-provider", cause)
-            .at(place)
-            .then(steps)
-            .then([scene.commands.init()]),
+            .at(location)
+            .with_steps(steps)
+            .with_steps([context.commands.init()]),
     )
 }
 
 /// Nothing tells the right source, but the place that lacks one is known.
-fn implied(scene: &Scene, address: &Address, need: &Need) -> Option<Diagnosis> {
-    let (node, place) = need.first();
-    let node = &scene.project.tree.nodes[node];
+fn implied(
+    context: &FailureContext,
+    address: &ProviderAddress,
+    requirement: &ProviderRequirement,
+) -> Option<Diagnosis> {
+    let (node, location) = requirement.first();
+    let node = &context.project.tree.nodes[node];
     let lacks_source = has_no_source(&node.module, address) && schema::provider(address).is_none();
     let cause = format!(
-        "{} ({place}) gives {} no source, so it means {address}",
+        "{} ({location}) gives {} no source, so it means {address}",
         node.name(),
         address.name
     );
@@ -204,40 +217,40 @@ fn implied(scene: &Scene, address: &Address, need: &Need) -> Option<Diagnosis> {
     );
     lacks_source.then(|| {
         Diagnosis::new("missing-source", cause)
-            .at(place)
-            .then([Step::by_hand(step), scene.commands.init()])
+            .at(location)
+            .with_steps([Step::by_hand(step), context.commands.init()])
     })
 }
 
 fn moved_in_code_only(
-    scene: &Scene,
-    old: &Address,
-    successor: Option<Address>,
+    context: &FailureContext,
+    old: &ProviderAddress,
+    successor: Option<ProviderAddress>,
 ) -> Option<Diagnosis> {
-    let needs = &scene.project.tree.needs;
-    let namesakes: Vec<&Address> = needs
+    let requirements = &context.project.tree.requirements;
+    let namesakes: Vec<&ProviderAddress> = requirements
         .keys()
         .filter(|address| address.name == old.name)
         .collect();
     let new = successor
-        .filter(|new| needs.contains_key(new))
+        .filter(|new| requirements.contains_key(new))
         .or_else(|| (namesakes.len() == 1).then(|| namesakes[0].clone()))?;
-    let resources: Vec<&str> = scene
+    let resources: Vec<&str> = context
         .state()?
-        .of(old)
+        .resources_of(old)
         .map(|resource| resource.address.as_str())
         .collect();
     let cause = format!(
         "the code uses {new}, but the state still binds {} to {old}",
         text::list(&resources)
     );
-    let command = scene.commands.terraform(&[
+    let command = context.commands.terraform(&[
         "state",
         "replace-provider",
         &old.to_string(),
         &new.to_string(),
     ]);
-    let cure = scene.unlocking(old).into_iter().chain([
+    let cure = context.unlocking(old).into_iter().chain([
         Action::ReplaceProvider {
             from: old.clone(),
             to: new,
@@ -246,7 +259,7 @@ fn moved_in_code_only(
     ]);
     (!resources.is_empty()).then(|| {
         Diagnosis::new("moved-provider", cause)
-            .then(scene.around_state_commands(old, vec![command]))
+            .with_steps(context.around_state_commands(old, vec![command]))
             .cured_by(cure)
     })
 }

@@ -1,7 +1,7 @@
 //! Whatever a plain `init` cures. An upgrade would pass too, and move the team's versions.
 
-use super::{Action, Diagnosis, Scene, not_found};
-use crate::model::{Address, Diagnostic};
+use super::{Action, Diagnosis, FailureContext, not_found};
+use crate::model::{Diagnostic, ProviderAddress};
 use crate::text;
 
 pub const STALE: [&str; 3] = [
@@ -21,64 +21,70 @@ const UNINITIALISED: [&str; 4] = [
     "Initial configuration of the requested backend",
 ];
 
-pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
-    let project = scene.project;
-    let providers = || scene.providers_in(error).into_iter();
+pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
+    let project = context.project;
+    let providers = || context.providers_in(error).into_iter();
     let plain = || Diagnosis::new("not-initialised", "this folder needs an init").quiet_if(true);
     let diagnosis = if error.says_any(&STALE) {
         providers()
-            .find_map(|address| stale(scene, &address))
+            .find_map(|address| stale(context, &address))
             .unwrap_or_else(plain)
     } else if error.says_any(&UNAVAILABLE) {
-        let (in_code, in_state): (Vec<Address>, Vec<Address>) =
-            providers().partition(|address| project.tree.needs.contains_key(address));
-        let unlocked: Vec<&Address> = in_code
+        let (in_code, in_state): (Vec<ProviderAddress>, Vec<ProviderAddress>) =
+            providers().partition(|address| project.tree.requirements.contains_key(address));
+        let unlocked: Vec<&ProviderAddress> = in_code
             .iter()
             .filter(|address| project.locked(address).is_none())
             .collect();
         // An `init` would only fail to find a provider that a typo implies.
         let implied = unlocked
             .iter()
-            .filter(|address| project.tree.needs[**address].entries.is_empty());
-        let mut slips = implied
-            .filter_map(|address| not_found::typo(scene, address, &project.tree.needs[*address]));
+            .filter(|address| project.tree.requirements[**address].entries.is_empty());
+        let mut slips = implied.filter_map(|address| {
+            not_found::typo(context, address, &project.tree.requirements[*address])
+        });
         if let Some(slip) = slips.next() {
             return Some(slip);
         }
         match (unlocked.first(), in_state.first()) {
             (Some(first), _) if project.lock.is_some() => {
-                let place = project.tree.needs[*first].first().1;
+                let location = project.tree.requirements[*first].first().1;
                 let cause = format!(
-                    "the lock file has no entry for {}, which the code needs ({place})",
+                    "the lock file has no entry for {}, which the code needs ({location})",
                     text::list(&unlocked)
                 );
-                Diagnosis::new("lock-lacks-provider", cause).at(place)
+                Diagnosis::new("lock-lacks-provider", cause).at(location)
             }
-            (None, Some(address)) => only_in_state(scene, address).unwrap_or_else(plain),
+            (None, Some(address)) => only_in_state(context, address).unwrap_or_else(plain),
             _ => plain(),
         }
     } else {
         error.says_any(&UNINITIALISED).then(plain)?
     };
     let init = if diagnosis.is_quiet {
-        scene.commands.init()
+        context.commands.init()
     } else {
-        scene
+        context
             .commands
             .init()
-            .noting("this keeps every locked version")
+            .with_note("this keeps every locked version")
     };
-    Some(diagnosis.then([init]).cured_by([Action::Init]))
+    Some(diagnosis.with_steps([init]).cured_by([Action::Init]))
 }
 
-fn stale(scene: &Scene, address: &Address) -> Option<Diagnosis> {
-    let locked = scene.project.locked(address)?;
-    let versions = scene.project.plugin_dir(address).read_dir().ok()?.flatten();
+fn stale(context: &FailureContext, address: &ProviderAddress) -> Option<Diagnosis> {
+    let locked = context.project.locked(address)?;
+    let versions = context
+        .project
+        .plugin_dir(address)
+        .read_dir()
+        .ok()?
+        .flatten();
     let mut installed: Vec<String> = versions
         .map(|version| version.file_name().to_string_lossy().into())
         .collect();
     installed.sort();
-    let here = match scene.is_installed(address) {
+    let here = match context.is_installed(address) {
         true => "the installed copy does not match it".into(),
         false => {
             format!(
@@ -91,11 +97,11 @@ fn stale(scene: &Scene, address: &Address) -> Option<Diagnosis> {
         "the lock file holds {address} {}, but {here}",
         locked.version
     );
-    Some(Diagnosis::new("stale-plugins", cause).at(&locked.place))
+    Some(Diagnosis::new("stale-plugins", cause).at(&locked.location))
 }
 
-fn only_in_state(scene: &Scene, address: &Address) -> Option<Diagnosis> {
-    let mut resources: Vec<_> = scene.state()?.of(address).collect();
+fn only_in_state(context: &FailureContext, address: &ProviderAddress) -> Option<Diagnosis> {
+    let mut resources: Vec<_> = context.state()?.resources_of(address).collect();
     resources.sort_by_key(|resource| !resource.is_managed);
     let is_managed = resources.first()?.is_managed;
     let names = text::list(resources.iter().map(|resource| &resource.address));
@@ -105,6 +111,6 @@ fn only_in_state(scene: &Scene, address: &Address) -> Option<Diagnosis> {
     Some(
         Diagnosis::new("provider-only-in-state", cause)
             .about(address)
-            .noting(note),
+            .with_notes(note),
     )
 }

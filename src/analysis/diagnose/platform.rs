@@ -1,6 +1,6 @@
 //! The selected release has no build for this platform.
 
-use super::{Diagnosis, Scene, Step, retire};
+use super::{Diagnosis, FailureContext, Step, retire};
 use crate::model::Diagnostic;
 use crate::text::pattern;
 use crate::version::parse_version;
@@ -11,21 +11,21 @@ pub fn platform_in(error: &Diagnostic) -> Option<&str> {
     ))
 }
 
-pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
+pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
     let (platform, address) = (
         platform_in(error)?,
-        scene.providers_in(error).into_iter().next()?,
+        context.providers_in(error).into_iter().next()?,
     );
-    if retire::applies(scene, &address) {
+    if retire::applies(context, &address) {
         return Some(retire::diagnose(
-            scene,
+            context,
             &address,
-            retire::Trouble::NoBuild(platform),
+            retire::InstallFailure::NoBuild(platform),
         ));
     }
-    let subject = scene.subject(&address)?;
+    let provider = context.provider(&address)?;
     let version = parse_version(error.capture(pattern!(r" v([0-9]\S*) does not have"))?)?;
-    let (wanted, tree) = (subject.need.constraint(), &scene.project.tree);
+    let (wanted, tree) = (provider.requirement.constraint(), &context.project.tree);
     let diagnosis = |holder: String| {
         Diagnosis::new(
             "no-build",
@@ -33,34 +33,34 @@ pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
         )
         .about(&address)
     };
-    if let Some(locked) = scene
+    if let Some(locked) = context
         .project
         .locked(&address)
         .filter(|_| wanted.highest().is_some_and(|highest| highest > version))
     {
-        let step = scene
+        let step = context
             .reselect(&address)
-            .noting("a newer release may have a build");
+            .with_note("a newer release may have a build");
         return Some(
             diagnosis("the lock file holds it".into())
-                .at(&locked.place)
-                .then([step])
-                .cured_by(scene.reselection(&subject, None)),
+                .at(&locked.location)
+                .with_steps([step])
+                .cured_by(context.reselection(&provider, None)),
         );
     }
-    let cap = subject
-        .need
+    let cap = provider
+        .requirement
         .versions
         .iter()
         .filter(|(_, site)| site.constraint.is_bounded())
         .min_by_key(|(_, site)| site.constraint.highest())?;
     let step = Step::by_hand(format!(
         "at {}, admit a release that has a build",
-        cap.1.place
+        cap.1.location
     ));
     Some(
         diagnosis(tree.demand(cap))
-            .at(&cap.1.place)
-            .then([step, scene.reselect(&address)]),
+            .at(&cap.1.location)
+            .with_steps([step, context.reselect(&address)]),
     )
 }

@@ -1,16 +1,16 @@
 //! The steps and the actions that several causes share.
 
-use super::{Action, Scene, Step};
-use crate::analysis::pin::Subject;
+use super::{Action, FailureContext, Step};
+use crate::analysis::pin::RootProvider;
 use crate::edit::Fix;
-use crate::model::{Address, Backend};
+use crate::model::{Backend, ProviderAddress};
 use crate::rewrite::lock;
 use crate::text;
 use crate::version::Constraint;
 
-impl Scene<'_> {
+impl FailureContext<'_> {
     /// `init -upgrade`, with the other providers that it may move.
-    pub(super) fn reselect(&self, address: &Address) -> Step {
+    pub(super) fn reselect(&self, address: &ProviderAddress) -> Step {
         if self.project.locked(address).is_some() {
             self.reselect_all(&[address])
         } else {
@@ -18,15 +18,17 @@ impl Scene<'_> {
         }
     }
 
-    pub(super) fn reselect_all(&self, addresses: &[&Address]) -> Step {
-        let may_move = |other: &Address, version| {
+    pub(super) fn reselect_all(&self, addresses: &[&ProviderAddress]) -> Step {
+        let may_move = |other: &ProviderAddress, version| {
             !addresses.contains(&other)
                 && self
                     .project
                     .tree
-                    .needs
+                    .requirements
                     .get(other)
-                    .is_none_or(|need| need.constraint().highest().as_ref() != Some(version))
+                    .is_none_or(|requirement| {
+                        requirement.constraint().highest().as_ref() != Some(version)
+                    })
         };
         let others = self
             .project
@@ -37,11 +39,11 @@ impl Scene<'_> {
         if others.is_empty() {
             step
         } else {
-            step.noting(format!("this may also move {}", text::list(others)))
+            step.with_note(format!("this may also move {}", text::list(others)))
         }
     }
 
-    pub(super) fn unlocking(&self, address: &Address) -> Option<Action> {
+    pub(super) fn unlocking(&self, address: &ProviderAddress) -> Option<Action> {
         let edits = vec![lock::drop_entry(self.project.locked(address)?)];
         Some(Action::Edit(Fix::safe(
             format!("dropped {address} from {}", self.lock_name()),
@@ -49,21 +51,21 @@ impl Scene<'_> {
         )))
     }
 
-    pub(super) fn unlock_step(&self, address: &Address) -> Step {
+    pub(super) fn unlock_step(&self, address: &ProviderAddress) -> Step {
         Step::by_hand(format!(
             "delete the block of {} from {}",
-            address.in_full(self.project.flavor),
+            address.in_full(self.project.tool),
             self.lock_name()
         ))
     }
 
     /// Selects one provider afresh, under a new pin if one is given.
-    pub fn reselection(&self, subject: &Subject, pin: Option<&Constraint>) -> Vec<Action> {
-        let (wanted, allowed) = (subject.need.constraint(), subject.allowed());
+    pub fn reselection(&self, provider: &RootProvider, pin: Option<&Constraint>) -> Vec<Action> {
+        let (wanted, allowed) = (provider.requirement.constraint(), provider.allowed());
         let kept_allowed = (!wanted.is_within(&allowed)).then(|| wanted.narrowed_to(&allowed));
-        let repinning = match pin.or(kept_allowed.as_ref()) {
-            Some(pin) => match subject
-                .repinning(pin)
+        let replace_pin = match pin.or(kept_allowed.as_ref()) {
+            Some(pin) => match provider
+                .replace_pin(pin)
                 .filter(|_| pin.is_satisfiable() && self.is_root())
             {
                 None => return Vec::new(),
@@ -71,26 +73,26 @@ impl Scene<'_> {
             },
             None => None,
         };
-        repinning
+        replace_pin
             .map(Action::Edit)
             .into_iter()
-            .chain(self.unlocking(subject.address))
+            .chain(self.unlocking(provider.address))
             .chain([Action::Init])
             .collect()
     }
 
-    pub(super) fn pin_step(&self, subject: &Subject, pin: &Constraint) -> Step {
-        let places: Vec<String> = subject
-            .need
+    pub(super) fn pin_step(&self, provider: &RootProvider, pin: &Constraint) -> Step {
+        let locations: Vec<String> = provider
+            .requirement
             .own_versions()
-            .map(|site| site.place.to_string())
+            .map(|site| site.location.to_string())
             .collect();
-        let address = subject.address;
+        let address = provider.address;
         Step::by_hand(match self.project.module().entry_for(address) {
-            _ if !places.is_empty() => {
-                format!("at {}, write version = \"{pin}\"", text::list(places))
+            _ if !locations.is_empty() => {
+                format!("at {}, write version = \"{pin}\"", text::list(locations))
             }
-            Some(entry) => format!("at {}, add version = \"{pin}\"", entry.place),
+            Some(entry) => format!("at {}, add version = \"{pin}\"", entry.location),
             None => format!(
                 "add {} = {{ source = \"{address}\", version = \"{pin}\" }} to required_providers",
                 address.name
@@ -102,7 +104,7 @@ impl Scene<'_> {
     /// `leaving` is the provider that they take out of the state.
     pub(super) fn around_state_commands(
         &self,
-        leaving: &Address,
+        leaving: &ProviderAddress,
         commands: Vec<Step>,
     ) -> Vec<Step> {
         let mut steps = Vec::new();
@@ -118,7 +120,7 @@ impl Scene<'_> {
             steps.push(
                 self.commands
                     .init()
-                    .noting("this fails once more, but sets up the backend"),
+                    .with_note("this fails once more, but sets up the backend"),
             );
         }
         let aside = format!("{lock}.aside");
@@ -128,11 +130,9 @@ impl Scene<'_> {
             .all_locked()
             .any(|(other, _)| other != leaving && !self.is_installed(other))
         {
-            steps.push(
-                moving(&lock, &aside).noting(
-                    "state commands refuse to run while a locked provider is not installed",
-                ),
-            );
+            steps.push(moving(&lock, &aside).with_note(
+                "state commands refuse to run while a locked provider is not installed",
+            ));
             steps.extend(commands.into_iter().chain([moving(&aside, &lock)]));
         } else {
             steps.extend(commands);

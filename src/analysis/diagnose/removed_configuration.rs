@@ -1,6 +1,6 @@
 //! A module was removed together with the provider block that its resources need.
 
-use super::{Commands, Diagnosis, Scene, Step};
+use super::{Commands, Diagnosis, FailureContext, Step};
 use crate::model::Diagnostic;
 use crate::text::pattern;
 
@@ -14,28 +14,28 @@ pub fn module_in(error: &Diagnostic) -> Option<&str> {
 pub fn advice(commands: &Commands, module: &str) -> Diagnosis {
     let destroy = commands
         .terraform(&["destroy", &format!("-target={module}")])
-        .noting("this deletes the module's real objects");
+        .with_note("this deletes the module's real objects");
     Diagnosis::new(
         "provider-block-removed",
         format!(
             "{module} is gone with its provider block, which is needed to destroy what it made"
         ),
     )
-    .then([
+    .with_steps([
         Step::by_hand(format!("put the block of {module} back")),
         commands.init(),
         destroy,
     ])
-    .then([Step::by_hand("remove the block again")])
+    .with_steps([Step::by_hand("remove the block again")])
 }
 
-pub fn diagnose(scene: &Scene, error: &Diagnostic) -> Option<Diagnosis> {
-    let (module, tree) = (module_in(error)?, &scene.project.tree);
+pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
+    let (module, tree) = (module_in(error)?, &context.project.tree);
     let is_still_called = module
         .split('.')
         .skip(1)
         .step_by(2)
         .try_fold(0, |node, name| tree.callee(node, name))
         .is_some();
-    (!is_still_called).then(|| advice(&scene.commands, module))
+    (!is_still_called).then(|| advice(&context.commands, module))
 }

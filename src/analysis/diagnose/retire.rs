@@ -2,10 +2,10 @@
 
 use std::fmt;
 
-use super::{Action, Diagnosis, Scene, Step};
+use super::{Action, Diagnosis, FailureContext, Step};
 use crate::analysis::rules::unused_provider::removal;
 use crate::edit::{Edit, Fix};
-use crate::model::{Address, StateResource, reference_to};
+use crate::model::{ProviderAddress, StateResource, reference_to};
 use crate::rewrite::template_file;
 use crate::schema;
 use crate::text;
@@ -15,13 +15,13 @@ const ADDRESSES_PER_COMMAND: usize = 500;
 
 /// Why the provider cannot be installed.
 #[derive(Clone, Copy)]
-pub enum Trouble<'a> {
+pub enum InstallFailure<'a> {
     NoBuild(&'a str),
     NotOffered,
     Checksum,
 }
 
-impl fmt::Display for Trouble<'_> {
+impl fmt::Display for InstallFailure<'_> {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::NoBuild(platform) => write!(f, "has no build for {platform}"),
@@ -32,25 +32,31 @@ impl fmt::Display for Trouble<'_> {
 }
 
 /// Whether doing without the provider is the way out: it is archived, or the code has left it.
-pub fn applies(scene: &Scene, address: &Address) -> bool {
-    let is_only_in_state = !scene.project.tree.needs.contains_key(address);
+pub fn applies(context: &FailureContext, address: &ProviderAddress) -> bool {
+    let is_only_in_state = !context.project.tree.requirements.contains_key(address);
     is_only_in_state || schema::archived(address).is_some()
 }
 
 /// Only where no managed resource stands in the way.
-pub fn if_possible(scene: &Scene, address: &Address, trouble: Trouble) -> Option<Diagnosis> {
+pub fn if_possible(
+    context: &FailureContext,
+    address: &ProviderAddress,
+    failure: InstallFailure,
+) -> Option<Diagnosis> {
     let is_free = || {
-        scene
-            .state()
-            .is_some_and(|state| state.of(address).all(|resource| !resource.is_managed))
+        context.state().is_some_and(|state| {
+            state
+                .resources_of(address)
+                .all(|resource| !resource.is_managed)
+        })
     };
-    (applies(scene, address) && is_free()).then(|| diagnose(scene, address, trouble))
+    (applies(context, address) && is_free()).then(|| diagnose(context, address, failure))
 }
 
 /// What must leave the code, each with its fix if there is one.
-fn code_steps(scene: &Scene, address: &Address) -> Vec<(Step, Option<Fix>)> {
-    let tree = &scene.project.tree;
-    let Some(need) = tree.needs.get(address) else {
+fn code_steps(context: &FailureContext, address: &ProviderAddress) -> Vec<(Step, Option<Fix>)> {
+    let tree = &context.project.tree;
+    let Some(requirement) = tree.requirements.get(address) else {
         return Vec::new();
     };
     let mut steps = Vec::new();
@@ -58,18 +64,21 @@ fn code_steps(scene: &Scene, address: &Address) -> Vec<(Step, Option<Fix>)> {
         .blocks_of(address)
         .filter(|(node, _)| !tree.nodes[*node].is_downloaded)
     {
-        let (place, name) = (block.head(), reference_to(block));
+        let (location, name) = (block.head(), reference_to(block));
         steps.push(if block.is("provider") {
             let fix = Edit::remove(block).map(|edit| {
-                Fix::safe(format!("removed the provider block at {place}"), vec![edit])
+                Fix::safe(
+                    format!("removed the provider block at {location}"),
+                    vec![edit],
+                )
             });
             (
-                Step::by_hand(format!("delete the provider block at {place}")),
+                Step::by_hand(format!("delete the provider block at {location}")),
                 fix,
             )
         } else if block.is("data") && block.label(0) == "template_file" {
             let step = Step::by_hand(format!(
-                "replace {name} at {place} with the templatefile() function"
+                "replace {name} at {location} with the templatefile() function"
             ));
             (
                 step,
@@ -77,13 +86,13 @@ fn code_steps(scene: &Scene, address: &Address) -> Vec<(Step, Option<Fix>)> {
             )
         } else {
             (
-                Step::by_hand(format!("replace {name} at {place}"))
-                    .noting(schema::archived(address).unwrap_or_default()),
+                Step::by_hand(format!("replace {name} at {location}"))
+                    .with_note(schema::archived(address).unwrap_or_default()),
                 None,
             )
         });
     }
-    for (_, entry) in need
+    for (_, entry) in requirement
         .entries
         .iter()
         .filter(|(node, _)| !tree.nodes[*node].is_downloaded)
@@ -91,12 +100,12 @@ fn code_steps(scene: &Scene, address: &Address) -> Vec<(Step, Option<Fix>)> {
         steps.push((
             Step::by_hand(format!(
                 "delete {} from required_providers at {}",
-                entry.local_name, entry.place
+                entry.local_name, entry.location
             )),
             removal(entry),
         ));
     }
-    for node in need
+    for node in requirement
         .sites()
         .into_keys()
         .map(|node| &tree.nodes[node])
@@ -113,9 +122,14 @@ fn code_steps(scene: &Scene, address: &Address) -> Vec<(Step, Option<Fix>)> {
     steps
 }
 
-pub fn diagnose(scene: &Scene, address: &Address, trouble: Trouble) -> Diagnosis {
-    let resources: Option<Vec<&StateResource>> =
-        scene.state().map(|state| state.of(address).collect());
+pub fn diagnose(
+    context: &FailureContext,
+    address: &ProviderAddress,
+    failure: InstallFailure,
+) -> Diagnosis {
+    let resources: Option<Vec<&StateResource>> = context
+        .state()
+        .map(|state| state.resources_of(address).collect());
     let addresses = |is_managed| -> Vec<String> {
         resources
             .iter()
@@ -125,18 +139,18 @@ pub fn diagnose(scene: &Scene, address: &Address, trouble: Trouble) -> Diagnosis
             .collect()
     };
     let (managed, data) = (addresses(true), addresses(false));
-    let place = scene
+    let location = context
         .project
         .tree
-        .needs
+        .requirements
         .get(address)
-        .map(|need| need.first().1);
-    let holder = match (place, data.len()) {
+        .map(|requirement| requirement.first().1);
+    let holder = match (location, data.len()) {
         _ if !managed.is_empty() => format!("the state holds its managed {}", text::list(&managed)),
-        (Some(place), _) if scene.project.tree.has_resources_of(address) => {
-            format!("the code still uses it ({place})")
+        (Some(location), _) if context.project.tree.has_resources_of(address) => {
+            format!("the code still uses it ({location})")
         }
-        (Some(place), 0) => format!("a leftover at {place} still requires it"),
+        (Some(location), 0) => format!("a leftover at {location} still requires it"),
         (None, 0) => "only the state can still require it".into(),
         (_, count) => format!(
             "the state still holds {} of it",
@@ -150,47 +164,48 @@ pub fn diagnose(scene: &Scene, address: &Address, trouble: Trouble) -> Diagnosis
     };
     let mut diagnosis = Diagnosis::new(
         "provider-unavailable",
-        format!("{address}{archived} {trouble}, but {holder}"),
+        format!("{address}{archived} {failure}, but {holder}"),
     )
     .about(address);
-    diagnosis.place = place.cloned();
+    diagnosis.location = location.cloned();
     if !managed.is_empty() {
         let step = "where the provider can be installed, remove those resources from the code and apply, or move them to another provider";
-        let diagnosis = diagnosis.noting(["only the provider can destroy the real objects".into()]);
-        return match scene
+        let diagnosis =
+            diagnosis.with_notes(["only the provider can destroy the real objects".into()]);
+        return match context
             .unlocking(address)
-            .filter(|_| archived.is_empty() && matches!(trouble, Trouble::NoBuild(_)))
+            .filter(|_| archived.is_empty() && matches!(failure, InstallFailure::NoBuild(_)))
         {
             // `init -upgrade` does not move a provider that only the state needs.
             Some(unlocking) => diagnosis
-                .then([
-                    scene.unlock_step(address),
-                    scene
+                .with_steps([
+                    context.unlock_step(address),
+                    context
                         .commands
                         .init()
-                        .noting("a newer release may have a build"),
+                        .with_note("a newer release may have a build"),
                 ])
-                .or([Step::by_hand(step)])
+                .with_alternative([Step::by_hand(step)])
                 .cured_by([unlocking, Action::Init]),
-            None => diagnosis.then([Step::by_hand(step)]),
+            None => diagnosis.with_steps([Step::by_hand(step)]),
         };
     }
     let (steps, fixes): (Vec<Step>, Vec<Option<Fix>>) =
-        code_steps(scene, address).into_iter().unzip();
-    let diagnosis = diagnosis.then(steps);
+        code_steps(context, address).into_iter().unzip();
+    let diagnosis = diagnosis.with_steps(steps);
     if resources.is_none() {
-        let list = scene
+        let list = context
             .commands
             .terraform(&["state", "list"])
-            .noting(format!("look for data sources of {}", address.name));
+            .with_note(format!("look for data sources of {}", address.name));
         let removal = Step::by_hand("take those data sources, and nothing else, out of the state");
-        let steps = scene.around_state_commands(address, vec![list, removal]);
+        let steps = context.around_state_commands(address, vec![list, removal]);
         return diagnosis
-            .noting(["tfguard could not read the state".into()])
-            .then(steps);
+            .with_notes(["tfguard could not read the state".into()])
+            .with_steps(steps);
     }
     let removals = data.chunks(ADDRESSES_PER_COMMAND).map(|chunk| {
-        scene.commands.terraform(
+        context.commands.terraform(
             &["state", "rm"]
                 .into_iter()
                 .chain(chunk.iter().map(String::as_str))
@@ -198,9 +213,9 @@ pub fn diagnose(scene: &Scene, address: &Address, trouble: Trouble) -> Diagnosis
         )
     });
     let steps = if data.is_empty() {
-        vec![scene.commands.init()]
+        vec![context.commands.init()]
     } else {
-        scene.around_state_commands(address, removals.collect())
+        context.around_state_commands(address, removals.collect())
     };
     let forgetting = data
         .chunks(ADDRESSES_PER_COMMAND)
@@ -212,10 +227,12 @@ pub fn diagnose(scene: &Scene, address: &Address, trouble: Trouble) -> Diagnosis
             fixes
                 .into_iter()
                 .map(Action::Edit)
-                .chain(scene.unlocking(address))
+                .chain(context.unlocking(address))
                 .chain(forgetting)
                 .chain([Action::Init])
                 .collect::<Vec<_>>()
         });
-    diagnosis.then(steps).cured_by(cure.unwrap_or_default())
+    diagnosis
+        .with_steps(steps)
+        .cured_by(cure.unwrap_or_default())
 }

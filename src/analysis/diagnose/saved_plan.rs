@@ -12,7 +12,7 @@ pub fn diagnose(commands: &Commands, error: &Diagnostic) -> Option<Diagnosis> {
     let steps = [
         commands
             .terraform(&["plan", &format!("-out={file}")])
-            .noting("review the new plan before you apply it"),
+            .with_note("review the new plan before you apply it"),
         Step::by_hand(
             "commit .terraform.lock.hcl, so that the jobs that plan and apply select the same versions",
         ),
@@ -23,5 +23,5 @@ pub fn diagnose(commands: &Commands, error: &Diagnostic) -> Option<Diagnosis> {
         "plan file was created with a different set of external dependency",
         "with the configuration in the saved plan",
     ]);
-    is_it.then(|| Diagnosis::new("saved-plan", cause).then(steps))
+    is_it.then(|| Diagnosis::new("saved-plan", cause).with_steps(steps))
 }

@@ -1,17 +1,17 @@
 //! Chooses the lower bound that a reusable module should declare.
 
-use super::Subject;
+use super::RootProvider;
 use crate::model::Project;
 use crate::version::{Constraint, FIRST, Version, series_start};
 
 /// The start of the oldest series that anything known uses, so that no known caller is shut out.
-pub fn floor(subject: &Subject, callers: &[&Project]) -> Option<Constraint> {
-    let address = subject.address;
+pub fn floor(provider: &RootProvider, callers: &[&Project]) -> Option<Constraint> {
+    let address = provider.address;
     let in_use = |project: &Project| -> Option<Version> {
         let asked = || {
             project
                 .tree
-                .needs
+                .requirements
                 .get(address)?
                 .constraint()
                 .lowest()
@@ -22,34 +22,34 @@ pub fn floor(subject: &Subject, callers: &[&Project]) -> Option<Constraint> {
             .map(|locked| locked.version.clone())
             .or_else(asked)
     };
-    let pinned = subject.terms().pin().and_then(|pin| pin.value.lowest());
+    let pinned = provider.terms().pin().and_then(|pin| pin.value.lowest());
     let known = callers
         .iter()
-        .chain([&subject.project])
+        .chain([&provider.project])
         .filter_map(|project| in_use(project))
         .chain(pinned)
         .min();
     let runnable = || {
-        let fit = subject
-            .fit
+        let compatibility = provider
+            .compatibility
             .as_ref()
-            .filter(|fit| !fit.runs_on(fit.table.newest()))?;
+            .filter(|compatibility| !compatibility.runs_on(compatibility.table.newest()))?;
         Some(Version::new(
-            fit.newest_runnable_major(&Constraint::default())?,
+            compatibility.newest_runnable_major(&Constraint::default())?,
             0,
             0,
         ))
     };
     let version = known
         .or_else(runnable)
-        .or_else(|| subject.project.resolved.get(address).cloned())?;
+        .or_else(|| provider.project.resolved.get(address).cloned())?;
     let floor = Constraint::at_least(&series_start(&version));
     let suits = |project: &&Project| {
         project
             .tree
-            .needs
+            .requirements
             .get(address)
-            .is_none_or(|need| need.constraint().overlaps(&floor))
+            .is_none_or(|requirement| requirement.constraint().overlaps(&floor))
     };
     (version.pre.is_empty() && callers.iter().all(suits)).then_some(floor)
 }

@@ -5,10 +5,10 @@ mod floor;
 pub use floor::floor;
 
 use crate::edit::Fix;
-use crate::model::{Address, Need, Project, State};
+use crate::model::{Project, ProviderAddress, ProviderRequirement, State};
 use crate::policy::{PinStyle, Policy, ProviderTerms};
 use crate::rewrite::requirements;
-use crate::schema::{self, Fit, Usage};
+use crate::schema::{self, Compatibility, Usage};
 use crate::text;
 use crate::version::{Constraint, Version};
 
@@ -36,31 +36,35 @@ pub fn around(version: &Version, style: PinStyle) -> Constraint {
 }
 
 /// One provider of one root.
-pub struct Subject<'a> {
+pub struct RootProvider<'a> {
     pub project: &'a Project,
     pub policy: &'a Policy,
-    pub address: &'a Address,
-    pub need: &'a Need,
-    pub fit: Option<Fit>,
+    pub address: &'a ProviderAddress,
+    pub requirement: &'a ProviderRequirement,
+    pub compatibility: Option<Compatibility>,
     /// A state that was fetched. Without it, only a local one counts.
     pub state: Option<&'a State>,
 }
 
-impl<'a> Subject<'a> {
-    pub fn new(project: &'a Project, policy: &'a Policy, address: &Address) -> Option<Self> {
-        let (address, need) = project.tree.needs.get_key_value(address)?;
+impl<'a> RootProvider<'a> {
+    pub fn new(
+        project: &'a Project,
+        policy: &'a Policy,
+        address: &ProviderAddress,
+    ) -> Option<Self> {
+        let (address, requirement) = project.tree.requirements.get_key_value(address)?;
         Some(Self {
             project,
             policy,
             address,
-            need,
-            fit: Fit::of(&project.tree, address),
+            requirement,
+            compatibility: Compatibility::new(&project.tree, address),
             state: None,
         })
     }
 
     pub fn terms(&self) -> ProviderTerms<'a> {
-        self.policy.provider(self.address, self.project.flavor)
+        self.policy.provider(self.address, self.project.tool)
     }
 
     pub fn allowed(&self) -> Constraint {
@@ -70,7 +74,7 @@ impl<'a> Subject<'a> {
     /// What a new pin of the root must respect: the called modules and the policy.
     pub fn limit(&self) -> Constraint {
         Constraint::all_of(
-            [&self.need.modules_constraint(), &self.allowed()]
+            [&self.requirement.modules_constraint(), &self.allowed()]
                 .into_iter()
                 .chain(self.terms().pin().map(|pin| &pin.value)),
         )
@@ -85,13 +89,15 @@ impl<'a> Subject<'a> {
             .map(|pin| pin.value.clone())
             .filter(|pin| pin.is_within(&plain));
         self.within_allowed(
-            own.or_else(|| Some(self.fit.as_ref()?.provider.pin(major)))
+            own.or_else(|| Some(self.compatibility.as_ref()?.provider.pin(major)))
                 .unwrap_or(plain),
         )
     }
 
     pub fn runs_on(&self, version: &Version) -> bool {
-        self.fit.as_ref().is_none_or(|fit| fit.runs_on(version))
+        self.compatibility
+            .as_ref()
+            .is_none_or(|compatibility| compatibility.runs_on(version))
     }
 
     /// The locked version, if the constraints admit it.
@@ -102,39 +108,40 @@ impl<'a> Subject<'a> {
             .map(|locked| &locked.version);
         locked
             .or(self.project.resolved.get(self.address))
-            .filter(|version| self.need.constraint().admits(version))
+            .filter(|version| self.requirement.constraint().admits(version))
     }
 
     pub fn evidence(&self, usage: &Usage, version: &Version) -> String {
         let clash = usage.clash_with(&self.address.name, version);
         match usage.node {
-            0 => format!("{} uses {clash}", usage.place),
+            0 => format!("{} uses {clash}", usage.location),
             node => format!(
                 "{} ({}) uses {clash}",
                 self.project.tree.nodes[node].name(),
-                usage.place
+                usage.location
             ),
         }
     }
 
     /// The first code that the newest version under a constraint rejects.
     fn obstacle(&self, constraint: &Constraint) -> Option<String> {
-        let fit = self.fit.as_ref()?;
-        let version = fit.newest_within(constraint)?;
-        fit.rejected_by(&version)
+        let compatibility = self.compatibility.as_ref()?;
+        let version = compatibility.newest_within(constraint)?;
+        compatibility
+            .rejected_by(&version)
             .next()
             .map(|usage| self.evidence(usage, &version))
     }
 
     /// Why no major within a limit runs the code: what the newest rejects, and what the one for that rejects.
     pub fn deadlock(&self, limit: &Constraint) -> Vec<String> {
-        let Some(fit) = &self.fit else {
+        let Some(compatibility) = &self.compatibility else {
             return Vec::new();
         };
-        let Some(newest) = fit.newest_within(limit) else {
+        let Some(newest) = compatibility.newest_within(limit) else {
             return Vec::new();
         };
-        let Some(usage) = fit.rejected_by(&newest).next() else {
+        let Some(usage) = compatibility.rejected_by(&newest).next() else {
             return Vec::new();
         };
         let older = usage
@@ -148,12 +155,12 @@ impl<'a> Subject<'a> {
 
     /// Why the state at hand rules out going down to what a constraint admits.
     pub fn state_obstacle(&self, constraint: &Constraint) -> Option<String> {
-        let fit = self.fit.as_ref()?;
-        let major = fit
+        let compatibility = self.compatibility.as_ref()?;
+        let major = compatibility
             .newest_within(constraint)
-            .filter(|version| version.major < fit.table.newest().major)?
+            .filter(|version| version.major < compatibility.table.newest().major)?
             .major;
-        let resource = fit.unreadable_by(
+        let resource = compatibility.unreadable_by(
             major,
             self.state.or_else(|| self.project.local_state())?,
             self.address,
@@ -180,7 +187,7 @@ impl<'a> Subject<'a> {
 
     /// For a root that does not constrain the provider. `docs/pins.md` gives the order.
     pub fn choose(&self) -> Choice {
-        let (wanted, allowed) = (self.need.constraint(), self.allowed());
+        let (wanted, allowed) = (self.requirement.constraint(), self.allowed());
         let working = self.selected().filter(|version| self.runs_on(version));
         let terms = self.terms();
         if terms.is_denied()
@@ -250,15 +257,17 @@ impl<'a> Subject<'a> {
 
     /// The newest major within a limit that runs the code, where the newest of all does not.
     pub fn choose_by_catalog(&self, limit: &Constraint) -> Choice {
-        let (Some(fit), Some(why)) = (&self.fit, self.obstacle(&Constraint::default())) else {
+        let (Some(compatibility), Some(why)) =
+            (&self.compatibility, self.obstacle(&Constraint::default()))
+        else {
             return Choice::Unknown;
         };
-        let Some(major) = fit.newest_runnable_major(limit) else {
-            let places = self.deadlock(limit);
-            return if places.is_empty() {
+        let Some(major) = compatibility.newest_runnable_major(limit) else {
+            let locations = self.deadlock(limit);
+            return if locations.is_empty() {
                 Choice::Unknown
             } else {
-                Choice::Blocked(format!("no major fits: {}", places.join(", while ")))
+                Choice::Blocked(format!("no major fits: {}", locations.join(", while ")))
             };
         };
         let constraint = self.pin_for(major);
@@ -271,15 +280,15 @@ impl<'a> Subject<'a> {
     }
 
     /// Writes a pin into a root that has none.
-    pub fn pinning(&self, constraint: &Constraint) -> Option<Fix> {
+    pub fn add_pin(&self, constraint: &Constraint) -> Option<Fix> {
         let name_below = self
-            .need
+            .requirement
             .entries
             .first()
             .map_or(&self.address.name, |(_, entry)| &entry.local_name);
         let edits =
             requirements::constrain(self.project.module(), self.address, name_below, constraint)?;
-        let file = text::path(&edits[0].place.file.path);
+        let file = text::path(&edits[0].location.file.path);
         Some(Fix::safe(
             format!("pinned {} to \"{constraint}\" in {file}", self.address),
             edits,
@@ -287,27 +296,30 @@ impl<'a> Subject<'a> {
     }
 
     /// Writes a pin in the place of whatever the root asks for now.
-    pub fn repinning(&self, constraint: &Constraint) -> Option<Fix> {
+    pub fn replace_pin(&self, constraint: &Constraint) -> Option<Fix> {
         let edits: Vec<_> = self
-            .need
+            .requirement
             .own_versions()
             .map(|site| requirements::replace_version(site, &constraint.to_string()))
             .collect();
         let Some(first) = edits.first() else {
-            return self.pinning(constraint);
+            return self.add_pin(constraint);
         };
         Some(Fix::safe(
             format!(
                 "moved the pin of {} to \"{constraint}\" at {}",
-                self.address, first.place
+                self.address, first.location
             ),
             edits,
         ))
     }
 
     /// Caps the root's own constraint below the majors that cannot run the code.
-    pub fn narrowing(&self) -> Option<Fix> {
-        let (site, wanted) = (self.need.own_versions().next()?, self.need.constraint());
+    pub fn cap_pin(&self) -> Option<Fix> {
+        let (site, wanted) = (
+            self.requirement.own_versions().next()?,
+            self.requirement.constraint(),
+        );
         self.obstacle(&wanted)?;
         let Choice::Pin(pin) = self.choose_by_catalog(&wanted.and(&self.allowed())) else {
             return None;
@@ -324,7 +336,7 @@ impl<'a> Subject<'a> {
             "narrowed {} to \"{}\" at {}",
             self.address,
             site.constraint.and(&cap),
-            site.place
+            site.location
         );
         Some(Fix::safe(summary, vec![requirements::extend_version(site, &cap)]).because(&pin.why))
     }

@@ -27,12 +27,12 @@ const MAX_ATTEMPTS: usize = 100;
 fn check(Context { project, .. }: &Context) -> Vec<Finding> {
     let tree = &project.tree;
     let mut findings = Vec::new();
-    for (address, need) in &tree.needs {
+    for (address, requirement) in &tree.requirements {
         let Some(successor) = schema::archived(address) else {
             continue;
         };
         // An entry that nothing uses is another rule's.
-        for (node, used) in &need.uses {
+        for (node, used) in &requirement.uses {
             let module = tree.top();
             let fix = template_file::blocks(module)
                 .filter(|_| *node == 0)
@@ -43,8 +43,8 @@ fn check(Context { project, .. }: &Context) -> Vec<Finding> {
             } else {
                 String::new()
             };
-            let finding = Finding::at(
-                tree.editable(*node, &used.place),
+            let finding = Finding::new(
+                tree.editable(*node, &used.location),
                 format!("{address}{user} is archived"),
             );
             findings.push(finding.about(address).help(&successor).fixed_by(fix));

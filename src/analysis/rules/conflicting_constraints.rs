@@ -18,12 +18,15 @@ Change one of the constraints that the finding lists. A reusable module should h
 
 fn check(Context { project, .. }: &Context) -> Vec<Finding> {
     let tree = &project.tree;
-    let conflicts = tree.needs.iter().filter_map(|(address, need)| {
-        let parties = need.conflict();
-        let (node, site) = parties.first()?;
-        let demands: Vec<String> = parties.iter().map(|party| tree.demand(party)).collect();
-        let message = format!("no version of {address} fits: {}", demands.join("; "));
-        Some(Finding::at(tree.editable(*node, &site.place), message).about(address))
-    });
+    let conflicts = tree
+        .requirements
+        .iter()
+        .filter_map(|(address, requirement)| {
+            let parties = requirement.conflict();
+            let (node, site) = parties.first()?;
+            let demands: Vec<String> = parties.iter().map(|party| tree.demand(party)).collect();
+            let message = format!("no version of {address} fits: {}", demands.join("; "));
+            Some(Finding::new(tree.editable(*node, &site.location), message).about(address))
+        });
     conflicts.collect()
 }

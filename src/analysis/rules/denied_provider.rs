@@ -1,5 +1,5 @@
 use super::{Context, Finding, Rule};
-use crate::analysis::pin::Subject;
+use crate::analysis::pin::RootProvider;
 use crate::model::Node;
 
 pub static RULE: Rule = Rule {
@@ -24,11 +24,11 @@ Remove the provider, or ask the policy's owners for a waiver.
 };
 
 fn check(context: &Context) -> Vec<Finding> {
-    context.subjects().flat_map(findings).collect()
+    context.providers().flat_map(findings).collect()
 }
 
-fn findings(subject: &Subject) -> Vec<Finding> {
-    let (terms, tree, address) = (subject.terms(), &subject.project.tree, subject.address);
+fn findings(provider: &RootProvider) -> Vec<Finding> {
+    let (terms, tree, address) = (provider.terms(), &provider.project.tree, provider.address);
     let (message, reason, note) = match (terms.denial(), terms.unlisted()) {
         (Some(deny), _) => (
             format!("the policy denies {address}"),
@@ -42,19 +42,24 @@ fn findings(subject: &Subject) -> Vec<Finding> {
         ),
         _ => return Vec::new(),
     };
-    let finding = |(node, place)| {
+    let finding = |(node, location)| {
         let user = tree
             .nodes
             .get(node)
             .filter(|node: &&Node| node.is_downloaded);
         let notes = user
-            .map(|user| format!("{} uses it ({place})", user.name()))
+            .map(|user| format!("{} uses it ({location})", user.name()))
             .into_iter()
             .chain([note.clone()]);
-        Finding::at(tree.editable(node, place), &message)
+        Finding::new(tree.editable(node, location), &message)
             .because(reason.clone())
             .about(address)
-            .noting(notes)
+            .with_notes(notes)
     };
-    subject.need.sites().into_iter().map(finding).collect()
+    provider
+        .requirement
+        .sites()
+        .into_iter()
+        .map(finding)
+        .collect()
 }

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use crate::edit::Fix;
-use crate::hcl::{Place, ReadError};
-use crate::model::Address;
+use crate::hcl::{Location, ReadError};
+use crate::model::ProviderAddress;
 use crate::policy::Level;
 
 #[derive(Clone)]
@@ -14,9 +14,9 @@ pub struct Finding {
     pub path: PathBuf,
     pub line: usize,
     /// `None` for a file that could not be read.
-    pub place: Option<Place>,
+    pub location: Option<Location>,
     pub message: String,
-    pub provider: Option<Address>,
+    pub provider: Option<ProviderAddress>,
     pub notes: Vec<String>,
     pub help: Option<String>,
     pub fix: Option<Fix>,
@@ -24,13 +24,13 @@ pub struct Finding {
 
 impl Finding {
     pub fn unreadable(ReadError { path, line, cause }: ReadError) -> Self {
-        let (place, provider, help, fix) = (None, None, None, None);
+        let (location, provider, help, fix) = (None, None, None, None);
         Self {
             rule: "",
             level: Level::Off,
             path,
             line,
-            place,
+            location,
             message: cause,
             provider,
             notes: Vec::new(),
@@ -39,22 +39,22 @@ impl Finding {
         }
     }
 
-    pub fn at(place: Place, message: impl Into<String>) -> Self {
-        let finding = Self::unreadable(place.error(message));
+    pub fn new(location: Location, message: impl Into<String>) -> Self {
+        let finding = Self::unreadable(location.error(message));
         Self {
-            place: Some(place),
+            location: Some(location),
             ..finding
         }
     }
 
-    pub fn about(self, provider: &Address) -> Self {
+    pub fn about(self, provider: &ProviderAddress) -> Self {
         Self {
             provider: Some(provider.clone()),
             ..self
         }
     }
 
-    pub fn noting(mut self, notes: impl IntoIterator<Item = String>) -> Self {
+    pub fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
         self.notes.extend(notes);
         self
     }
@@ -85,7 +85,7 @@ impl Finding {
         (
             self.path.as_os_str(),
             self.line,
-            self.place.as_ref().map(|place| place.span),
+            self.location.as_ref().map(|location| location.span),
             self.rule,
             &self.provider,
         )

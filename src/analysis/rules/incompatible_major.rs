@@ -1,7 +1,7 @@
 use super::{Context, Finding, Rule};
-use crate::analysis::pin::Subject;
+use crate::analysis::pin::RootProvider;
 use crate::model::Role;
-use crate::schema::{Fit, Usage};
+use crate::schema::{Compatibility, Usage};
 
 pub static RULE: Rule = Rule {
     name: "incompatible-major",
@@ -26,38 +26,48 @@ a newer major has written the local state.
 
 fn check(context: &Context) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for subject in context.subjects() {
-        let Some(fit) = subject.fit.as_ref().filter(|fit| !fit.usages.is_empty()) else {
+    for provider in context.providers() {
+        let Some(compatibility) = provider
+            .compatibility
+            .as_ref()
+            .filter(|compatibility| !compatibility.usages.is_empty())
+        else {
             continue;
         };
-        let own: Vec<Finding> = fit
+        let own: Vec<Finding> = compatibility
             .usages
             .iter()
-            .filter_map(|usage| finding(subject, fit, usage, context.role))
+            .filter_map(|usage| finding(provider, compatibility, usage, context.role))
             .collect();
-        let narrowing =
-            (context.role == Role::Root && subject.project.tree.is_complete() && !own.is_empty())
-                .then(|| subject.narrowing());
-        let narrowing = narrowing.flatten();
+        let cap_pin =
+            (context.role == Role::Root && provider.project.tree.is_complete() && !own.is_empty())
+                .then(|| provider.cap_pin());
+        let cap_pin = cap_pin.flatten();
         findings.extend(
             own.into_iter()
-                .map(|finding| finding.fixed_by(narrowing.clone())),
+                .map(|finding| finding.fixed_by(cap_pin.clone())),
         );
     }
     findings
 }
 
-fn finding(subject: &Subject, fit: &Fit, usage: &Usage, role: Role) -> Option<Finding> {
+fn finding(
+    provider: &RootProvider,
+    compatibility: &Compatibility,
+    usage: &Usage,
+    role: Role,
+) -> Option<Finding> {
     let (tree, address, wanted) = (
-        &subject.project.tree,
-        subject.address,
-        subject.need.constraint(),
+        &provider.project.tree,
+        provider.address,
+        provider.requirement.constraint(),
     );
-    let locked = subject
+    let locked = provider
         .selected()
         .filter(|locked| role == Role::Root && usage.is_rejected_by(locked));
     let version = locked.cloned().or_else(|| {
-        fit.newest_within(&wanted)
+        compatibility
+            .newest_within(&wanted)
             .filter(|newest| usage.is_rejected_by(newest))
     })?;
     let how = match locked {
@@ -70,12 +80,12 @@ fn finding(subject: &Subject, fit: &Fit, usage: &Usage, role: Role) -> Option<Fi
         usage.clash_with(&address.name, &version),
     );
     let user = if node.is_downloaded {
-        format!("{} ({})", node.name(), usage.place)
+        format!("{} ({})", node.name(), usage.location)
     } else {
         "this".into()
     };
-    let finding = Finding::at(
-        tree.editable(usage.node, &usage.place),
+    let finding = Finding::new(
+        tree.editable(usage.node, &usage.location),
         format!("{user} uses {clash}; {how}"),
     )
     .about(address);
@@ -91,11 +101,11 @@ fn finding(subject: &Subject, fit: &Fit, usage: &Usage, role: Role) -> Option<Fi
         }
         (Some(major), _) => format!(
             "{}, or keep {} below {major}",
-            fit.edit_for(usage, &version),
+            compatibility.edit_for(usage, &version),
             address.name
         ),
         (None, Some(release)) => format!("{} {release} accepts it", address.name),
-        (None, None) => fit.edit_for(usage, &version),
+        (None, None) => compatibility.edit_for(usage, &version),
     };
     Some(finding.help(help))
 }

@@ -69,7 +69,7 @@ fn calls_in(value: Value) -> Vec<Finding> {
 }
 
 fn finding(name: Span, parentheses: Value) -> Finding {
-    let (function, place) = (parentheses.file.word(name), parentheses.file.place(name));
+    let (function, location) = (parentheses.file.word(name), parentheses.file.location(name));
     let modern = if function == "list" {
         "tolist([a, b])"
     } else {
@@ -80,11 +80,11 @@ fn finding(name: Span, parentheses: Value) -> Finding {
         .flatten()
         .map(|edits| {
             Fix::safe(
-                format!("rewrote {function}() at {place} as to{function}()"),
+                format!("rewrote {function}() at {location} as to{function}()"),
                 edits,
             )
         });
-    Finding::at(place, format!("Terraform 0.15 removed {function}()"))
+    Finding::new(location, format!("Terraform 0.15 removed {function}()"))
         .help(format!("write it as {modern}"))
         .fixed_by(fix)
 }
@@ -97,7 +97,7 @@ fn rewrite(name: Span, parentheses: Value) -> Option<Vec<Edit>> {
             .last()
             .is_some_and(|last| last.bytes().ends_with(b"..."))
     })?;
-    let edit = |start, end, text: &str| Edit::replace(file.place(Span::new(start, end)), text);
+    let edit = |start, end, text: &str| Edit::replace(file.location(Span::new(start, end)), text);
     let (head, tail) = (
         |text| edit(name.start(), span.start() + 1, text),
         |text| edit(span.end() - 1, span.end(), text),
@@ -126,7 +126,7 @@ fn rewrite(name: Span, parentheses: Value) -> Option<Vec<Edit>> {
         }
         let is_string = key.tokens().filter(|token| token.depth == 0).count() == 2
             && key.bytes().starts_with(b"\"");
-        edits.extend((!is_string).then(|| Edit::before(&key.place(), "(")));
+        edits.extend((!is_string).then(|| Edit::insert_before(&key.location(), "(")));
         edits.push(edit(
             key.span.end(),
             value.span.start(),

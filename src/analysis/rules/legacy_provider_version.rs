@@ -25,8 +25,8 @@ fn check(context: &Context) -> Vec<Finding> {
     let module = context.project.module();
     let finding = |(local_name, site): &(String, VersionSite)| {
         let address = module.address_of(local_name);
-        let finding = Finding::at(
-            site.place.clone(),
+        let finding = Finding::new(
+            site.location.clone(),
             format!("the version of {address} is in a provider block"),
         );
         finding
@@ -44,14 +44,14 @@ fn moving(module: &Module, local_name: &str, site: &VersionSite) -> Option<Fix> 
         return None;
     }
     let mut attributes = site
-        .place
+        .location
         .file
         .items()
         .blocks("provider")
         .flat_map(Item::items);
     let mut edits =
         vec![Edit::remove(attributes.find(|attribute| {
-            attribute.value().span == site.place.span
+            attribute.value().span == site.location.span
         })?)?];
     let written = module
         .entry_for(&address)
@@ -67,7 +67,7 @@ fn moving(module: &Module, local_name: &str, site: &VersionSite) -> Option<Fix> 
     Some(Fix::safe(
         format!(
             "moved the version of {address} from {} to required_providers",
-            site.place
+            site.location
         ),
         edits,
     ))

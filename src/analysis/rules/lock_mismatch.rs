@@ -1,5 +1,5 @@
 use super::{Context, Finding, Rule};
-use crate::analysis::pin::Subject;
+use crate::analysis::pin::RootProvider;
 use crate::model::{Lock, Locked};
 
 pub static RULE: Rule = Rule {
@@ -24,48 +24,51 @@ fn check(context: &Context) -> Vec<Finding> {
         return Vec::new();
     };
     context
-        .root_subjects()
-        .filter_map(|subject| Some(finding(subject, lock)?.about(subject.address)))
+        .root_providers()
+        .filter_map(|provider| Some(finding(provider, lock)?.about(provider.address)))
         .collect()
 }
 
 fn finding(
-    Subject {
+    RootProvider {
         project,
         address,
-        need,
+        requirement,
         ..
-    }: &Subject,
+    }: &RootProvider,
     lock: &Lock,
 ) -> Option<Finding> {
-    let flavor = project.flavor;
-    if let Some(Locked { version, place, .. }) = lock.foreign_entry(address, flavor) {
-        let (other, own) = (flavor.other().command(), flavor.command());
+    let tool = project.tool;
+    if let Some(Locked {
+        version, location, ..
+    }) = lock.foreign_entry(address, tool)
+    {
+        let (other, own) = (tool.other().command(), tool.command());
         let message =
             format!("{other} locked {address} at {version}, and {own} does not read that entry");
-        return Some(Finding::at(place.clone(), message).help(format!(
+        return Some(Finding::new(location.clone(), message).help(format!(
             "keep to {other}, or pin {version} before you switch"
         )));
     }
     let Some(locked) = project.locked(address) else {
-        let (node, place) = need.first();
-        let finding = Finding::at(
-            project.tree.seen_from_top(node, place),
+        let (node, location) = requirement.first();
+        let finding = Finding::new(
+            project.tree.seen_from_top(node, location),
             format!("the lock file has no entry for {address}"),
         );
         return Some(finding.help(format!(
             "run `{} init` and commit the lock file",
-            flavor.command()
+            tool.command()
         )));
     };
-    let party = need.excluding(&locked.version)?;
-    let wanted = need.constraint();
+    let party = requirement.excluding(&locked.version)?;
+    let wanted = requirement.constraint();
     let message = format!(
         "the lock file holds {address} {}, but {}",
         locked.version,
         project.tree.demand(party)
     );
-    let finding = Finding::at(locked.place.clone(), message)
+    let finding = Finding::new(locked.location.clone(), message)
         .help("run `tfguard heal` and commit the lock file");
     (wanted.is_satisfiable() && !wanted.admits(&locked.version)).then_some(finding)
 }

@@ -14,14 +14,15 @@ Run `terraform init` and commit the file.
 
 fn check(context: &Context) -> Vec<Finding> {
     let module = context.project.module();
-    let lacks_one = module.folder.lock_path().is_none() && context.root_subjects().next().is_some();
+    let lacks_one =
+        module.folder.lock_path().is_none() && context.root_providers().next().is_some();
     let help = format!(
         "run `{} init` and commit .terraform.lock.hcl",
-        context.project.flavor.command()
+        context.project.tool.command()
     );
     let finding = module
         .heading()
         .filter(|_| lacks_one)
-        .map(|place| Finding::at(place, "this root has no lock file").help(help));
+        .map(|location| Finding::new(location, "this root has no lock file").help(help));
     finding.into_iter().collect()
 }

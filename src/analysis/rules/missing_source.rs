@@ -1,7 +1,7 @@
 use super::{Context, Finding, Rule};
 use crate::edit::Fix;
-use crate::hcl::Place;
-use crate::model::{Address, Entry, Module, Tree};
+use crate::hcl::Location;
+use crate::model::{Module, ProviderAddress, RequiredProvider, Tree};
 use crate::rewrite::requirements;
 use crate::text;
 
@@ -28,12 +28,12 @@ state holds resources of the implied provider, `terraform state replace-provider
 
 struct Suspect<'a> {
     node: usize,
-    place: &'a Place,
-    implied: &'a Address,
-    meant: &'a Entry,
+    location: &'a Location,
+    implied: &'a ProviderAddress,
+    meant: &'a RequiredProvider,
 }
 
-pub fn has_no_source(module: &Module, address: &Address) -> bool {
+pub fn has_no_source(module: &Module, address: &ProviderAddress) -> bool {
     module.address_of(&address.name) == *address
         && module
             .entry_for(address)
@@ -41,53 +41,60 @@ pub fn has_no_source(module: &Module, address: &Address) -> bool {
 }
 
 fn suspects(tree: &Tree) -> impl Iterator<Item = Suspect<'_>> {
-    let is_renamed = |address: &Address| {
-        tree.needs.iter().any(|(other, need)| {
+    let is_renamed = |address: &ProviderAddress| {
+        tree.requirements.iter().any(|(other, requirement)| {
             other != address
-                && need
+                && requirement
                     .entries
                     .iter()
                     .any(|(_, entry)| entry.local_name == address.name)
         })
     };
-    tree.needs
+    tree.requirements
         .iter()
         .filter(move |(address, _)| is_renamed(address))
-        .flat_map(move |(implied, need)| {
-            need.sites().into_iter().filter_map(move |(node, place)| {
-                let meant = tree.lineage(node).skip(1).find_map(|above| {
-                    above
-                        .module
-                        .entry(&implied.name)
-                        .filter(|entry| entry.source.is_some())
-                })?;
-                (meant.address != *implied && has_no_source(&tree.nodes[node].module, implied))
-                    .then_some(Suspect {
-                        node,
-                        place,
-                        implied,
-                        meant,
-                    })
-            })
+        .flat_map(move |(implied, requirement)| {
+            requirement
+                .sites()
+                .into_iter()
+                .filter_map(move |(node, location)| {
+                    let meant = tree.lineage(node).skip(1).find_map(|above| {
+                        above
+                            .module
+                            .entry(&implied.name)
+                            .filter(|entry| entry.source.is_some())
+                    })?;
+                    (meant.address != *implied && has_no_source(&tree.nodes[node].module, implied))
+                        .then_some(Suspect {
+                            node,
+                            location,
+                            implied,
+                            meant,
+                        })
+                })
         })
 }
 
 /// Whether this rule reports a module's provider in a tree, which other rules then leave to it.
-pub fn reports(tree: &Tree, module: &Module, address: &Address) -> bool {
+pub fn reports(tree: &Tree, module: &Module, address: &ProviderAddress) -> bool {
     suspects(tree).any(|suspect| {
         suspect.implied == address && tree.nodes[suspect.node].module.dir() == module.dir()
     })
 }
 
 /// Makes the implied provider's local name mean another one.
-pub fn sourcing(module: &Module, implied: &Address, meant: &Address) -> Option<Fix> {
+pub fn sourcing(
+    module: &Module,
+    implied: &ProviderAddress,
+    meant: &ProviderAddress,
+) -> Option<Fix> {
     let local_name = module
         .entry_for(implied)
         .map_or(&implied.name, |entry| &entry.local_name);
     let edits = requirements::set_source(module, local_name, meant)?;
     let summary = format!(
         "set the source of {local_name} to {meant} in {}",
-        text::path(&edits[0].place.file.path)
+        text::path(&edits[0].location.file.path)
     );
     Some(Fix::changing_plans(summary, edits))
 }
@@ -95,7 +102,7 @@ pub fn sourcing(module: &Module, implied: &Address, meant: &Address) -> Option<F
 fn check(Context { project, .. }: &Context) -> Vec<Finding> {
     let finding = |Suspect {
                        node,
-                       place,
+                       location,
                        implied,
                        meant,
                    }: Suspect| {
@@ -104,7 +111,7 @@ fn check(Context { project, .. }: &Context) -> Vec<Finding> {
             "{} gets {implied}, but its caller means {} ({})",
             called.name(),
             meant.address,
-            meant.place
+            meant.location
         );
         let help = format!(
             "add {} = {{ source = \"{}\" }} to that module's required_providers",
@@ -112,7 +119,7 @@ fn check(Context { project, .. }: &Context) -> Vec<Finding> {
         );
         let fix =
             sourcing(&called.module, implied, &meant.address).filter(|_| !called.is_downloaded);
-        Finding::at(project.tree.editable(node, place), message)
+        Finding::new(project.tree.editable(node, location), message)
             .about(implied)
             .help(help)
             .fixed_by(fix)

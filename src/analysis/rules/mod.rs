@@ -6,7 +6,7 @@ use std::cell::OnceCell;
 
 pub use finding::{Finding, sort_and_merge};
 
-use crate::analysis::pin::Subject;
+use crate::analysis::pin::RootProvider;
 use crate::model::{Project, Role};
 use crate::policy::{Level, Policy, ProviderPattern, Waiver};
 
@@ -75,7 +75,7 @@ pub struct Context<'a> {
     pub role: Role,
     /// The other modules in sight that call this one, at any depth.
     pub callers: &'a [&'a Project],
-    subjects: OnceCell<Vec<Subject<'a>>>,
+    providers: OnceCell<Vec<RootProvider<'a>>>,
 }
 
 impl<'a> Context<'a> {
@@ -90,30 +90,30 @@ impl<'a> Context<'a> {
             policy,
             role,
             callers,
-            subjects: OnceCell::new(),
+            providers: OnceCell::new(),
         }
     }
 
     /// Every provider that the tree needs.
-    pub fn subjects(&self) -> impl Iterator<Item = &Subject<'a>> {
+    pub fn providers(&self) -> impl Iterator<Item = &RootProvider<'a>> {
         let all = || {
             self.project
                 .tree
-                .needs
+                .requirements
                 .keys()
-                .filter_map(|address| Subject::new(self.project, self.policy, address))
+                .filter_map(|address| RootProvider::new(self.project, self.policy, address))
                 .collect()
         };
-        self.subjects.get_or_init(all).iter()
+        self.providers.get_or_init(all).iter()
     }
 
     /// The same, but none for a reusable module.
-    fn root_subjects(&self) -> impl Iterator<Item = &Subject<'a>> {
-        self.subjects().filter(|_| self.role == Role::Root)
+    fn root_providers(&self) -> impl Iterator<Item = &RootProvider<'a>> {
+        self.providers().filter(|_| self.role == Role::Root)
     }
 
     fn covers(&self, waiver: &Waiver, finding: &Finding) -> bool {
-        let places = [
+        let locations = [
             self.project.governed_dir(),
             &finding.path,
             finding.path.parent().unwrap_or(&finding.path),
@@ -122,13 +122,13 @@ impl<'a> Context<'a> {
             finding
                 .provider
                 .as_ref()
-                .is_some_and(|address| pattern.matches(address, self.project.flavor))
+                .is_some_and(|address| pattern.matches(address, self.project.tool))
         };
         waiver.rule == finding.rule
             && waiver
                 .paths
                 .as_ref()
-                .is_none_or(|paths| places.iter().any(|place| paths.contain(place)))
+                .is_none_or(|paths| locations.iter().any(|location| paths.contain(location)))
             && waiver
                 .providers
                 .as_ref()
@@ -158,7 +158,7 @@ impl<'a> Context<'a> {
                     Some(waiver) if !waiver.has_expired() => continue,
                     Some(waiver) => finding.notes.push(format!(
                         "the waiver at {} expired after {}",
-                        waiver.place, waiver.until
+                        waiver.location, waiver.until
                     )),
                     None => {}
                 }

@@ -94,11 +94,11 @@ pub fn finding(tree: &Tree, node: usize, reference: &Reference) -> Option<Findin
             output
         }
     };
-    let (place, value) = (reference.place.clone(), format!("{module}{output}"));
+    let (location, value) = (reference.location.clone(), format!("{module}{output}"));
     if is_own {
         let fix = Fix::changing_plans(
-            format!("wrote {value} at {place}"),
-            vec![Edit::replace(place.clone(), &value)],
+            format!("wrote {value} at {location}"),
+            vec![Edit::replace(location.clone(), &value)],
         );
         let fix = steps.is_empty().then_some(fix);
         steps.push(format!(
@@ -114,7 +114,7 @@ pub fn finding(tree: &Tree, node: usize, reference: &Reference) -> Option<Findin
             reference.text()
         );
         return Some(
-            Finding::at(place, message)
+            Finding::new(location, message)
                 .help(steps.join(", then "))
                 .fixed_by(fix),
         );
@@ -129,8 +129,11 @@ pub fn finding(tree: &Tree, node: usize, reference: &Reference) -> Option<Findin
         "add variable \"{variable}\" {{}} to {}",
         text::path(here.module.dir())
     ));
-    steps.push(format!("pass {variable} = {value} at {}", own_call.place));
+    steps.push(format!(
+        "pass {variable} = {value} at {}",
+        own_call.location
+    ));
     steps.push(format!("write var.{variable} here"));
     let message = format!("{} cannot see its sibling module.{call}", here.name());
-    Some(Finding::at(place, message).help(steps.join(", then ")))
+    Some(Finding::new(location, message).help(steps.join(", then ")))
 }

@@ -20,18 +20,18 @@ resources of the old one, run `terraform state replace-provider OLD NEW`.
 fn check(context: &Context) -> Vec<Finding> {
     let tree = &context.project.tree;
     let mut findings = Vec::new();
-    for (address, need) in &tree.needs {
+    for (address, requirement) in &tree.requirements {
         let Some(new) = schema::moved_to(address) else {
             continue;
         };
-        for (node, place) in need.sites() {
+        for (node, location) in requirement.sites() {
             let module = &tree.nodes[node].module;
             let mut projects = context.callers.iter().chain([&context.project]);
             let lacks_callers_source =
                 projects.any(|project| missing_source::reports(&project.tree, module, address));
             if !lacks_callers_source {
-                let finding = Finding::at(
-                    tree.editable(node, place),
+                let finding = Finding::new(
+                    tree.editable(node, location),
                     format!("{address} is published as {new}"),
                 )
                 .about(address);

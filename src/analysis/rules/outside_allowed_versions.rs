@@ -1,5 +1,5 @@
 use super::{Context, Finding, Rule};
-use crate::analysis::pin::Subject;
+use crate::analysis::pin::RootProvider;
 use crate::edit::Fix;
 use crate::model::Role;
 use crate::policy::Setting;
@@ -30,21 +30,21 @@ Narrow the constraint. `tfguard fix` does where the locked version stays within 
 
 fn check(context: &Context) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for subject in context
-        .subjects()
-        .filter(|subject| !subject.terms().is_denied())
+    for provider in context
+        .providers()
+        .filter(|provider| !provider.terms().is_denied())
     {
-        for allow in subject.terms().allowances() {
-            let locked = locked_outside(subject, allow).filter(|_| context.role == Role::Root);
+        for allow in provider.terms().allowances() {
+            let locked = locked_outside(provider, allow).filter(|_| context.role == Role::Root);
             findings.extend(
-                admitted_outside(subject, allow, context.role)
+                admitted_outside(provider, allow, context.role)
                     .into_iter()
                     .chain(locked)
                     .map(|finding| {
                         finding
-                            .because(subject.terms().reason(allow))
-                            .about(subject.address)
-                            .noting([format!("allowed at {}", allow.origin)])
+                            .because(provider.terms().reason(allow))
+                            .about(provider.address)
+                            .with_notes([format!("allowed at {}", allow.origin)])
                     }),
             );
         }
@@ -52,33 +52,37 @@ fn check(context: &Context) -> Vec<Finding> {
     findings
 }
 
-fn locked_outside(subject: &Subject, allow: &Setting<Constraint>) -> Option<Finding> {
-    let locked = subject
+fn locked_outside(provider: &RootProvider, allow: &Setting<Constraint>) -> Option<Finding> {
+    let locked = provider
         .project
-        .locked(subject.address)
+        .locked(provider.address)
         .filter(|locked| !allow.value.admits(&locked.version))?;
     let message = format!(
         "the lock file holds {} {}, outside the allowed \"{}\"",
-        subject.address, locked.version, allow.value
+        provider.address, locked.version, allow.value
     );
     let help = format!(
         "run `tfguard upgrade {}`, or `tfguard heal` once the pin is within what is allowed",
-        subject.address
+        provider.address
     );
-    Some(Finding::at(locked.place.clone(), message).help(help))
+    Some(Finding::new(locked.location.clone(), message).help(help))
 }
 
-fn admitted_outside(subject: &Subject, allow: &Setting<Constraint>, role: Role) -> Option<Finding> {
-    let (need, address, allowed) = (subject.need, subject.address, &allow.value);
-    let wanted = need.constraint();
+fn admitted_outside(
+    provider: &RootProvider,
+    allow: &Setting<Constraint>,
+    role: Role,
+) -> Option<Finding> {
+    let (requirement, address, allowed) = (provider.requirement, provider.address, &allow.value);
+    let wanted = requirement.constraint();
     let outsider = wanted
         .first_outside(allowed)
         .filter(|_| role == Role::Root || !wanted.overlaps(allowed))?;
-    let (node, first) = need.first();
-    let site = need.own_versions().next();
-    let place = site.map_or_else(
-        || subject.project.tree.seen_from_top(node, first),
-        |site| site.place.clone(),
+    let (node, first) = requirement.first();
+    let site = requirement.own_versions().next();
+    let location = site.map_or_else(
+        || provider.project.tree.seen_from_top(node, first),
+        |site| site.location.clone(),
     );
     let message = match wanted.is_open() {
         true => format!("nothing keeps {address} within the allowed \"{allowed}\""),
@@ -86,20 +90,20 @@ fn admitted_outside(subject: &Subject, allow: &Setting<Constraint>, role: Role) 
             format!("\"{wanted}\" admits {address} {outsider}, outside the allowed \"{allowed}\"")
         }
     };
-    let Some(site) = site.filter(|_| wanted.overlaps(&subject.allowed())) else {
-        return Some(Finding::at(place, message));
+    let Some(site) = site.filter(|_| wanted.overlaps(&provider.allowed())) else {
+        return Some(Finding::new(location, message));
     };
-    let narrowed = site.constraint.narrowed_to(&subject.allowed());
+    let narrowed = site.constraint.narrowed_to(&provider.allowed());
     let edits = vec![requirements::replace_version(site, &narrowed.to_string())];
     let mut fix = Fix::safe(
-        format!("narrowed {address} to \"{narrowed}\" at {place}"),
+        format!("narrowed {address} to \"{narrowed}\" at {location}"),
         edits,
     );
-    fix.is_safe = subject
+    fix.is_safe = provider
         .selected()
         .is_some_and(|locked| narrowed.admits(locked));
     Some(
-        Finding::at(place, message)
+        Finding::new(location, message)
             .help(format!("write \"{narrowed}\""))
             .fixed_by(Some(fix)),
     )

@@ -24,13 +24,13 @@ pub fn findings(tree: &Tree, node: usize) -> Vec<Finding> {
     let findings = references
         .filter(|reference| module_boundary::finding(tree, node, reference).is_none())
         .map(|reference| {
-            let (text, place) = (reference.text(), &reference.place);
+            let (text, location) = (reference.text(), &reference.location);
             let fix = Fix::changing_plans(
-                format!("removed the quotes around {text} at {place}"),
-                vec![Edit::replace(place.clone(), text)],
+                format!("removed the quotes around {text} at {location}"),
+                vec![Edit::replace(location.clone(), text)],
             );
-            let finding = Finding::at(
-                place.clone(),
+            let finding = Finding::new(
+                location.clone(),
                 format!("\"{text}\" is a string, not a reference"),
             );
             finding

@@ -33,7 +33,7 @@ fn finding(variable: Item) -> Option<Finding> {
     let value = variable
         .get("type")
         .filter(|value| value.bytes().starts_with(b"\""))?;
-    let (quoted, place) = (value.string()?, value.place());
+    let (quoted, location) = (value.string()?, value.location());
     let bare = if ["list", "map", "set"].contains(&&*quoted) {
         format!("{quoted}(any)")
     } else {
@@ -41,8 +41,8 @@ fn finding(variable: Item) -> Option<Finding> {
     };
     let is_type =
         |word: &str| ["", "string", "number", "bool", "any", "list", "map", "set"].contains(&word);
-    let finding = Finding::at(
-        place.clone(),
+    let finding = Finding::new(
+        location.clone(),
         format!("the type of var.{} is in quotes", variable.label(0)),
     );
     if bare.is_empty()
@@ -52,8 +52,8 @@ fn finding(variable: Item) -> Option<Finding> {
         return Some(finding.help("write a type without quotes"));
     }
     let fix = Fix::safe(
-        format!("wrote the type at {place} as {bare}"),
-        vec![Edit::replace(place, &bare)],
+        format!("wrote the type at {location} as {bare}"),
+        vec![Edit::replace(location, &bare)],
     );
     Some(
         finding

@@ -1,5 +1,5 @@
 use super::{Context, Finding, Rule};
-use crate::analysis::pin::Subject;
+use crate::analysis::pin::RootProvider;
 use crate::edit::Fix;
 use crate::rewrite::requirements;
 use crate::schema;
@@ -22,17 +22,20 @@ Write `~> 5.0`, or add a cap. `tfguard fix --unsafe` caps the constraint above t
 };
 
 fn check(context: &Context) -> Vec<Finding> {
-    context.root_subjects().filter_map(finding).collect()
+    context.root_providers().filter_map(finding).collect()
 }
 
-fn finding(subject: &Subject) -> Option<Finding> {
-    let (site, address) = (subject.need.own_versions().next()?, subject.address);
-    if subject.need.constraint().is_bounded() || schema::archived(address).is_some() {
+fn finding(provider: &RootProvider) -> Option<Finding> {
+    let (site, address) = (
+        provider.requirement.own_versions().next()?,
+        provider.address,
+    );
+    if provider.requirement.constraint().is_bounded() || schema::archived(address).is_some() {
         return None;
     }
-    let cap = subject
+    let cap = provider
         .selected()
-        .filter(|locked| subject.runs_on(locked))
+        .filter(|locked| provider.runs_on(locked))
         .map(|locked| Constraint::below(&next_breaking(locked)));
     let help = cap
         .as_ref()
@@ -41,7 +44,7 @@ fn finding(subject: &Subject) -> Option<Finding> {
         });
     let fix = cap.map(|cap| {
         Fix::changing_plans(
-            format!("capped {address} with \"{cap}\" at {}", site.place),
+            format!("capped {address} with \"{cap}\" at {}", site.location),
             vec![requirements::extend_version(site, &cap)],
         )
     });
@@ -50,7 +53,7 @@ fn finding(subject: &Subject) -> Option<Finding> {
         site.constraint
     );
     Some(
-        Finding::at(site.place.clone(), message)
+        Finding::new(site.location.clone(), message)
             .about(address)
             .help(help)
             .fixed_by(fix),

@@ -1,5 +1,5 @@
 use super::{Context, Finding, Rule, missing_source};
-use crate::analysis::pin::{Subject, floor};
+use crate::analysis::pin::{RootProvider, floor};
 use crate::edit::Fix;
 use crate::model::{Project, Role};
 use crate::rewrite::requirements;
@@ -26,30 +26,30 @@ with `>=` and leaves the cap to its roots.
 
 fn check(context: &Context) -> Vec<Finding> {
     let module = context.project.module();
-    let is_undeclared = |subject: &&Subject| {
+    let is_undeclared = |provider: &&RootProvider| {
         let means_another =
-            |caller: &&Project| missing_source::reports(&caller.tree, module, subject.address);
-        !subject.need.is_pinned()
-            && subject.need.first().0 == 0
-            && schema::archived(subject.address).is_none()
-            && schema::moved_to(subject.address).is_none()
-            && !subject.terms().is_denied()
+            |caller: &&Project| missing_source::reports(&caller.tree, module, provider.address);
+        !provider.requirement.is_pinned()
+            && provider.requirement.first().0 == 0
+            && schema::archived(provider.address).is_none()
+            && schema::moved_to(provider.address).is_none()
+            && !provider.terms().is_denied()
             && !context.callers.iter().any(means_another)
     };
-    let finding = |subject: &Subject| {
-        let (address, place) = (subject.address, subject.need.first().1);
-        let floor = floor(subject, context.callers);
+    let finding = |provider: &RootProvider| {
+        let (address, location) = (provider.address, provider.requirement.first().1);
+        let floor = floor(provider, context.callers);
         let fix = floor.as_ref().and_then(|floor| {
             let edits = requirements::constrain(module, address, &address.name, floor)?;
-            let file = text::path(&edits[0].place.file.path);
+            let file = text::path(&edits[0].location.file.path);
             Some(Fix::safe(
                 format!("declared {address} as \"{floor}\" in {file}"),
                 edits,
             ))
         });
         let floor = floor.map_or("a `>=` version".into(), |floor| format!("\"{floor}\""));
-        let finding = Finding::at(
-            place.clone(),
+        let finding = Finding::new(
+            location.clone(),
             format!("this module states no version of {address}"),
         );
         finding
@@ -58,7 +58,7 @@ fn check(context: &Context) -> Vec<Finding> {
             .fixed_by(fix)
     };
     context
-        .subjects()
+        .providers()
         .filter(|_| context.role == Role::Reusable)
         .filter(is_undeclared)
         .map(finding)

@@ -34,11 +34,11 @@ fn check(context: &Context) -> Vec<Finding> {
     {
         let others = by_source
             .entry(&call.source)
-            .and_modify(|(_, others)| others.push(call.source_place.to_string()));
+            .and_modify(|(_, others)| others.push(call.source_location.to_string()));
         others.or_insert((finding, Vec::new()));
     }
     let with_others = |(first, others): (Finding, Vec<String>)| {
-        first.noting(
+        first.with_notes(
             (!others.is_empty())
                 .then(|| format!("the same source is called so at {}", text::list(others))),
         )
@@ -84,8 +84,8 @@ fn finding(call: &Call) -> Option<Finding> {
         _ => return None,
     };
     Some(
-        Finding::at(
-            call.source_place.clone(),
+        Finding::new(
+            call.source_location.clone(),
             format!("module.{} {fault}", call.name),
         )
         .help(help),

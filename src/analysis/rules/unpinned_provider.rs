@@ -1,5 +1,5 @@
 use super::{Context, Finding, Rule};
-use crate::analysis::pin::{Choice, Subject};
+use crate::analysis::pin::{Choice, RootProvider};
 use crate::schema;
 
 pub static RULE: Rule = Rule {
@@ -22,42 +22,42 @@ policy or catalog entry tells a version, `tfguard fix --resolve` asks Terraform.
 };
 
 fn check(context: &Context) -> Vec<Finding> {
-    let is_unpinned = |subject: &&Subject| {
-        !subject.need.is_pinned() && schema::archived(subject.address).is_none()
+    let is_unpinned = |provider: &&RootProvider| {
+        !provider.requirement.is_pinned() && schema::archived(provider.address).is_none()
     };
     context
-        .root_subjects()
+        .root_providers()
         .filter(is_unpinned)
-        .filter(|subject| !subject.terms().is_denied())
+        .filter(|provider| !provider.terms().is_denied())
         .map(finding)
         .collect()
 }
 
-fn finding(subject: &Subject) -> Finding {
-    let (tree, address) = (&subject.project.tree, subject.address);
-    let (node, place) = subject.need.first();
+fn finding(provider: &RootProvider) -> Finding {
+    let (tree, address) = (&provider.project.tree, provider.address);
+    let (node, location) = provider.requirement.first();
     let user = if node > 0 {
         format!(", which {} uses,", tree.nodes[node].name())
     } else {
         String::new()
     };
-    let finding = Finding::at(
-        tree.seen_from_top(node, place),
+    let finding = Finding::new(
+        tree.seen_from_top(node, location),
         format!("{address}{user} is not pinned"),
     )
     .about(address);
-    match subject.choose() {
+    match provider.choose() {
         // A module that was not read may rule out any version but the locked one.
         Choice::Pin(pin)
-            if tree.is_complete() || subject.selected().is_some_and(|locked| pin.constraint.admits(locked)) =>
+            if tree.is_complete() || provider.selected().is_some_and(|locked| pin.constraint.admits(locked)) =>
         {
-            let fix = subject.pinning(&pin.constraint).map(|fix| fix.because(&pin.why));
+            let fix = provider.add_pin(&pin.constraint).map(|fix| fix.because(&pin.why));
             finding
                 .help(format!("pin it to \"{}\" in required_providers", pin.constraint))
-                .noting([pin.why])
+                .with_notes([pin.why])
                 .fixed_by(fix)
         }
-        Choice::Blocked(why) => finding.noting([why]),
+        Choice::Blocked(why) => finding.with_notes([why]),
         _ => finding
             .help("give it a version in required_providers; `tfguard init` and `tfguard fix --resolve` choose one"),
     }

@@ -24,8 +24,9 @@ fn check(context: &Context) -> Vec<Finding> {
         && !module
             .settings()
             .any(|setting| setting.is("required_version"));
-    let finding = |place| {
-        Finding::at(place, "this root has no required_version").help("add it to a terraform block")
+    let finding = |location| {
+        Finding::new(location, "this root has no required_version")
+            .help("add it to a terraform block")
     };
     module
         .heading()

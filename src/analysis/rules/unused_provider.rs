@@ -1,6 +1,6 @@
 use super::{Context, Finding, Rule};
 use crate::edit::{Edit, Fix};
-use crate::model::{Entry, Project};
+use crate::model::{Project, RequiredProvider};
 
 pub static RULE: Rule = Rule {
     name: "unused-provider",
@@ -22,33 +22,38 @@ Delete the entry once its resources are destroyed. `tfguard fix --unsafe` does.
     check,
 };
 
-pub fn removal(entry: &Entry) -> Option<Fix> {
-    let summary = format!("removed the entry for {} at {}", entry.address, entry.place);
+pub fn removal(entry: &RequiredProvider) -> Option<Fix> {
+    let summary = format!(
+        "removed the entry for {} at {}",
+        entry.address, entry.location
+    );
     Some(Fix::changing_plans(
         summary,
         vec![Edit::remove(entry.item())?],
     ))
 }
 
-fn is_unused(project: &Project, entry: &Entry) -> bool {
+fn is_unused(project: &Project, entry: &RequiredProvider) -> bool {
     project
         .tree
-        .needs
+        .requirements
         .get(&entry.address)
-        .is_some_and(|need| need.uses.is_empty() && need.entries.iter().all(|(node, _)| *node == 0))
+        .is_some_and(|requirement| {
+            requirement.uses.is_empty() && requirement.entries.iter().all(|(node, _)| *node == 0)
+        })
         && !entry.has_aliases
         && !project.module().mentions(&entry.local_name)
         && project.local_state().is_none_or(|state| {
             state
-                .of(&entry.address)
+                .resources_of(&entry.address)
                 .all(|resource| !resource.is_managed)
         })
 }
 
 fn check(Context { project, .. }: &Context) -> Vec<Finding> {
-    let finding = |entry: &Entry| {
-        let finding = Finding::at(
-            entry.place.clone(),
+    let finding = |entry: &RequiredProvider| {
+        let finding = Finding::new(
+            entry.location.clone(),
             format!("nothing uses {}", entry.address),
         );
         finding

@@ -6,13 +6,13 @@ use anyhow::{Context, Result, ensure};
 
 use super::search::{self, Found};
 use super::{Healer, limits, state};
-use crate::analysis::diagnose::{Action, Scene};
-use crate::analysis::pin::Subject;
-use crate::edit::{Draft, Fix};
-use crate::model::{Address, Project};
+use crate::analysis::diagnose::{Action, FailureContext};
+use crate::analysis::pin::RootProvider;
+use crate::edit::{Fix, PendingEdits};
+use crate::model::{Project, ProviderAddress};
 use crate::report::{Edited, console};
 use crate::sys::unless_interrupted;
-use crate::terraform::Lab;
+use crate::terraform::TrialRunner;
 use crate::text;
 
 impl Healer<'_> {
@@ -21,7 +21,7 @@ impl Healer<'_> {
             return Ok(true);
         }
         if !std::io::stdin().is_terminal() {
-            console::say("nothing was changed; run again with --yes to go ahead");
+            console::print_status("nothing was changed; run again with --yes to go ahead");
             return Ok(false);
         }
         console::show(&format!("{question} [y/N] "));
@@ -32,9 +32,14 @@ impl Healer<'_> {
     }
 
     /// Why a cure must not be applied.
-    fn objection(&self, project: &Project, fixes: &[&Fix], draft: &Draft) -> Option<String> {
+    fn objection(
+        &self,
+        project: &Project,
+        fixes: &[&Fix],
+        pending: &PendingEdits,
+    ) -> Option<String> {
         let is_read_only = self.init.has_read_only_lock() || self.goals[0].has_read_only_lock();
-        let after = Project::load(&draft.loader, &self.dir, self.binary.flavor, false);
+        let after = Project::load(&pending.loader, &self.dir, self.binary.tool, false);
         let denial = || {
             limits::breaches(&after, &self.policy)
                 .into_iter()
@@ -48,10 +53,10 @@ impl Healer<'_> {
 
     pub(super) fn apply(&mut self, project: &Project, actions: &[Action]) -> Result<bool> {
         let fixes: Vec<&Fix> = actions.iter().filter_map(Action::edit).collect();
-        let mut draft = Draft::default();
-        let applied = draft.apply(fixes.iter().copied())?;
-        if let Some(objection) = self.objection(project, &fixes, &draft) {
-            console::say(&format!("heal will not apply the cure: {objection}"));
+        let mut pending = PendingEdits::default();
+        let applied = pending.apply(fixes.iter().copied())?;
+        if let Some(objection) = self.objection(project, &fixes, &pending) {
+            console::print_status(&format!("heal will not apply the cure: {objection}"));
             return Ok(false);
         }
         // Edits that touch each other wait for the next round, and the commands wait with them.
@@ -61,7 +66,7 @@ impl Healer<'_> {
             actions
         };
         let needs_init = actions.iter().any(|action| matches!(action, Action::Init));
-        console::show(&draft.diff());
+        console::show(&pending.diff());
         let state_commands = actions.iter().filter_map(state::arguments);
         let steps = state_commands.map(|words| {
             self.commands()
@@ -73,7 +78,7 @@ impl Healer<'_> {
         if !self.consents("Apply this?")? {
             return Ok(false);
         }
-        self.journal.write(&draft)?;
+        self.journal.write(&pending)?;
         self.report.edits.extend(
             fixes
                 .iter()
@@ -89,14 +94,14 @@ impl Healer<'_> {
     pub(super) fn try_releases(
         &mut self,
         project: &Project,
-        provider: &Address,
+        address: &ProviderAddress,
         only_newer: bool,
     ) -> Result<bool> {
         let policy = self.policy.clone();
-        let subject =
-            Subject::new(project, &policy, provider).context("the provider is not in the code")?;
+        let provider = RootProvider::new(project, &policy, address)
+            .context("the provider is not in the code")?;
         let locked = &project
-            .locked(provider)
+            .locked(address)
             .context("the provider is not locked")?
             .version;
         self.trials += 1;
@@ -105,33 +110,38 @@ impl Healer<'_> {
             "gave up after trying {} releases",
             search::MAX_TRIALS
         );
-        console::say(&format!(
-            "heal can try up to {} other releases of {provider} in a scratch copy",
+        console::print_status(&format!(
+            "heal can try up to {} other releases of {address} in a scratch copy",
             search::MAX_TRIALS
         ));
         if !self.consents("Download and try them?")? {
             return Ok(false);
         }
-        match search::search(&mut Lab::new(self.binary)?, &subject, locked, only_newer)? {
+        match search::search(
+            &mut TrialRunner::new(self.binary)?,
+            &provider,
+            locked,
+            only_newer,
+        )? {
             Found::Release(version) => {
-                console::say(&format!("{provider} {version} accepts the code"));
-                let scene = Scene::new(project, &policy, self.last_goal(), &|| None);
-                let cure = scene.reselection(&subject, Some(&subject.pin_around(&version)));
+                console::print_status(&format!("{address} {version} accepts the code"));
+                let context = FailureContext::new(project, &policy, self.last_goal(), &|| None);
+                let cure = context.reselection(&provider, Some(&provider.pin_around(&version)));
                 ensure!(
                     !cure.is_empty(),
-                    "a reusable module gets no cap; pin {provider} to {version} in the roots that call it"
+                    "a reusable module gets no cap; pin {address} to {version} in the roots that call it"
                 );
                 self.apply(project, &cure)
             }
             Found::Nothing(tried) if tried.is_empty() => {
-                console::say(&format!(
-                    "no other release of {provider} is on offer that the called modules and the policy admit"
+                console::print_status(&format!(
+                    "no other release of {address} is on offer that the called modules and the policy admit"
                 ));
                 Ok(false)
             }
             Found::Nothing(tried) => {
-                console::say(&format!(
-                    "the version of {provider} is not the cause: the code fails on {} as well",
+                console::print_status(&format!(
+                    "the version of {address} is not the cause: the code fails on {} as well",
                     text::list(tried)
                 ));
                 Ok(false)

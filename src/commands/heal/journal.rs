@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
-use crate::edit::{Change, Draft, replace_file};
+use crate::edit::{Change, PendingEdits, replace_file};
 use crate::hcl::{read_at_most, read_bytes};
 use crate::report::console;
 use crate::text;
@@ -52,10 +52,10 @@ impl Journal {
                 .all(|entry| journal.is_as_left(entry))
             {
                 if journal.roll_back()? {
-                    console::say("undid the edits of an earlier heal that was killed");
+                    console::print_status("undid the edits of an earlier heal that was killed");
                 }
             } else {
-                console::say(
+                console::print_status(
                     "an earlier heal was killed and its files have changed since; going on from them as they are",
                 );
             }
@@ -103,12 +103,12 @@ impl Journal {
         self.save()
     }
 
-    pub fn write(&mut self, draft: &Draft) -> Result<()> {
-        for Change { before, after } in draft.changes() {
+    pub fn write(&mut self, pending: &PendingEdits) -> Result<()> {
+        for Change { before, after } in pending.changes() {
             self.remember(&after.path, [before.clone(), Some(after.bytes.clone())]);
         }
         self.save()?;
-        draft.write()
+        pending.write()
     }
 
     /// Says whether any file had to be put back. One that somebody else changed meanwhile is left.
@@ -120,7 +120,7 @@ impl Journal {
             let restored = match (&entry.versions[0], &now) {
                 (original, now) if original == now => continue,
                 _ if !self.is_as_left(entry) => {
-                    console::say(&format!(
+                    console::print_status(&format!(
                         "left {} as it is, as something else changed it",
                         text::path(&path)
                     ));

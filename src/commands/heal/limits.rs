@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::analysis::diagnose::{Commands, Step};
 use crate::analysis::rules::{Context, Finding, denied_provider, outside_allowed_versions};
 use crate::edit::Fix;
-use crate::model::{Address, Locked, Project, Role};
+use crate::model::{Locked, Project, ProviderAddress, Role};
 use crate::policy::{Level, Policy};
 use crate::rewrite::lock;
 
@@ -26,7 +26,7 @@ pub fn breaches(project: &Project, policy: &Policy) -> Vec<Finding> {
 fn pairs<'a>(
     original: &'a Project,
     now: &'a Project,
-) -> impl Iterator<Item = (&'a Address, &'a Locked, &'a Locked)> {
+) -> impl Iterator<Item = (&'a ProviderAddress, &'a Locked, &'a Locked)> {
     original
         .all_locked()
         .filter_map(|(address, before)| Some((address, before, now.locked(address)?)))
@@ -40,7 +40,7 @@ pub fn restored_entries(original: &Project, now: &Project) -> Vec<Fix> {
     let lost = pairs(original, now).filter(|(_, before, after)| {
         before.version == after.version && !keeps_hashes(before, after)
     });
-    let restoring = |(address, before, _): (&Address, &Locked, _)| {
+    let restoring = |(address, before, _): (&ProviderAddress, &Locked, _)| {
         Fix::safe(
             "",
             vec![lock::put_entry(
@@ -55,7 +55,11 @@ pub fn restored_entries(original: &Project, now: &Project) -> Vec<Fix> {
 }
 
 /// The commands that record other platforms' hashes again.
-pub fn lost_hashes(original: &Project, now: &Project, commands: &Commands) -> Vec<(Address, Step)> {
+pub fn lost_hashes(
+    original: &Project,
+    now: &Project,
+    commands: &Commands,
+) -> Vec<(ProviderAddress, Step)> {
     let lost = pairs(original, now)
         .filter(|(_, before, after)| before.covers_more_platforms_than(&after.hashes()));
     lost.map(|(address, ..)| (address.clone(), commands.relock(address)))

@@ -15,8 +15,8 @@ use anyhow::{Context, Result, bail, ensure};
 pub use command::{Options, run};
 use journal::Journal;
 
-use crate::analysis::diagnose::{self, Action, Commands, Diagnosis, Scene};
-use crate::edit::{Draft, FolderLock};
+use crate::analysis::diagnose::{self, Action, Commands, Diagnosis, FailureContext};
+use crate::edit::{FolderLock, PendingEdits};
 use crate::model::{Diagnostic, Invocation, Project};
 use crate::policy::{Policy, PolicyStore};
 use crate::report::{Report, console};
@@ -78,10 +78,10 @@ fn heal(binary: &Binary, goals: &[Invocation], has_consent: bool) -> Result<bool
     let _only_writer = FolderLock::take(&dir)?;
     // From here on, a signal ends in a rollback.
     interruption();
-    let journal = Journal::open(&dir, &Project::read(&dir, binary.flavor).data_dir)?;
-    let original = Project::read(&dir, binary.flavor);
+    let journal = Journal::open(&dir, &Project::read(&dir, binary.tool).data_dir)?;
+    let original = Project::read(&dir, binary.tool);
     ensure!(
-        original.module().folder.holds_a_module(binary.flavor),
+        original.module().folder.holds_a_module(binary.tool),
         "{} holds no Terraform module",
         text::path(&dir)
     );
@@ -105,7 +105,7 @@ fn heal(binary: &Binary, goals: &[Invocation], has_consent: bool) -> Result<bool
     if !matches!(result, Ok(true)) {
         healer.report.edits.clear();
         if healer.journal.roll_back()? {
-            console::say("the command does not pass, so the files are back as they were");
+            console::print_status("the command does not pass, so the files are back as they were");
         }
     }
     healer.journal.close()?;
@@ -119,18 +119,18 @@ impl<'a> Healer<'a> {
     }
 
     fn project(&self) -> Project {
-        Project::read(&self.dir, self.binary.flavor)
+        Project::read(&self.dir, self.binary.tool)
     }
 
     fn commands(&self) -> Commands<'_> {
         Commands {
-            flavor: self.binary.flavor,
+            tool: self.binary.tool,
             invocation: &self.goals[0],
         }
     }
 
     fn rounds(&mut self) -> Result<bool> {
-        if let Some(diagnosis) = diagnose::foreign_lock(&Scene::new(
+        if let Some(diagnosis) = diagnose::foreign_lock(&FailureContext::new(
             &self.original,
             &self.policy,
             &self.goals[0],
@@ -147,7 +147,7 @@ impl<'a> Healer<'a> {
             let pull = || pull_state(self.binary, &project, &self.goals[0]);
             let policy = self.policy.clone();
             let diagnoses = diagnose::diagnose(
-                &Scene::new(&project, &policy, self.last_goal(), &pull),
+                &FailureContext::new(&project, &policy, self.last_goal(), &pull),
                 &errors,
             );
             let is_untried = |diagnosis: &&Diagnosis| {
@@ -158,7 +158,7 @@ impl<'a> Healer<'a> {
             };
             self.applied.insert(fingerprint(&diagnosis));
             console::show("\n");
-            console::say(&diagnosis.cause);
+            console::print_status(&diagnosis.cause);
             let is_applied = match &diagnosis.cure[..] {
                 [
                     Action::Trial {
@@ -200,9 +200,9 @@ impl<'a> Healer<'a> {
                 Vec::new()
             };
             if !restored.is_empty() && self.applied.insert(vec!["restored lock entries".into()]) {
-                let mut draft = Draft::default();
-                draft.apply(&restored)?;
-                self.journal.write(&draft)?;
+                let mut pending = PendingEdits::default();
+                pending.apply(&restored)?;
+                self.journal.write(&pending)?;
                 return self.run();
             }
             ensure!(
@@ -233,7 +233,7 @@ impl<'a> Healer<'a> {
             console::lost_hashes(&address, step);
         }
         if !self.report.diagnoses.is_empty() {
-            console::say(&format!("healed: {} passes", self.last_goal().command));
+            console::print_status(&format!("healed: {} passes", self.last_goal().command));
         }
         Ok(true)
     }
@@ -244,7 +244,7 @@ impl<'a> Healer<'a> {
             .filter(|diagnosis| !diagnosis.is_quiet)
             .collect();
         console::advise(&diagnoses);
-        console::say(if diagnoses.is_empty() {
+        console::print_status(if diagnoses.is_empty() {
             "heal knows no cure for this"
         } else {
             "heal cannot do this for you"

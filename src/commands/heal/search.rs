@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
-use crate::analysis::pin::Subject;
+use crate::analysis::pin::RootProvider;
 use crate::report::console;
-use crate::terraform::Lab;
+use crate::terraform::TrialRunner;
 use crate::version::{Constraint, Version, next_breaking, series_start};
 
 /// Each trial installs a release, which can be a gigabyte.
@@ -46,8 +46,8 @@ pub enum Found {
 }
 
 pub fn search(
-    lab: &mut Lab,
-    subject: &Subject,
+    runner: &mut TrialRunner,
+    provider: &RootProvider,
     locked: &Version,
     only_newer: bool,
 ) -> Result<Found> {
@@ -59,19 +59,19 @@ pub fn search(
         .collect();
     let mut tried = Vec::new();
     while let Some(cursor) = cursors.pop_front().filter(|_| tried.len() < MAX_TRIALS) {
-        let (range, address) = (cursor.range().and(&subject.limit()), subject.address);
+        let (range, address) = (cursor.range().and(&provider.limit()), provider.address);
         let mut found = None;
         if range.is_satisfiable() {
-            console::say(&format!(
+            console::print_status(&format!(
                 "trying {address} \"{}\" in a scratch copy",
                 cursor.range()
             ));
-            if let Some(selection) = lab.select(subject, &range)? {
+            if let Some(selection) = runner.select(provider, &range)? {
                 let version = selection.locked.version.clone();
-                let Some(error) = lab.validate(&selection)?.into_iter().next() else {
+                let Some(error) = runner.validate(&selection)?.into_iter().next() else {
                     return Ok(Found::Release(version));
                 };
-                console::say(&format!("{address} {version} fails too: {}", error.brief()));
+                console::print_status(&format!("{address} {version} fails too: {}", error.brief()));
                 found = Some(version);
             }
         }

@@ -51,7 +51,7 @@ fn back_up(project: &Project, commands: &Commands, bytes: &[u8]) -> Result<()> {
         "-force",
         &path.file_name().unwrap_or_default().to_string_lossy(),
     ]);
-    console::say(&format!(
+    console::print_status(&format!(
         "saved the state as {}; to restore it:",
         text::path(&path)
     ));

@@ -5,10 +5,10 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::Survey;
-use crate::analysis::pin::{Choice, Subject};
+use super::Repository;
+use crate::analysis::pin::{Choice, RootProvider};
 use crate::analysis::rules::Finding;
-use crate::edit::{Draft, Fix};
+use crate::edit::{Fix, PendingEdits};
 use crate::model::{Loader, Role};
 use crate::report::{Edited, Report, console};
 use crate::schema;
@@ -16,30 +16,31 @@ use crate::sys::interruption;
 use crate::terraform::{Binary, PluginCache, download_modules, resolve};
 use crate::text;
 
-impl Survey {
+impl Repository {
     /// The edits, and a report of them and of what is left. Nothing is written.
-    pub fn fix(&self, with_unsafe: bool) -> Result<(Draft, Report)> {
+    pub fn fix(&self, with_unsafe: bool) -> Result<(PendingEdits, Report)> {
         let folders: HashSet<&Path> = self.sites.iter().map(|site| site.dir.as_path()).collect();
         let is_wanted = |fix: &&Fix| {
             (fix.is_safe || with_unsafe)
                 && fix.edits.iter().all(|edit| {
-                    edit.place
+                    edit.location
                         .file
                         .path
                         .parent()
                         .is_some_and(|dir| folders.contains(dir))
                 })
         };
-        let (mut draft, mut edits, mut done) = (Draft::default(), Vec::new(), HashSet::new());
+        let (mut pending, mut edits, mut done) =
+            (PendingEdits::default(), Vec::new(), HashSet::new());
         loop {
-            let mut report = self.facts(&draft.loader).report();
+            let mut report = self.facts(&pending.loader).report();
             let wanted = report
                 .findings
                 .iter()
                 .filter_map(|finding| Some((finding, finding.fix.as_ref().filter(is_wanted)?)));
             // A fix that comes back unchanged has no effect, and would never end.
             let is_new = |(_, fix): &(&Finding, &Fix)| {
-                !done.contains(&(fix.summary.clone(), fix.place().span))
+                !done.contains(&(fix.summary.clone(), fix.location().span))
             };
             let (mut fixes, refused): (Vec<_>, Vec<_>) = wanted
                 .filter(is_new)
@@ -52,16 +53,16 @@ impl Survey {
                 report
                     .notes
                     .extend(reasons.into_iter().map(|why| format!("not fixed: {why}")));
-                return Ok((draft, Report { edits, ..report }));
+                return Ok((pending, Report { edits, ..report }));
             }
             fixes.sort_by_key(|(finding, _)| &finding.provider);
-            let applied = draft.apply(fixes.iter().map(|(_, fix)| *fix))?;
+            let applied = pending.apply(fixes.iter().map(|(_, fix)| *fix))?;
             for ((finding, fix), _) in fixes
                 .into_iter()
                 .zip(applied)
                 .filter(|(_, is_applied)| *is_applied)
             {
-                done.insert((fix.summary.clone(), fix.place().span));
+                done.insert((fix.summary.clone(), fix.location().span));
                 edits.push(Edited::new(fix, finding.provider.as_ref()));
             }
         }
@@ -69,34 +70,34 @@ impl Survey {
 
     /// Asks Terraform for the modules and the versions that nothing else tells.
     pub fn resolve(&mut self, binary: &Binary) -> Result<()> {
-        self.flavor = Some(binary.flavor);
+        self.tool = Some(binary.tool);
         let (loader, cache, mut answers) = (Loader::default(), PluginCache::new()?, HashMap::new());
         let roles = self.facts(&loader).roles();
         for (site, role) in self.sites.iter_mut().zip(roles) {
-            let mut project = site.project(&loader, self.flavor);
+            let mut project = site.project(&loader, self.tool);
             if role == Role::Root && !project.tree.missing.is_empty() {
-                console::say(&format!(
+                console::print_status(&format!(
                     "fetching the modules of {}",
                     text::path(&site.dir)
                 ));
                 site.downloads = warn_of_failure(download_modules(binary, &site.dir))?;
-                project = site.project(&loader, self.flavor);
+                project = site.project(&loader, self.tool);
             }
-            for subject in project
+            for provider in project
                 .tree
-                .needs
+                .requirements
                 .keys()
-                .filter_map(|address| Subject::new(&project, &site.policy, address))
+                .filter_map(|address| RootProvider::new(&project, &site.policy, address))
             {
                 let (address, wanted) = (
-                    subject.address,
-                    subject.need.constraint().and(&subject.allowed()),
+                    provider.address,
+                    provider.requirement.constraint().and(&provider.allowed()),
                 );
-                let is_open = !subject.need.is_pinned()
-                    && subject.selected().is_none()
-                    && matches!(subject.choose(), Choice::Unknown);
+                let is_open = !provider.requirement.is_pinned()
+                    && provider.selected().is_none()
+                    && matches!(provider.choose(), Choice::Unknown);
                 if !is_open
-                    || subject.terms().is_denied()
+                    || provider.terms().is_denied()
                     || schema::archived(address).is_some()
                     || !wanted.is_satisfiable()
                 {
@@ -104,9 +105,9 @@ impl Survey {
                 }
                 let question = (address.clone(), wanted.to_string());
                 if !answers.contains_key(&question) {
-                    console::say(&format!(
+                    console::print_status(&format!(
                         "asking {} for a release of {address}",
-                        binary.flavor.command()
+                        binary.tool.command()
                     ));
                     answers.insert(
                         question.clone(),
@@ -128,7 +129,7 @@ impl Survey {
 fn warn_of_failure<T>(result: Result<T>) -> Result<Option<T>> {
     match result {
         Err(error) if interruption().is_none() => {
-            console::say(&format!("{error:#}"));
+            console::print_status(&format!("{error:#}"));
             Ok(None)
         }
         other => other.map(Some),

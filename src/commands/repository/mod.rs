@@ -11,52 +11,52 @@ use rayon::prelude::*;
 use tempfile::TempDir;
 
 use crate::analysis::rules::{self, Context};
-use crate::model::{Address, Flavor, Loader, Project, Role};
+use crate::model::{Loader, Project, ProviderAddress, Role, Tool};
 use crate::policy::{Policy, PolicyStore};
 use crate::report::Report;
 use crate::text;
 use crate::version::Version;
 
 /// One folder of the survey.
-pub struct Site {
+pub struct ModuleDir {
     pub dir: PathBuf,
     pub policy: Policy,
     /// Modules that were downloaded for this run alone.
     pub downloads: Option<TempDir>,
-    resolved: BTreeMap<Address, Version>,
+    resolved: BTreeMap<ProviderAddress, Version>,
 }
 
-impl Site {
-    pub fn project(&self, loader: &Loader, flavor: Option<Flavor>) -> Project {
-        let flavor = flavor.unwrap_or_else(|| Project::guess_flavor(loader, &self.dir));
+impl ModuleDir {
+    pub fn project(&self, loader: &Loader, tool: Option<Tool>) -> Project {
+        let tool = tool.unwrap_or_else(|| Project::guess_tool(loader, &self.dir));
         let mut project = match &self.downloads {
             Some(downloads) => {
-                Project::load_with(loader, &self.dir, downloads.path().into(), flavor, true)
+                Project::load_with(loader, &self.dir, downloads.path().into(), tool, true)
             }
-            None => Project::load(loader, &self.dir, flavor, false),
+            None => Project::load(loader, &self.dir, tool, false),
         };
         project.resolved.clone_from(&self.resolved);
         project
     }
 }
 
-pub struct Survey {
-    pub sites: Vec<Site>,
+pub struct Repository {
+    pub sites: Vec<ModuleDir>,
     /// Set once a binary is in use. Until then each folder's files tell.
-    pub flavor: Option<Flavor>,
+    pub tool: Option<Tool>,
 }
 
 /// The sites' projects, and who calls whom among them.
-pub struct Facts<'a> {
-    sites: &'a [Site],
+pub struct RepositoryGraph<'a> {
+    sites: &'a [ModuleDir],
     pub projects: Vec<Project>,
 }
 
-impl Survey {
-    pub fn of(paths: &[PathBuf]) -> Result<Self> {
+impl Repository {
+    pub fn discover(paths: &[PathBuf]) -> Result<Self> {
         let mut store = PolicyStore::default();
         let site = |dir: PathBuf| {
-            Ok(Site {
+            Ok(ModuleDir {
                 policy: store.policy_for(&dir)?,
                 dir,
                 downloads: None,
@@ -68,23 +68,23 @@ impl Survey {
                 .into_iter()
                 .map(site)
                 .collect::<Result<_>>()?,
-            flavor: None,
+            tool: None,
         })
     }
 
-    pub fn facts(&self, loader: &Loader) -> Facts<'_> {
-        Facts {
+    pub fn facts(&self, loader: &Loader) -> RepositoryGraph<'_> {
+        RepositoryGraph {
             sites: &self.sites,
             projects: self
                 .sites
                 .par_iter()
-                .map(|site| site.project(loader, self.flavor))
+                .map(|site| site.project(loader, self.tool))
                 .collect(),
         }
     }
 }
 
-impl Facts<'_> {
+impl RepositoryGraph<'_> {
     fn callers(&self) -> HashMap<&Path, Vec<&Project>> {
         let mut callers: HashMap<&Path, Vec<&Project>> = HashMap::new();
         for project in &self.projects {
@@ -97,7 +97,7 @@ impl Facts<'_> {
 
     pub fn roles(&self) -> Vec<Role> {
         let callers = self.callers();
-        let role = |(site, project): (&Site, &Project)| {
+        let role = |(site, project): (&ModuleDir, &Project)| {
             site.policy
                 .role_of(project, false, callers.contains_key(project.dir()))
         };
@@ -106,7 +106,7 @@ impl Facts<'_> {
 
     pub fn report(&self) -> Report {
         let callers = self.callers();
-        let judge = |(site, project): (&Site, &Project)| {
+        let judge = |(site, project): (&ModuleDir, &Project)| {
             let callers = callers.get(project.dir()).map_or(&[][..], Vec::as_slice);
             Context::new(
                 project,
@@ -142,7 +142,7 @@ impl Facts<'_> {
             "in {}, called modules are not downloaded and were not read, such as module.{} ({}); `terraform get` there lets check see them",
             text::count(incomplete.len(), "folder"),
             call.name,
-            call.place
+            call.location
         ))
     }
 }

@@ -7,10 +7,10 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use preflight::{Review, Stage};
+use preflight::{Preflight, Stage};
 
-use crate::analysis::diagnose::{self, Diagnosis, Scene};
-use crate::model::{Backend, Flavor, Folder, Invocation, Project};
+use crate::analysis::diagnose::{self, Diagnosis, FailureContext};
+use crate::model::{Backend, Folder, Invocation, Project, Tool};
 use crate::policy::{Mode, Policy, PolicyStore};
 use crate::report::{Report, console};
 use crate::sys::{die_by, environment, exit_like, interruption};
@@ -28,15 +28,15 @@ enum Ending {
 }
 
 /// The tool that tfguard stands in for, if it was called through a link of that name.
-pub fn called_as(program: &OsStr) -> Option<Flavor> {
-    [Flavor::Terraform, Flavor::Tofu]
+pub fn called_as(program: &OsStr) -> Option<Tool> {
+    [Tool::Terraform, Tool::Tofu]
         .into_iter()
-        .find(|flavor| Path::new(program).ends_with(flavor.command()))
+        .find(|tool| Path::new(program).ends_with(tool.command()))
 }
 
-pub fn run(arguments: Vec<OsString>, link: Option<Flavor>) -> ExitCode {
+pub fn run(arguments: Vec<OsString>, link: Option<Tool>) -> ExitCode {
     let fail = |code, message: String| {
-        console::say(&message);
+        console::print_status(&message);
         ExitCode::from(code)
     };
     let binary = match Binary::find(link) {
@@ -94,7 +94,7 @@ fn policy_for(dir: &std::path::Path) -> Result<Option<Policy>> {
                     Ok(Some(Mode::Off | Mode::Warn))
                 ) =>
         {
-            console::say(&format!("{error:#}"));
+            console::print_status(&format!("{error:#}"));
             Ok(None)
         }
         Err(error) => Err(error),
@@ -103,7 +103,7 @@ fn policy_for(dir: &std::path::Path) -> Result<Option<Policy>> {
 
 fn guard(binary: &Binary, invocation: &Invocation) -> Result<Ending> {
     let has_code = |dir: &std::path::PathBuf| {
-        Folder::list(dir).is_ok_and(|folder| folder.holds_a_module(binary.flavor))
+        Folder::list(dir).is_ok_and(|folder| folder.holds_a_module(binary.tool))
     };
     let Some(dir) = invocation.dir().ok().filter(has_code) else {
         return Ok(Ending::Exec);
@@ -113,14 +113,14 @@ fn guard(binary: &Binary, invocation: &Invocation) -> Result<Ending> {
     };
     let mut run = Run {
         binary,
-        review: Review::new(invocation, &policy, &dir, binary.flavor),
+        preflight: Preflight::new(invocation, &policy, &dir, binary.tool),
         invocation,
         policy: &policy,
     };
     let ending = match invocation.command.as_str() {
         "init" => run.init(),
         "validate" => run.terraform().map(Ending::Ran),
-        _ if !run.review.passes(Stage::Plan) => Ok(Ending::Stopped),
+        _ if !run.preflight.check_and_pin(Stage::Plan) => Ok(Ending::Stopped),
         "plan" => run.terraform().map(Ending::Ran),
         _ => Ok(Ending::Exec),
     }?;
@@ -132,7 +132,7 @@ struct Run<'a> {
     binary: &'a Binary,
     invocation: &'a Invocation,
     policy: &'a Policy,
-    review: Review<'a>,
+    preflight: Preflight<'a>,
 }
 
 impl Run<'_> {
@@ -147,23 +147,23 @@ impl Run<'_> {
     }
 
     fn init(&mut self) -> Result<Ending> {
-        let project = self.review.project();
-        self.review.just_fetched = self.fetch_modules(&project)?;
-        if !self.review.passes(Stage::BeforeInit) {
+        let project = self.preflight.project();
+        self.preflight.just_fetched = self.fetch_modules(&project)?;
+        if !self.preflight.check_and_pin(Stage::BeforeInit) {
             return Ok(Ending::Stopped);
         }
         if may_move_state(&project, self.invocation) {
             return interruption().map_or(Ok(Ending::Exec), |_| anyhow::bail!("interrupted"));
         }
         let mut outcome = self.terraform()?;
-        if !outcome.status.success() && self.review.withdraws_pins(&outcome.errors()) {
+        if !outcome.status.success() && self.preflight.withdraws_pins(&outcome.errors()) {
             outcome = self.terraform()?;
         }
         if !outcome.status.success() {
             return Ok(Ending::Ran(outcome));
         }
-        self.review.just_fetched |= !self.invocation.is_off("get");
-        Ok(if self.review.passes(Stage::AfterInit) {
+        self.preflight.just_fetched |= !self.invocation.is_off("get");
+        Ok(if self.preflight.check_and_pin(Stage::AfterInit) {
             Ending::Ran(outcome)
         } else {
             Ending::Stopped
@@ -178,7 +178,9 @@ impl Run<'_> {
         if tree.missing.is_empty() && !updates || self.invocation.is_off("get") {
             return Ok(false);
         }
-        let mut get = self.binary.errand(project.dir(), &["get", "-no-color"]);
+        let mut get = self
+            .binary
+            .internal_command(project.dir(), &["get", "-no-color"]);
         get.args(updates.then_some("-update"));
         if tree.missing.iter().any(|call| call.is_computed()) {
             get.args(self.invocation.flags_named(&["var", "var-file"]));
@@ -193,7 +195,7 @@ impl Run<'_> {
             Vec::new()
         };
         let just_pinned = self
-            .review
+            .preflight
             .edits
             .iter()
             .filter_map(|edit| edit.provider.as_ref())
@@ -202,15 +204,15 @@ impl Run<'_> {
         if errors.is_empty() && just_pinned.is_empty() {
             return Vec::new();
         }
-        let project = self.review.project();
+        let project = self.preflight.project();
         let pull = || pull_state(self.binary, &project, self.invocation);
-        let scene = Scene::new(&project, self.policy, self.invocation, &pull);
-        let shut_out = diagnose::diagnose_pins(&scene, &just_pinned);
+        let context = FailureContext::new(&project, self.policy, self.invocation, &pull);
+        let shut_out = diagnose::diagnose_pins(&context, &just_pinned);
         diagnose::for_people(
-            diagnose::diagnose(&scene, &errors)
+            diagnose::diagnose(&context, &errors)
                 .into_iter()
                 .chain(shut_out),
-            &scene.commands,
+            &context.commands,
         )
     }
 
@@ -221,13 +223,13 @@ impl Run<'_> {
             Vec::new()
         };
         match ending {
-            Ending::Stopped => self.review.show_stop(),
-            _ => self.review.show_warnings(!diagnoses.is_empty()),
+            Ending::Stopped => self.preflight.show_stop(),
+            _ => self.preflight.show_warnings(!diagnoses.is_empty()),
         }
         console::advise(&diagnoses);
         Report {
-            findings: self.review.findings,
-            edits: self.review.edits,
+            findings: self.preflight.findings,
+            edits: self.preflight.edits,
             diagnoses,
             ..Report::default()
         }

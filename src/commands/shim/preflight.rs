@@ -4,13 +4,13 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::analysis::pin::Subject;
+use crate::analysis::pin::RootProvider;
 use crate::analysis::rules::{
     self, Context, Finding, incompatible_major, lock_mismatch, missing_lock_file,
     outside_allowed_versions, unpinned_provider, unreadable_file,
 };
-use crate::edit::{Change, Draft, Fix, FolderLock};
-use crate::model::{Address, Diagnostic, Flavor, Invocation, Loader, Project};
+use crate::edit::{Change, Fix, FolderLock, PendingEdits};
+use crate::model::{Diagnostic, Invocation, Loader, Project, ProviderAddress, Tool};
 use crate::policy::{Level, Mode, Policy, Word};
 use crate::report::{Edited, console};
 use crate::sys::environment;
@@ -24,33 +24,28 @@ pub enum Stage {
     Plan,
 }
 
-pub struct Review<'a> {
+pub struct Preflight<'a> {
     invocation: &'a Invocation,
     policy: &'a Policy,
     dir: &'a Path,
-    flavor: Flavor,
+    tool: Tool,
     stage: Stage,
     pub just_fetched: bool,
     pub findings: Vec<Finding>,
     pub edits: Vec<Edited>,
-    written: Draft,
+    written: PendingEdits,
     /// Providers whose pin no release met.
-    withdrawn: Vec<Address>,
+    withdrawn: Vec<ProviderAddress>,
 }
 
-impl<'a> Review<'a> {
-    pub fn new(
-        invocation: &'a Invocation,
-        policy: &'a Policy,
-        dir: &'a Path,
-        flavor: Flavor,
-    ) -> Self {
+impl<'a> Preflight<'a> {
+    pub fn new(invocation: &'a Invocation, policy: &'a Policy, dir: &'a Path, tool: Tool) -> Self {
         let (findings, edits, written, withdrawn) = Default::default();
         Self {
             invocation,
             policy,
             dir,
-            flavor,
+            tool,
             stage: Stage::Plan,
             just_fetched: false,
             findings,
@@ -61,16 +56,15 @@ impl<'a> Review<'a> {
     }
 
     pub fn project(&self) -> Project {
-        Project::load(&Loader::default(), self.dir, self.flavor, self.just_fetched)
+        Project::load(&Loader::default(), self.dir, self.tool, self.just_fetched)
     }
 
     fn judge(&self, loader: &Loader) -> (Project, Vec<Finding>) {
-        let mut project = Project::load(loader, self.dir, self.flavor, self.just_fetched);
+        let mut project = Project::load(loader, self.dir, self.tool, self.just_fetched);
         if self.stage == Stage::BeforeInit && self.invocation.is_on("upgrade") {
             project.lock.iter_mut().for_each(|lock| {
-                lock.providers.retain(|address, _| {
-                    address.host.as_deref() == Some(self.flavor.other().host())
-                })
+                lock.providers
+                    .retain(|address, _| address.host.as_deref() == Some(self.tool.other().host()))
             });
         }
         let role = self
@@ -92,17 +86,17 @@ impl<'a> Review<'a> {
             .fix
             .as_ref()
             .filter(|_| is_about_a_pin && project.tree.is_complete())?;
-        let subject = Subject::new(project, self.policy, finding.provider.as_ref()?)?;
-        let is_due = match subject.selected() {
-            Some(locked) if subject.runs_on(locked) => finding.is(&unpinned_provider::RULE),
+        let provider = RootProvider::new(project, self.policy, finding.provider.as_ref()?)?;
+        let is_due = match provider.selected() {
+            Some(locked) if provider.runs_on(locked) => finding.is(&unpinned_provider::RULE),
             // Shutting out the locked version now would fail an init that passes without tfguard.
             // Terraform never reads a provider block that no resource uses, so such a root runs as it is.
             Some(_) => {
-                self.stage != Stage::BeforeInit && project.tree.has_resources_of(subject.address)
+                self.stage != Stage::BeforeInit && project.tree.has_resources_of(provider.address)
             }
             None => true,
         };
-        (is_due && !self.withdrawn.contains(subject.address)).then_some(fix)
+        (is_due && !self.withdrawn.contains(provider.address)).then_some(fix)
     }
 
     fn may_write(&self) -> bool {
@@ -126,9 +120,9 @@ impl<'a> Review<'a> {
 
     fn write_pins(&mut self) -> Result<Vec<Finding>> {
         let _only_writer = FolderLock::take(self.dir)?;
-        let (mut draft, mut edits) = (Draft::default(), Vec::<Edited>::new());
+        let (mut pending, mut edits) = (PendingEdits::default(), Vec::<Edited>::new());
         let findings = loop {
-            let (project, findings) = self.judge(&draft.loader);
+            let (project, findings) = self.judge(&pending.loader);
             let Some((finding, fix)) = self.next_pin(&project, &findings) else {
                 break findings;
             };
@@ -136,10 +130,10 @@ impl<'a> Review<'a> {
                 edits.iter().all(|edit| edit.summary != fix.summary),
                 "the edit has no effect"
             );
-            draft.apply([fix])?;
+            pending.apply([fix])?;
             edits.push(Edited::new(fix, finding.provider.as_ref()));
         };
-        draft.write()?;
+        pending.write()?;
         edits.iter().for_each(console::edited);
         if !edits.is_empty()
             && ["CI", "TF_IN_AUTOMATION"]
@@ -147,15 +141,15 @@ impl<'a> Review<'a> {
                 .find_map(environment::variable)
                 .is_some()
         {
-            console::say("a pin protects nothing until it is committed");
+            console::print_status("a pin protects nothing until it is committed");
         }
         self.edits.extend(edits);
-        self.written = draft;
+        self.written = pending;
         Ok(findings)
     }
 
     /// Writes the pins that are due, and says whether the run may go on.
-    pub fn passes(&mut self, stage: Stage) -> bool {
+    pub fn check_and_pin(&mut self, stage: Stage) -> bool {
         // `init` drops the other tool's lock entries, so only the first look sees them.
         let earlier = std::mem::take(&mut self.findings)
             .into_iter()
@@ -168,7 +162,7 @@ impl<'a> Review<'a> {
             .then(|| self.write_pins());
         let written = written.and_then(|written| {
             written
-                .inspect_err(|error| console::say(&format!("wrote no pin: {error:#}")))
+                .inspect_err(|error| console::print_status(&format!("wrote no pin: {error:#}")))
                 .ok()
         });
         self.findings = written.unwrap_or(findings);
@@ -181,28 +175,24 @@ impl<'a> Review<'a> {
         let unmet = errors
             .iter()
             .filter(|error| error.says("no available releases match"))
-            .flat_map(|error| error.providers(self.flavor));
-        let is_by_catalog = |address: &Address| {
+            .flat_map(|error| error.providers(self.tool));
+        let is_by_catalog = |address: &ProviderAddress| {
             self.edits
                 .iter()
                 .any(|edit| edit.provider.as_ref() == Some(address))
-                && self.policy.provider(address, self.flavor).pin().is_none()
-                && self
-                    .policy
-                    .provider(address, self.flavor)
-                    .allowed()
-                    .is_open()
+                && self.policy.provider(address, self.tool).pin().is_none()
+                && self.policy.provider(address, self.tool).allowed().is_open()
         };
         self.withdrawn = unmet.filter(is_by_catalog).collect();
         if self.withdrawn.is_empty() || self.written.changes().try_for_each(Change::undo).is_err() {
             return false;
         }
-        console::say(&format!(
+        console::print_status(&format!(
             "took back the pin of {}, as its source offers no such release",
             text::list(&self.withdrawn)
         ));
         self.edits.clear();
-        self.passes(Stage::BeforeInit)
+        self.check_and_pin(Stage::BeforeInit)
     }
 
     fn blocking(&self) -> Vec<&Finding> {
@@ -229,7 +219,7 @@ impl<'a> Review<'a> {
             "before"
         };
         let count = text::count(errors.len(), "error");
-        console::say(&format!(
+        console::print_status(&format!(
             "stopped {moment} {} by {count}; the mode is {} ({})",
             self.invocation.command,
             mode.value.word(),
@@ -287,12 +277,12 @@ fn is_settled_by_init(project: &Project, finding: &Finding) -> bool {
     let is_foreign = || {
         provider
             .zip(project.lock.as_ref())
-            .is_some_and(|(address, lock)| lock.foreign_entry(address, project.flavor).is_some())
+            .is_some_and(|(address, lock)| lock.foreign_entry(address, project.tool).is_some())
     };
     let awaits_pin = || {
         provider
-            .and_then(|address| project.tree.needs.get(address))
-            .is_some_and(|need| !need.is_pinned())
+            .and_then(|address| project.tree.requirements.get(address))
+            .is_some_and(|requirement| !requirement.is_pinned())
     };
     finding.is(&missing_lock_file::RULE)
         || finding.is(&lock_mismatch::RULE) && !is_foreign()

@@ -4,13 +4,13 @@ use anyhow::{Context, Result, ensure};
 
 use super::{Obstacles, Verdict, plan};
 use crate::analysis::diagnose::Commands;
-use crate::analysis::pin::Subject;
-use crate::commands::repository::{Site, Survey};
+use crate::analysis::pin::RootProvider;
+use crate::commands::repository::{ModuleDir, Repository};
 use crate::commands::{ExitStatus, print};
-use crate::model::{Address, Invocation, Loader, Role};
+use crate::model::{Invocation, Loader, ProviderAddress, Role};
 use crate::report::console;
 use crate::sys::interruption;
-use crate::terraform::{Binary, Lab, download_modules};
+use crate::terraform::{Binary, TrialRunner, download_modules};
 use crate::text;
 
 #[derive(clap::Args)]
@@ -36,59 +36,66 @@ struct Row {
 
 impl Options {
     /// `None` if the root does not use the provider.
-    fn upgrade(&self, site: &mut Site, binary: &Binary, lab: &mut Lab) -> Result<Option<Row>> {
+    fn upgrade(
+        &self,
+        site: &mut ModuleDir,
+        binary: &Binary,
+        runner: &mut TrialRunner,
+    ) -> Result<Option<Row>> {
         let (loader, root) = (Loader::default(), text::path(&site.dir));
-        let named = Address::parse(&self.provider, binary.flavor);
-        let is_it =
-            |address: &&Address| Some(*address) == named.as_ref() || address.name == self.provider;
-        let mut project = site.project(&loader, Some(binary.flavor));
+        let named = ProviderAddress::parse(&self.provider, binary.tool);
+        let is_it = |address: &&ProviderAddress| {
+            Some(*address) == named.as_ref() || address.name == self.provider
+        };
+        let mut project = site.project(&loader, Some(binary.tool));
         // A lock file lists every provider of the tree, so it can spare the download.
         let may_use_it = project.lock.is_none()
             || project
                 .all_locked()
                 .map(|(address, _)| address)
-                .chain(project.tree.needs.keys())
+                .chain(project.tree.requirements.keys())
                 .any(|address| is_it(&address));
         if !project.tree.missing.is_empty() && may_use_it {
             site.downloads = Some(download_modules(binary, &site.dir)?);
-            project = site.project(&loader, Some(binary.flavor));
+            project = site.project(&loader, Some(binary.tool));
         }
-        let addresses: Vec<&Address> = project.tree.needs.keys().filter(is_it).collect();
+        let addresses: Vec<&ProviderAddress> =
+            project.tree.requirements.keys().filter(is_it).collect();
         ensure!(
             addresses.len() < 2,
             "{} may mean {}; give the namespace",
             self.provider,
             text::list(&addresses)
         );
-        let Some(subject) = addresses
+        let Some(provider) = addresses
             .first()
-            .and_then(|address| Subject::new(&project, &site.policy, address))
+            .and_then(|address| RootProvider::new(&project, &site.policy, address))
         else {
             return Ok(None);
         };
         let from = project
-            .locked(subject.address)
+            .locked(provider.address)
             .map_or("nothing locked".into(), |locked| locked.version.to_string());
-        Ok(Some(match plan(lab, &subject, self.to)? {
+        Ok(Some(match plan(runner, &provider, self.to)? {
             Verdict::Moved {
                 to,
-                draft,
+                pending,
                 has_lost_hashes,
             } => {
                 if self.diff {
-                    print(&draft.diff())
+                    print(&pending.diff())
                 } else {
-                    draft.write_locking()
+                    pending.write_locking()
                 }?;
                 if has_lost_hashes && !self.diff {
                     let invocation = Invocation::parse(vec![format!("-chdir={root}").into()]);
                     console::lost_hashes(
-                        subject.address,
+                        provider.address,
                         Commands {
-                            flavor: binary.flavor,
+                            tool: binary.tool,
                             invocation: &invocation,
                         }
-                        .relock(subject.address),
+                        .relock(provider.address),
                     );
                 }
                 Row {
@@ -108,13 +115,13 @@ impl Options {
 }
 
 fn blocked(root: String, obstacles: &Obstacles) -> Result<Row> {
-    let mut listing = format!("{} is blocked\n", text::inert(&root));
+    let mut listing = format!("{} is blocked\n", text::escape_controls(&root));
     for (title, lines) in obstacles.groups() {
         listing += &format!("  {title}:\n");
         listing.extend(
             lines
                 .iter()
-                .map(|line| format!("    {}\n", text::inert(line))),
+                .map(|line| format!("    {}\n", text::escape_controls(line))),
         );
     }
     print(&(listing + "\n"))?;
@@ -142,15 +149,15 @@ fn table(rows: &[Row]) -> String {
     let width = rows
         .iter()
         .chain([&head])
-        .map(|row| text::inert(&row.root).chars().count())
+        .map(|row| text::escape_controls(&row.root).chars().count())
         .max()
         .unwrap_or(0);
     let line = |row: &Row| {
         format!(
             "{:width$}  {:13}  {}\n",
-            text::inert(&row.root),
+            text::escape_controls(&row.root),
             row.result,
-            text::inert(&row.detail)
+            text::escape_controls(&row.detail)
         )
     };
     [&head].into_iter().chain(rows).map(line).collect()
@@ -158,26 +165,26 @@ fn table(rows: &[Row]) -> String {
 
 pub fn run(options: Options) -> Result<ExitStatus> {
     let binary = Binary::find(None)?;
-    Address::parse(&options.provider, binary.flavor)
+    ProviderAddress::parse(&options.provider, binary.tool)
         .with_context(|| format!("{:?} is not a provider's address", options.provider))?;
-    let mut survey = Survey::of(&options.paths)?;
-    survey.flavor = Some(binary.flavor);
-    let roles = survey.facts(&Loader::default()).roles();
-    let roots: Vec<&mut Site> = survey
+    let mut repository = Repository::discover(&options.paths)?;
+    repository.tool = Some(binary.tool);
+    let roles = repository.facts(&Loader::default()).roles();
+    let roots: Vec<&mut ModuleDir> = repository
         .sites
         .iter_mut()
         .zip(roles)
         .filter(|(_, role)| *role == Role::Root)
         .map(|(site, _)| site)
         .collect();
-    let (total, mut lab, mut rows) = (roots.len(), Lab::new(&binary)?, Vec::new());
+    let (total, mut runner, mut rows) = (roots.len(), TrialRunner::new(&binary)?, Vec::new());
     for (index, site) in roots.into_iter().enumerate() {
-        console::say(&format!(
+        console::print_status(&format!(
             "[{}/{total}] {}",
             index + 1,
             text::path(&site.dir)
         ));
-        match options.upgrade(site, &binary, &mut lab) {
+        match options.upgrade(site, &binary, &mut runner) {
             Ok(row) => rows.extend(row),
             Err(error) if interruption().is_some() => return Err(error),
             Err(error) => rows.push(blocked(
@@ -190,9 +197,9 @@ pub fn run(options: Options) -> Result<ExitStatus> {
     ensure!(!rows.is_empty(), "no root here uses {}", options.provider);
     print(&table(&rows))?;
     if rows.iter().any(|row| row.result == "moved") {
-        console::say(&format!(
+        console::print_status(&format!(
             "run `{} init` in each root that moved, and read its plan",
-            binary.flavor.command()
+            binary.tool.command()
         ));
     }
     Ok(ExitStatus::failure_if(

@@ -7,16 +7,16 @@ use anyhow::{Context, Result};
 pub use command::{Options, run};
 use obstacles::Obstacles;
 
-use crate::analysis::pin::Subject;
-use crate::edit::{Draft, Fix};
+use crate::analysis::pin::RootProvider;
+use crate::edit::{Fix, PendingEdits};
 use crate::rewrite::lock;
-use crate::terraform::Lab;
+use crate::terraform::TrialRunner;
 use crate::version::{Constraint, Version, next_breaking};
 
 enum Verdict {
     Moved {
         to: Version,
-        draft: Draft,
+        pending: PendingEdits,
         has_lost_hashes: bool,
     },
     AlreadyThere(String),
@@ -24,17 +24,17 @@ enum Verdict {
 }
 
 /// The range to select from. `None` if there is nothing to move.
-fn target(subject: &Subject, major: Option<u64>) -> Option<Constraint> {
+fn target(provider: &RootProvider, major: Option<u64>) -> Option<Constraint> {
     let Some(major) = major else {
-        let locked = &subject.project.locked(subject.address)?.version;
+        let locked = &provider.project.locked(provider.address)?.version;
         let series = Constraint::below(&next_breaking(locked));
-        let own = subject.need.own_constraint();
+        let own = provider.requirement.own_constraint();
         // A lock that the pin or the policy shuts out is moved to where they point.
-        let fits = own.and(&subject.allowed()).admits(locked);
+        let fits = own.and(&provider.allowed()).admits(locked);
         return Some(if fits && !own.is_within(&series) {
             own.and(&series)
         } else if own.is_open() {
-            subject.allowed()
+            provider.allowed()
         } else {
             own
         });
@@ -43,19 +43,19 @@ fn target(subject: &Subject, major: Option<u64>) -> Option<Constraint> {
 }
 
 /// Works out the move in a scratch copy. Nothing is written.
-fn plan(lab: &mut Lab, subject: &Subject, major: Option<u64>) -> Result<Verdict> {
-    let (project, address) = (subject.project, subject.address);
-    let Some(target) = target(subject, major) else {
+fn plan(runner: &mut TrialRunner, provider: &RootProvider, major: Option<u64>) -> Result<Verdict> {
+    let (project, address) = (provider.project, provider.address);
+    let Some(target) = target(provider, major) else {
         return Ok(Verdict::AlreadyThere(
             "nothing is locked, so init takes the newest that fits".into(),
         ));
     };
-    let obstacles = Obstacles::before(subject, &target);
+    let obstacles = Obstacles::find(provider, &target);
     if !obstacles.is_empty() {
         return Ok(Verdict::Blocked(obstacles));
     }
-    let limit = subject.allowed().and(
-        &subject
+    let limit = provider.allowed().and(
+        &provider
             .terms()
             .pin()
             .map(|pin| pin.value.clone())
@@ -66,46 +66,49 @@ fn plan(lab: &mut Lab, subject: &Subject, major: Option<u64>) -> Result<Verdict>
     } else {
         target.narrowed_to(&limit)
     };
-    let Some(mut selection) = lab.select(subject, &range)? else {
+    let Some(mut selection) = runner.select(provider, &range)? else {
         return Ok(Verdict::Blocked(Obstacles::other(format!(
             "the source offers no release that fits \"{range}\""
         ))));
     };
     let (version, locked) = (selection.locked.version.clone(), project.locked(address));
-    let keeps_pin = subject.need.is_pinned() && subject.need.constraint().admits(&version);
+    let keeps_pin =
+        provider.requirement.is_pinned() && provider.requirement.constraint().admits(&version);
     if locked.map_or(keeps_pin, |locked| {
-        locked.version == version && (keeps_pin || !subject.need.is_pinned())
+        locked.version == version && (keeps_pin || !provider.requirement.is_pinned())
     }) {
         return Ok(Verdict::AlreadyThere(format!(
             "{version} is the newest that fits \"{range}\""
         )));
     }
-    let errors = lab.validate(&selection)?;
+    let errors = runner.validate(&selection)?;
     if !errors.is_empty() {
-        return Ok(Verdict::Blocked(Obstacles::from_validate(subject, &errors)));
+        return Ok(Verdict::Blocked(Obstacles::from_validate(
+            provider, &errors,
+        )));
     }
-    let own = subject.need.own_constraint();
+    let own = provider.requirement.own_constraint();
     let pin = if keeps_pin {
         own
     } else {
-        subject.pin_around(&version)
+        provider.pin_around(&version)
     };
     let mut fixes: Vec<Fix> = (!keeps_pin)
-        .then(|| subject.repinning(&pin).context("cannot write the pin"))
+        .then(|| provider.replace_pin(&pin).context("cannot write the pin"))
         .into_iter()
         .collect::<Result<_>>()?;
     let mut has_lost_hashes = false;
     if project.lock.is_some() {
         // The entry records the constraints, which only Terraform can spell as it wants them.
         if pin != range {
-            selection = lab
-                .select(subject, &pin)?
+            selection = runner
+                .select(provider, &pin)?
                 .filter(|again| again.locked.version == version)
                 .unwrap_or(selection);
         }
-        let entry = lab.lock_entry(address, &selection);
+        let entry = runner.lock_entry(address, &selection);
         has_lost_hashes = locked.is_some_and(|locked| {
-            locked.covers_more_platforms_than(&lab.hashes(address, &version))
+            locked.covers_more_platforms_than(&runner.hashes(address, &version))
         });
         let is_same = locked.is_some_and(|locked| locked.version == version);
         fixes.extend((!is_same).then(|| {
@@ -123,11 +126,11 @@ fn plan(lab: &mut Lab, subject: &Subject, major: Option<u64>) -> Result<Verdict>
     if let Some(refusal) = fixes.iter().find_map(Fix::refusal) {
         return Ok(Verdict::Blocked(Obstacles::other(refusal)));
     }
-    let mut draft = Draft::default();
-    draft.apply(&fixes)?;
+    let mut pending = PendingEdits::default();
+    pending.apply(&fixes)?;
     Ok(Verdict::Moved {
         to: version,
-        draft,
+        pending,
         has_lost_hashes,
     })
 }

@@ -1,7 +1,7 @@
 //! What stands between a root and a major, as far as can be told without running Terraform.
 
-use crate::analysis::pin::Subject;
-use crate::hcl::Place;
+use crate::analysis::pin::RootProvider;
+use crate::hcl::Location;
 use crate::model::Diagnostic;
 use crate::text;
 use crate::version::{Constraint, Version};
@@ -36,11 +36,11 @@ impl Obstacles {
         self.groups().next().is_none()
     }
 
-    pub fn before(subject: &Subject, target: &Constraint) -> Self {
+    pub fn find(provider: &RootProvider, target: &Constraint) -> Self {
         let mut obstacles = Self::default();
-        let (tree, terms) = (&subject.project.tree, subject.terms());
-        let excluding = subject
-            .need
+        let (tree, terms) = (&provider.project.tree, provider.terms());
+        let excluding = provider
+            .requirement
             .versions
             .iter()
             .filter(|(node, site)| *node > 0 && !site.constraint.overlaps(target));
@@ -49,7 +49,7 @@ impl Obstacles {
                 "{} asks for \"{}\" ({})",
                 tree.nodes[*node].name(),
                 site.constraint,
-                place_in(subject, *node, &site.place)
+                location_in(provider, *node, &site.location)
             )
         }));
         let settings = terms
@@ -74,58 +74,61 @@ impl Obstacles {
         obstacles.constraints.extend(
             terms
                 .is_denied()
-                .then(|| format!("the policy denies {}", subject.address)),
+                .then(|| format!("the policy denies {}", provider.address)),
         );
-        obstacles.other.extend(subject.state_obstacle(target));
+        obstacles.other.extend(provider.state_obstacle(target));
         obstacles.other.extend(
             tree.errors()
-                .chain(&subject.project.lock_error)
+                .chain(&provider.project.lock_error)
                 .map(ToString::to_string),
         );
-        let foreign = subject
+        let foreign = provider
             .project
             .lock
             .as_ref()
-            .and_then(|lock| lock.foreign_entry(subject.address, subject.project.flavor));
+            .and_then(|lock| lock.foreign_entry(provider.address, provider.project.tool));
         obstacles.other.extend(foreign.map(|_| {
             format!(
                 "{} wrote the lock file",
-                subject.project.flavor.other().command()
+                provider.project.tool.other().command()
             )
         }));
         if let Some(version) = target
-            .and(&subject.limit())
+            .and(&provider.limit())
             .highest()
             .or_else(|| target.highest())
         {
-            obstacles.add_rejected_code(subject, &version);
+            obstacles.add_rejected_code(provider, &version);
         }
         obstacles
     }
 
-    fn add_rejected_code(&mut self, subject: &Subject, version: &Version) {
-        let Some(fit) = &subject.fit else { return };
-        for usage in fit.rejected_by(version) {
-            let node = &subject.project.tree.nodes[usage.node];
+    fn add_rejected_code(&mut self, provider: &RootProvider, version: &Version) {
+        let Some(compatibility) = &provider.compatibility else {
+            return;
+        };
+        for usage in compatibility.rejected_by(version) {
+            let node = &provider.project.tree.nodes[usage.node];
             let line = format!(
                 "{}: {}",
-                place_in(subject, usage.node, &usage.place),
-                usage.clash_with(&subject.address.name, version)
+                location_in(provider, usage.node, &usage.location),
+                usage.clash_with(&provider.address.name, version)
             );
             match node.is_downloaded {
                 true => self
                     .downloaded_code
                     .push(format!("{}, {line}", node.name())),
-                false => self
-                    .own_code
-                    .push(format!("{line}; {}", fit.edit_for(usage, version))),
+                false => self.own_code.push(format!(
+                    "{line}; {}",
+                    compatibility.edit_for(usage, version)
+                )),
             }
         }
     }
 
-    pub fn from_validate(subject: &Subject, errors: &[Diagnostic]) -> Self {
+    pub fn from_validate(provider: &RootProvider, errors: &[Diagnostic]) -> Self {
         let mut obstacles = Self::default();
-        let project = subject.project;
+        let project = provider.project;
         for error in errors {
             let Some((file, line)) = &error.location else {
                 obstacles.other.push(error.brief());
@@ -156,14 +159,14 @@ impl Obstacles {
 }
 
 /// A download may lie in a temporary folder, so its files go by their own names.
-fn place_in(subject: &Subject, node: usize, place: &Place) -> String {
-    match place
+fn location_in(provider: &RootProvider, node: usize, location: &Location) -> String {
+    match location
         .file
         .path
         .file_name()
-        .filter(|_| subject.project.tree.nodes[node].is_downloaded)
+        .filter(|_| provider.project.tree.nodes[node].is_downloaded)
     {
-        Some(name) => format!("{}:{}", name.display(), place.line()),
-        None => place.to_string(),
+        Some(name) => format!("{}:{}", name.display(), location.line()),
+        None => location.to_string(),
     }
 }
