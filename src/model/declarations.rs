@@ -6,13 +6,13 @@ use crate::version::Constraint;
 
 /// A written provider constraint.
 #[derive(Clone, Debug)]
-pub struct VersionSite {
+pub struct WrittenConstraint {
     /// The value, with its quotes.
     pub location: Location,
     pub constraint: Constraint,
 }
 
-impl VersionSite {
+impl WrittenConstraint {
     pub(super) fn read(value: Value) -> Result<Self, ReadError> {
         let location = value.location();
         let text = value
@@ -31,7 +31,7 @@ pub struct RequiredProvider {
     pub local_name: String,
     pub address: ProviderAddress,
     pub source: Option<Location>,
-    pub version: Option<VersionSite>,
+    pub version: Option<WrittenConstraint>,
     pub has_aliases: bool,
     pub location: Location,
     index: usize,
@@ -67,7 +67,7 @@ impl RequiredProvider {
         Ok(Self {
             address,
             source: member("source").map(Value::location),
-            version: version.map(VersionSite::read).transpose()?,
+            version: version.map(WrittenConstraint::read).transpose()?,
             has_aliases: member("configuration_aliases").is_some(),
             location: item.head(),
             index: item.index,

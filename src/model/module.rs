@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::declarations::{Use, import_target, local_name_in};
 use super::folder::is_override;
-use super::{Call, Folder, ProviderAddress, Reference, RequiredProvider, Tool, VersionSite};
+use super::{Call, Folder, ProviderAddress, Reference, RequiredProvider, Tool, WrittenConstraint};
 use crate::hcl::{File, Item, Location, ReadError};
 
 /// Providers are looked up by a scan, so the rules take time with the square of this.
@@ -21,7 +21,7 @@ pub struct Module {
     pub entries: Vec<RequiredProvider>,
     pub uses: Vec<Use>,
     /// `version` in provider blocks, by local name.
-    pub block_versions: Vec<(String, VersionSite)>,
+    pub block_versions: Vec<(String, WrittenConstraint)>,
     pub calls: Vec<Call>,
     null_by_default: OnceLock<HashSet<String>>,
     declared: OnceLock<HashSet<String>>,
@@ -115,7 +115,7 @@ impl Module {
                 self.uses.extend(Use::read(block));
                 if let Some(site) = block
                     .get("version")
-                    .and_then(|version| self.keep(VersionSite::read(version)))
+                    .and_then(|version| self.keep(WrittenConstraint::read(version)))
                 {
                     if overrides {
                         self.block_versions

@@ -1,19 +1,27 @@
 //! A module with everything that it calls, and the providers that they need together.
 
-use std::cell::LazyCell;
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
-use std::path::Path;
+use std::ops::Index;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::declarations::Use;
+use super::manifest::{self, Record};
 use super::{
-    Call, Loader, Module, ModuleSource, ProviderAddress, RequiredProvider, Tool, VersionSite,
-    manifest,
+    Call, InModule, Loader, Module, ModuleSource, ProviderAddress, ProviderRequirement, Tool,
+    WrittenConstraint,
 };
 use crate::hcl::{Item, Location, ReadError};
-use crate::version::{Constraint, Version};
 
 const MAX_DEPTH: usize = 50;
+
+/// Names one module of a tree. Modules nearer to the top sort first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct ModuleId(usize);
+
+impl ModuleId {
+    pub const TOP: Self = Self(0);
+}
 
 /// A folder appears once, under the first call that reaches it, so a cycle of calls ends.
 #[derive(Debug)]
@@ -22,118 +30,21 @@ pub struct Node {
     pub key: String,
     pub module: Arc<Module>,
     pub is_downloaded: bool,
-    pub parent: Option<usize>,
+    pub parent: Option<ModuleId>,
+    /// Where its calls lead, by call name.
+    callees: HashMap<String, ModuleId>,
 }
 
 impl Node {
     pub fn name(&self) -> String {
-        match self.key.as_str() {
-            "" => "the root module".into(),
-            key => format!("module.{}", key.replace('.', ".module.")),
+        if self.key.is_empty() {
+            return "the root module".into();
         }
+        format!("module.{}", self.key.replace('.', ".module."))
     }
 }
 
-/// Everything in a tree that requires one provider. Each part comes with the index of its node.
 #[derive(Debug, Default)]
-pub struct ProviderRequirement {
-    pub entries: Vec<(usize, RequiredProvider)>,
-    pub versions: Vec<(usize, VersionSite)>,
-    /// The first use in each module.
-    pub uses: Vec<(usize, Use)>,
-}
-
-impl ProviderRequirement {
-    pub fn constraint(&self) -> Constraint {
-        Constraint::all_of(self.versions.iter().map(|(_, site)| &site.constraint))
-    }
-
-    /// What the called modules ask for.
-    pub fn modules_constraint(&self) -> Constraint {
-        Constraint::all_of(
-            self.versions
-                .iter()
-                .filter(|(node, _)| *node > 0)
-                .map(|(_, site)| &site.constraint),
-        )
-    }
-
-    /// The top module's own constraints.
-    pub fn own_versions(&self) -> impl Iterator<Item = &VersionSite> {
-        self.versions
-            .iter()
-            .filter(|(node, _)| *node == 0)
-            .map(|(_, site)| site)
-    }
-
-    pub fn own_constraint(&self) -> Constraint {
-        Constraint::all_of(self.own_versions().map(|site| &site.constraint))
-    }
-
-    /// The first constraint that shuts out a version.
-    pub fn excluding(&self, version: &Version) -> Option<&(usize, VersionSite)> {
-        self.versions
-            .iter()
-            .find(|(_, site)| !site.constraint.admits(version))
-    }
-
-    /// Where each module that needs the provider first says so: its entry, or else its first use.
-    pub fn sites(&self) -> BTreeMap<usize, &Location> {
-        let uses = self
-            .uses
-            .iter()
-            .rev()
-            .map(|(node, used)| (*node, &used.location));
-        uses.chain(
-            self.entries
-                .iter()
-                .rev()
-                .map(|(node, entry)| (*node, &entry.location)),
-        )
-        .collect()
-    }
-
-    /// The constraints that leave no version between them, without those that play no part.
-    pub fn conflict(&self) -> Vec<&(usize, VersionSite)> {
-        if self.constraint().is_satisfiable() {
-            return Vec::new();
-        }
-        let clashes = |site: &VersionSite| {
-            self.versions
-                .iter()
-                .any(|(_, other)| !site.constraint.overlaps(&other.constraint))
-        };
-        let pairs: Vec<_> = self
-            .versions
-            .iter()
-            .filter(|(_, site)| clashes(site))
-            .collect();
-        if pairs.is_empty() {
-            self.versions.iter().collect()
-        } else {
-            pairs
-        }
-    }
-
-    pub fn is_pinned(&self) -> bool {
-        self.own_versions().next().is_some()
-    }
-
-    /// The entry or use nearest to the top.
-    pub fn first(&self) -> (usize, &Location) {
-        let entries = self
-            .entries
-            .iter()
-            .map(|(node, entry)| (*node, &entry.location));
-        let uses = self.uses.iter().map(|(node, used)| (*node, &used.location));
-        entries
-            .chain(uses)
-            .min_by_key(|(node, _)| *node)
-            .expect("a need comes from an entry or a use")
-    }
-}
-
-#[derive(Debug)]
 pub struct Tree {
     pub nodes: Vec<Node>,
     /// Calls whose code is not on disk, or is there in a copy that may be stale.
@@ -141,8 +52,88 @@ pub struct Tree {
     pub requirements: BTreeMap<ProviderAddress, ProviderRequirement>,
     /// The first call that was not followed because it lies too deep.
     too_deep: Option<ReadError>,
-    /// Where each node's calls lead, by call name.
-    callees: Vec<HashMap<String, usize>>,
+}
+
+impl Index<ModuleId> for Tree {
+    type Output = Node;
+
+    fn index(&self, id: ModuleId) -> &Node {
+        &self.nodes[id.0]
+    }
+}
+
+/// Follows calls, one level after another.
+struct TreeBuilder<'a> {
+    loader: &'a Loader,
+    top_dir: &'a Path,
+    data_dir: &'a Path,
+    tool: Tool,
+    just_fetched: bool,
+    /// Read only if some call is not local.
+    downloads: OnceCell<HashMap<String, Record>>,
+    ids_by_dir: HashMap<PathBuf, ModuleId>,
+    tree: Tree,
+}
+
+impl TreeBuilder<'_> {
+    fn add_node(&mut self, node: Node) -> ModuleId {
+        let id = ModuleId(self.tree.nodes.len());
+        self.ids_by_dir.insert(node.module.dir().into(), id);
+        self.tree.add_requirements(id, &node.module);
+        self.tree.nodes.push(node);
+        id
+    }
+
+    /// The folder of the downloaded copy, if it is what the call asks for.
+    fn download_of(&self, key: &str, call: &Call) -> Option<PathBuf> {
+        let downloads = self.downloads.get_or_init(|| manifest::read(self.data_dir));
+        let record = downloads.get(key)?;
+        if self.just_fetched || call.is_computed() || record.answers(call) {
+            return Some(self.top_dir.join(&record.dir));
+        }
+        tracing::debug!(module = key, "the downloaded copy is stale");
+        None
+    }
+
+    fn follow(&mut self, caller: ModuleId, call: &Call) {
+        let parent = &self.tree[caller];
+        let key = match caller {
+            ModuleId::TOP => call.name.clone(),
+            _ => format!("{}.{}", parent.key, call.name),
+        };
+        let (dir, is_downloaded) = match &call.source {
+            ModuleSource::Local(relative) => (
+                Some(parent.module.dir().join(relative)),
+                parent.is_downloaded,
+            ),
+            _ => (self.download_of(&key, call), true),
+        };
+        let dir = dir.and_then(|dir| self.loader.real_path(dir));
+        let may_be_stale = call.is_computed() && !self.just_fetched;
+        if dir.is_none() || may_be_stale {
+            self.tree.missing.push(call.clone());
+        }
+        let Some(dir) = dir else { return };
+
+        let callee = match self.ids_by_dir.get(&dir) {
+            Some(&known) => known,
+            None if self.tree.lineage(caller).count() > MAX_DEPTH => {
+                let cause = format!("modules are nested deeper than the limit of {MAX_DEPTH}");
+                self.tree.too_deep.get_or_insert(call.location.error(cause));
+                return;
+            }
+            None => self.add_node(Node {
+                key,
+                module: self.loader.module(&dir, self.tool),
+                is_downloaded,
+                parent: Some(caller),
+                callees: HashMap::new(),
+            }),
+        };
+        self.tree.nodes[caller.0]
+            .callees
+            .insert(call.name.clone(), callee);
+    }
 }
 
 impl Tree {
@@ -154,136 +145,106 @@ impl Tree {
         tool: Tool,
         just_fetched: bool,
     ) -> Self {
-        let records = LazyCell::new(|| manifest::read(data_dir));
-        let top = Node {
+        let top = loader.module(dir, tool);
+        let mut builder = TreeBuilder {
+            loader,
+            top_dir: dir,
+            data_dir,
+            tool,
+            just_fetched,
+            downloads: OnceCell::new(),
+            ids_by_dir: HashMap::new(),
+            tree: Self::default(),
+        };
+        builder.add_node(Node {
             key: String::new(),
-            module: loader.module(dir, tool),
+            module: top.clone(),
             is_downloaded: false,
             parent: None,
-        };
-        let test_calls = test_calls(loader, &top.module, tool);
-        let mut tree = Self {
-            nodes: vec![top],
-            missing: Vec::new(),
-            requirements: BTreeMap::new(),
-            too_deep: None,
-            callees: Vec::new(),
-        };
-        let mut seen = HashMap::from([(dir.to_path_buf(), 0)]);
-        while let Some(node) = tree.nodes.get(tree.callees.len()) {
-            let (index, module, prefix, in_download) = (
-                tree.callees.len(),
-                node.module.clone(),
-                node.key.clone(),
-                node.is_downloaded,
-            );
-            let mut callees = HashMap::new();
-            for call in module
-                .calls
-                .iter()
-                .chain(test_calls.iter().filter(|_| index == 0))
-            {
-                let key = if index == 0 {
-                    call.name.clone()
-                } else {
-                    format!("{prefix}.{}", call.name)
-                };
-                let (path, is_downloaded) = match &call.source {
-                    ModuleSource::Local(relative) => {
-                        (Some(module.dir().join(relative)), in_download)
-                    }
-                    _ => {
-                        let record = records.get(&key).filter(|record| {
-                            just_fetched || call.is_computed() || record.answers(call)
-                        });
-                        (record.map(|record| dir.join(&record.dir)), true)
-                    }
-                };
-                let path = path.and_then(|path| loader.real_path(path));
-                if path.is_none() || call.is_computed() && !just_fetched {
-                    tree.missing.push(call.clone());
-                }
-                let Some(path) = path else { continue };
-                if !seen.contains_key(&path) && tree.lineage(index).count() > MAX_DEPTH {
-                    let cause = format!("modules are nested deeper than the limit of {MAX_DEPTH}");
-                    tree.too_deep
-                        .get_or_insert_with(|| call.location.error(cause));
-                    continue;
-                }
-                let callee = seen.entry(path).or_insert_with_key(|path| {
-                    tree.nodes.push(Node {
-                        key,
-                        module: loader.module(path, tool),
-                        is_downloaded,
-                        parent: Some(index),
-                    });
-                    tree.nodes.len() - 1
-                });
-                callees.insert(call.name.clone(), *callee);
-            }
-            tree.callees.push(callees);
-            tree.add_requirements(index, &module);
+            callees: HashMap::new(),
+        });
+        for call in top.calls.iter().chain(&test_calls(loader, &top, tool)) {
+            builder.follow(ModuleId::TOP, call);
         }
+        // Following a call adds nodes at the end, so this reaches them all.
+        let mut next = 1;
+        while let Some(node) = builder.tree.nodes.get(next) {
+            for call in &node.module.clone().calls {
+                builder.follow(ModuleId(next), call);
+            }
+            next += 1;
+        }
+        let mut tree = builder.tree;
         tree.requirements.retain(|address, _| !address.is_builtin());
         tree
     }
 
-    fn add_requirements(&mut self, index: usize, module: &Module) {
+    fn add_requirements(&mut self, id: ModuleId, module: &Module) {
         for entry in &module.entries {
             let requirement = self.requirements.entry(entry.address.clone()).or_default();
-            requirement.entries.push((index, entry.clone()));
-            requirement
-                .versions
-                .extend(entry.version.clone().map(|site| (index, site)));
+            requirement.entries.push(InModule {
+                module: id,
+                item: entry.clone(),
+            });
+            if let Some(item) = entry.version.clone() {
+                requirement.constraints.push(InModule { module: id, item });
+            }
         }
-        for (local_name, site) in &module.block_versions {
-            self.requirements
+        for (local_name, written) in &module.block_versions {
+            let requirement = self
+                .requirements
                 .entry(module.address_of(local_name))
-                .or_default()
-                .versions
-                .push((index, site.clone()));
+                .or_default();
+            requirement.constraints.push(InModule {
+                module: id,
+                item: written.clone(),
+            });
         }
-        let mut named = HashSet::new();
-        for used in module
-            .uses
-            .iter()
-            .filter(|used| named.insert(&used.local_name))
-        {
-            self.requirements
-                .entry(module.address_of(&used.local_name))
-                .or_default()
-                .uses
-                .push((index, used.clone()));
+        let mut seen_names = HashSet::new();
+        for used in &module.uses {
+            if seen_names.insert(&used.local_name) {
+                let address = module.address_of(&used.local_name);
+                let requirement = self.requirements.entry(address).or_default();
+                requirement.uses.push(InModule {
+                    module: id,
+                    item: used.clone(),
+                });
+            }
         }
     }
 
     pub fn top(&self) -> &Module {
-        &self.nodes[0].module
+        &self[ModuleId::TOP].module
     }
 
-    /// Every block that requires a provider, with its node.
-    pub fn blocks_of(
-        &self,
-        address: &ProviderAddress,
-    ) -> impl Iterator<Item = (usize, Item<'_>)> + use<'_> {
-        self.requirements
-            .get(address)
-            .into_iter()
-            .flat_map(|requirement| &requirement.uses)
-            .flat_map(|(node, first)| {
-                let uses = self.nodes[*node]
-                    .module
-                    .uses
-                    .iter()
-                    .filter(|used| used.local_name == first.local_name);
-                uses.map(|used| (*node, used.item()))
-            })
+    pub fn ids(&self) -> impl Iterator<Item = ModuleId> + use<> {
+        (0..self.nodes.len()).map(ModuleId)
+    }
+
+    /// Every block that requires a provider.
+    pub fn blocks_of(&self, address: &ProviderAddress) -> Vec<InModule<Item<'_>>> {
+        let Some(requirement) = self.requirements.get(address) else {
+            return Vec::new();
+        };
+        let mut blocks = Vec::new();
+        for first in &requirement.uses {
+            for used in &self[first.module].module.uses {
+                if used.local_name == first.local_name {
+                    blocks.push(InModule {
+                        module: first.module,
+                        item: used.item(),
+                    });
+                }
+            }
+        }
+        blocks
     }
 
     /// Whether anything but a provider block requires it.
     pub fn has_resources_of(&self, address: &ProviderAddress) -> bool {
         self.blocks_of(address)
-            .any(|(_, block)| !block.is("provider"))
+            .iter()
+            .any(|block| !block.is("provider"))
     }
 
     pub fn errors(&self) -> impl Iterator<Item = &ReadError> {
@@ -297,52 +258,47 @@ impl Tree {
         self.missing.is_empty() && self.errors().next().is_none()
     }
 
-    /// The node that one of a node's calls leads to.
-    pub fn callee(&self, node: usize, call_name: &str) -> Option<usize> {
-        self.callees[node].get(call_name).copied()
+    /// The module that one of a module's calls leads to.
+    pub fn callee(&self, caller: ModuleId, call_name: &str) -> Option<ModuleId> {
+        self[caller].callees.get(call_name).copied()
     }
 
-    /// The node and those above it, up to the top.
-    pub fn lineage(&self, node: usize) -> impl Iterator<Item = &Node> {
-        std::iter::successors(self.nodes.get(node), |node| {
-            node.parent.map(|parent| &self.nodes[parent])
-        })
+    /// The module and those above it, up to the top.
+    pub fn lineage(&self, id: ModuleId) -> impl Iterator<Item = &Node> {
+        std::iter::successors(Some(&self[id]), |node| Some(&self[node.parent?]))
     }
 
-    pub fn is_for_tests(&self, node: usize) -> bool {
+    pub fn is_for_tests(&self, id: ModuleId) -> bool {
         // The name of a module block has no dot, and that of a test's call has.
-        self.lineage(node)
-            .any(|node| node.parent == Some(0) && node.key.contains('.'))
+        self.lineage(id)
+            .any(|node| node.parent == Some(ModuleId::TOP) && node.key.contains('.'))
     }
 
-    /// A place that the user can edit: the given one, or else the call that leads to its download.
-    pub fn editable(&self, node: usize, location: &Location) -> Location {
-        if self.nodes[node].is_downloaded {
-            self.seen_from_top(node, location)
+    /// A location that the user can edit: the given one, or else the call that leads to its download.
+    pub fn editable(&self, id: ModuleId, location: &Location) -> Location {
+        if self[id].is_downloaded {
+            self.seen_from_top(id, location)
         } else {
             location.clone()
         }
     }
 
-    /// A constraint with its module and place, as in `module.a asks for ">= 2" (a/main.tf:3)`.
-    pub fn demand(&self, (node, site): &(usize, VersionSite)) -> String {
+    /// A constraint with its module and location, as in `module.a asks for ">= 2" (a/main.tf:3)`.
+    pub fn demand(&self, written: &InModule<WrittenConstraint>) -> String {
+        let module = self[written.module].name();
         format!(
-            "{} asks for \"{}\" ({})",
-            self.nodes[*node].name(),
-            site.constraint,
-            site.location
+            "{module} asks for \"{}\" ({})",
+            written.constraint, written.location
         )
     }
 
-    /// A place in the top module: the given one, or else the call that leads to its node.
-    pub fn seen_from_top(&self, node: usize, location: &Location) -> Location {
-        let name = self.nodes[node].key.split('.').next().unwrap_or_default();
-        self.top()
-            .calls
-            .iter()
-            .find(|call| call.name == name)
-            .map_or(location, |call| &call.location)
-            .clone()
+    /// A location in the top module: the given one, or else the call that leads to its module.
+    pub fn seen_from_top(&self, id: ModuleId, location: &Location) -> Location {
+        let first_call = self[id].key.split('.').next().unwrap_or_default();
+        match self.top().calls.iter().find(|call| call.name == first_call) {
+            Some(call) => call.location.clone(),
+            None => location.clone(),
+        }
     }
 }
 
@@ -353,18 +309,13 @@ fn test_calls(loader: &Loader, module: &Module, tool: Tool) -> Vec<Call> {
         let Ok(file) = loader.file(&module.dir().join(&relative)) else {
             continue;
         };
-        let stem = relative
-            .with_extension("")
-            .with_extension("")
-            .to_string_lossy()
-            .replace('/', ".");
+        let without_endings = relative.with_extension("").with_extension("");
+        let stem = without_endings.to_string_lossy().replace('/', ".");
         for run in file.items().blocks("run") {
             let name = format!("test.{stem}.{}", run.label(0));
-            calls.extend(
-                run.items()
-                    .blocks("module")
-                    .filter_map(|block| Call::read(name.clone(), block).ok()),
-            );
+            for block in run.items().blocks("module") {
+                calls.extend(Call::read(name.clone(), block).ok());
+            }
         }
     }
     calls

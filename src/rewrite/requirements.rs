@@ -7,16 +7,16 @@ use serde_json::json;
 use crate::edit::Edit;
 use crate::edit::layout::{add_member, append_to_block, append_to_file};
 use crate::hcl::{File, Item, Value};
-use crate::model::{Module, ProviderAddress, RequiredProvider, VersionSite};
+use crate::model::{Module, ProviderAddress, RequiredProvider, WrittenConstraint};
 use crate::text::hcl_string;
 use crate::version::Constraint;
 
-pub fn replace_version(site: &VersionSite, constraint: &str) -> Edit {
+pub fn replace_version(site: &WrittenConstraint, constraint: &str) -> Edit {
     Edit::replace(site.location.clone(), hcl_string(constraint))
 }
 
 /// Adds terms to a written constraint, whose own spelling stays.
-pub fn extend_version(site: &VersionSite, more: &Constraint) -> Edit {
+pub fn extend_version(site: &WrittenConstraint, more: &Constraint) -> Edit {
     let written = Value::new(&site.location.file, site.location.span)
         .string()
         .unwrap_or_default();

@@ -3,7 +3,7 @@
 use super::table::Section;
 use super::{Provider, Row, SyntaxForm, Table};
 use crate::hcl::{File, Item, Location, Span};
-use crate::model::{Module, ProviderAddress, State, StateResource, Tree};
+use crate::model::{InModule, Module, ModuleId, ProviderAddress, State, StateResource, Tree};
 use crate::version::{Constraint, Version};
 
 /// A name in the code that some measured release rejects.
@@ -14,7 +14,7 @@ pub struct Usage {
     pub form: SyntaxForm,
     pub row: Row,
     pub location: Location,
-    pub node: usize,
+    pub node: ModuleId,
     /// A release between the measured ones that was seen to reject it.
     pub failed_on: Option<Version>,
 }
@@ -41,7 +41,7 @@ impl Usage {
             key,
             form,
             location,
-            node: 0,
+            node: ModuleId::TOP,
             failed_on: None,
         };
         usage
@@ -151,9 +151,13 @@ impl Compatibility {
             usages: Vec::new(),
         };
         // A module that only tests run cannot fail a plan.
-        for (node, block) in tree
+        for InModule {
+            module: node,
+            item: block,
+        } in tree
             .blocks_of(address)
-            .filter(|(node, _)| !tree.is_for_tests(*node))
+            .into_iter()
+            .filter(|block| !tree.is_for_tests(block.module))
         {
             let mut key = if block.is("provider") {
                 "provider".into()
@@ -166,13 +170,13 @@ impl Compatibility {
                     .row(&key)
                     .into_iter()
                     .for_each(|row| compatibility.note(row, &key, SyntaxForm::Block, block, node));
-                compatibility.walk(section, &mut key, block, (node, &tree.nodes[node].module));
+                compatibility.walk(section, &mut key, block, (node, &tree[node].module));
             }
         }
         Some(compatibility)
     }
 
-    fn note(&mut self, row: Row, key: &str, form: SyntaxForm, item: Item, node: usize) {
+    fn note(&mut self, row: Row, key: &str, form: SyntaxForm, item: Item, node: ModuleId) {
         if row.is_ever_rejected(form) {
             self.usages.push(Usage {
                 key: key.into(),
@@ -186,7 +190,13 @@ impl Compatibility {
     }
 
     /// Adds an expression that reads an attribute of a resource. Only an error proves that one is evaluated.
-    pub fn note_read(&mut self, resource: Item, attribute: &str, location: &Location, node: usize) {
+    pub fn note_read(
+        &mut self,
+        resource: Item,
+        attribute: &str,
+        location: &Location,
+        node: ModuleId,
+    ) {
         let owner = format!("{}.{}", resource.name(), resource.label(0));
         let key = format!("{owner}.{attribute}");
         let row = self.table.section(&owner).row(&key);
@@ -205,7 +215,7 @@ impl Compatibility {
         section: Section,
         key: &mut String,
         block: Item,
-        (node, module): (usize, &Module),
+        (node, module): (ModuleId, &Module),
     ) {
         let parent = key.len();
         for item in block.items() {

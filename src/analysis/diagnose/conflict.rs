@@ -23,10 +23,10 @@ fn of(context: &FailureContext, address: &ProviderAddress) -> Option<Diagnosis> 
         format!("no version of {address} can meet all of its constraints"),
     )
     .about(address)
-    .at(&parties.first()?.1.location)
+    .at(&parties.first()?.location)
     .with_notes(parties.iter().map(|party| tree.demand(party)));
     let ceiling = requirement
-        .own_versions()
+        .own_constraints()
         .filter_map(|site| site.constraint.highest())
         .min();
     let floor = requirement
@@ -44,13 +44,13 @@ fn of(context: &FailureContext, address: &ProviderAddress) -> Option<Diagnosis> 
                 "keep the pin, and go back to a release of the module that accepts it",
             )]),
         None => {
-            let (node, lowest) = parties
+            let lowest = parties
                 .iter()
-                .min_by_key(|(_, site)| site.constraint.highest())?;
-            let step = match tree.nodes[*node].is_downloaded {
+                .min_by_key(|site| site.constraint.highest())?;
+            let step = match tree[lowest.module].is_downloaded {
                 true => format!(
                     "take a release of {} that admits more, or lower the other constraints",
-                    tree.nodes[*node].name()
+                    tree[lowest.module].name()
                 ),
                 false => format!(
                     "widen \"{}\" at {}, or lower the other constraints",

@@ -5,7 +5,9 @@ use std::cell::OnceCell;
 use super::Commands;
 use crate::analysis::pin::RootProvider;
 use crate::hcl::Item;
-use crate::model::{Diagnostic, Invocation, Locked, Project, ProviderAddress, Role, State};
+use crate::model::{
+    Diagnostic, Invocation, Locked, ModuleId, Project, ProviderAddress, Role, State,
+};
 use crate::policy::Policy;
 use crate::text;
 
@@ -59,13 +61,13 @@ impl<'a> FailureContext<'a> {
     }
 
     /// The node and the top-level block that an error points into, and the line.
-    pub(super) fn block_at(&self, error: &Diagnostic) -> Option<(usize, Item<'a>, usize)> {
+    pub(super) fn block_at(&self, error: &Diagnostic) -> Option<(ModuleId, Item<'a>, usize)> {
         let (name, line) = error.location.as_ref()?;
         let path = self.project.dir().join(name);
         let (dir, name) = (path.parent()?.canonicalize().ok()?, path.file_name()?);
-        let nodes = &self.project.tree.nodes;
-        let node = nodes.iter().position(|node| node.module.dir() == dir)?;
-        let file = nodes[node]
+        let tree = &self.project.tree;
+        let node = tree.ids().find(|&id| tree[id].module.dir() == dir)?;
+        let file = tree[node]
             .module
             .files
             .iter()

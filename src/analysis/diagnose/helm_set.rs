@@ -117,7 +117,7 @@ pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosi
     );
     let Some(mended) = fault
         .mended(value)
-        .filter(|_| !context.project.tree.nodes[node].is_downloaded)
+        .filter(|_| !context.project.tree[node].is_downloaded)
     else {
         return Some(diagnosis);
     };

@@ -5,7 +5,7 @@ use crate::analysis::rules::{
     Finding, legacy_collection_call, module_boundary, quoted_reference, quoted_type,
 };
 use crate::hcl::{Item, Location};
-use crate::model::Diagnostic;
+use crate::model::{Diagnostic, ModuleId};
 use crate::text::{self, pattern};
 
 /// How many locals and variables a value is followed through.
@@ -13,13 +13,13 @@ const MAX_HOPS: usize = 4;
 
 pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
     let tree = &context.project.tree;
-    let in_tree = |find: &dyn Fn(usize) -> Vec<Finding>| -> Vec<(usize, Finding)> {
-        (0..tree.nodes.len())
+    let in_tree = |find: &dyn Fn(ModuleId) -> Vec<Finding>| -> Vec<(ModuleId, Finding)> {
+        tree.ids()
             .flat_map(|node| find(node).into_iter().map(move |finding| (node, finding)))
             .collect()
     };
     if error.says("Invalid quoted type constraints") {
-        let findings = in_tree(&|node| quoted_type::findings(&tree.nodes[node].module));
+        let findings = in_tree(&|node| quoted_type::findings(&tree[node].module));
         return advice(
             context,
             "quoted-type",
@@ -30,7 +30,7 @@ pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosi
     if pattern!(r#""(list|map)" function was deprecated|no function named "(list|map)""#)
         .is_match(&error.text)
     {
-        let findings = in_tree(&|node| legacy_collection_call::findings(&tree.nodes[node].module));
+        let findings = in_tree(&|node| legacy_collection_call::findings(&tree[node].module));
         return advice(
             context,
             "legacy-collection-call",
@@ -39,7 +39,7 @@ pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosi
         );
     }
     let sources = failed_values(context, error);
-    let caused_it = |(_, finding): &(usize, Finding)| {
+    let caused_it = |(_, finding): &(ModuleId, Finding)| {
         finding.location.as_ref().is_some_and(|location| {
             let quoted = location
                 .file
@@ -69,7 +69,7 @@ pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosi
         .1
         .location
         .clone();
-    quoted.retain(|finding| !tree.nodes[finding.0].is_downloaded || caused_it(finding));
+    quoted.retain(|finding| !tree[finding.0].is_downloaded || caused_it(finding));
     let cause =
         "a reference in quotes is a plain string, so its text was passed instead of its value";
     Some(Diagnosis {
@@ -82,18 +82,18 @@ fn advice(
     context: &FailureContext,
     kind: &'static str,
     cause: &str,
-    findings: Vec<(usize, Finding)>,
+    findings: Vec<(ModuleId, Finding)>,
 ) -> Option<Diagnosis> {
-    let nodes = &context.project.tree.nodes;
+    let tree = &context.project.tree;
     let (downloaded, own): (Vec<_>, Vec<_>) = findings
         .iter()
-        .partition(|(node, _)| nodes[*node].is_downloaded);
+        .partition(|(node, _)| tree[*node].is_downloaded);
     let mut modules: Vec<String> = downloaded
         .iter()
-        .map(|(node, _)| nodes[*node].name())
+        .map(|(node, _)| tree[*node].name())
         .collect();
     modules.dedup();
-    let edit = |(_, finding): &&(usize, Finding)| {
+    let edit = |(_, finding): &&(ModuleId, Finding)| {
         Some(Step::by_hand(format!(
             "at {}:{}, {}",
             text::path(&finding.path),
@@ -139,7 +139,7 @@ fn failed_values(context: &FailureContext, error: &Diagnostic) -> Vec<Location> 
     else {
         return Vec::new();
     };
-    let mut level: Vec<(usize, Item)> = match block.is("variable") {
+    let mut level: Vec<(ModuleId, Item)> = match block.is("variable") {
         true => passed(context, node, &block.label(0)),
         false => block
             .descendants()
@@ -163,12 +163,16 @@ fn failed_values(context: &FailureContext, error: &Diagnostic) -> Vec<Location> 
 }
 
 /// The arguments that set a module's variable.
-fn passed<'a>(context: &FailureContext<'a>, node: usize, variable: &str) -> Vec<(usize, Item<'a>)> {
+fn passed<'a>(
+    context: &FailureContext<'a>,
+    node: ModuleId,
+    variable: &str,
+) -> Vec<(ModuleId, Item<'a>)> {
     let tree = &context.project.tree;
-    let Some(parent) = tree.nodes[node].parent else {
+    let Some(parent) = tree[node].parent else {
         return Vec::new();
     };
-    let calls = tree.nodes[parent]
+    let calls = tree[parent]
         .module
         .calls
         .iter()
@@ -181,10 +185,10 @@ fn passed<'a>(context: &FailureContext<'a>, node: usize, variable: &str) -> Vec<
 /// Where the value of the first local or variable in an expression is set.
 fn origin<'a>(
     context: &FailureContext<'a>,
-    node: usize,
+    node: ModuleId,
     attribute: Item<'a>,
-) -> Vec<(usize, Item<'a>)> {
-    let module = &context.project.tree.nodes[node].module;
+) -> Vec<(ModuleId, Item<'a>)> {
+    let module = &context.project.tree[node].module;
     let origins = attribute
         .value()
         .traversals()

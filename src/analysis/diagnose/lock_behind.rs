@@ -2,7 +2,7 @@
 
 use super::{Diagnosis, FailureContext, Step};
 use crate::analysis::pin::RootProvider;
-use crate::model::{Diagnostic, ProviderAddress, VersionSite};
+use crate::model::{Diagnostic, InModule, ProviderAddress, WrittenConstraint};
 use crate::version::{Constraint, Version};
 
 pub const PHRASES: [&str; 2] = [
@@ -26,7 +26,7 @@ pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Vec<Diagnosis> 
 struct ExcludedLock<'a> {
     provider: RootProvider<'a>,
     locked: &'a Version,
-    party: &'a (usize, VersionSite),
+    party: &'a InModule<WrittenConstraint>,
     /// Why the state does not let it go where the constraints point.
     obstacle: Option<String>,
 }
@@ -64,7 +64,7 @@ impl<'a> ExcludedLock<'a> {
     fn diagnosis(&self) -> Diagnosis {
         Diagnosis::new("lock-behind", self.cause())
             .about(self.provider.address)
-            .at(&self.party.1.location)
+            .at(&self.party.location)
     }
 }
 
@@ -74,7 +74,7 @@ pub fn of(context: &FailureContext, address: &ProviderAddress) -> Option<Diagnos
     if let Some(obstacle) = own.obstacle.clone() {
         let step = Step::by_hand(format!(
             "at {}, admit {} again",
-            own.party.1.location, own.locked
+            own.party.location, own.locked
         ));
         return Some(own.diagnosis().with_notes([obstacle]).with_steps([step]));
     }

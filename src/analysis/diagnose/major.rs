@@ -68,7 +68,7 @@ fn read_resource<'a>(module: &'a Module, block: Item, line: usize, name: &str) -
 
 pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
     let (node, block, line) = context.block_at(error).filter(|_| is_schema_error(error))?;
-    let module = &context.project.tree.nodes[node].module;
+    let module = &context.project.tree[node].module;
     let is_read = error.summary == "Unsupported attribute";
     let owner = if is_read {
         read_resource(module, block, line, name_in(error)?)?
@@ -166,7 +166,7 @@ fn edits(
 ) -> Vec<Step> {
     let mut texts: Vec<String> = Vec::new();
     for usage in compatibility.rejected_by(version) {
-        let node = &context.project.tree.nodes[usage.node];
+        let node = &context.project.tree[usage.node];
         let text = match node.is_downloaded {
             true => format!(
                 "take a release of {} that is written for {} {}",

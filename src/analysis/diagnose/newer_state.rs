@@ -32,13 +32,13 @@ pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosi
     let tree = &context.project.tree;
     let caps = provider
         .requirement
-        .versions
+        .constraints
         .iter()
-        .filter(|(_, site)| site.constraint.is_bounded());
+        .filter(|site| site.constraint.is_bounded());
     let mut diagnosis = Diagnosis::new("state-from-newer-provider", cause)
         .about(address)
         .with_notes(caps.clone().map(|cap| tree.demand(cap)));
-    diagnosis.location = caps.map(|(_, site)| site.location.clone()).next();
+    diagnosis.location = caps.map(|site| site.location.clone()).next();
 
     let reads_it = |compatibility: &Compatibility, major: u64| {
         compatibility

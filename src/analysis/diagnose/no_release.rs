@@ -28,13 +28,13 @@ pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosi
     }
     let (wanted, parties) = (
         provider.requirement.constraint(),
-        &provider.requirement.versions,
+        &provider.requirement.constraints,
     );
-    let location = &parties.first()?.1.location;
+    let location = &parties.first()?.location;
     let pre_release =
         "a range never selects a pre-release; only an exact version such as \"2.0.0-rc1\" does"
             .to_owned();
-    let locations = text::list(parties.iter().map(|(_, site)| &site.location));
+    let locations = text::list(parties.iter().map(|site| &site.location));
     Some(
         Diagnosis::new(
             "no-matching-release",

@@ -3,7 +3,7 @@
 use super::{Action, Diagnosis, FailureContext, Step, retire};
 use crate::analysis::rules::missing_source::{has_no_source, sourcing};
 use crate::hcl::Location;
-use crate::model::{Diagnostic, ProviderAddress, ProviderRequirement};
+use crate::model::{Diagnostic, InModule, ProviderAddress, ProviderRequirement};
 use crate::schema;
 use crate::text::{self, pattern};
 
@@ -45,10 +45,10 @@ fn wrong_source(
     successor: Option<ProviderAddress>,
 ) -> Option<Diagnosis> {
     let tree = &context.project.tree;
-    let sites = requirement.sites();
+    let sites = requirement.locations();
     let is_implied = sites
         .keys()
-        .all(|&node| has_no_source(&tree.nodes[node].module, address));
+        .all(|&node| has_no_source(&tree[node].module, address));
     let mut entries = tree
         .nodes
         .iter()
@@ -61,7 +61,7 @@ fn wrong_source(
     let mut diagnosis = if is_implied {
         let cause = format!(
             "{} ({location}) gives {} no source, so it means {address}, not {meant}",
-            tree.nodes[node].name(),
+            tree[node].name(),
             address.name
         );
         let inherited = declared.map(|entry| {
@@ -78,7 +78,7 @@ fn wrong_source(
         )
     };
     let mut fixes = Vec::new();
-    for node in sites.keys().map(|&node| &tree.nodes[node]) {
+    for node in sites.keys().map(|&node| &tree[node]) {
         diagnosis
             .steps
             .push(Step::by_hand(match node.module.entry_for(address) {
@@ -126,10 +126,10 @@ pub fn typo(
     if schema::provider(address).is_some() {
         return None;
     }
-    if let Some((_, entry)) = requirement
+    if let Some(entry) = requirement
         .entries
         .iter()
-        .find(|(_, entry)| entry.source.is_some())
+        .find(|entry| entry.source.is_some())
     {
         let known: Vec<String> = schema::addresses().map(|known| known.to_string()).collect();
         let meant = text::misspelling_of(&address.to_string(), known.iter().map(String::as_str))?;
@@ -159,7 +159,7 @@ pub fn typo(
     let uses = requirement
         .uses
         .iter()
-        .flat_map(|(node, _)| &tree.nodes[*node].module.uses)
+        .flat_map(|used| &tree[used.module].module.uses)
         .filter(|used| used.local_name == address.name);
     let slips: Vec<(&Location, String)> = uses
         .map(|used| {
@@ -175,7 +175,7 @@ pub fn typo(
             requirement
                 .entries
                 .iter()
-                .map(|(_, entry)| (&entry.location, entry.local_name.clone())),
+                .map(|entry| (&entry.location, entry.local_name.clone())),
         )
         .collect();
     let (location, written) = slips.first()?;
@@ -203,8 +203,11 @@ fn implied(
     address: &ProviderAddress,
     requirement: &ProviderRequirement,
 ) -> Option<Diagnosis> {
-    let (node, location) = requirement.first();
-    let node = &context.project.tree.nodes[node];
+    let InModule {
+        module: node,
+        item: location,
+    } = requirement.first();
+    let node = &context.project.tree[node];
     let lacks_source = has_no_source(&node.module, address) && schema::provider(address).is_none();
     let cause = format!(
         "{} ({location}) gives {} no source, so it means {address}",

@@ -48,7 +48,7 @@ pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosi
         }
         match (unlocked.first(), in_state.first()) {
             (Some(first), _) if project.lock.is_some() => {
-                let location = project.tree.requirements[*first].first().1;
+                let location = project.tree.requirements[*first].first().item;
                 let cause = format!(
                     "the lock file has no entry for {}, which the code needs ({location})",
                     text::list(&unlocked)

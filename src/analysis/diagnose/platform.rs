@@ -50,17 +50,17 @@ pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosi
     }
     let cap = provider
         .requirement
-        .versions
+        .constraints
         .iter()
-        .filter(|(_, site)| site.constraint.is_bounded())
-        .min_by_key(|(_, site)| site.constraint.highest())?;
+        .filter(|site| site.constraint.is_bounded())
+        .min_by_key(|site| site.constraint.highest())?;
     let step = Step::by_hand(format!(
         "at {}, admit a release that has a build",
-        cap.1.location
+        cap.location
     ));
     Some(
         diagnosis(tree.demand(cap))
-            .at(&cap.1.location)
+            .at(&cap.location)
             .with_steps([step, context.reselect(&address)]),
     )
 }

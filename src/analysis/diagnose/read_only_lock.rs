@@ -24,11 +24,11 @@ pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosi
         (Some((_, requirement)), _) => {
             let names =
                 text::list(missing.iter().map(|(address, requirement)| {
-                    format!("{address} ({})", requirement.first().1)
+                    format!("{address} ({})", requirement.first().item)
                 }));
             (
                 format!("{lock} has no entry for {names}, and this run may not add one"),
-                requirement.first().1,
+                requirement.first().item,
             )
         }
         (_, Some((_, locked))) => {

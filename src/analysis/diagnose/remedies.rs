@@ -84,7 +84,7 @@ impl FailureContext<'_> {
     pub(super) fn pin_step(&self, provider: &RootProvider, pin: &Constraint) -> Step {
         let locations: Vec<String> = provider
             .requirement
-            .own_versions()
+            .own_constraints()
             .map(|site| site.location.to_string())
             .collect();
         let address = provider.address;

@@ -1,7 +1,7 @@
 //! A module was removed together with the provider block that its resources need.
 
 use super::{Commands, Diagnosis, FailureContext, Step};
-use crate::model::Diagnostic;
+use crate::model::{Diagnostic, ModuleId};
 use crate::text::pattern;
 
 /// The module that held the provider block, as in `module.a.module.b`.
@@ -35,7 +35,7 @@ pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosi
         .split('.')
         .skip(1)
         .step_by(2)
-        .try_fold(0, |node, name| tree.callee(node, name))
+        .try_fold(ModuleId::TOP, |node, name| tree.callee(node, name))
         .is_some();
     (!is_still_called).then(|| advice(&context.commands, module))
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use super::{Action, Diagnosis, FailureContext, Step};
 use crate::analysis::rules::unused_provider::removal;
 use crate::edit::{Edit, Fix};
-use crate::model::{ProviderAddress, StateResource, reference_to};
+use crate::model::{InModule, ProviderAddress, StateResource, reference_to};
 use crate::rewrite::template_file;
 use crate::schema;
 use crate::text;
@@ -60,9 +60,13 @@ fn code_steps(context: &FailureContext, address: &ProviderAddress) -> Vec<(Step,
         return Vec::new();
     };
     let mut steps = Vec::new();
-    for (node, block) in tree
+    for InModule {
+        module: node,
+        item: block,
+    } in tree
         .blocks_of(address)
-        .filter(|(node, _)| !tree.nodes[*node].is_downloaded)
+        .into_iter()
+        .filter(|site| !tree[site.module].is_downloaded)
     {
         let (location, name) = (block.head(), reference_to(block));
         steps.push(if block.is("provider") {
@@ -80,10 +84,7 @@ fn code_steps(context: &FailureContext, address: &ProviderAddress) -> Vec<(Step,
             let step = Step::by_hand(format!(
                 "replace {name} at {location} with the templatefile() function"
             ));
-            (
-                step,
-                template_file::conversion(&tree.nodes[node].module, block),
-            )
+            (step, template_file::conversion(&tree[node].module, block))
         } else {
             (
                 Step::by_hand(format!("replace {name} at {location}"))
@@ -92,10 +93,10 @@ fn code_steps(context: &FailureContext, address: &ProviderAddress) -> Vec<(Step,
             )
         });
     }
-    for (_, entry) in requirement
+    for entry in requirement
         .entries
         .iter()
-        .filter(|(node, _)| !tree.nodes[*node].is_downloaded)
+        .filter(|site| !tree[site.module].is_downloaded)
     {
         steps.push((
             Step::by_hand(format!(
@@ -106,9 +107,9 @@ fn code_steps(context: &FailureContext, address: &ProviderAddress) -> Vec<(Step,
         ));
     }
     for node in requirement
-        .sites()
+        .locations()
         .into_keys()
-        .map(|node| &tree.nodes[node])
+        .map(|node| &tree[node])
         .filter(|node| node.is_downloaded)
     {
         steps.push((
@@ -144,7 +145,7 @@ pub fn diagnose(
         .tree
         .requirements
         .get(address)
-        .map(|requirement| requirement.first().1);
+        .map(|requirement| requirement.first().item);
     let holder = match (location, data.len()) {
         _ if !managed.is_empty() => format!("the state holds its managed {}", text::list(&managed)),
         (Some(location), _) if context.project.tree.has_resources_of(address) => {

@@ -5,7 +5,7 @@ mod floor;
 pub use floor::floor;
 
 use crate::edit::Fix;
-use crate::model::{Project, ProviderAddress, ProviderRequirement, State};
+use crate::model::{ModuleId, Project, ProviderAddress, ProviderRequirement, State};
 use crate::policy::{PinStyle, Policy, ProviderTerms};
 use crate::rewrite::requirements;
 use crate::schema::{self, Compatibility, Usage};
@@ -114,10 +114,10 @@ impl<'a> RootProvider<'a> {
     pub fn evidence(&self, usage: &Usage, version: &Version) -> String {
         let clash = usage.clash_with(&self.address.name, version);
         match usage.node {
-            0 => format!("{} uses {clash}", usage.location),
+            ModuleId::TOP => format!("{} uses {clash}", usage.location),
             node => format!(
                 "{} ({}) uses {clash}",
-                self.project.tree.nodes[node].name(),
+                self.project.tree[node].name(),
                 usage.location
             ),
         }
@@ -285,7 +285,7 @@ impl<'a> RootProvider<'a> {
             .requirement
             .entries
             .first()
-            .map_or(&self.address.name, |(_, entry)| &entry.local_name);
+            .map_or(&self.address.name, |entry| &entry.local_name);
         let edits =
             requirements::constrain(self.project.module(), self.address, name_below, constraint)?;
         let file = text::path(&edits[0].location.file.path);
@@ -299,7 +299,7 @@ impl<'a> RootProvider<'a> {
     pub fn replace_pin(&self, constraint: &Constraint) -> Option<Fix> {
         let edits: Vec<_> = self
             .requirement
-            .own_versions()
+            .own_constraints()
             .map(|site| requirements::replace_version(site, &constraint.to_string()))
             .collect();
         let Some(first) = edits.first() else {
@@ -317,7 +317,7 @@ impl<'a> RootProvider<'a> {
     /// Caps the root's own constraint below the majors that cannot run the code.
     pub fn cap_pin(&self) -> Option<Fix> {
         let (site, wanted) = (
-            self.requirement.own_versions().next()?,
+            self.requirement.own_constraints().next()?,
             self.requirement.constraint(),
         );
         self.obstacle(&wanted)?;

@@ -1,4 +1,5 @@
 use super::{Context, Finding, Rule};
+use crate::model::ModuleId;
 use crate::rewrite::template_file;
 use crate::schema;
 
@@ -32,19 +33,20 @@ fn check(Context { project, .. }: &Context) -> Vec<Finding> {
             continue;
         };
         // An entry that nothing uses is another rule's.
-        for (node, used) in &requirement.uses {
+        for used in &requirement.uses {
+            let node = used.module;
             let module = tree.top();
             let fix = template_file::blocks(module)
-                .filter(|_| *node == 0)
+                .filter(|_| node == ModuleId::TOP)
                 .take(MAX_ATTEMPTS)
                 .find_map(|block| template_file::conversion(module, block));
-            let user = if tree.nodes[*node].is_downloaded {
-                format!(", which {} uses,", tree.nodes[*node].name())
+            let user = if tree[node].is_downloaded {
+                format!(", which {} uses,", tree[node].name())
             } else {
                 String::new()
             };
             let finding = Finding::new(
-                tree.editable(*node, &used.location),
+                tree.editable(node, &used.location),
                 format!("{address}{user} is archived"),
             );
             findings.push(finding.about(address).help(&successor).fixed_by(fix));

@@ -23,10 +23,10 @@ fn check(Context { project, .. }: &Context) -> Vec<Finding> {
         .iter()
         .filter_map(|(address, requirement)| {
             let parties = requirement.conflict();
-            let (node, site) = parties.first()?;
+            let site = parties.first()?;
             let demands: Vec<String> = parties.iter().map(|party| tree.demand(party)).collect();
             let message = format!("no version of {address} fits: {}", demands.join("; "));
-            Some(Finding::new(tree.editable(*node, &site.location), message).about(address))
+            Some(Finding::new(tree.editable(site.module, &site.location), message).about(address))
         });
     conflicts.collect()
 }

@@ -43,10 +43,7 @@ fn findings(provider: &RootProvider) -> Vec<Finding> {
         _ => return Vec::new(),
     };
     let finding = |(node, location)| {
-        let user = tree
-            .nodes
-            .get(node)
-            .filter(|node: &&Node| node.is_downloaded);
+        let user = Some(&tree[node]).filter(|node: &&Node| node.is_downloaded);
         let notes = user
             .map(|user| format!("{} uses it ({location})", user.name()))
             .into_iter()
@@ -58,7 +55,7 @@ fn findings(provider: &RootProvider) -> Vec<Finding> {
     };
     provider
         .requirement
-        .sites()
+        .locations()
         .into_iter()
         .map(finding)
         .collect()

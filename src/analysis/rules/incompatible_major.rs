@@ -75,10 +75,7 @@ fn finding(
         None if wanted.is_open() => format!("nothing constrains {address}"),
         None => format!("\"{wanted}\" admits {address} {}", version.major),
     };
-    let (node, clash) = (
-        &tree.nodes[usage.node],
-        usage.clash_with(&address.name, &version),
-    );
+    let (node, clash) = (&tree[usage.node], usage.clash_with(&address.name, &version));
     let user = if node.is_downloaded {
         format!("{} ({})", node.name(), usage.location)
     } else {

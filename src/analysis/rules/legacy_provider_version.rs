@@ -1,7 +1,7 @@
 use super::{Context, Finding, Rule};
 use crate::edit::{Edit, Fix};
 use crate::hcl::Item;
-use crate::model::{Module, VersionSite, is_override};
+use crate::model::{Module, WrittenConstraint, is_override};
 use crate::rewrite::requirements;
 
 pub static RULE: Rule = Rule {
@@ -23,7 +23,7 @@ Terraform has deprecated this since 0.13, and update bots may not see it.
 
 fn check(context: &Context) -> Vec<Finding> {
     let module = context.project.module();
-    let finding = |(local_name, site): &(String, VersionSite)| {
+    let finding = |(local_name, site): &(String, WrittenConstraint)| {
         let address = module.address_of(local_name);
         let finding = Finding::new(
             site.location.clone(),
@@ -37,7 +37,7 @@ fn check(context: &Context) -> Vec<Finding> {
     module.block_versions.iter().map(finding).collect()
 }
 
-fn moving(module: &Module, local_name: &str, site: &VersionSite) -> Option<Fix> {
+fn moving(module: &Module, local_name: &str, site: &WrittenConstraint) -> Option<Fix> {
     let address = module.address_of(local_name);
     // An override replaces what it names, so moving a constraint past one changes its meaning.
     if address.is_builtin() || module.files.iter().any(|file| is_override(&file.path)) {

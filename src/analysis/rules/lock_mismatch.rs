@@ -1,6 +1,6 @@
 use super::{Context, Finding, Rule};
 use crate::analysis::pin::RootProvider;
-use crate::model::{Lock, Locked};
+use crate::model::{InModule, Lock, Locked};
 
 pub static RULE: Rule = Rule {
     name: "lock-mismatch",
@@ -51,7 +51,10 @@ fn finding(
         )));
     }
     let Some(locked) = project.locked(address) else {
-        let (node, location) = requirement.first();
+        let InModule {
+            module: node,
+            item: location,
+        } = requirement.first();
         let finding = Finding::new(
             project.tree.seen_from_top(node, location),
             format!("the lock file has no entry for {address}"),

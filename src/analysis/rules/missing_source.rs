@@ -1,7 +1,7 @@
 use super::{Context, Finding, Rule};
 use crate::edit::Fix;
 use crate::hcl::Location;
-use crate::model::{Module, ProviderAddress, RequiredProvider, Tree};
+use crate::model::{Module, ModuleId, ProviderAddress, RequiredProvider, Tree};
 use crate::rewrite::requirements;
 use crate::text;
 
@@ -27,7 +27,7 @@ state holds resources of the implied provider, `terraform state replace-provider
 };
 
 struct Suspect<'a> {
-    node: usize,
+    node: ModuleId,
     location: &'a Location,
     implied: &'a ProviderAddress,
     meant: &'a RequiredProvider,
@@ -47,7 +47,7 @@ fn suspects(tree: &Tree) -> impl Iterator<Item = Suspect<'_>> {
                 && requirement
                     .entries
                     .iter()
-                    .any(|(_, entry)| entry.local_name == address.name)
+                    .any(|entry| entry.local_name == address.name)
         })
     };
     tree.requirements
@@ -55,7 +55,7 @@ fn suspects(tree: &Tree) -> impl Iterator<Item = Suspect<'_>> {
         .filter(move |(address, _)| is_renamed(address))
         .flat_map(move |(implied, requirement)| {
             requirement
-                .sites()
+                .locations()
                 .into_iter()
                 .filter_map(move |(node, location)| {
                     let meant = tree.lineage(node).skip(1).find_map(|above| {
@@ -64,7 +64,7 @@ fn suspects(tree: &Tree) -> impl Iterator<Item = Suspect<'_>> {
                             .entry(&implied.name)
                             .filter(|entry| entry.source.is_some())
                     })?;
-                    (meant.address != *implied && has_no_source(&tree.nodes[node].module, implied))
+                    (meant.address != *implied && has_no_source(&tree[node].module, implied))
                         .then_some(Suspect {
                             node,
                             location,
@@ -78,7 +78,7 @@ fn suspects(tree: &Tree) -> impl Iterator<Item = Suspect<'_>> {
 /// Whether this rule reports a module's provider in a tree, which other rules then leave to it.
 pub fn reports(tree: &Tree, module: &Module, address: &ProviderAddress) -> bool {
     suspects(tree).any(|suspect| {
-        suspect.implied == address && tree.nodes[suspect.node].module.dir() == module.dir()
+        suspect.implied == address && tree[suspect.node].module.dir() == module.dir()
     })
 }
 
@@ -106,7 +106,7 @@ fn check(Context { project, .. }: &Context) -> Vec<Finding> {
                        implied,
                        meant,
                    }: Suspect| {
-        let called = &project.tree.nodes[node];
+        let called = &project.tree[node];
         let message = format!(
             "{} gets {implied}, but its caller means {} ({})",
             called.name(),

@@ -1,7 +1,7 @@
 use super::{Context, Finding, Rule};
 use crate::edit::{Edit, Fix};
 use crate::hcl::Item;
-use crate::model::{Module, Reference, Tree};
+use crate::model::{Module, ModuleId, Reference, Tree};
 use crate::text;
 
 pub static RULE: Rule = Rule {
@@ -22,14 +22,14 @@ has the output already, `tfguard fix --unsafe` writes it.
 
 fn check(Context { project, .. }: &Context) -> Vec<Finding> {
     let tree = &project.tree;
-    (0..tree.nodes.len())
-        .filter(|&node| !tree.nodes[node].is_downloaded)
+    tree.ids()
+        .filter(|&node| !tree[node].is_downloaded)
         .flat_map(|node| findings(tree, node))
         .collect()
 }
 
-pub fn findings(tree: &Tree, node: usize) -> Vec<Finding> {
-    tree.nodes[node]
+pub fn findings(tree: &Tree, node: ModuleId) -> Vec<Finding> {
+    tree[node]
         .module
         .module_references()
         .iter()
@@ -70,16 +70,16 @@ fn way(target: &Module, reference: &Reference) -> Option<Way> {
     )
 }
 
-pub fn finding(tree: &Tree, node: usize, reference: &Reference) -> Option<Finding> {
+pub fn finding(tree: &Tree, node: ModuleId, reference: &Reference) -> Option<Finding> {
     let (here, call) = (
-        &tree.nodes[node],
+        &tree[node],
         reference
             .names
             .get(1)
             .filter(|_| reference.names.len() > 2 && reference.names[0] == "module")?,
     );
     let is_own = here.module.declares(&format!("module.{call}"));
-    let target = &tree.nodes[tree.callee(if is_own { node } else { here.parent? }, call)?];
+    let target = &tree[tree.callee(if is_own { node } else { here.parent? }, call)?];
     let (module, inner) = reference.split_at(2);
     let mut steps = Vec::new();
     let output = match way(&target.module, reference).filter(|_| target.key != here.key)? {
@@ -120,7 +120,7 @@ pub fn finding(tree: &Tree, node: usize, reference: &Reference) -> Option<Findin
         );
     }
     let variable = output.split(['.', '[']).next().unwrap_or_default();
-    let own_call = tree.nodes[here.parent?]
+    let own_call = tree[here.parent?]
         .module
         .calls
         .iter()

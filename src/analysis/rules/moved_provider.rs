@@ -1,4 +1,5 @@
 use super::{Context, Finding, Rule, missing_source};
+use crate::model::ModuleId;
 use crate::schema;
 
 pub static RULE: Rule = Rule {
@@ -24,8 +25,8 @@ fn check(context: &Context) -> Vec<Finding> {
         let Some(new) = schema::moved_to(address) else {
             continue;
         };
-        for (node, location) in requirement.sites() {
-            let module = &tree.nodes[node].module;
+        for (node, location) in requirement.locations() {
+            let module = &tree[node].module;
             let mut projects = context.callers.iter().chain([&context.project]);
             let lacks_callers_source =
                 projects.any(|project| missing_source::reports(&project.tree, module, address));
@@ -35,7 +36,8 @@ fn check(context: &Context) -> Vec<Finding> {
                     format!("{address} is published as {new}"),
                 )
                 .about(address);
-                let fix = missing_source::sourcing(module, address, &new).filter(|_| node == 0);
+                let fix = missing_source::sourcing(module, address, &new)
+                    .filter(|_| node == ModuleId::TOP);
                 findings.push(
                     finding
                         .help(format!("write source = \"{new}\" in required_providers"))

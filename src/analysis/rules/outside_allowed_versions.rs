@@ -1,7 +1,7 @@
 use super::{Context, Finding, Rule};
 use crate::analysis::pin::RootProvider;
 use crate::edit::Fix;
-use crate::model::Role;
+use crate::model::{InModule, Role};
 use crate::policy::Setting;
 use crate::rewrite::requirements;
 use crate::version::Constraint;
@@ -78,8 +78,11 @@ fn admitted_outside(
     let outsider = wanted
         .first_outside(allowed)
         .filter(|_| role == Role::Root || !wanted.overlaps(allowed))?;
-    let (node, first) = requirement.first();
-    let site = requirement.own_versions().next();
+    let InModule {
+        module: node,
+        item: first,
+    } = requirement.first();
+    let site = requirement.own_constraints().next();
     let location = site.map_or_else(
         || provider.project.tree.seen_from_top(node, first),
         |site| site.location.clone(),

@@ -1,6 +1,6 @@
 use super::{Context, Finding, Rule, module_boundary};
 use crate::edit::{Edit, Fix};
-use crate::model::Tree;
+use crate::model::{ModuleId, Tree};
 
 pub static RULE: Rule = Rule {
     name: "quoted-reference",
@@ -16,11 +16,11 @@ declares, and never in a description or `depends_on`.
 
 Remove the quotes. `tfguard fix --unsafe` does.
 "#,
-    check: |context: &Context| findings(&context.project.tree, 0),
+    check: |context: &Context| findings(&context.project.tree, ModuleId::TOP),
 };
 
-pub fn findings(tree: &Tree, node: usize) -> Vec<Finding> {
-    let references = tree.nodes[node].module.quoted_references().into_iter();
+pub fn findings(tree: &Tree, node: ModuleId) -> Vec<Finding> {
+    let references = tree[node].module.quoted_references().into_iter();
     let findings = references
         .filter(|reference| module_boundary::finding(tree, node, reference).is_none())
         .map(|reference| {

@@ -27,7 +27,7 @@ fn check(context: &Context) -> Vec<Finding> {
 
 fn finding(provider: &RootProvider) -> Option<Finding> {
     let (site, address) = (
-        provider.requirement.own_versions().next()?,
+        provider.requirement.own_constraints().next()?,
         provider.address,
     );
     if provider.requirement.constraint().is_bounded() || schema::archived(address).is_some() {

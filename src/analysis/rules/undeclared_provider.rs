@@ -1,7 +1,7 @@
 use super::{Context, Finding, Rule, missing_source};
 use crate::analysis::pin::{RootProvider, floor};
 use crate::edit::Fix;
-use crate::model::{Project, Role};
+use crate::model::{ModuleId, Project, Role};
 use crate::rewrite::requirements;
 use crate::schema;
 use crate::text;
@@ -30,14 +30,14 @@ fn check(context: &Context) -> Vec<Finding> {
         let means_another =
             |caller: &&Project| missing_source::reports(&caller.tree, module, provider.address);
         !provider.requirement.is_pinned()
-            && provider.requirement.first().0 == 0
+            && provider.requirement.first().module == ModuleId::TOP
             && schema::archived(provider.address).is_none()
             && schema::moved_to(provider.address).is_none()
             && !provider.terms().is_denied()
             && !context.callers.iter().any(means_another)
     };
     let finding = |provider: &RootProvider| {
-        let (address, location) = (provider.address, provider.requirement.first().1);
+        let (address, location) = (provider.address, provider.requirement.first().item);
         let floor = floor(provider, context.callers);
         let fix = floor.as_ref().and_then(|floor| {
             let edits = requirements::constrain(module, address, &address.name, floor)?;

@@ -1,5 +1,6 @@
 use super::{Context, Finding, Rule};
 use crate::analysis::pin::{Choice, RootProvider};
+use crate::model::{InModule, ModuleId};
 use crate::schema;
 
 pub static RULE: Rule = Rule {
@@ -35,9 +36,12 @@ fn check(context: &Context) -> Vec<Finding> {
 
 fn finding(provider: &RootProvider) -> Finding {
     let (tree, address) = (&provider.project.tree, provider.address);
-    let (node, location) = provider.requirement.first();
-    let user = if node > 0 {
-        format!(", which {} uses,", tree.nodes[node].name())
+    let InModule {
+        module: node,
+        item: location,
+    } = provider.requirement.first();
+    let user = if node != ModuleId::TOP {
+        format!(", which {} uses,", tree[node].name())
     } else {
         String::new()
     };

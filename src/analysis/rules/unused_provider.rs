@@ -1,6 +1,6 @@
 use super::{Context, Finding, Rule};
 use crate::edit::{Edit, Fix};
-use crate::model::{Project, RequiredProvider};
+use crate::model::{ModuleId, Project, RequiredProvider};
 
 pub static RULE: Rule = Rule {
     name: "unused-provider",
@@ -39,7 +39,11 @@ fn is_unused(project: &Project, entry: &RequiredProvider) -> bool {
         .requirements
         .get(&entry.address)
         .is_some_and(|requirement| {
-            requirement.uses.is_empty() && requirement.entries.iter().all(|(node, _)| *node == 0)
+            requirement.uses.is_empty()
+                && requirement
+                    .entries
+                    .iter()
+                    .all(|entry| entry.module == ModuleId::TOP)
         })
         && !entry.has_aliases
         && !project.module().mentions(&entry.local_name)

@@ -2,7 +2,7 @@
 
 use crate::analysis::pin::RootProvider;
 use crate::hcl::Location;
-use crate::model::Diagnostic;
+use crate::model::{Diagnostic, ModuleId};
 use crate::text;
 use crate::version::{Constraint, Version};
 
@@ -41,15 +41,16 @@ impl Obstacles {
         let (tree, terms) = (&provider.project.tree, provider.terms());
         let excluding = provider
             .requirement
-            .versions
+            .constraints
             .iter()
-            .filter(|(node, site)| *node > 0 && !site.constraint.overlaps(target));
-        obstacles.constraints.extend(excluding.map(|(node, site)| {
+            .filter(|site| site.module != ModuleId::TOP && !site.constraint.overlaps(target));
+        obstacles.constraints.extend(excluding.map(|site| {
+            let node = site.module;
             format!(
                 "{} asks for \"{}\" ({})",
-                tree.nodes[*node].name(),
+                tree[node].name(),
                 site.constraint,
-                location_in(provider, *node, &site.location)
+                location_in(provider, node, &site.location)
             )
         }));
         let settings = terms
@@ -108,7 +109,7 @@ impl Obstacles {
             return;
         };
         for usage in compatibility.rejected_by(version) {
-            let node = &provider.project.tree.nodes[usage.node];
+            let node = &provider.project.tree[usage.node];
             let line = format!(
                 "{}: {}",
                 location_in(provider, usage.node, &usage.location),
@@ -159,12 +160,12 @@ impl Obstacles {
 }
 
 /// A download may lie in a temporary folder, so its files go by their own names.
-fn location_in(provider: &RootProvider, node: usize, location: &Location) -> String {
+fn location_in(provider: &RootProvider, node: ModuleId, location: &Location) -> String {
     match location
         .file
         .path
         .file_name()
-        .filter(|_| provider.project.tree.nodes[node].is_downloaded)
+        .filter(|_| provider.project.tree[node].is_downloaded)
     {
         Some(name) => format!("{}:{}", name.display(), location.line()),
         None => location.to_string(),
