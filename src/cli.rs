@@ -49,7 +49,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Judge every module below the paths; needs no Terraform
+    /// Check every module below the paths; needs no Terraform
     Check(check::Options),
     /// Write pins and safe fixes
     Fix(fix::Options),

@@ -12,7 +12,7 @@ use crate::policy::{Policy, PolicyStore};
 use crate::report::{Format, Report, console};
 use crate::version::Constraint;
 
-/// Any bytes are refused with a line, or else can be judged, shown and fixed without a panic.
+/// Any bytes are refused with a line, or else can be checked, shown and fixed without a panic.
 pub fn scanner(bytes: &[u8]) {
     // A folder without Terraform files, in which the input stands as the only one.
     static DIR: LazyLock<PathBuf> =
@@ -72,7 +72,7 @@ pub fn constraint(text: &str) {
     let (both, narrowed) = (left.and(&right), left.narrowed_to(&right));
     assert!(both.is_within(&narrowed) && narrowed.is_within(&both));
     if let Some(outsider) = left.first_outside(&right) {
-        assert!(left.admits(&outsider) && !right.admits(&outsider));
+        assert!(left.allows(&outsider) && !right.allows(&outsider));
     }
 }
 

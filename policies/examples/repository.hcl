@@ -4,12 +4,12 @@ version = 1
 # These get a floor and never a cap, whatever they look like.
 reusable = ["modules/**"]
 
-# Pins taken from the lock file admit patch releases only.
+# Pins taken from the lock file allow patch releases only.
 pin_style = "patch"
 
 provider "hashicorp/helm" {
   pin    = "~> 2.12"        # written into roots that have no constraint
-  allow  = ">= 2.12, < 3.0" # no root may admit or lock anything else
+  allow  = ">= 2.12, < 3.0" # no root may allow or lock anything else
   reason = "Our add-on modules use helm 2 syntax."
 }
 

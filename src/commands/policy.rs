@@ -55,7 +55,7 @@ fn draft(dir: PathBuf) -> Result<String> {
     {
         locked.entry(address).or_default().insert(&entry.version);
     }
-    // No range admits a pre-release, so `allow` would reject the root that locks one.
+    // No range allows a pre-release, so `allow` would reject the root that locks one.
     locked.retain(|_, versions| versions.iter().all(|version| version.pre.is_empty()));
     let blocks: String = locked
         .iter()

@@ -1,4 +1,4 @@
-//! Edits that are applied in memory, so that they can be judged, shown and built on.
+//! Edits that are applied in memory, so that they can be checked, shown and built on.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};

@@ -43,7 +43,7 @@ impl Record {
             self.version.as_deref().and_then(parse_version),
         ) {
             (Some(Some(wanted)), Some(version)) => {
-                Constraint::parse_loosely(wanted).is_some_and(|wanted| wanted.admits(&version))
+                Constraint::parse_loosely(wanted).is_some_and(|wanted| wanted.allows(&version))
             }
             (wanted, _) => wanted.is_none(),
         };

@@ -67,7 +67,7 @@ impl ProviderRequirement {
     pub fn excluding(&self, version: &Version) -> Option<&InModule<WrittenConstraint>> {
         self.constraints
             .iter()
-            .find(|written| !written.constraint.admits(version))
+            .find(|written| !written.constraint.allows(version))
     }
 
     /// Where each module that needs the provider first says so: its entry, or else its first use.

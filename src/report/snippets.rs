@@ -86,9 +86,9 @@ pub(super) fn render(report: &Report) -> String {
     );
     let fixable = match (safe, all - safe) {
         (0, 0) => String::new(),
-        (safe, 0) => format!("; `tfguard fix` mends {safe}"),
-        (0, more) => format!("; `tfguard fix --unsafe` mends {more}"),
-        (safe, more) => format!("; `tfguard fix` mends {safe}, and {more} more with --unsafe"),
+        (safe, 0) => format!("; `tfguard fix` fixes {safe}"),
+        (0, more) => format!("; `tfguard fix --unsafe` fixes {more}"),
+        (safe, more) => format!("; `tfguard fix` fixes {safe}, and {more} more with --unsafe"),
     };
     format!("{text}{}{fixable}\n", report.tally())
 }

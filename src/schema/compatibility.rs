@@ -264,7 +264,7 @@ impl Compatibility {
         measured.highest()
     }
 
-    /// The newest version that a constraint admits in each measured major, from the newest down.
+    /// The newest version that a constraint allows in each measured major, from the newest down.
     pub fn candidates(&self, constraint: &Constraint) -> impl Iterator<Item = Version> {
         self.table
             .majors()

@@ -234,7 +234,7 @@ mod tests {
     }
 
     #[test]
-    fn a_name_that_left_or_came_back_within_a_major_is_judged_only_where_measured() {
+    fn a_name_that_left_or_came_back_within_a_major_is_checked_only_where_measured() {
         assert!(rejects("resource.a.back", SyntaxForm::Argument, "4.0.0"));
         assert!(!rejects("resource.a.back", SyntaxForm::Argument, "4.3.0"));
         assert!(!rejects("resource.a.back", SyntaxForm::Null, "4.0.0"));

@@ -38,7 +38,7 @@ pub fn series_start(version: &Version) -> Version {
     )
 }
 
-/// Terms that must all hold. With none, every release is admitted.
+/// Terms that must all hold. With none, every release is allowed.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Constraint {
     terms: Vec<Term>,
@@ -140,7 +140,7 @@ impl Constraint {
         self.terms.is_empty()
     }
 
-    pub fn admits(&self, version: &Version) -> bool {
+    pub fn allows(&self, version: &Version) -> bool {
         let is_named = || {
             self.terms
                 .iter()
@@ -163,31 +163,31 @@ impl Constraint {
     }
 
     pub fn lowest(&self) -> Option<Version> {
-        self.edges().filter(|version| self.admits(version)).min()
+        self.edges().filter(|version| self.allows(version)).min()
     }
 
-    /// The highest version admitted. A component without a limit is as high as it can be.
+    /// The highest version allowed. A component without a limit is as high as it can be.
     pub fn highest(&self) -> Option<Version> {
-        self.edges().filter(|version| self.admits(version)).max()
+        self.edges().filter(|version| self.allows(version)).max()
     }
 
     pub fn is_satisfiable(&self) -> bool {
-        self.edges().any(|version| self.admits(&version))
+        self.edges().any(|version| self.allows(&version))
     }
 
     pub fn is_bounded(&self) -> bool {
-        !self.admits(&Version::new(TOP, TOP, TOP))
+        !self.allows(&Version::new(TOP, TOP, TOP))
     }
 
     pub fn overlaps(&self, other: &Constraint) -> bool {
         self.and(other).is_satisfiable()
     }
 
-    /// The lowest version that this admits and `outer` does not.
+    /// The lowest version that this allows and `outer` does not.
     pub fn first_outside(&self, outer: &Constraint) -> Option<Version> {
         self.edges()
             .chain(outer.edges())
-            .filter(|version| self.admits(version) && !outer.admits(version))
+            .filter(|version| self.allows(version) && !outer.allows(version))
             .min()
     }
 
@@ -196,7 +196,7 @@ impl Constraint {
         outer.is_open() || self.first_outside(outer).is_none()
     }
 
-    /// What both admit, in as few terms as say it.
+    /// What both allow, in as few terms as say it.
     pub fn narrowed_to(&self, limit: &Constraint) -> Self {
         let mut both = self.and(limit);
         for index in (0..both.terms.len()).rev() {

@@ -6,7 +6,7 @@ fn constraint(text: &str) -> Constraint {
 
 #[test]
 fn matches_as_terraform_does() {
-    let admitted = [
+    let allowed = [
         ("2.12", "2.12.0"),
         ("> 2", "2.11.0"),
         ("> 2.12", "2.12.1"),
@@ -36,10 +36,10 @@ fn matches_as_terraform_does() {
         (">= 3.0.0-beta1", "3.0.0-beta1"),
         ("3.0.0-beta1, >= 3.0.0", "3.0.0-beta1"),
     ];
-    for (rows, expected) in [(admitted, true), (refused, false)] {
+    for (rows, expected) in [(allowed, true), (refused, false)] {
         for (text, version) in rows {
             assert_eq!(
-                constraint(text).admits(&parse_version(version).unwrap()),
+                constraint(text).allows(&parse_version(version).unwrap()),
                 expected,
                 "{text} on {version}"
             );

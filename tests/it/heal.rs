@@ -22,7 +22,7 @@ fn only_the_provider_at_fault_moves() {
             ["3.7.2", "3.1.0"]
         );
         let files = sandbox.files();
-        sandbox.tfguard("heal").passes().is_silent();
+        sandbox.tfguard("heal").passes().says_nothing();
         assert_eq!(sandbox.files(), files);
     });
 }

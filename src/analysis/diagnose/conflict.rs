@@ -49,7 +49,7 @@ fn of(context: &FailureContext, address: &ProviderAddress) -> Option<Diagnosis> 
                 .min_by_key(|site| site.constraint.highest())?;
             let step = match tree[lowest.module].is_downloaded {
                 true => format!(
-                    "take a release of {} that admits more, or lower the other constraints",
+                    "take a release of {} that allows more, or lower the other constraints",
                     tree[lowest.module].name()
                 ),
                 false => format!(

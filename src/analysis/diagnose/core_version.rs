@@ -30,7 +30,7 @@ pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosi
     let version = parse_version(running)?;
     let (_, location, _) = demands
         .iter()
-        .find(|(.., wanted)| !wanted.admits(&version))?;
+        .find(|(.., wanted)| !wanted.allows(&version))?;
     let diagnosis = match all.is_satisfiable() {
         true => Diagnosis::new(
             "core-version",
@@ -40,7 +40,7 @@ pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosi
             "switch to a {tool} that meets \"{all}\""
         ))])
         .with_alternative([Step::by_hand(format!(
-            "if the code runs on {running}, admit it at {location}"
+            "if the code runs on {running}, allow it at {location}"
         ))]),
         false => Diagnosis::new(
             "core-version",

@@ -51,7 +51,7 @@ impl<'a> Fault<'a> {
         }
     }
 
-    fn mended(&self, value: Value) -> Option<String> {
+    fn fixed(&self, value: Value) -> Option<String> {
         let escape_commas = |text: &str| text.replace(r"\,", ",").replace(',', r"\,");
         Some(match (self, value.string()) {
             (Self::NotAList(_), Some(text)) => hcl_string(&format!("{{{text}}}")),
@@ -115,13 +115,13 @@ pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosi
             .advice(&format!("{name} ({})", value.location()))
             .at(&value.location()),
     );
-    let Some(mended) = fault
-        .mended(value)
+    let Some(fixed) = fault
+        .fixed(value)
         .filter(|_| !context.project.tree[node].is_downloaded)
     else {
         return Some(diagnosis);
     };
-    let step = Step::by_hand(format!("at {location}, write value = {mended}"));
+    let step = Step::by_hand(format!("at {location}, write value = {fixed}"));
     let step = if matches!(fault, Fault::Comma(_)) {
         step.with_note("if the chart wants a list there, use set_list instead")
     } else {
@@ -129,7 +129,7 @@ pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosi
     };
     let fix = Fix::changing_plans(
         format!("rewrote the value of {name} at {location}"),
-        vec![Edit::replace(location, mended)],
+        vec![Edit::replace(location, fixed)],
     );
     Some(
         Diagnosis {

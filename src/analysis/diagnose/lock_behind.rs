@@ -1,4 +1,4 @@
-//! A constraint shuts out the locked version.
+//! A constraint excludes the locked version.
 
 use super::{Diagnosis, FailureContext, Step};
 use crate::analysis::pin::RootProvider;
@@ -22,7 +22,7 @@ pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Vec<Diagnosis> 
         .collect()
 }
 
-/// One provider that is behind, and the constraint that shuts it out.
+/// One provider that is behind, and the constraint that excludes it.
 struct ExcludedLock<'a> {
     provider: RootProvider<'a>,
     locked: &'a Version,
@@ -73,7 +73,7 @@ pub fn of(context: &FailureContext, address: &ProviderAddress) -> Option<Diagnos
     let own = ExcludedLock::find(context, address)?;
     if let Some(obstacle) = own.obstacle.clone() {
         let step = Step::by_hand(format!(
-            "at {}, admit {} again",
+            "at {}, allow {} again",
             own.party.location, own.locked
         ));
         return Some(own.diagnosis().with_notes([obstacle]).with_steps([step]));

@@ -105,7 +105,7 @@ fn lock(commands: &Commands, error: &Diagnostic) -> Option<Diagnosis> {
         );
     }
     let step = Step::by_hand(
-        "mend .terraform.lock.hcl or restore it from version control, which keeps its versions",
+        "fix .terraform.lock.hcl or restore it from version control, which keeps its versions",
     );
     malformed_lock::is_about_lock(error)
         .then(|| Diagnosis::new("malformed-lock", "the lock file is damaged").with_steps([step]))
@@ -146,7 +146,7 @@ fn selection(commands: &Commands, error: &Diagnostic) -> Option<Diagnosis> {
     } else if error.says_any(&lock_behind::PHRASES) {
         Diagnosis::new(
             "lock-behind",
-            format!("a constraint shuts out the locked version of {address}"),
+            format!("a constraint excludes the locked version of {address}"),
         )
         .with_steps([commands
             .init_upgrade()

@@ -186,7 +186,7 @@ fn edits(
     }
     let more = texts.len().saturating_sub(LISTED_PLACES);
     texts.truncate(LISTED_PLACES);
-    texts.extend((more > 0).then(|| format!("mend {more} more, which `tfguard check` lists")));
+    texts.extend((more > 0).then(|| format!("fix {more} more, which `tfguard check` lists")));
     let mut steps: Vec<Step> = texts.into_iter().map(Step::by_hand).collect();
     if let (Some(guide), Some(last)) = (
         compatibility.provider.guide(version.major),
@@ -280,8 +280,8 @@ fn new_code(
             version,
         )));
     };
-    let is_admitted = provider.requirement.constraint().highest() == Some(target.clone());
-    let pin = (!is_admitted && context.is_root()).then(|| provider.pin_for(target.major));
+    let is_allowed = provider.requirement.constraint().highest() == Some(target.clone());
+    let pin = (!is_allowed && context.is_root()).then(|| provider.pin_for(target.major));
     let steps = pin
         .iter()
         .map(|pin| context.pin_step(provider, pin))

@@ -23,7 +23,7 @@ pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosi
         .or_else(|| spelling(context, error))
         .or_else(|| {
             let fault = context.project.lock_error.as_ref()?;
-            let step = Step::by_hand("mend that line, or restore the file from version control");
+            let step = Step::by_hand("fix that line, or restore the file from version control");
             Some(
                 Diagnosis::new(
                     "malformed-lock",
@@ -104,7 +104,7 @@ fn spelling(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
     let cause = format!(
         "the {key} line at {location} is not as Terraform writes it; the configuration needs no change"
     );
-    let fix = Fix::safe(format!("mended the {key} line at {location}"), vec![edit]);
+    let fix = Fix::safe(format!("fixed the {key} line at {location}"), vec![edit]);
     Some(
         Diagnosis::new("malformed-lock", cause)
             .at(&location)

@@ -129,7 +129,7 @@ pub fn diagnose(context: &FailureContext, errors: &[Diagnostic]) -> Vec<Diagnosi
     })
 }
 
-/// What will fail the next run, where new pins shut out locked versions.
+/// What will fail the next run, where new pins exclude locked versions.
 pub fn diagnose_pins(context: &FailureContext, pinned: &[&ProviderAddress]) -> Vec<Diagnosis> {
     one_for_each_cause(
         pinned

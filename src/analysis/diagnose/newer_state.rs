@@ -63,7 +63,7 @@ pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosi
     let series = Constraint::major(major);
     if !series.overlaps(&provider.limit()) {
         let step = format!(
-            "the state needs {} {major}: make the called modules and the policy admit it",
+            "the state needs {} {major}: make the called modules and the policy allow it",
             address.name
         );
         return Some(diagnosis.with_steps([Step::by_hand(step), context.reselect(address)]));

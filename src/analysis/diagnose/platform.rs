@@ -55,7 +55,7 @@ pub fn diagnose(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosi
         .filter(|site| site.constraint.is_bounded())
         .min_by_key(|site| site.constraint.highest())?;
     let step = Step::by_hand(format!(
-        "at {}, admit a release that has a build",
+        "at {}, allow a release that has a build",
         cap.location
     ));
     Some(

@@ -4,7 +4,7 @@ use super::RootProvider;
 use crate::model::Project;
 use crate::version::{Constraint, FIRST, Version, series_start};
 
-/// The start of the oldest series that anything known uses, so that no known caller is shut out.
+/// The start of the oldest series that anything known uses, so that no known caller is excluded.
 pub fn floor(provider: &RootProvider, callers: &[&Project]) -> Option<Constraint> {
     let address = provider.address;
     let in_use = |project: &Project| -> Option<Version> {

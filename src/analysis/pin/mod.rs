@@ -100,7 +100,7 @@ impl<'a> RootProvider<'a> {
             .is_none_or(|compatibility| compatibility.runs_on(version))
     }
 
-    /// The locked version, if the constraints admit it.
+    /// The locked version, if the constraints allow it.
     pub fn selected(&self) -> Option<&'a Version> {
         let locked = self
             .project
@@ -108,7 +108,7 @@ impl<'a> RootProvider<'a> {
             .map(|locked| &locked.version);
         locked
             .or(self.project.resolved.get(self.address))
-            .filter(|version| self.requirement.constraint().admits(version))
+            .filter(|version| self.requirement.constraint().allows(version))
     }
 
     pub fn evidence(&self, usage: &Usage, version: &Version) -> String {
@@ -153,7 +153,7 @@ impl<'a> RootProvider<'a> {
             .collect()
     }
 
-    /// Why the state at hand rules out going down to what a constraint admits.
+    /// Why the state at hand rules out going down to what a constraint allows.
     pub fn state_obstacle(&self, constraint: &Constraint) -> Option<String> {
         let compatibility = self.compatibility.as_ref()?;
         let major = compatibility
@@ -205,7 +205,7 @@ impl<'a> RootProvider<'a> {
                 }
                 locked => (self.obstacle(&constraint.and(&wanted)))
                     .or_else(|| {
-                        let outside = locked.filter(|version| !constraint.admits(version))?;
+                        let outside = locked.filter(|version| !constraint.allows(version))?;
                         Some(format!("the lock file holds {outside}, which works"))
                     })
                     .or_else(|| self.state_obstacle(&constraint)),
@@ -226,7 +226,7 @@ impl<'a> RootProvider<'a> {
             };
         }
         match working {
-            Some(version) if allowed.is_open() || allowed.admits(version) => {
+            Some(version) if allowed.is_open() || allowed.allows(version) => {
                 let source = if self.project.locked(self.address).is_some() {
                     "the lock file holds"
                 } else {
@@ -327,7 +327,7 @@ impl<'a> RootProvider<'a> {
         let cap = Constraint::below(&Version::new(pin.constraint.lowest()?.major + 1, 0, 0));
         if self
             .selected()
-            .is_some_and(|locked| self.runs_on(locked) && !cap.admits(locked))
+            .is_some_and(|locked| self.runs_on(locked) && !cap.allows(locked))
             || wanted.is_within(&cap)
         {
             return None;

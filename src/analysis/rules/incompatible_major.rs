@@ -5,7 +5,7 @@ use crate::schema::{Compatibility, Usage};
 
 pub static RULE: Rule = Rule {
     name: "incompatible-major",
-    summary: "Code cannot run on the locked version of a provider, or on the newest that is admitted.",
+    summary: "Code cannot run on the locked version of a provider, or on the newest that is allowed.",
     page: r#"
 ```hcl
 aws = { source = "hashicorp/aws", version = ">= 5.0" }
@@ -73,7 +73,7 @@ fn finding(
     let how = match locked {
         Some(locked) => format!("the lock file holds {address} {locked}"),
         None if wanted.is_open() => format!("nothing constrains {address}"),
-        None => format!("\"{wanted}\" admits {address} {}", version.major),
+        None => format!("\"{wanted}\" allows {address} {}", version.major),
     };
     let (node, clash) = (&tree[usage.node], usage.clash_with(&address.name, &version));
     let user = if node.is_downloaded {

@@ -4,7 +4,7 @@ use crate::model::{InModule, Lock, Locked};
 
 pub static RULE: Rule = Rule {
     name: "lock-mismatch",
-    summary: "The lock file lacks a provider, or holds a version that the constraints shut out.",
+    summary: "The lock file lacks a provider, or holds a version that the constraints exclude.",
     page: r#"
 ```hcl
 random = { version = ">= 3.7" }   # while .terraform.lock.hcl holds 3.6.3
@@ -13,7 +13,7 @@ random = { version = ">= 3.7" }   # while .terraform.lock.hcl holds 3.6.3
 `plan` fails until the lock file is brought up to date. An entry that the other tool wrote counts
 as missing: `terraform init` drops OpenTofu's entries and selects afresh.
 
-`terraform init` adds a missing entry. `tfguard heal` re-selects the one provider that is shut out.
+`terraform init` adds a missing entry. `tfguard heal` re-selects the one provider that is excluded.
 Commit the lock file afterwards.
 "#,
     check,
@@ -73,5 +73,5 @@ fn finding(
     );
     let finding = Finding::new(locked.location.clone(), message)
         .help("run `tfguard heal` and commit the lock file");
-    (wanted.is_satisfiable() && !wanted.admits(&locked.version)).then_some(finding)
+    (wanted.is_satisfiable() && !wanted.allows(&locked.version)).then_some(finding)
 }

@@ -68,7 +68,7 @@ pub fn named(name: &str) -> Option<&'static Rule> {
     ALL.into_iter().find(|rule| rule.name == name)
 }
 
-/// One module, and how it is to be judged.
+/// One module, and how it is to be checked.
 pub struct Context<'a> {
     pub project: &'a Project,
     pub policy: &'a Policy,

@@ -8,7 +8,7 @@ use crate::version::Constraint;
 
 pub static RULE: Rule = Rule {
     name: "outside-allowed-versions",
-    summary: "A root admits or locks a version that the policy does not allow.",
+    summary: "A root allows or locks a version that the policy does not allow.",
     page: r#"
 ```hcl
 # .tfguard.hcl
@@ -17,11 +17,11 @@ provider "hashicorp/helm" {
 }
 
 # versions.tf
-helm = { version = ">= 2.12" }   # admits 3.0.0
+helm = { version = ">= 2.12" }   # allows 3.0.0
 ```
 
-Every version that the tree's constraints admit must be allowed, and so must the locked one. A
-reusable module fails only if it admits no allowed version.
+Every version that the tree's constraints allow must be allowed, and so must the locked one. A
+reusable module fails only if it allows no allowed version.
 
 Narrow the constraint. `tfguard fix` does where the locked version stays within it.
 "#,
@@ -37,7 +37,7 @@ fn check(context: &Context) -> Vec<Finding> {
         for allow in provider.terms().allowances() {
             let locked = locked_outside(provider, allow).filter(|_| context.role == Role::Root);
             findings.extend(
-                admitted_outside(provider, allow, context.role)
+                allowed_outside(provider, allow, context.role)
                     .into_iter()
                     .chain(locked)
                     .map(|finding| {
@@ -56,7 +56,7 @@ fn locked_outside(provider: &RootProvider, allow: &Setting<Constraint>) -> Optio
     let locked = provider
         .project
         .locked(provider.address)
-        .filter(|locked| !allow.value.admits(&locked.version))?;
+        .filter(|locked| !allow.value.allows(&locked.version))?;
     let message = format!(
         "the lock file holds {} {}, outside the allowed \"{}\"",
         provider.address, locked.version, allow.value
@@ -68,7 +68,7 @@ fn locked_outside(provider: &RootProvider, allow: &Setting<Constraint>) -> Optio
     Some(Finding::new(locked.location.clone(), message).help(help))
 }
 
-fn admitted_outside(
+fn allowed_outside(
     provider: &RootProvider,
     allow: &Setting<Constraint>,
     role: Role,
@@ -90,7 +90,7 @@ fn admitted_outside(
     let message = match wanted.is_open() {
         true => format!("nothing keeps {address} within the allowed \"{allowed}\""),
         false => {
-            format!("\"{wanted}\" admits {address} {outsider}, outside the allowed \"{allowed}\"")
+            format!("\"{wanted}\" allows {address} {outsider}, outside the allowed \"{allowed}\"")
         }
     };
     let Some(site) = site.filter(|_| wanted.overlaps(&provider.allowed())) else {
@@ -104,7 +104,7 @@ fn admitted_outside(
     );
     fix.is_safe = provider
         .selected()
-        .is_some_and(|locked| narrowed.admits(locked));
+        .is_some_and(|locked| narrowed.allows(locked));
     Some(
         Finding::new(location, message)
             .help(format!("write \"{narrowed}\""))

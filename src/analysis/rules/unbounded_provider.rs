@@ -13,7 +13,7 @@ pub static RULE: Rule = Rule {
 aws = { source = "hashicorp/aws", version = ">= 5.0" }
 ```
 
-A floor alone admits every future major. One `init -upgrade`, or one clone without the lock file,
+A floor alone allows every future major. One `init -upgrade`, or one clone without the lock file,
 takes it.
 
 Write `~> 5.0`, or add a cap. `tfguard fix --unsafe` caps the constraint above the locked version.
@@ -49,7 +49,7 @@ fn finding(provider: &RootProvider) -> Option<Finding> {
         )
     });
     let message = format!(
-        "\"{}\" admits every future major of {address}",
+        "\"{}\" allows every future major of {address}",
         site.constraint
     );
     Some(

@@ -53,7 +53,7 @@ fn finding(provider: &RootProvider) -> Finding {
     match provider.choose() {
         // A module that was not read may rule out any version but the locked one.
         Choice::Pin(pin)
-            if tree.is_complete() || provider.selected().is_some_and(|locked| pin.constraint.admits(locked)) =>
+            if tree.is_complete() || provider.selected().is_some_and(|locked| pin.constraint.allows(locked)) =>
         {
             let fix = provider.add_pin(&pin.constraint).map(|fix| fix.because(&pin.why));
             finding

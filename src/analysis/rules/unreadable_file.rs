@@ -11,7 +11,7 @@ resource "random_pet" "app" {   # never closed
 A file that cannot be read may hide a provider, so `check` and `enforce` fail on it. In `fix` mode
 the run goes on, and Terraform reports the file.
 
-Mend the line that the finding names.
+Fix the line that the finding names.
 "#,
     check,
 };

@@ -135,7 +135,7 @@ impl Healer<'_> {
             }
             Found::Nothing(tried) if tried.is_empty() => {
                 console::print_status(&format!(
-                    "no other release of {address} is on offer that the called modules and the policy admit"
+                    "no other release of {address} is on offer that the called modules and the policy allow"
                 ));
                 Ok(false)
             }

@@ -1,4 +1,4 @@
-//! Every module below some paths, judged together.
+//! Every module below some paths, checked together.
 
 mod fix;
 mod walk;

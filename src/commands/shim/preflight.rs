@@ -89,7 +89,7 @@ impl<'a> Preflight<'a> {
         let provider = RootProvider::new(project, self.policy, finding.provider.as_ref()?)?;
         let is_due = match provider.selected() {
             Some(locked) if provider.runs_on(locked) => finding.is(&unpinned_provider::RULE),
-            // Shutting out the locked version now would fail an init that passes without tfguard.
+            // Excluding the locked version now would fail an init that passes without tfguard.
             // Terraform never reads a provider block that no resource uses, so such a root runs as it is.
             Some(_) => {
                 self.stage != Stage::BeforeInit && project.tree.has_resources_of(provider.address)

@@ -29,8 +29,8 @@ fn target(provider: &RootProvider, major: Option<u64>) -> Option<Constraint> {
         let locked = &provider.project.locked(provider.address)?.version;
         let series = Constraint::below(&next_breaking(locked));
         let own = provider.requirement.own_constraint();
-        // A lock that the pin or the policy shuts out is moved to where they point.
-        let fits = own.and(&provider.allowed()).admits(locked);
+        // A lock that the pin or the policy excludes is moved to where they point.
+        let fits = own.and(&provider.allowed()).allows(locked);
         return Some(if fits && !own.is_within(&series) {
             own.and(&series)
         } else if own.is_open() {
@@ -73,7 +73,7 @@ fn plan(runner: &mut TrialRunner, provider: &RootProvider, major: Option<u64>) -
     };
     let (version, locked) = (selection.locked.version.clone(), project.locked(address));
     let keeps_pin =
-        provider.requirement.is_pinned() && provider.requirement.constraint().admits(&version);
+        provider.requirement.is_pinned() && provider.requirement.constraint().allows(&version);
     if locked.map_or(keeps_pin, |locked| {
         locked.version == version && (keeps_pin || !provider.requirement.is_pinned())
     }) {

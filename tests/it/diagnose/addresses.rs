@@ -116,7 +116,7 @@ fn a_namespace_that_moved_in_the_code_but_not_in_the_state() {
         sandbox
             .tfguard("plan -detailed-exitcode")
             .passes()
-            .is_silent();
+            .says_nothing();
     });
 }
 
@@ -146,7 +146,7 @@ fn a_state_from_terraform_0_12() {
         sandbox
             .tfguard("plan -detailed-exitcode")
             .passes()
-            .is_silent();
+            .says_nothing();
     });
 
     let mut state: serde_json::Value =

@@ -86,7 +86,7 @@ fn without_the_project_it_says_what_the_log_shows() {
         let elsewhere = |command| sandbox.explained_elsewhere(command);
         sandbox.write_lock_behind();
         elsewhere("init")
-            .says("shuts out the locked version of hashicorp/random")
+            .says("excludes the locked version of hashicorp/random")
             .says(&format!("run: {} init", sandbox.tool.name()));
         sandbox.replace("pet/versions.tf", ">= 3.7", "~> 2.3");
         elsewhere("init")

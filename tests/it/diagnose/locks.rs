@@ -15,7 +15,7 @@ fn a_lock_behind_a_modules_floor() {
                 .says("may also move tls");
         }
         sandbox.follow(&sandbox.tfguard("init"));
-        sandbox.tfguard("plan").passes().is_silent();
+        sandbox.tfguard("plan").passes().says_nothing();
     });
 }
 
@@ -36,7 +36,7 @@ fn constraints_that_exclude_each_other_get_no_advice_to_upgrade() {
             .replace("old/main.tf", "~> 2.3", ">= 2.3")
             .tfguard("init")
             .passes()
-            .is_silent();
+            .says_nothing();
     });
 }
 
@@ -56,7 +56,7 @@ fn a_modules_new_floor_above_the_pin_calls_for_upgrade() {
                 .fails()
                 .says("run: tfguard upgrade hashicorp/random --to 3 ."),
         );
-        sandbox.tfguard("plan").passes().is_silent();
+        sandbox.tfguard("plan").passes().says_nothing();
     });
 }
 
@@ -103,7 +103,7 @@ fn a_source_that_cannot_be_read_is_none_of_these() {
         sandbox
             .tfguard("init -plugin-dir=../broken-mirror")
             .fails()
-            .is_silent();
+            .says_nothing();
     });
 }
 
@@ -125,7 +125,7 @@ fn stale_plugins_need_only_a_plain_init() {
                 .never_says("-upgrade"),
         );
         assert_eq!(sandbox.locked(RANDOM), "3.6.3");
-        sandbox.tfguard("plan").passes().is_silent();
+        sandbox.tfguard("plan").passes().says_nothing();
     });
 }
 
@@ -137,8 +137,8 @@ fn a_folder_without_init_needs_no_word_from_tfguard() {
             .remove(".terraform")
             .tfguard("plan")
             .fails()
-            .is_silent();
-        sandbox.remove(LOCK).tfguard("plan").fails().is_silent();
+            .says_nothing();
+        sandbox.remove(LOCK).tfguard("plan").fails().says_nothing();
     });
 }
 
@@ -164,7 +164,7 @@ fn a_read_only_lock() {
             .write_pinned_pet()
             .tfguard("init -lockfile=readonly")
             .passes()
-            .is_silent();
+            .says_nothing();
         let init = sandbox
             .write("key.tf", KEY)
             .tfguard("init -lockfile=readonly")
@@ -192,7 +192,7 @@ fn a_constraints_line_that_a_bot_wrote() {
             .replace(LOCK, ">= 3.6", ">= 3.6.0")
             .tfguard("init")
             .passes()
-            .is_silent();
+            .says_nothing();
     });
 }
 
@@ -211,7 +211,7 @@ fn merge_markers_in_the_lock_but_not_in_the_code() {
             .write("main.tf", conflict(PET))
             .tfguard("init")
             .fails()
-            .is_silent();
+            .says_nothing();
     });
 }
 
@@ -323,11 +323,11 @@ fn an_unsupported_terraform_version_names_every_demand() {
         .says("this is terraform 1.5.7")
         .says("module.new asks for \">= 1.12, < 2\" (new/main.tf:2)");
     write(&new);
-    new.tfguard("init").passes().is_silent();
+    new.tfguard("init").passes().says_nothing();
     new.write("main.tf", needing("banana"))
         .tfguard("init")
         .fails()
-        .is_silent();
+        .says_nothing();
 }
 
 #[test]
@@ -397,6 +397,6 @@ fn a_package_that_cannot_be_unpacked_is_no_checksums_fault() {
             .tfguard("init")
             .fails()
             .prints("Failed to install provider")
-            .is_silent();
+            .says_nothing();
     });
 }

@@ -25,12 +25,12 @@ fn old_code_on_a_new_provider_has_two_ways_out() {
             .replace("main.tf", "  key_algorithm   = \"ECDSA\"\n", "")
             .tfguard("plan")
             .passes()
-            .is_silent();
+            .says_nothing();
         sandbox
             .write("main.tf", TLS_3_CODE)
             .replace("versions.tf", "~> 4.0", "~> 3.0")
             .follow(&plan);
-        sandbox.tfguard("plan").passes().is_silent();
+        sandbox.tfguard("plan").passes().says_nothing();
     });
 }
 
@@ -49,7 +49,7 @@ fn new_code_on_an_old_lock() {
         sandbox
             .replace("versions.tf", "~> 2.3", "~> 3.0")
             .follow(&plan.says("write version = \"~> 3.0\""));
-        sandbox.tfguard("plan").passes().is_silent();
+        sandbox.tfguard("plan").passes().says_nothing();
     });
 }
 
@@ -67,7 +67,7 @@ fn ten_errors_of_one_cause_give_one_diagnosis() {
             sandbox
                 .tfguard(command)
                 .fails()
-                .says("mend 2 more")
+                .says("fix 2 more")
                 .own()
                 .matches("tfguard: ")
                 .count(),
@@ -88,13 +88,13 @@ fn a_typo_is_no_majors_fault() {
                 )
                 .tfguard("plan")
                 .fails()
-                .is_silent();
+                .says_nothing();
         }
         sandbox
             .write("main.tf", PET.replace("pet", "pets"))
             .tfguard("plan")
             .fails()
-            .is_silent();
+            .says_nothing();
     });
 }
 
@@ -109,17 +109,17 @@ fn an_unknown_provider_is_named_and_heal_is_suggested() {
                 .fails()
                 .says("examplecorp/tls 4.1.0 rejects the code at main.tf:6"),
         );
-        sandbox.tfguard("plan").passes().is_silent();
+        sandbox.tfguard("plan").passes().says_nothing();
         sandbox
             .replace("main.tf", "subject {", "lifecyle {\n  }\n  subject {")
             .tfguard("plan")
             .fails()
-            .is_silent();
+            .says_nothing();
     });
 }
 
 #[test]
-fn a_release_that_was_not_measured_is_judged_by_its_error() {
+fn a_release_that_was_not_measured_is_checked_by_its_error() {
     let sandbox = Sandbox::default();
     let code = "resource \"helm_release\" \"a\" {\n  name = \"a\"\n  chart = \"./chart\"\n  upgrade_install = true\n}\n";
     sandbox
@@ -138,5 +138,5 @@ fn a_release_that_was_not_measured_is_judged_by_its_error() {
             .says("which came in a later helm release")
             .never_says("do:"),
     );
-    sandbox.tfguard("validate").passes().is_silent();
+    sandbox.tfguard("validate").passes().says_nothing();
 }

@@ -17,7 +17,7 @@ fn a_provider_that_only_the_state_needs() {
             .fails()
             .says("the state still needs it for null_resource.gone");
         sandbox.follow(&plan.says("the next apply destroys").never_says("state rm"));
-        sandbox.tfguard("plan").passes().is_silent();
+        sandbox.tfguard("plan").passes().says_nothing();
     });
 }
 
@@ -43,7 +43,7 @@ fn a_locked_release_without_a_build_for_this_platform() {
 }
 
 #[test]
-fn a_pin_that_admits_no_release_with_a_build() {
+fn a_pin_that_allows_no_release_with_a_build() {
     on_each_tool(|sandbox| {
         sandbox
             .write("versions.tf", requiring(&[(RANDOM, "~> 2.3")]))
@@ -52,7 +52,7 @@ fn a_pin_that_admits_no_release_with_a_build() {
         let init = sandbox
             .tfguard("init")
             .fails()
-            .says("at versions.tf:5, admit a release that has a build");
+            .says("at versions.tf:5, allow a release that has a build");
         sandbox.replace("versions.tf", "2.3", "3.6").follow(&init);
     });
 }
@@ -86,7 +86,7 @@ fn a_state_that_a_newer_provider_wrote() {
         sandbox
             .tfguard("plan -target=random_pet.this")
             .passes()
-            .is_silent();
+            .says_nothing();
         let plan = sandbox
             .tfguard("plan")
             .fails()
@@ -101,7 +101,7 @@ fn a_state_that_a_newer_provider_wrote() {
         sandbox
             .tfguard("plan -detailed-exitcode")
             .passes()
-            .is_silent();
+            .says_nothing();
     });
 }
 
@@ -118,7 +118,7 @@ fn a_provider_block_that_left_with_its_module() {
             .write("pets/main.tf", "locals {}\n")
             .tfguard("plan")
             .fails()
-            .is_silent();
+            .says_nothing();
         let plan = sandbox
             .write("pets/main.tf", module)
             .remove("pets.tf")
@@ -137,7 +137,7 @@ fn a_provider_block_that_left_with_its_module() {
             .remove("pets.tf")
             .tfguard("plan -detailed-exitcode")
             .passes()
-            .is_silent();
+            .says_nothing();
     });
 }
 
@@ -171,8 +171,8 @@ fn a_damaged_state_is_no_providers_fault() {
                 .write("terraform.tfstate", damaged)
                 .tfguard("init")
                 .fails()
-                .is_silent();
-            sandbox.tfguard("plan").fails().is_silent();
+                .says_nothing();
+            sandbox.tfguard("plan").fails().says_nothing();
         }
     });
 }

@@ -66,12 +66,12 @@ fn a_providers_complaint_is_traced_back_through_a_variable() {
             .replace("main.tf", "\"local.start\"", "local.start")
             .tfguard("plan")
             .passes()
-            .is_silent();
+            .says_nothing();
         sandbox
             .replace("main.tf", "2027-01-01T", "soon")
             .tfguard("plan")
             .fails()
-            .is_silent();
+            .says_nothing();
     });
 }
 
@@ -90,12 +90,12 @@ fn quoted_types() {
             .replace("main.tf", "\"list\"", "list(any)")
             .tfguard("plan")
             .passes()
-            .is_silent();
+            .says_nothing();
         sandbox
             .replace("main.tf", "list(any)", "lst(any)")
             .tfguard("plan")
             .fails()
-            .is_silent();
+            .says_nothing();
     });
 }
 
@@ -120,7 +120,7 @@ fn list_and_map_calls() {
             .replace("main.tf", "tolist", "to_list")
             .tfguard("plan")
             .fails()
-            .is_silent();
+            .says_nothing();
     });
 }
 
@@ -153,12 +153,12 @@ fn a_reference_to_a_modules_inner_resource() {
             .replace("out.tf", "terraform_data.start.output", "start_id")
             .tfguard("plan")
             .passes()
-            .is_silent();
+            .says_nothing();
         sandbox
             .replace("out.tf", "start_id", "strat_id")
             .tfguard("plan")
             .fails()
-            .is_silent();
+            .says_nothing();
     });
 }
 
@@ -183,12 +183,12 @@ fn a_reference_to_a_sibling() {
             .replace("app.tf", "}", "  start_id = module.clock.start_id\n}")
             .tfguard("plan")
             .passes()
-            .is_silent();
+            .says_nothing();
         sandbox
             .replace("app/main.tf", "var.start_id", "module.nowhere.id")
             .tfguard("plan")
             .fails()
-            .is_silent();
+            .says_nothing();
     });
 }
 
@@ -220,11 +220,11 @@ fn a_helm_string_where_the_chart_wants_a_list() {
             .replace("main.tf", "\"web\"", "\"{web}\"")
             .tfguard("plan")
             .passes()
-            .is_silent();
+            .says_nothing();
         sandbox
             .write("chart/values.yaml", "ingress:\n  hosts: web\n")
             .replace("main.tf", "ingress.hosts", "other");
-        sandbox.tfguard("plan").fails().is_silent();
+        sandbox.tfguard("plan").fails().says_nothing();
     });
 }
 
@@ -242,12 +242,12 @@ fn a_helm_value_with_a_comma() {
             .replace("main.tf", "a,b", r"a\\,b")
             .tfguard("plan")
             .passes()
-            .is_silent();
+            .says_nothing();
         sandbox
             .replace("main.tf", "./chart", "./no-chart")
             .tfguard("plan")
             .fails()
-            .is_silent();
+            .says_nothing();
     });
 }
 

@@ -22,7 +22,7 @@ fn provider(index: usize) -> String {
     format!("acme/p{index}x")
 }
 
-/// One provider for each case, so that one `init` judges them all. It fails before it opens a package.
+/// One provider for each case, so that one `init` checks them all. It fails before it opens a package.
 fn write_cases(
     sandbox: &Sandbox,
     constraints: &[(String, String)],
@@ -187,7 +187,7 @@ fn an_edit_converges_keeps_the_format_and_touches_nothing_else() {
         .collect();
     sandbox.tfguard("fix --unsafe").passes();
     sandbox.terraform("fmt -recursive -check -diff").passes();
-    sandbox.tfguard("fix --unsafe").passes().is_silent();
+    sandbox.tfguard("fix --unsafe").passes().says_nothing();
     for (index, (pieces, ..)) in modules.iter().enumerate() {
         let after = sandbox.read(&path(index));
         let mut kept = pieces

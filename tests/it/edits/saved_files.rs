@@ -44,7 +44,7 @@ fn a_pin_takes_on_the_files_ways_and_mode() {
         sandbox.tfguard("init").passes();
         assert_eq!(sandbox.read("main.tf"), saved(&after));
         assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o640);
-        sandbox.tfguard("plan").passes().is_silent();
+        sandbox.tfguard("plan").passes().says_nothing();
     }
 }
 

@@ -16,7 +16,7 @@ fn follow(sandbox: &Sandbox, advice: &Run) {
     sandbox
         .tfguard("plan -detailed-exitcode")
         .passes()
-        .is_silent();
+        .says_nothing();
     assert_eq!(
         sandbox.terraform("state list").passes().stdout,
         "random_pet.this\n"

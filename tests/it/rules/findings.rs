@@ -60,7 +60,7 @@ impl Case {
         files.insert(sandbox.path(name), expected.into());
         assert_eq!(sandbox.files(), files);
         sandbox.terraform("fmt -check -recursive -diff").passes();
-        sandbox.tfguard("fix --unsafe").passes().is_silent();
+        sandbox.tfguard("fix --unsafe").passes().says_nothing();
     }
 
     #[track_caller]

@@ -128,7 +128,7 @@ fn a_final_policy_can_be_tightened_but_not_loosened() {
 }
 
 #[test]
-fn allow_is_judged_on_every_version_that_is_admitted() {
+fn allow_is_checked_on_every_version_that_is_allowed() {
     let policy = provider(
         RANDOM,
         "allow  = \">= 3.6, < 4.0, != 3.6.1\"\n  reason = \"3.6.1 leaks.\"",
@@ -145,7 +145,7 @@ fn allow_is_judged_on_every_version_that_is_admitted() {
         match outsider {
             Some(outsider) => check
                 .fails()
-                .prints(&format!("admits {RANDOM} {outsider}"))
+                .prints(&format!("allows {RANDOM} {outsider}"))
                 .prints("3.6.1 leaks."),
             None => check.passes(),
         };
@@ -153,7 +153,7 @@ fn allow_is_judged_on_every_version_that_is_admitted() {
 }
 
 #[test]
-fn allow_is_judged_on_the_locked_version_and_upgrade_mends_it() {
+fn allow_is_checked_on_the_locked_version_and_upgrade_fixes_it() {
     let sandbox = asking_for("~> 3.6");
     sandbox
         .init()
@@ -164,7 +164,7 @@ fn allow_is_judged_on_the_locked_version_and_upgrade_mends_it() {
         .fails()
         .says("the lock file holds hashicorp/random 3.7.2, outside the allowed \"< 3.7\"");
     sandbox.tfguard("upgrade hashicorp/random").passes();
-    sandbox.tfguard("init").passes().is_silent();
+    sandbox.tfguard("init").passes().says_nothing();
 }
 
 #[test]

@@ -98,7 +98,7 @@ impl Run {
     }
 
     #[track_caller]
-    pub fn is_silent(self) -> Self {
+    pub fn says_nothing(self) -> Self {
         self.never_says("tfguard: ")
     }
 

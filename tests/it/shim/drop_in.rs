@@ -81,7 +81,7 @@ fn chdir_and_a_data_folder() {
             .tfguard("-chdir=app init")
             .passes()
             .says("\"~> 2.12\" in app/versions.tf");
-        sandbox.tfguard("-chdir=app plan").passes().is_silent();
+        sandbox.tfguard("-chdir=app plan").passes().says_nothing();
         assert!(!sandbox.has("app/.terraform"));
     }
 }
@@ -116,7 +116,7 @@ fn a_module_that_cannot_be_fetched_is_reported_once_by_init() {
         .write("main.tf", call("gone", &source))
         .tfguard("init")
         .fails()
-        .is_silent();
+        .says_nothing();
     assert_eq!(
         init.stderr.matches("Error: ").count(),
         sandbox.terraform("init").stderr.matches("Error: ").count()
@@ -218,7 +218,10 @@ fn shell_completion_is_terraforms() {
         .set("COMP_POINT", "13")
         .write("main.tf", PET);
     for words in ["terraform pla terraform", "init", "check"] {
-        assert_eq!(sandbox.tfguard(words).passes().is_silent().stdout, "plan\n");
+        assert_eq!(
+            sandbox.tfguard(words).passes().says_nothing().stdout,
+            "plan\n"
+        );
     }
 }
 

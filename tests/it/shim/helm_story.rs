@@ -1,4 +1,4 @@
-//! A downloaded module in helm 2 syntax admits helm 3.
+//! A downloaded module in helm 2 syntax allows helm 3.
 
 use crate::sandbox::on_each_tool;
 use crate::sandbox::projects::{HELM_3_CODE, requiring};
@@ -19,8 +19,8 @@ fn a_fresh_clone_plans_at_the_first_try() {
         );
         assert_eq!(sandbox.locked("hashicorp/helm"), "2.17.0");
         let files = sandbox.files();
-        sandbox.tfguard("plan").passes().is_silent();
-        sandbox.tfguard("init").passes().is_silent();
+        sandbox.tfguard("plan").passes().says_nothing();
+        sandbox.tfguard("init").passes().says_nothing();
         assert_eq!(sandbox.files(), files);
     });
 }
@@ -43,7 +43,7 @@ fn a_lock_that_holds_helm_3_gets_the_pin_and_the_command() {
             [format!("{} init -upgrade", sandbox.tool.name())]
         );
         sandbox.follow(&plan);
-        sandbox.tfguard("plan").passes().is_silent();
+        sandbox.tfguard("plan").passes().says_nothing();
     });
 }
 
@@ -58,7 +58,7 @@ fn an_init_that_passes_without_tfguard_passes_with_it() {
                 .says("\"~> 2.12\"")
                 .says("holds hashicorp/helm 3.0.2"),
         );
-        sandbox.tfguard("plan").passes().is_silent();
+        sandbox.tfguard("plan").passes().says_nothing();
     });
 }
 
@@ -73,7 +73,7 @@ fn helm_3_syntax_is_never_pinned_to_2() {
             sandbox.read("versions.tf"),
             requiring(&[("hashicorp/helm", "~> 3.0")])
         );
-        sandbox.tfguard("plan").passes().is_silent();
+        sandbox.tfguard("plan").passes().says_nothing();
     });
 }
 
@@ -105,6 +105,6 @@ fn helm_2_syntax_in_json_counts_too() {
             format!(r#"{{"resource": {{"helm_release": {{"a": {release}}}}}}}"#),
         );
         sandbox.tfguard("init").passes().says("\"~> 2.12\"");
-        sandbox.tfguard("plan").passes().is_silent();
+        sandbox.tfguard("plan").passes().says_nothing();
     });
 }

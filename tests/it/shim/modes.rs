@@ -76,8 +76,8 @@ fn off_says_nothing_even_of_a_failure() {
         .write_helm_story()
         .tfguard("init")
         .passes()
-        .is_silent();
-    sandbox.tfguard("plan").fails().is_silent();
+        .says_nothing();
+    sandbox.tfguard("plan").fails().says_nothing();
 }
 
 #[test]
@@ -113,7 +113,7 @@ fn ways_out_of_trouble_are_never_stopped() {
         "apply -destroy -auto-approve",
         "destroy -auto-approve",
     ] {
-        sandbox.tfguard(command).passes().is_silent();
+        sandbox.tfguard(command).passes().says_nothing();
     }
 }
 

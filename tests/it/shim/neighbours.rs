@@ -113,7 +113,7 @@ fn in_front_of_a_version_managers_shim_or_behind_it() {
         sandbox
             .shell("terraform apply -auto-approve")
             .passes()
-            .is_silent();
+            .says_nothing();
     }
 }
 

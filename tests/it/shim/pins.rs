@@ -21,7 +21,7 @@ fn what_terraform_selects_is_pinned_and_a_second_run_says_nothing() {
         );
         let files = sandbox.files();
         for command in ["init", "plan", "validate", "fmt -check"] {
-            sandbox.tfguard(command).passes().is_silent();
+            sandbox.tfguard(command).passes().says_nothing();
         }
         assert_eq!(sandbox.files(), files);
     });
@@ -74,7 +74,7 @@ fn a_pre_release_is_pinned_exactly() {
         sandbox.read("versions.tf"),
         requiring(&[("hashicorp/random", "4.0.0-rc1")])
     );
-    sandbox.tfguard("plan").passes().is_silent();
+    sandbox.tfguard("plan").passes().says_nothing();
 }
 
 #[test]
@@ -142,7 +142,7 @@ fn old_code_gets_the_newest_major_that_runs_it() {
             .passes()
             .says("which tls 4 made read-only");
         assert_eq!(sandbox.locked("hashicorp/tls"), "3.1.0");
-        sandbox.tfguard("plan").passes().is_silent();
+        sandbox.tfguard("plan").passes().says_nothing();
     });
 }
 
@@ -182,7 +182,7 @@ fn a_pin_that_the_source_cannot_meet_is_taken_back() {
 }
 
 #[test]
-fn a_written_constraint_is_narrowed_only_to_shut_out_what_cannot_run() {
+fn a_written_constraint_is_narrowed_only_to_exclude_what_cannot_run() {
     let sandbox = Sandbox::default();
     sandbox.write(
         "versions.tf",
@@ -273,7 +273,7 @@ fn a_local_name_that_is_taken_keeps_its_meaning() {
     sandbox
         .tfguard("plan -detailed-exitcode")
         .passes()
-        .is_silent();
+        .says_nothing();
 }
 
 #[test]
@@ -314,7 +314,7 @@ fn a_pin_goes_into_a_block_in_json() {
         .tfguard("init")
         .passes()
         .says("\"~> 3.7\" in main.tf.json");
-    sandbox.tfguard("plan").passes().is_silent();
+    sandbox.tfguard("plan").passes().says_nothing();
 }
 
 #[test]

@@ -135,7 +135,7 @@ fn plays_the_helm_story(container: &Container, tool: &str) {
     container
         .run("tfguard plan")
         .passes()
-        .is_silent()
+        .says_nothing()
         .prints("2 to add");
 }
 

@@ -182,7 +182,7 @@ fn the_atlantis_workflow() {
         .write("versions.tf", requiring(&[("hashicorp/random", "~> 3.6")]))
         .shell(&script)
         .passes()
-        .is_silent();
+        .says_nothing();
     sandbox.terraform("apply staging.tfplan").passes();
 }
 
