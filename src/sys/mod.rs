@@ -6,5 +6,5 @@ mod relay;
 mod signals;
 mod watchdog;
 
-pub use process::{Finished, Output, die_by, exit_like, run_supervised};
-pub use signals::{interruption, unless_interrupted};
+pub use process::{Finished, Output, exec, exit_like, run_supervised};
+pub use signals::{die_by, install_handlers, interruption, unless_interrupted};

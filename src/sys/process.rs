@@ -1,8 +1,8 @@
 //! Runs Terraform as a child: each signal reaches it once, and tfguard outlives it.
+//! Several threads may each run one at the same time.
 
 use std::io::{Error, ErrorKind, Result, stderr, stdout};
-use std::os::fd::AsFd;
-use std::os::unix::process::ExitStatusExt;
+use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, ExitCode, ExitStatus};
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use tokio::process::Child;
 use tokio::signal::unix::{SignalKind, signal};
 
 use super::relay::Relay;
-use super::signals::{Stops, interrupted, interruption, listening};
+use super::signals::{StopSignals, die_by, interruption, listening};
 use super::watchdog::Watchdog;
 
 /// How much of a stream's end is kept for diagnosis.
@@ -32,107 +32,161 @@ pub enum Output {
     CapturedWithin(Duration),
 }
 
+impl Output {
+    fn time_limit(self) -> Duration {
+        match self {
+            Self::CapturedWithin(limit) => limit,
+            _ => Duration::MAX,
+        }
+    }
+}
+
 pub struct Finished {
     pub status: ExitStatus,
     pub stdout: Vec<u8>,
     pub stderr: Vec<u8>,
 }
 
-async fn wait(child: &mut Child, relays: &[Relay], stops: &mut Stops) -> Result<ExitStatus> {
-    let mut resized = signal(SignalKind::window_change())?;
+fn connect_stderr(command: &mut Command, output: Output) -> Result<Relay> {
+    let (relay, stream) = match output {
+        Output::Shown { .. } => Relay::to(stderr(), KEPT_BYTES)?,
+        _ => Relay::to_memory(KEPT_BYTES)?,
+    };
+    command.stderr(stream);
+    Ok(relay)
+}
+
+/// `None` if tfguard does not read the stream.
+fn connect_stdout(command: &mut Command, output: Output) -> Result<Option<Relay>> {
+    let (relay, stream) = match output {
+        Output::Shown { is_json: false } => return Ok(None),
+        Output::Shown { is_json: true } => Relay::to(stdout(), KEPT_BYTES)?,
+        Output::Progress => {
+            command.stdout(stderr());
+            return Ok(None);
+        }
+        Output::Captured | Output::CapturedWithin(_) => Relay::to_memory(CAPTURED_BYTES)?,
+    };
+    command.stdout(stream);
+    Ok(Some(relay))
+}
+
+fn forward(number: i32, child: &Child) {
+    let pid = child.id().and_then(|id| Pid::from_raw(id.cast_signed()));
+    if let Some(pid) = pid
+        && let Some(signal) = Signal::from_named_raw(number)
+    {
+        // The child may have exited this moment.
+        let _ = kill_process(pid, signal);
+    }
+}
+
+async fn wait(
+    child: &mut Child,
+    relays: &[&Relay],
+    signals: &mut StopSignals,
+) -> Result<ExitStatus> {
+    let mut resizes = signal(SignalKind::window_change())?;
     let mut watchdogs = Watchdog::for_each(relays, child.id());
     loop {
         tokio::select! {
             status = child.wait() => return status,
-            _ = resized.recv() => relays.iter().for_each(Relay::follow_window_size),
-            number = stops.next() => {
-                let reached_the_group = match watchdogs.first_mut() {
+            _ = resizes.recv() => {
+                for relay in relays {
+                    relay.follow_window_size();
+                }
+            }
+            number = signals.next() => {
+                let has_reached_the_child = match watchdogs.first_mut() {
                     Some(watchdog) => watchdog.was_signalled().await,
                     None => number == libc::SIGINT,
                 };
                 // Terraform is stopping now, and one more signal would make it give up its work.
                 watchdogs = Watchdog::for_each(relays, None);
-                let pid = child.id().and_then(|id| Pid::from_raw(id.cast_signed()));
-                if let (Some(pid), Some(signal), false) = (pid, Signal::from_named_raw(number), reached_the_group) {
-                    let _ = kill_process(pid, signal);
+                tracing::debug!(number, has_reached_the_child, "caught a signal");
+                if !has_reached_the_child {
+                    forward(number, child);
                 }
             }
         }
     }
 }
 
-pub fn run_supervised(mut command: Command, output: Output) -> Result<Finished> {
-    if interruption().is_some() {
-        return Err(interrupted());
-    }
-    tracing::debug!(program = ?command.get_program(), command = ?command.get_args().next(), "running");
-    let is_shown = matches!(output, Output::Shown { .. });
-    let (errors, stream) = Relay::start(
-        is_shown
-            .then(|| stderr().as_fd().try_clone_to_owned())
-            .transpose()?,
-        KEPT_BYTES,
-    )?;
-    command.stderr(stream);
-    let mut relays = vec![errors];
-    let results = match output {
-        Output::Shown { is_json: false } => None,
-        Output::Shown { is_json: true } => Some(Relay::start(
-            Some(stdout().as_fd().try_clone_to_owned()?),
-            KEPT_BYTES,
-        )?),
-        Output::Progress => {
-            command.stdout(stderr());
-            None
-        }
-        Output::Captured | Output::CapturedWithin(_) => Some(Relay::start(None, CAPTURED_BYTES)?),
-    };
-    if let Some((relay, stream)) = results {
-        command.stdout(stream);
-        relays.push(relay);
-    }
-    let status = listening(async |stops| {
+fn run_to_end(command: Command, relays: &[&Relay], limit: Duration) -> Result<ExitStatus> {
+    listening(async |signals| {
         let mut child = tokio::process::Command::from(command).spawn()?;
-        let limit = if let Output::CapturedWithin(limit) = output {
-            limit
-        } else {
-            Duration::MAX
-        };
-        match tokio::time::timeout(limit, wait(&mut child, &relays, stops)).await {
-            Ok(status) => status,
-            Err(_) => child.kill().await.and(Err(Error::new(
-                ErrorKind::TimedOut,
-                "it did not answer in time",
-            ))),
+        if let Ok(status) = tokio::time::timeout(limit, wait(&mut child, relays, signals)).await {
+            return status;
         }
-    });
-    let relayed: Vec<_> = relays.into_iter().map(Relay::finish).collect();
+        child.kill().await?;
+        Err(Error::new(ErrorKind::TimedOut, "it did not answer in time"))
+    })
+}
+
+/// Installs the signal handlers too. After an interruption, nothing more is started.
+pub fn run_supervised(mut command: Command, output: Output) -> Result<Finished> {
+    // The other arguments may hold secrets.
+    let subcommand = command.get_args().next();
+    tracing::debug!(program = ?command.get_program(), ?subcommand, "running");
+
+    let stderr_relay = connect_stderr(&mut command, output)?;
+    let stdout_relay = connect_stdout(&mut command, output)?;
+    let mut relays = vec![&stderr_relay];
+    relays.extend(&stdout_relay);
+    let status = run_to_end(command, &relays, output.time_limit());
+
+    let stderr = stderr_relay.finish();
+    let stdout = stdout_relay.map(Relay::finish).unwrap_or_default();
     // Terraform would have died of writing to a closed stream.
-    let status = if relayed.iter().any(|stream| stream.is_broken) {
+    let status = if stderr.is_broken || stdout.is_broken {
         ExitStatus::from_raw(libc::SIGPIPE)
     } else {
         status?
     };
-    let mut tails = relayed.into_iter().map(|stream| stream.tail);
     Ok(Finished {
         status,
-        stderr: tails.next().unwrap_or_default(),
-        stdout: tails.next().unwrap_or_default(),
+        stdout: stdout.tail,
+        stderr: stderr.tail,
     })
 }
 
-/// Ends tfguard by a signal. Process 1 cannot die so, and gets the shell's code for it.
-pub fn die_by(signal: i32) -> ExitCode {
-    // SAFETY: both calls take plain numbers.
-    unsafe {
-        libc::signal(signal, libc::SIG_DFL);
-        libc::raise(signal);
+/// Puts the command in tfguard's place. It returns only if the command could not be started.
+pub fn exec(mut command: Command) -> Error {
+    // A signal that was caught on the way here was meant for this command.
+    if let Some(number) = interruption() {
+        die_by(number);
+        return ErrorKind::Interrupted.into();
     }
-    ExitCode::from(128 + signal as u8)
+    command.exec()
 }
 
 pub fn exit_like(status: ExitStatus) -> ExitCode {
-    status
-        .signal()
-        .map_or_else(|| ExitCode::from(status.code().unwrap_or(1) as u8), die_by)
+    if let Some(number) = status.signal() {
+        return die_by(number);
+    }
+    ExitCode::from(status.code().unwrap_or(1) as u8)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn threads_run_children_at_the_same_time() {
+        // Each child ends only once it has seen the files of all the others.
+        const SCRIPT: &str =
+            r#"touch "$1"; until [ -e a -a -e b -a -e c ]; do sleep 0.05; done; printf "$1""#;
+        let dir = tempfile::tempdir().unwrap();
+        let output = Output::CapturedWithin(Duration::from_secs(60));
+        std::thread::scope(|scope| {
+            for name in ["a", "b", "c"] {
+                let mut command = Command::new("sh");
+                command.args(["-c", SCRIPT, "-", name]).current_dir(&dir);
+                scope.spawn(move || {
+                    let finished = run_supervised(command, output).unwrap();
+                    assert_eq!(finished.stdout, name.as_bytes());
+                });
+            }
+        });
+    }
 }

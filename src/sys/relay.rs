@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::fs::File;
-use std::io::{ErrorKind, IsTerminal, PipeWriter, Read, Result, Write};
+use std::io::{ErrorKind, IsTerminal, PipeReader, PipeWriter, Read, Result, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::process::Stdio;
 use std::thread::JoinHandle;
@@ -61,10 +61,13 @@ fn write_all(mut destination: &File, mut bytes: &[u8]) -> Result<()> {
     Ok(())
 }
 
-fn copy(mut source: File, destination: Option<File>, stop: impl AsFd, kept: usize) -> Relayed {
-    let (mut tail, mut buffer) = (VecDeque::new(), vec![0; 64 << 10]);
-    let (mut is_broken, mut after_exit) = (false, 0);
-    while after_exit < MAX_BYTES_AFTER_EXIT {
+/// Copies until the source ends, or until it is empty and `stop` has been closed.
+fn copy(mut source: File, destination: Option<File>, stop: PipeReader, kept: usize) -> Relayed {
+    let mut tail = VecDeque::new();
+    let mut buffer = vec![0; 64 << 10];
+    let mut is_broken = false;
+    let mut bytes_after_exit = 0;
+    while bytes_after_exit < MAX_BYTES_AFTER_EXIT {
         let mut waits = [
             PollFd::new(&source, PollFlags::IN),
             PollFd::new(&stop, PollFlags::IN),
@@ -73,18 +76,25 @@ fn copy(mut source: File, destination: Option<File>, stop: impl AsFd, kept: usiz
             continue;
         }
         let [has_output, has_exited] = waits.map(|wait| !wait.revents().is_empty());
-        let Some(length @ 1..) = has_output.then(|| source.read(&mut buffer).ok()).flatten() else {
+        if !has_output {
             break;
-        };
-        after_exit += if has_exited { length } else { 0 };
+        }
+        // A terminal reports its end as an error.
+        let length = source.read(&mut buffer).unwrap_or(0);
+        if length == 0 {
+            break;
+        }
+        if has_exited {
+            bytes_after_exit += length;
+        }
+        let chunk = &buffer[..length];
         // Reading goes on whatever happens to the destination, or Terraform would die holding its lock.
-        if let Some(Err(error)) = destination
-            .as_ref()
-            .map(|destination| write_all(destination, &buffer[..length]))
+        if let Some(destination) = &destination
+            && let Err(error) = write_all(destination, chunk)
         {
             is_broken |= error.kind() == ErrorKind::BrokenPipe;
         }
-        tail.extend(&buffer[..length]);
+        tail.extend(chunk);
         tail.drain(..tail.len().saturating_sub(kept));
     }
     Relayed {
@@ -93,33 +103,45 @@ fn copy(mut source: File, destination: Option<File>, stop: impl AsFd, kept: usiz
     }
 }
 
+/// The end that tfguard reads, and the end that Terraform writes.
+fn channel_for(destination: Option<&OwnedFd>) -> Result<(OwnedFd, OwnedFd)> {
+    if let Some(real) = destination
+        && real.is_terminal()
+        && let Ok(ends) = terminal_like(real)
+    {
+        return Ok(ends);
+    }
+    let (reader, writer) = std::io::pipe()?;
+    Ok((reader.into(), writer.into()))
+}
+
 impl Relay {
-    /// Also returns the stream to give to Terraform.
-    pub fn start(destination: Option<OwnedFd>, kept: usize) -> Result<(Self, Stdio)> {
-        let terminal = destination
-            .as_ref()
-            .filter(|real| real.is_terminal())
-            .and_then(|real| terminal_like(real).ok());
-        let (source, theirs) = match terminal {
-            Some(pair) => pair,
-            None => std::io::pipe().map(|(reader, writer)| (reader.into(), writer.into()))?,
-        };
+    /// Copies to one of tfguard's own streams. Also returns the stream to give to Terraform.
+    pub fn to(destination: impl AsFd, kept: usize) -> Result<(Self, Stdio)> {
+        Self::start(Some(destination.as_fd().try_clone_to_owned()?), kept)
+    }
+
+    /// Only keeps what it reads. Also returns the stream to give to Terraform.
+    pub fn to_memory(kept: usize) -> Result<(Self, Stdio)> {
+        Self::start(None, kept)
+    }
+
+    fn start(destination: Option<OwnedFd>, kept: usize) -> Result<(Self, Stdio)> {
+        let (source, theirs) = channel_for(destination.as_ref())?;
         let (stopped, stop) = std::io::pipe()?;
-        let (from, to) = (
-            source.try_clone()?,
-            destination.as_ref().map(OwnedFd::try_clone).transpose()?,
-        );
-        let thread = std::thread::Builder::new()
-            .spawn(move || copy(from.into(), to.map(File::from), stopped, kept))?;
-        Ok((
-            Self {
-                source,
-                destination,
-                stop,
-                thread,
-            },
-            theirs.into(),
-        ))
+        let from = File::from(source.try_clone()?);
+        let to = match &destination {
+            Some(destination) => Some(File::from(destination.try_clone()?)),
+            None => None,
+        };
+        let thread = std::thread::Builder::new().spawn(move || copy(from, to, stopped, kept))?;
+        let relay = Self {
+            source,
+            destination,
+            stop,
+            thread,
+        };
+        Ok((relay, theirs.into()))
     }
 
     pub fn follow_window_size(&self) {
@@ -130,15 +152,11 @@ impl Relay {
 
     /// Copies of where it reads and where it writes.
     pub fn ends(&self) -> Result<(Stdio, Stdio)> {
-        let destination = self
-            .destination
-            .as_ref()
-            .map(OwnedFd::try_clone)
-            .transpose()?;
-        Ok((
-            self.source.try_clone()?.into(),
-            destination.map_or_else(Stdio::null, Stdio::from),
-        ))
+        let destination = match &self.destination {
+            Some(destination) => destination.try_clone()?.into(),
+            None => Stdio::null(),
+        };
+        Ok((self.source.try_clone()?.into(), destination))
     }
 
     /// Call this once Terraform has exited.

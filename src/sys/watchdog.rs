@@ -30,7 +30,7 @@ impl Watchdog {
     fn start(relay: &Relay, pid_to_stop: Option<u32>) -> Result<Self> {
         let (source, destination) = relay.ends()?;
         let mut shell = Command::new("/bin/sh")
-            .args(["-c", SCRIPT, "tfguard-standby"])
+            .args(["-c", SCRIPT, "tfguard-watchdog"])
             .args(pid_to_stop.map(|pid| pid.to_string()))
             .stdin(Stdio::piped())
             .stdout(source)
@@ -43,18 +43,21 @@ impl Watchdog {
     }
 
     /// Only the first would stop the process.
-    pub fn for_each(relays: &[Relay], mut pid_to_stop: Option<u32>) -> Vec<Self> {
+    pub fn for_each(relays: &[&Relay], mut pid_to_stop: Option<u32>) -> Vec<Self> {
         relays
             .iter()
             .filter_map(|relay| Self::start(relay, pid_to_stop.take()).ok())
             .collect()
     }
 
-    /// This uses the standby up. However busy the machine, a shell with a signal pending cannot exit cleanly.
+    /// This uses the watchdog up. However busy the machine, a shell with a signal pending cannot exit cleanly.
     pub async fn was_signalled(&mut self) -> bool {
         let _ = timeout(GROUP_SIGNAL_DELAY, self.shell.wait()).await;
         let _ = self.lifeline.write_all(b"\n").await;
-        matches!(timeout(PATIENCE, self.shell.wait()).await, Ok(Ok(status)) if !status.success())
+        match timeout(PATIENCE, self.shell.wait()).await {
+            Ok(Ok(status)) => !status.success(),
+            _ => false,
+        }
     }
 }
 

@@ -20,7 +20,7 @@ use crate::edit::{FolderLock, PendingEdits};
 use crate::model::{Diagnostic, Invocation, Project};
 use crate::policy::{Policy, PolicyStore};
 use crate::report::{Report, console};
-use crate::sys::interruption;
+use crate::sys::{install_handlers, interruption};
 use crate::terraform::{Binary, Output, pull_state, supervise};
 use crate::text;
 
@@ -76,8 +76,8 @@ fn heal(binary: &Binary, goals: &[Invocation], has_consent: bool) -> Result<bool
     let dir = first.dir().context("cannot open the folder")?;
     let policy = PolicyStore::default().policy_for(&dir)?;
     let _only_writer = FolderLock::take(&dir)?;
-    // From here on, a signal ends in a rollback.
-    interruption();
+    // Catch Ctrl-C, SIGTERM and SIGHUP, so that an interrupted run can undo its edits.
+    install_handlers()?;
     let journal = Journal::open(&dir, &Project::read(&dir, binary.tool).data_dir)?;
     let original = Project::read(&dir, binary.tool);
     ensure!(

@@ -149,6 +149,34 @@ fn sigint_to_the_group() {
     stops_in_order(Stage::on_pipes, |running| running.signal_group(Signal::INT));
 }
 
+#[test]
+fn sighup_ends_a_plan_at_once() {
+    for hang_up in [Running::signal, Running::signal_group] {
+        let [plain, guarded] = [false, true].map(|is_guarded| {
+            let stage = Stage::new(is_guarded, "plan");
+            let running = stage.on_pipes();
+            let _gate = stage.reach_the_middle(&running);
+            hang_up(&running, Signal::HUP);
+            stage.ending(running)
+        });
+        assert_eq!(guarded, plain);
+        assert_eq!(guarded.status.signal(), Some(libc::SIGHUP));
+    }
+}
+
+#[test]
+fn under_nohup_a_plan_outlives_sighup() {
+    let stage = Stage::new(true, "plan");
+    let mut command = stage.sandbox.command("nohup");
+    command.args([TFGUARD, "plan"]);
+    let running = Running::on_pipes(command);
+    let gate = stage.reach_the_middle(&running);
+    running.signal(Signal::HUP);
+    kill_process(terraform_below(&running), Signal::HUP).unwrap();
+    drop(gate);
+    assert!(stage.ending(running).status.success());
+}
+
 /// An interrupted `time_sleep` ends at once, so here the `apply` too waits for the FIFO.
 #[test]
 fn ctrl_c_twice() {
