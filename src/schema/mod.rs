@@ -1,6 +1,9 @@
 //! What is known of providers' majors, archives and moves. `docs/catalog.md` has the formats.
 
 mod compatibility;
+mod diff;
+mod release;
+mod shape;
 mod table;
 
 use std::collections::HashMap;
@@ -8,7 +11,10 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 pub use compatibility::{Compatibility, Usage};
+pub use diff::{Difference, differences};
 use include_dir::{Dir, include_dir};
+pub use release::{Attribute, Block, NestedBlock, Nesting, Schema, Type};
+pub use shape::{Shape, Syntax};
 pub use table::{Row, SyntaxForm, Table};
 
 use crate::hcl::File;
