@@ -1,0 +1,1 @@
+"""The benchmark. Each file in cases/ is one part of it."""
