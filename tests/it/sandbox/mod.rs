@@ -6,6 +6,7 @@ mod mirror;
 pub mod projects;
 mod run;
 pub mod running;
+mod snapshots;
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
@@ -35,7 +36,7 @@ pub fn installed(relative: &str) -> PathBuf {
     let path = Path::new(REPOSITORY).join(".tools").join(relative);
     assert!(
         path.exists(),
-        "{} is missing; run scripts/test, which installs it",
+        "{} is missing; scripts/test installs it, with --heavy for the second tier",
         path.display()
     );
     path
