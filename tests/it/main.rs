@@ -3,6 +3,7 @@
 mod diagnose;
 mod edits;
 mod heal;
+mod heavy;
 mod providers;
 mod repository;
 mod rules;

@@ -15,6 +15,7 @@ Group = dict[str, list[str]]
 
 GROUPS: dict[str, Group] = tomllib.loads((SOURCES / "groups.toml").read_text())
 MIRROR = TOOLS / "mirror"
+LARGE_MIRROR = TOOLS / "large-mirror"
 
 
 def install_program(package: Pin, *, dependencies: bool = False) -> Path:
@@ -32,11 +33,11 @@ def install_program(package: Pin, *, dependencies: bool = False) -> Path:
     return prefix / "bin"
 
 
-def install_provider(provider: Pin) -> None:
+def install_provider(provider: Pin, destination: Path) -> None:
     with scratch("setup") as folder:
-        if not all(path.exists() for path in mirror.locations(MIRROR, provider)):
+        if not all(path.exists() for path in mirror.locations(destination, provider)):
             print(f"installing provider {provider}", file=sys.stderr)
-            mirror.add(MIRROR, provider, mirror.unpack_provider(provider, folder))
+            mirror.add(destination, provider, mirror.unpack_provider(provider, folder))
 
 
 def install_python(requirements: list[str]) -> None:
@@ -63,7 +64,9 @@ def install_group(group: Group) -> None:
             if package.name in group.get("links", []):
                 link(programs / package.name)
     for provider in map(Pin.parse, group.get("providers", [])):
-        install_provider(provider)
+        install_provider(provider, MIRROR)
+    for provider in map(Pin.parse, group.get("large_providers", [])):
+        install_provider(provider, LARGE_MIRROR)
     install_python(group.get("python", []))
 
 

@@ -6,8 +6,11 @@ use std::path::PathBuf;
 
 use super::{Sandbox, Tool, installed};
 
+/// The `large_providers` of scripts/python/groups.toml. No sandbox has them until a test of the
+/// second tier calls `offer`.
+const LARGE_PROVIDERS: [&str; 3] = ["aws", "azurerm", "google"];
 const HOSTS: [Tool; 2] = [Tool::Terraform1_15, Tool::Tofu];
-const PLATFORM: &str = if cfg!(target_arch = "x86_64") {
+pub const PLATFORM: &str = if cfg!(target_arch = "x86_64") {
     "linux_amd64"
 } else {
     "linux_arm64"
@@ -46,8 +49,13 @@ impl Sandbox {
 
     /// The folder of a real HashiCorp build.
     pub fn build_of((name, version): (&str, &str)) -> PathBuf {
+        let mirror = if LARGE_PROVIDERS.contains(&name) {
+            "large-mirror"
+        } else {
+            "mirror"
+        };
         installed(&format!(
-            "mirror/registry.terraform.io/hashicorp/{name}/{version}/{PLATFORM}"
+            "{mirror}/registry.terraform.io/hashicorp/{name}/{version}/{PLATFORM}"
         ))
     }
 
