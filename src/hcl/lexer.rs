@@ -2,6 +2,9 @@
 
 use super::{BOM, Span, SyntaxError};
 
+/// Stands on the stack for the opener that a bare template does not have.
+const BARE_TEMPLATE: u8 = b'T';
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     Name,
@@ -57,6 +60,17 @@ impl<'a> Lexer<'a> {
             open: Vec::new(),
             error: None,
         }
+    }
+
+    /// For text that is a template from its first byte to its last, as a template file is.
+    pub fn bare_template(bytes: &'a [u8], span: Span) -> Self {
+        let mut lexer = Self::within(bytes, span);
+        lexer.open.push((BARE_TEMPLATE, Span::empty(span.start())));
+        lexer
+    }
+
+    fn is_in_bare_template(&self) -> bool {
+        matches!(self.open.last(), Some((BARE_TEMPLATE, _)))
     }
 
     fn rest(&self) -> &'a [u8] {
@@ -145,6 +159,7 @@ impl<'a> Lexer<'a> {
             [b'=' | b'!' | b'<' | b'>', b'=', ..] | [b'=', b'>', ..] | [b':', b':', ..] => {
                 self.emit(Kind::Operator, 2)
             }
+            [b'&', b'&', ..] | [b'|', b'|', ..] => self.emit(Kind::Operator, 2),
             [b'.', b'.', b'.', ..] => self.emit(Kind::Operator, 3),
             [mark @ (b'=' | b',' | b':' | b'.'), ..] => self.emit(Kind::Mark(mark), 1),
             [
@@ -214,6 +229,7 @@ impl<'a> Lexer<'a> {
                 [b'"', ..] if quoted => break,
                 [b'\\', b'\\' | b'"', ..] if quoted => 2,
                 [b'\n', ..] if !quoted => return self.emit(Kind::Text, length + 1),
+                [] if self.is_in_bare_template() => break,
                 [] | [b'\n', ..] => return self.never_closed(),
                 _ => 1,
             };
@@ -229,6 +245,8 @@ impl Iterator for Lexer<'_> {
         match self.open.last() {
             Some((b'"', _)) => self.template(true),
             Some(&(b'<', marker)) => self.heredoc(marker),
+            Some((BARE_TEMPLATE, _)) if self.rest().is_empty() => None,
+            Some((BARE_TEMPLATE, _)) => self.template(false),
             _ => self.code(),
         }
     }

@@ -3,6 +3,7 @@
 //! Expressions stay unparsed until somebody asks for one, so an odd expression cannot hide the
 //! block around it, and memory stays proportional to the file.
 
+pub mod expr;
 mod item;
 mod json;
 mod lexer;
