@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use regex::{Captures, Regex};
+use regex::Captures;
 use shell_quote::Quote;
 
 /// A regular expression that is compiled on first use.
@@ -21,37 +21,53 @@ pub(crate) use pattern;
 /// A path as the user would type it: relative to the working directory, unless that is longer.
 pub fn path(path: &Path) -> String {
     static HERE: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_dir().unwrap_or_default());
-    let relative = pathdiff::diff_paths(path, &*HERE)
-        .filter(|relative| relative.as_os_str().len() <= path.as_os_str().len());
-    match relative.as_deref().unwrap_or(path).to_string_lossy() {
-        shown if shown.is_empty() => ".".into(),
-        shown => shown.into_owned(),
+    let relative = pathdiff::diff_paths(path, &*HERE).unwrap_or_else(|| path.into());
+    if relative.as_os_str().is_empty() {
+        return ".".into();
     }
+    if relative.as_os_str().len() > path.as_os_str().len() {
+        return path.to_string_lossy().into_owned();
+    }
+    relative.to_string_lossy().into_owned()
 }
 
 /// One word of a shell command. A flag's name stays outside the quotes, where people expect it.
 pub fn shell_word(word: &str) -> String {
-    let quote = |word: &str| match word.contains(char::is_control) {
-        // Only `$'...'` can spell a control character without printing it.
-        true => shell_quote::Bash::quote(word),
-        false => shlex::try_quote(word).unwrap_or_default().into_owned(),
-    };
-    match word.split_once('=') {
-        Some((flag, value)) if flag.starts_with('-') => format!("{}={}", quote(flag), quote(value)),
-        _ => quote(word),
+    if word.starts_with('-')
+        && let Some((flag, value)) = word.split_once('=')
+    {
+        return format!("{}={}", shell_quoted(flag), shell_quoted(value));
     }
+    shell_quoted(word)
+}
+
+fn shell_quoted(word: &str) -> String {
+    // Only `$'...'` can spell a control character without printing it.
+    if word.contains(char::is_control) {
+        return shell_quote::Bash::quote(word);
+    }
+    shlex::try_quote(word).unwrap_or_default().into_owned()
 }
 
 pub fn shell_command<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
-    words
+    let words: Vec<String> = words
         .into_iter()
         .map(|word| shell_word(word.as_ref()))
-        .collect::<Vec<_>>()
-        .join(" ")
+        .collect();
+    words.join(" ")
 }
 
 pub fn hcl_string(text: &str) -> String {
     hcl_edit::expr::Expression::from(text).to_string()
+}
+
+/// A list of strings, on one line.
+pub fn hcl_list<S: AsRef<str>>(texts: impl IntoIterator<Item = S>) -> String {
+    let strings: Vec<String> = texts
+        .into_iter()
+        .map(|text| hcl_string(text.as_ref()))
+        .collect();
+    format!("[{}]", strings.join(", "))
 }
 
 /// Text for one line of a terminal or CI log: control characters are spelt out.
@@ -59,15 +75,15 @@ pub fn escape_controls(text: &str) -> Cow<'_, str> {
     if !text.contains(char::is_control) {
         return text.into();
     }
-    text.chars()
-        .map(|c| {
-            if c.is_control() {
-                c.escape_debug().to_string()
-            } else {
-                c.into()
-            }
-        })
-        .collect()
+    let mut escaped = String::new();
+    for character in text.chars() {
+        if character.is_control() {
+            escaped.extend(character.escape_debug());
+        } else {
+            escaped.push(character);
+        }
+    }
+    escaped.into()
 }
 
 /// Masks the credentials that a module's address can carry. Every byte keeps its offset.
@@ -75,16 +91,25 @@ pub fn without_secrets(text: &str) -> Cow<'_, str> {
     if !text.contains(['@', '?']) {
         return text.into();
     }
-    let secret: &Regex = pattern!(r#"(?-u:(://))([^/\s"]+)@|(?-u:([?&][\w.-]+=))([^&\s"]+)"#);
-    secret.replace_all(text, |found: &Captures| {
-        match (found.get(2), found.get(4)) {
-            (Some(user), _) if user.as_str() != "git" => format!("://{}@", "*".repeat(user.len())),
-            (_, Some(value)) if !matches!(&found[3][1..], "ref=" | "depth=") => {
-                format!("{}{}", &found[3], "*".repeat(value.len()))
-            }
-            _ => found[0].into(),
+    let user_or_parameter =
+        pattern!(r#"://(?<user>[^/\s"]+)@|(?<key>(?-u:[?&][\w.-]+=))(?<value>[^&\s"]+)"#);
+    user_or_parameter.replace_all(text, mask_secret)
+}
+
+fn mask_secret(found: &Captures) -> String {
+    if let Some(user) = found.name("user")
+        && user.as_str() != "git"
+    {
+        return format!("://{}@", "*".repeat(user.len()));
+    }
+    if let Some(value) = found.name("value") {
+        let key = &found["key"];
+        let is_public = matches!(&key[1..], "ref=" | "depth=");
+        if !is_public {
+            return format!("{key}{}", "*".repeat(value.len()));
         }
-    })
+    }
+    found[0].into()
 }
 
 /// "a, b and c", cut short after a few.
@@ -101,14 +126,15 @@ pub fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
         more => format!("{more} more"),
     };
     if words.is_empty() {
-        last
-    } else {
-        format!("{} and {last}", words.join(", "))
+        return last;
     }
+    format!("{} and {last}", words.join(", "))
 }
 
+/// "1 error" or "2 errors".
 pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+    let ending = if number == 1 { "" } else { "s" };
+    format!("{number} {noun}{ending}")
 }
 
 pub fn nearest<'a>(word: &str, valid: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
@@ -117,9 +143,21 @@ pub fn nearest<'a>(word: &str, valid: impl IntoIterator<Item = &'a str>) -> Opti
         .min_by_key(|candidate| strsim::damerau_levenshtein(word, candidate))
 }
 
+/// The error for a word that is not among the valid ones, with the nearest of them.
+pub fn unknown<'a>(what: &str, word: &str, valid: impl IntoIterator<Item = &'a str>) -> String {
+    match nearest(word, valid) {
+        Some(nearest) => format!("unknown {what} {word:?}; did you mean {nearest:?}?"),
+        None => format!("unknown {what} {word:?}"),
+    }
+}
+
 /// The valid word that `word` is a slip of the keys away from.
 pub fn misspelling_of<'a>(word: &str, valid: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let slips = if word.len() > 7 { 2 } else { 1 };
-    nearest(word, valid)
-        .filter(|candidate| (1..=slips).contains(&strsim::damerau_levenshtein(word, candidate)))
+    let most_slips = if word.len() > 7 { 2 } else { 1 };
+    let candidate = nearest(word, valid)?;
+    let slips = strsim::damerau_levenshtein(word, candidate);
+    if slips == 0 || slips > most_slips {
+        return None;
+    }
+    Some(candidate)
 }

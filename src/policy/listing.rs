@@ -3,171 +3,143 @@
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
-use super::{Layer, Policy, ProviderPolicy, Setting, Word};
-use crate::analysis::rules;
+use super::{Policy, ProviderPolicy, Setting, Waiver, Word};
 use crate::text;
 
-type Lines = Vec<(String, String)>;
-
-fn add<'a, T: 'a, V: Display>(
-    lines: &mut Lines,
-    key: &str,
-    settings: impl IntoIterator<Item = &'a Setting<T>>,
-    show: impl Fn(&'a T) -> V,
-) {
-    lines.extend(settings.into_iter().map(|setting| {
-        (
-            format!("{key} = {}", show(&setting.value)),
-            setting.origin.to_string(),
-        )
-    }));
+#[derive(Default)]
+struct Listing {
+    text: String,
 }
 
-fn quoted(value: impl Display) -> String {
-    text::hcl_string(&value.to_string())
+impl Listing {
+    fn add_line(&mut self, line: &str, origin: impl Display) {
+        let line = text::escape_controls(line);
+        let origin = origin.to_string();
+        self.text += &format!("{line:52} # {}\n", text::escape_controls(&origin));
+    }
+
+    /// For values that show as HCL by themselves, such as lists.
+    fn add<'a, T: Display + 'a>(
+        &mut self,
+        key: &str,
+        settings: impl IntoIterator<Item = &'a Setting<T>>,
+    ) {
+        for setting in settings {
+            self.add_line(&format!("{key} = {}", setting.value), &setting.origin);
+        }
+    }
+
+    fn add_quoted<'a, T: Display + 'a>(
+        &mut self,
+        key: &str,
+        settings: impl IntoIterator<Item = &'a Setting<T>>,
+    ) {
+        for setting in settings {
+            let value = text::hcl_string(&setting.value.to_string());
+            self.add_line(&format!("{key} = {value}"), &setting.origin);
+        }
+    }
+
+    fn add_word(&mut self, key: &str, setting: &Setting<impl Word>) {
+        let word = text::hcl_string(setting.value.word());
+        self.add_line(&format!("{key} = {word}"), &setting.origin);
+    }
+
+    fn add_waiver(&mut self, waiver: &Waiver) {
+        let mut line = format!("waiver {}", text::hcl_string(waiver.rule));
+        if let Some(paths) = &waiver.paths {
+            line += &format!(" in {paths}");
+        }
+        for pattern in waiver.providers.iter().flatten() {
+            line += &format!(" for {}", pattern.written);
+        }
+        if waiver.has_expired() {
+            line += &format!(" expired after {}", waiver.until);
+        } else {
+            line += &format!(" until {}", waiver.until);
+        }
+        line += &format!(": {}", text::hcl_string(&waiver.reason));
+        self.add_line(&line, &waiver.location);
+    }
 }
 
 impl Policy {
-    fn add_provider(&self, lines: &mut Lines, pattern: &str) {
-        let block = |layer: &'_ Layer| {
-            layer
-                .providers
-                .iter()
-                .position(|block| block.pattern.written == pattern)
-        };
-        let key = |name| format!("provider {} {name}", quoted(pattern));
-        fn of<T>(
-            layer: &Layer,
-            index: Option<usize>,
-            pick: fn(&ProviderPolicy) -> &Option<Setting<T>>,
-        ) -> Option<&Setting<T>> {
-            pick(&layer.providers[index?]).as_ref()
+    pub fn listing(&self) -> String {
+        let mut listing = Listing::default();
+        listing.add_word("mode", self.mode());
+        listing.add_word("pin_style", self.pin_style());
+        for layer in &self.layers {
+            listing.add("roots", &layer.roots);
         }
-        add(
-            lines,
-            &key("pin"),
-            self.binding(|layer| of(layer, block(layer), |block| &block.pin)),
-            quoted,
-        );
-        add(
-            lines,
-            &key("allow"),
-            self.binding(|layer| of(layer, block(layer), |block| &block.allow)),
-            quoted,
-        );
-        add(
-            lines,
-            &key("deny"),
-            self.binding(|layer| of(layer, block(layer), |block| &block.deny))
-                .into_iter()
-                .max_by_key(|deny| deny.value),
-            |deny| deny,
-        );
-        add(
-            lines,
-            &key("reason"),
-            self.binding(|layer| of(layer, block(layer), |block| &block.reason))
-                .pop(),
-            quoted,
-        );
+        for layer in self.loosening_layers() {
+            listing.add("reusable", &layer.reusable);
+        }
+        listing.add("allowed_namespaces", self.allowed_namespaces());
+        listing.add("allowed_hosts", self.allowed_hosts());
+        self.list_providers(&mut listing);
+        self.list_levels(&mut listing);
+        for waiver in self.waivers() {
+            listing.add_waiver(waiver);
+        }
+        format!("# layers: {}\n{}", self.layer_names(), listing.text)
     }
 
-    pub fn listing(&self) -> String {
-        let mut lines = Lines::new();
-        add(&mut lines, "mode", [self.mode()], |mode| {
-            quoted(mode.word())
-        });
-        add(&mut lines, "pin_style", [self.pin_style()], |style| {
-            quoted(style.word())
-        });
-        add(
-            &mut lines,
-            "roots",
-            self.layers.iter().filter_map(|layer| layer.roots.as_ref()),
-            |paths| paths,
-        );
-        add(
-            &mut lines,
-            "reusable",
-            self.loosening_layers()
-                .iter()
-                .filter_map(|layer| layer.reusable.as_ref()),
-            |paths| paths,
-        );
-        add(
-            &mut lines,
-            "allowed_namespaces",
-            self.allowed_namespaces(),
-            |names| names,
-        );
-        add(&mut lines, "allowed_hosts", self.allowed_hosts(), |names| {
-            names
-        });
-        let patterns: BTreeSet<&str> = self
+    fn layer_names(&self) -> String {
+        let mut names = Vec::new();
+        for layer in &self.layers {
+            let name = text::escape_controls(&layer.name);
+            if layer.is_final {
+                names.push(format!("{name} (final)"));
+            } else {
+                names.push(name.into_owned());
+            }
+        }
+        names.join(", ")
+    }
+
+    fn list_levels(&self, listing: &mut Listing) {
+        let rules: BTreeSet<&str> = self
+            .layers
+            .iter()
+            .flat_map(|layer| layer.levels.keys().copied())
+            .collect();
+        for rule in rules {
+            let key = format!("rule {} level", text::hcl_string(rule));
+            listing.add_word(&key, self.level(rule));
+        }
+    }
+
+    fn list_providers(&self, listing: &mut Listing) {
+        let labels: BTreeSet<&str> = self
             .layers
             .iter()
             .flat_map(|layer| &layer.providers)
             .map(|block| block.pattern.written.as_str())
             .collect();
-        patterns
-            .into_iter()
-            .for_each(|pattern| self.add_provider(&mut lines, pattern));
-        for rule in rules::ALL {
-            add(
-                &mut lines,
-                &format!("rule {} level", quoted(rule.name)),
-                [self.level(rule.name)],
-                |level| quoted(level.word()),
-            );
+        for label in labels {
+            let block = format!("provider {}", text::hcl_string(label));
+            let pins = self.binding_under(label, |block| &block.pin);
+            listing.add_quoted(&format!("{block} pin"), pins);
+            let allowances = self.binding_under(label, |block| &block.allow);
+            listing.add_quoted(&format!("{block} allow"), allowances);
+            let denials = self.binding_under(label, |block| &block.deny);
+            let strictest = denials.into_iter().max_by_key(|deny| deny.value);
+            listing.add(&format!("{block} deny"), strictest);
+            let last_reason = self.binding_under(label, |block| &block.reason).pop();
+            listing.add_quoted(&format!("{block} reason"), last_reason);
         }
-        for waiver in self.waivers() {
-            let paths = waiver
-                .paths
-                .as_ref()
-                .map(|paths| format!(" in {paths}"))
-                .unwrap_or_default();
-            let providers = waiver
-                .providers
-                .iter()
-                .flatten()
-                .map(|pattern| format!(" for {}", pattern.written))
-                .collect::<String>();
-            let end = if waiver.has_expired() {
-                "expired after"
-            } else {
-                "until"
-            };
-            lines.push((
-                format!(
-                    "waiver {}{paths}{providers} {end} {}: {}",
-                    quoted(waiver.rule),
-                    waiver.until,
-                    quoted(&waiver.reason)
-                ),
-                waiver.location.to_string(),
-            ));
-        }
-        let layers = self.layers.iter().map(|layer| {
-            format!(
-                "{}{}",
-                layer.name,
-                if layer.is_final { " (final)" } else { "" }
-            )
-        });
-        let heading = format!(
-            "# layers: {}\n",
-            text::escape_controls(&layers.collect::<Vec<_>>().join(", "))
-        );
-        heading
-            + &lines
-                .iter()
-                .map(|(setting, origin)| {
-                    format!(
-                        "{:52} # {}\n",
-                        text::escape_controls(setting),
-                        text::escape_controls(origin)
-                    )
-                })
-                .collect::<String>()
+    }
+
+    /// The values that bind among the `provider` blocks with exactly this label.
+    fn binding_under<T>(
+        &self,
+        label: &str,
+        setting_in: fn(&ProviderPolicy) -> &Option<Setting<T>>,
+    ) -> Vec<&Setting<T>> {
+        self.binding(|layer| {
+            let mut blocks = layer.providers.iter();
+            let block = blocks.find(|block| block.pattern.written == label)?;
+            setting_in(block).as_ref()
+        })
     }
 }

@@ -8,28 +8,19 @@ use globset::{GlobBuilder, GlobSet};
 use crate::model::{ProviderAddress, Tool};
 use crate::text;
 
-fn glob_set<'a>(patterns: impl IntoIterator<Item = &'a str>) -> Result<GlobSet, String> {
-    let globs = patterns
-        .into_iter()
-        .map(|pattern| GlobBuilder::new(pattern).literal_separator(true).build());
-    globs
-        .collect::<Result<Vec<_>, _>>()
-        .and_then(GlobSet::new)
-        .map_err(|error| error.to_string())
+/// `*` stays within one part of a path or an address.
+pub(super) fn glob_set(patterns: &[impl AsRef<str>]) -> Result<GlobSet, String> {
+    let mut globs = Vec::new();
+    for pattern in patterns {
+        let glob = GlobBuilder::new(pattern.as_ref())
+            .literal_separator(true)
+            .build();
+        globs.push(glob.map_err(|error| error.to_string())?);
+    }
+    GlobSet::new(globs).map_err(|error| error.to_string())
 }
 
-fn write_list(f: &mut fmt::Formatter, patterns: &[String]) -> fmt::Result {
-    write!(
-        f,
-        "[{}]",
-        patterns
-            .iter()
-            .map(|pattern| text::hcl_string(pattern))
-            .collect::<Vec<_>>()
-            .join(", ")
-    )
-}
-
+/// Files and folders, relative to the folder of the policy that names them.
 pub struct Paths {
     written: Vec<String>,
     base: PathBuf,
@@ -40,45 +31,41 @@ pub struct Paths {
 
 impl Paths {
     pub fn new(written: Vec<String>, base: &Path) -> Result<Self, String> {
-        let patterns = written
-            .iter()
-            .map(|pattern| pattern.trim_start_matches("./").trim_matches('/'));
-        // `legacy/**` also means `legacy` itself.
-        let patterns: Vec<&str> = patterns
-            .flat_map(|pattern| [pattern, pattern.trim_end_matches("/**")])
-            .collect();
+        let mut patterns = Vec::new();
+        for pattern in &written {
+            let pattern = pattern.trim_start_matches("./").trim_matches('/');
+            // The policy's own folder is the empty relative path.
+            let pattern = if pattern == "." { "" } else { pattern };
+            patterns.push(pattern);
+            // `legacy/**` also means `legacy` itself.
+            patterns.push(pattern.trim_end_matches("/**"));
+        }
+        let inside = glob_set(&patterns)?;
+        patterns.retain(|pattern| pattern.starts_with("../") || pattern.starts_with("**"));
+        let outside = glob_set(&patterns)?;
         Ok(Self {
-            inside: glob_set(
-                patterns
-                    .iter()
-                    .map(|&pattern| if pattern == "." { "" } else { pattern }),
-            )?,
-            outside: glob_set(
-                patterns
-                    .iter()
-                    .copied()
-                    .filter(|pattern| pattern.starts_with("../") || pattern.starts_with("**")),
-            )?,
-            base: base.into(),
             written,
+            base: base.into(),
+            inside,
+            outside,
         })
     }
 
     pub fn contain(&self, path: &Path) -> bool {
-        pathdiff::diff_paths(path, &self.base).is_some_and(|relative| {
-            if relative.starts_with("..") {
-                &self.outside
-            } else {
-                &self.inside
-            }
-            .is_match(&relative)
-        })
+        let Some(relative) = pathdiff::diff_paths(path, &self.base) else {
+            return false;
+        };
+        if relative.starts_with("..") {
+            self.outside.is_match(&relative)
+        } else {
+            self.inside.is_match(&relative)
+        }
     }
 }
 
 impl fmt::Display for Paths {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write_list(f, &self.written)
+        f.write_str(&text::hcl_list(&self.written))
     }
 }
 
@@ -91,10 +78,8 @@ pub struct Names {
 impl Names {
     pub fn new(written: Vec<String>) -> Result<Self, String> {
         let written: Vec<String> = written.iter().map(|name| name.to_lowercase()).collect();
-        Ok(Self {
-            set: glob_set(written.iter().map(String::as_str))?,
-            written,
-        })
+        let set = glob_set(&written)?;
+        Ok(Self { written, set })
     }
 
     pub fn contain(&self, name: &str) -> bool {
@@ -104,7 +89,23 @@ impl Names {
 
 impl fmt::Display for Names {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write_list(f, &self.written)
+        f.write_str(&text::hcl_list(&self.written))
+    }
+}
+
+/// Orders patterns: any name beats any wildcard, and then the longer pattern wins.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Exactness {
+    has_no_wildcard: bool,
+    literal_length: usize,
+}
+
+impl Exactness {
+    pub fn new(pattern: &str) -> Self {
+        Self {
+            has_no_wildcard: !pattern.contains('*'),
+            literal_length: pattern.replace('*', "").len(),
+        }
     }
 }
 
@@ -116,32 +117,28 @@ pub struct ProviderPattern {
 impl ProviderPattern {
     pub fn new(written: &str) -> Result<Self, String> {
         let written = written.to_lowercase();
-        let example = ProviderAddress::parse(&written.replace('*', "x"), Tool::Terraform);
+        let example = written.replace('*', "x");
+        let is_address = ProviderAddress::parse(&example, Tool::Terraform).is_some();
         let pattern = match written.split('/').count() {
             1 if written == "*" => "**".into(),
-            2 if example.is_some() => format!("*/{written}"),
-            3 if example.is_some() => written.clone(),
+            // A pattern without a host means every host.
+            2 if is_address => format!("*/{written}"),
+            3 if is_address => written.clone(),
             _ => {
                 return Err(format!(
                     "{written:?} is not a provider; write it like \"hashicorp/aws\" or \"examplecorp/*\""
                 ));
             }
         };
-        Ok(Self {
-            set: glob_set([pattern.as_str()])?,
-            written,
-        })
+        let set = glob_set(&[pattern])?;
+        Ok(Self { written, set })
     }
 
-    /// A pattern without a host means every host.
     pub fn matches(&self, address: &ProviderAddress, tool: Tool) -> bool {
         self.set.is_match(address.in_full(tool))
     }
 
-    pub fn exactness(&self) -> (bool, usize) {
-        (
-            !self.written.contains('*'),
-            self.written.replace('*', "").len(),
-        )
+    pub fn exactness(&self) -> Exactness {
+        Exactness::new(&self.written)
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use anyhow::{Result, anyhow};
 
-use super::layer::{Origin, unknown};
+use super::layer::Origin;
 use super::{Layer, Mode, Policy, Setting, Word, read};
 use crate::hcl::{File, ReadError, read_bytes};
 use crate::model::terragrunt_unit;
@@ -15,16 +15,15 @@ use crate::text;
 
 pub const POLICY_FILE: &str = ".tfguard.hcl";
 const MODE_VARIABLE: &str = "TFGUARD_MODE";
-const BUILTIN: [(&str, &str); 2] = [
-    (
-        "builtin:default",
-        include_str!("../../policies/default.hcl"),
-    ),
+const POLICY_VARIABLE: &str = "TFGUARD_POLICY";
+const DEFAULT_POLICY: &str = "builtin:default";
+const BUILTIN_POLICIES: [(&str, &str); 2] = [
+    (DEFAULT_POLICY, include_str!("../../policies/default.hcl")),
     ("builtin:strict", include_str!("../../policies/strict.hcl")),
 ];
 
-#[derive(Default)]
 pub struct PolicyStore {
+    rule_names: Vec<&'static str>,
     layers: HashMap<PathBuf, Arc<Layer>>,
     by_folder: HashMap<PathBuf, Policy>,
     /// Whether any text that was read has the word `final`, even in a file that is broken.
@@ -32,94 +31,107 @@ pub struct PolicyStore {
 }
 
 impl PolicyStore {
+    /// A policy that names any other rule is refused.
+    pub fn new(rule_names: impl IntoIterator<Item = &'static str>) -> Self {
+        Self {
+            rule_names: rule_names.into_iter().collect(),
+            layers: HashMap::new(),
+            by_folder: HashMap::new(),
+            may_be_final: false,
+        }
+    }
+
     pub fn mode_variable() -> Result<Option<Mode>> {
-        let text = environment::variable(MODE_VARIABLE);
-        text.map(|text| {
-            Mode::parse(&text.to_string_lossy(), MODE_VARIABLE).map_err(|cause| anyhow!(cause))
-        })
-        .transpose()
+        let Some(word) = environment::variable(MODE_VARIABLE) else {
+            return Ok(None);
+        };
+        let mode = Mode::parse(&word.to_string_lossy(), MODE_VARIABLE);
+        Ok(Some(mode.map_err(anyhow::Error::msg)?))
     }
 
     /// `dir` is canonical. A Terragrunt copy is governed as the folder that it was made for.
     pub fn policy_for(&mut self, dir: &Path) -> Result<Policy> {
-        let mut policy = self.files_down_to(terragrunt_unit(dir).unwrap_or(dir))?;
-        if let Some(value) = Self::mode_variable()? {
-            let mode = Some(Setting {
-                value,
+        let governed_dir = terragrunt_unit(dir).unwrap_or(dir);
+        let mut policy = self.files_down_to(governed_dir)?;
+        if let Some(mode) = Self::mode_variable()? {
+            let setting = Setting {
+                value: mode,
                 origin: Origin::Variable(MODE_VARIABLE),
                 reason: None,
-            });
+            };
             policy.layers.push(Arc::new(Layer {
                 name: MODE_VARIABLE.into(),
-                mode,
+                mode: Some(setting),
                 ..Layer::default()
             }));
         }
         Ok(policy)
     }
 
+    /// The default policy alone.
+    pub fn builtin(&mut self) -> Result<Policy> {
+        let mut policy = Policy::default();
+        self.add(Path::new(DEFAULT_POLICY), &mut policy, &[])?;
+        Ok(policy)
+    }
+
+    /// The files from the top of the repository down to `dir`, over the base.
     fn files_down_to(&mut self, dir: &Path) -> Result<Policy> {
         if let Some(policy) = self.by_folder.get(dir) {
             return Ok(policy.clone());
         }
-        let mut policy = match dir.parent().filter(|_| !dir.join(".git").exists()) {
-            Some(parent) => self.files_down_to(parent)?,
-            None => self.base()?,
+        let is_repository_top = dir.join(".git").exists();
+        let mut policy = match dir.parent() {
+            Some(parent) if !is_repository_top => self.files_down_to(parent)?,
+            _ => self.base()?,
         };
+        // A broken link counts as a file, so that it is reported and not passed over.
         let path = dir.join(POLICY_FILE);
         if path.symlink_metadata().is_ok() {
-            self.add(&path, &mut policy, &mut Vec::new())?;
+            self.add(&path, &mut policy, &[])?;
         }
         self.by_folder.insert(dir.into(), policy.clone());
         Ok(policy)
     }
 
-    pub fn builtin(&mut self) -> Result<Policy> {
-        let mut policy = Policy::default();
-        self.add(BUILTIN[0].0.as_ref(), &mut policy, &mut Vec::new())?;
-        Ok(policy)
-    }
-
+    /// The default policy, and over it the organisation's.
     fn base(&mut self) -> Result<Policy> {
         let mut policy = self.builtin()?;
-        if let Some(name) = environment::variable("TFGUARD_POLICY") {
-            let added = locate(&name.to_string_lossy(), Path::new(""))
-                .map_err(|cause| anyhow!("TFGUARD_POLICY: {cause}"));
+        let Some(name) = environment::variable(POLICY_VARIABLE) else {
+            return Ok(policy);
+        };
+        let added = match locate(&name.to_string_lossy(), Path::new("")) {
+            Ok(path) => self.add(&path, &mut policy, &[]),
+            Err(cause) => Err(anyhow!("{POLICY_VARIABLE}: {cause}")),
+        };
+        if let Err(error) = added {
             // What the organisation's policy would have said is unknown.
-            added
-                .and_then(|path| self.add(&path, &mut policy, &mut Vec::new()))
-                .inspect_err(|_| self.may_be_final = true)?;
+            self.may_be_final = true;
+            return Err(error);
         }
         Ok(policy)
     }
 
     /// Adds what a file extends, then the file. One that is in force already keeps its place.
-    fn add(&mut self, path: &Path, policy: &mut Policy, chain: &mut Vec<PathBuf>) -> Result<()> {
+    fn add(&mut self, path: &Path, policy: &mut Policy, extended_by: &[&Path]) -> Result<()> {
         let layer = self.layer(path)?;
-        if policy
-            .layers
-            .iter()
-            .any(|earlier| Arc::ptr_eq(earlier, &layer))
-        {
+        if policy.layers.iter().any(|other| Arc::ptr_eq(other, &layer)) {
             return Ok(());
         }
-        chain.push(path.into());
-        for (name, location) in &layer.extends {
-            let base = locate(name, path.parent().unwrap_or(path))
-                .map_err(|cause| location.error(format!("extends: {cause}")))?;
-            if chain.contains(&base) {
-                let cycle: Vec<String> = chain
-                    .iter()
-                    .chain([&base])
-                    .map(|path| text::path(path))
-                    .collect();
-                return Err(location
-                    .error(format!("extends makes a cycle: {}", cycle.join(" -> ")))
-                    .into());
+        let dir = path.parent().unwrap_or(path);
+        let mut chain = extended_by.to_vec();
+        chain.push(path);
+        for extended in &layer.extends {
+            let base = locate(&extended.name, dir)
+                .map_err(|cause| extended.location.error(format!("extends: {cause}")))?;
+            if chain.contains(&base.as_path()) {
+                let mut cycle: Vec<String> = chain.into_iter().map(text::path).collect();
+                cycle.push(text::path(&base));
+                let cause = format!("extends makes a cycle: {}", cycle.join(" -> "));
+                return Err(extended.location.error(cause).into());
             }
-            self.add(&base, policy, chain)?;
+            self.add(&base, policy, &chain)?;
         }
-        chain.pop();
         policy.layers.push(layer);
         Ok(())
     }
@@ -128,35 +140,43 @@ impl PolicyStore {
         if let Some(layer) = self.layers.get(path) {
             return Ok(layer.clone());
         }
-        let source = match BUILTIN.iter().find(|(name, _)| path == Path::new(name)) {
-            Some((_, source)) => (*source).to_owned(),
-            None => {
-                let bytes = read_bytes(path).map_err(|error| ReadError::whole_file(path, error))?;
-                // HCL ends no line at a lone CR, so one comment would hide the whole policy.
-                encoding_rs::UTF_8
-                    .decode(&bytes)
-                    .0
-                    .replace("\r\n", "\n")
-                    .replace('\r', "\n")
-            }
-        };
+        let source = read_source(path)?;
         self.may_be_final |= source
             .lines()
             .any(|line| line.trim_start().starts_with("final"));
-        let layer = Arc::new(read::layer(&File::parse(path, source.into())?)?);
+        let file = File::parse(path, source.into())?;
+        let layer = Arc::new(read::layer(&file, &self.rule_names)?);
+        tracing::debug!(
+            policy = layer.name,
+            is_final = layer.is_final,
+            "read a policy"
+        );
         self.layers.insert(path.into(), layer.clone());
         Ok(layer)
     }
 }
 
-fn locate(name: &str, base: &Path) -> Result<PathBuf, String> {
-    let builtin = BUILTIN.map(|(name, _)| name);
-    match name.starts_with("builtin:") {
-        true if builtin.contains(&name) => Ok(name.into()),
-        true => Err(unknown("policy", name, builtin)),
-        false => base
-            .join(name)
-            .canonicalize()
-            .map_err(|error| format!("cannot read {name}: {error}")),
+fn read_source(path: &Path) -> Result<String, ReadError> {
+    for (name, source) in BUILTIN_POLICIES {
+        if path == Path::new(name) {
+            return Ok(source.into());
+        }
     }
+    let bytes = read_bytes(path).map_err(|error| ReadError::whole_file(path, error))?;
+    let (source, _, _) = encoding_rs::UTF_8.decode(&bytes);
+    // HCL ends no line at a lone CR, so one comment would hide the whole policy.
+    Ok(source.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// The file that `name` means in `dir`. A built-in policy's name stands for its path.
+fn locate(name: &str, dir: &Path) -> Result<PathBuf, String> {
+    if !name.starts_with("builtin:") {
+        let path = dir.join(name).canonicalize();
+        return path.map_err(|error| format!("cannot read {name}: {error}"));
+    }
+    let builtin_names = BUILTIN_POLICIES.map(|(name, _)| name);
+    if !builtin_names.contains(&name) {
+        return Err(text::unknown("policy", name, builtin_names));
+    }
+    Ok(name.into())
 }
