@@ -2,15 +2,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::ExitStatus;
 use super::repository::Repository;
-use crate::edit::is_lost_race;
+use super::{ExitStatus, write};
+
 use crate::model::Loader;
 use crate::report::{Format, console};
 use crate::terraform::Binary;
-
-/// Somebody else may write a file between tfguard's reading and writing it.
-const ATTEMPTS: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -33,24 +30,24 @@ pub struct Options {
 
 pub fn run(options: Options) -> Result<ExitStatus> {
     let mut repository = Repository::discover(&options.paths)?;
+    if !options.diff {
+        write::recover_from_kills(repository.sites.iter().map(|site| site.dir.as_path()))?;
+    }
     if options.resolve {
         repository.resolve(&Binary::find(None)?)?;
     }
     if options.diff {
         let (pending, _) = repository.fix(options.with_unsafe)?;
-        super::print(&pending.diff())?;
+        super::print_patch(&pending.diff())?;
         return Ok(ExitStatus::failure_if(
             repository.facts(&Loader::default()).report().has_errors(),
         ));
     }
-    let mut attempts = 1..ATTEMPTS;
-    let report = loop {
+    let report = write::retrying(|| {
         let (pending, report) = repository.fix(options.with_unsafe)?;
-        match pending.write_locking() {
-            Err(error) if is_lost_race(&error) && attempts.next().is_some() => {}
-            written => break written.map(|()| report)?,
-        }
-    };
+        write::commit(&pending)?;
+        Ok(report)
+    })?;
     report.edits.iter().for_each(console::edited);
     super::print(&report.render(options.format))?;
     Ok(ExitStatus::failure_if(report.has_errors()))

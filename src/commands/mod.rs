@@ -10,6 +10,7 @@ mod repository;
 pub mod rules;
 pub mod shim;
 pub mod upgrade;
+mod write;
 
 use std::ffi::OsString;
 use std::io::{ErrorKind, Write};
@@ -39,9 +40,18 @@ impl ExitStatus {
     }
 }
 
-/// Writes to stdout. A reader that has seen enough, as `head` does, is no failure.
 pub fn print(text: &str) -> Result<()> {
-    match anstream::stdout().write_all(text.as_bytes()) {
+    finish_printing(anstream::stdout().write_all(text.as_bytes()))
+}
+
+/// A patch must keep every byte, also those that look like a colour.
+fn print_patch(patch: &[u8]) -> Result<()> {
+    finish_printing(std::io::stdout().write_all(patch))
+}
+
+/// A reader that has seen enough, as `head` does, is no failure.
+fn finish_printing(written: std::io::Result<()>) -> Result<()> {
+    match written {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         written => written.context("cannot write the output"),
     }

@@ -80,7 +80,7 @@ pub(super) fn keep_alignment(before: &[u8], mut after: Vec<u8>) -> Vec<u8> {
             let gaps = corrections(&after, column)
                 .into_iter()
                 .map(|(gap, width)| (gap, " ".repeat(width)));
-            after = super::pending::splice(&after, gaps);
+            after = super::splice::splice(&after, gaps);
         }
     }
     after

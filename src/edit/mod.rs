@@ -1,16 +1,24 @@
-//! Changes to users' files: byte splices that are checked, then written atomically.
+//! Changes to users' files: byte splices that are checked, then written in one transaction.
 
 mod align;
+mod journal;
 pub mod layout;
+mod patch;
 mod pending;
-mod write;
+mod refusal;
+mod splice;
+mod staging;
+mod transaction;
+
+use std::path::Path;
 
 pub use pending::{Change, PendingEdits};
-pub use write::{FolderLock, is_lost_race, refusal, replace_file};
+pub use refusal::Refusal;
+pub use transaction::{ChangedMeanwhile, Notice, Notify, Purpose, Transaction, recover_from_kills};
 
 use crate::hcl::{Item, Location, Span};
 
-/// Replaces the bytes at a place. Line ends in `text` become the file's own.
+/// Replaces the bytes at a location. Line ends in `text` become the file's own.
 #[derive(Clone, Debug)]
 pub struct Edit {
     pub location: Location,
@@ -26,22 +34,25 @@ impl Edit {
     }
 
     pub fn insert_before(location: &Location, text: impl Into<String>) -> Self {
-        Self::replace(
-            location.file.location(Span::empty(location.span.start())),
-            text,
-        )
+        let start = Span::empty(location.span.start());
+        Self::replace(location.file.location(start), text)
     }
 
     pub fn insert_after(location: &Location, text: impl Into<String>) -> Self {
-        Self::replace(
-            location.file.location(Span::empty(location.span.end())),
-            text,
-        )
+        let end = Span::empty(location.span.end());
+        Self::replace(location.file.location(end), text)
     }
 
     /// Takes an item out of a file in native syntax. A comment beside it stays.
     pub fn remove(item: Item) -> Option<Self> {
-        (!item.file.is_json).then(|| layout::remove(&item.whole()))
+        if item.file.is_json {
+            return None;
+        }
+        Some(layout::remove(&item.whole()))
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.location.file.path
     }
 }
 
@@ -56,6 +67,10 @@ pub struct Fix {
     /// An unsafe fix can change a plan.
     pub is_safe: bool,
 }
+
+/// Tells whether two fixes do the same to the same files.
+#[derive(PartialEq, Eq, Hash)]
+pub struct FixIdentity(Vec<(std::path::PathBuf, Span, String)>);
 
 impl Fix {
     pub fn safe(summary: impl Into<String>, edits: Vec<Edit>) -> Self {
@@ -85,10 +100,15 @@ impl Fix {
         &self.edits[0].location
     }
 
+    pub fn identity(&self) -> FixIdentity {
+        let parts = |edit: &Edit| (edit.path().into(), edit.location.span, edit.text.clone());
+        FixIdentity(self.edits.iter().map(parts).collect())
+    }
+
     /// Why one of its files must not be written.
-    pub fn refusal(&self) -> Option<String> {
+    pub fn refusal(&self) -> Option<Refusal> {
         self.edits
             .iter()
-            .find_map(|edit| refusal(&edit.location.file))
+            .find_map(|edit| refusal::refusal(&edit.location.file))
     }
 }

@@ -17,6 +17,14 @@ impl<K, V> Default for Memo<K, V> {
     }
 }
 
+impl<K: Clone, V> Clone for Memo<K, V> {
+    fn clone(&self) -> Self {
+        Self(Mutex::new(
+            self.0.lock().expect("no thread panicked").clone(),
+        ))
+    }
+}
+
 impl<K: Eq + Hash, V: Clone> Memo<K, V> {
     fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
         let cell = self
@@ -30,7 +38,7 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Loader {
     unwritten: BTreeMap<PathBuf, Arc<File>>,
     folders: Memo<PathBuf, Result<Arc<Folder>, ReadError>>,

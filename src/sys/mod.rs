@@ -1,6 +1,8 @@
 //! What differs by platform: processes, signals, terminals, locks and file modes.
 
 pub mod environment;
+pub mod files;
+pub mod git;
 mod process;
 mod relay;
 mod signals;

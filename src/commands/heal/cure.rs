@@ -47,7 +47,11 @@ impl Healer<'_> {
         };
         (is_read_only && !fixes.is_empty())
             .then(|| "the lock file is read-only in this run".into())
-            .or_else(|| fixes.iter().find_map(|fix| fix.refusal()))
+            .or_else(|| {
+                fixes
+                    .iter()
+                    .find_map(|fix| Some(fix.refusal()?.to_string()))
+            })
             .or_else(|| denial().map(|finding| finding.message))
     }
 
@@ -66,7 +70,7 @@ impl Healer<'_> {
             actions
         };
         let needs_init = actions.iter().any(|action| matches!(action, Action::Init));
-        console::show(&pending.diff());
+        console::show(&String::from_utf8_lossy(&pending.diff()));
         let state_commands = actions.iter().filter_map(state::arguments);
         let steps = state_commands.map(|words| {
             self.commands()
@@ -78,7 +82,7 @@ impl Healer<'_> {
         if !self.consents("Apply this?")? {
             return Ok(false);
         }
-        self.journal.write(&pending)?;
+        self.transaction.write(&pending)?;
         self.report.edits.extend(
             fixes
                 .iter()

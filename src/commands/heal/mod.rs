@@ -2,7 +2,7 @@
 
 mod command;
 mod cure;
-mod journal;
+
 mod limits;
 mod search;
 mod state;
@@ -13,10 +13,10 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
 pub use command::{Options, run};
-use journal::Journal;
 
 use crate::analysis::diagnose::{self, Action, Commands, Diagnosis, FailureContext};
-use crate::edit::{FolderLock, PendingEdits};
+use crate::commands::write;
+use crate::edit::{PendingEdits, Purpose, Transaction};
 use crate::model::{Diagnostic, Invocation, Project};
 use crate::policy::{Policy, PolicyStore};
 use crate::report::{Report, console};
@@ -38,7 +38,7 @@ struct Healer<'a> {
     dir: PathBuf,
     policy: Policy,
     original: Project,
-    journal: Journal,
+    transaction: Transaction,
     applied: HashSet<Vec<String>>,
     trials: usize,
     report: Report,
@@ -75,10 +75,8 @@ fn heal(binary: &Binary, goals: &[Invocation], has_consent: bool) -> Result<bool
     );
     let dir = first.dir().context("cannot open the folder")?;
     let policy = PolicyStore::default().policy_for(&dir)?;
-    let _only_writer = FolderLock::take(&dir)?;
-    // Catch Ctrl-C, SIGTERM and SIGHUP, so that an interrupted run can undo its edits.
-    install_handlers()?;
-    let journal = Journal::open(&dir, &Project::read(&dir, binary.tool).data_dir)?;
+    // From here on, a signal ends in a rollback.
+    let transaction = write::begin(&dir, Purpose::Heal)?;
     let original = Project::read(&dir, binary.tool);
     ensure!(
         original.module().folder.holds_a_module(binary.tool),
@@ -96,21 +94,34 @@ fn heal(binary: &Binary, goals: &[Invocation], has_consent: bool) -> Result<bool
         dir,
         policy,
         original,
-        journal,
+        transaction,
         applied,
         trials,
         report,
     };
     let result = healer.rounds();
-    if !matches!(result, Ok(true)) {
+    if matches!(result, Ok(true)) {
+        healer.transaction.commit();
+    } else {
         healer.report.edits.clear();
-        if healer.journal.roll_back()? {
-            console::print_status("the command does not pass, so the files are back as they were");
-        }
+        roll_back(healer.transaction)?;
     }
-    healer.journal.close()?;
     healer.report.save_if_asked();
     result
+}
+
+fn roll_back(transaction: Transaction) -> Result<()> {
+    let undone = transaction.roll_back()?;
+    for path in &undone.left {
+        console::print_status(&format!(
+            "left {} as it is, as something else changed it",
+            text::path(path)
+        ));
+    }
+    if !undone.restored.is_empty() {
+        console::print_status("the command does not pass, so the files are back as they were");
+    }
+    Ok(())
 }
 
 impl<'a> Healer<'a> {
@@ -138,7 +149,7 @@ impl<'a> Healer<'a> {
         )) {
             return Ok(self.give_up(vec![diagnosis]));
         }
-        self.journal.observe(&self.original.lock_path())?;
+        self.transaction.track(&self.original.lock_path())?;
         for _ in 0..MAX_ROUNDS {
             let Some(errors) = self.run()? else {
                 return self.finish();
@@ -187,7 +198,7 @@ impl<'a> Healer<'a> {
                     is_json: goal.is_on("json"),
                 },
             );
-            self.journal.observe(&self.original.lock_path())?;
+            self.transaction.track(&self.original.lock_path())?;
             let outcome = outcome?;
             ensure!(interruption().is_none(), "interrupted");
             let has_changes = outcome.status.code() == Some(2) && goal.is_on("detailed-exitcode");
@@ -202,7 +213,7 @@ impl<'a> Healer<'a> {
             if !restored.is_empty() && self.applied.insert(vec!["restored lock entries".into()]) {
                 let mut pending = PendingEdits::default();
                 pending.apply(&restored)?;
-                self.journal.write(&pending)?;
+                self.transaction.write(&pending)?;
                 return self.run();
             }
             ensure!(

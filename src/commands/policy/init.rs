@@ -7,7 +7,9 @@ use anyhow::{Context, Result, ensure};
 
 use crate::analysis::pin::around;
 use crate::commands::repository::Repository;
-use crate::edit::replace_file;
+use crate::commands::write;
+use crate::edit::PendingEdits;
+use crate::hcl::File;
 use crate::model::{Loader, ProviderAddress};
 use crate::policy::{POLICY_FILE, PinStyle};
 use crate::report::console;
@@ -23,8 +25,12 @@ pub fn write_draft(dir: &Path) -> Result<()> {
         !path.exists(),
         "{name} exists already; --print shows a new draft"
     );
-    replace_file(&path, None, draft(dir)?.as_bytes())
-        .with_context(|| format!("cannot write {name}"))?;
+    let mut pending = PendingEdits::default();
+    pending.replace_file(
+        &File::unparsed(&path, Vec::new()),
+        File::parse(&path, draft(dir)?.into())?,
+    );
+    write::commit(&pending)?;
     console::print_status(&format!(
         "wrote {name}; `tfguard check` shows what it asks of each module"
     ));

@@ -39,16 +39,14 @@ impl Repository {
                 .iter()
                 .filter_map(|finding| Some((finding, finding.fix.as_ref().filter(is_wanted)?)));
             // A fix that comes back unchanged has no effect, and would never end.
-            let is_new = |(_, fix): &(&Finding, &Fix)| {
-                !done.contains(&(fix.summary.clone(), fix.location().span))
-            };
+            let is_new = |(_, fix): &(&Finding, &Fix)| !done.contains(&fix.identity());
             let (mut fixes, refused): (Vec<_>, Vec<_>) = wanted
                 .filter(is_new)
                 .partition(|(_, fix)| fix.refusal().is_none());
             if fixes.is_empty() {
                 let reasons: BTreeSet<String> = refused
                     .iter()
-                    .filter_map(|(_, fix)| fix.refusal())
+                    .filter_map(|(_, fix)| Some(fix.refusal()?.to_string()))
                     .collect();
                 report
                     .notes
@@ -62,7 +60,7 @@ impl Repository {
                 .zip(applied)
                 .filter(|(_, is_applied)| *is_applied)
             {
-                done.insert((fix.summary.clone(), fix.location().span));
+                done.insert(fix.identity());
                 edits.push(Edited::new(fix, finding.provider.as_ref()));
             }
         }

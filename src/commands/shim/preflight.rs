@@ -9,7 +9,8 @@ use crate::analysis::rules::{
     self, Context, Finding, incompatible_major, lock_mismatch, missing_lock_file,
     outside_allowed_versions, unpinned_provider, unreadable_file,
 };
-use crate::edit::{Change, Fix, FolderLock, PendingEdits};
+use crate::commands::write;
+use crate::edit::{Fix, PendingEdits};
 use crate::model::{Diagnostic, Invocation, Loader, Project, ProviderAddress, Tool};
 use crate::policy::{Level, Mode, Policy, Word};
 use crate::report::{Edited, console};
@@ -119,7 +120,6 @@ impl<'a> Preflight<'a> {
     }
 
     fn write_pins(&mut self) -> Result<Vec<Finding>> {
-        let _only_writer = FolderLock::take(self.dir)?;
         let (mut pending, mut edits) = (PendingEdits::default(), Vec::<Edited>::new());
         let findings = loop {
             let (project, findings) = self.judge(&pending.loader);
@@ -133,7 +133,7 @@ impl<'a> Preflight<'a> {
             pending.apply([fix])?;
             edits.push(Edited::new(fix, finding.provider.as_ref()));
         };
-        pending.write()?;
+        write::commit(&pending)?;
         edits.iter().for_each(console::edited);
         if !edits.is_empty()
             && ["CI", "TF_IN_AUTOMATION"]
@@ -159,7 +159,7 @@ impl<'a> Preflight<'a> {
         let written = self
             .next_pin(&project, &findings)
             .is_some()
-            .then(|| self.write_pins());
+            .then(|| write::retrying(|| self.write_pins()));
         let written = written.and_then(|written| {
             written
                 .inspect_err(|error| console::print_status(&format!("wrote no pin: {error:#}")))
@@ -184,7 +184,7 @@ impl<'a> Preflight<'a> {
                 && self.policy.provider(address, self.tool).allowed().is_open()
         };
         self.withdrawn = unmet.filter(is_by_catalog).collect();
-        if self.withdrawn.is_empty() || self.written.changes().try_for_each(Change::undo).is_err() {
+        if self.withdrawn.is_empty() || write::take_back(&self.written).is_err() {
             return false;
         }
         console::print_status(&format!(

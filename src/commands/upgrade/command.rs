@@ -6,7 +6,7 @@ use super::{Obstacles, Verdict, plan};
 use crate::analysis::diagnose::Commands;
 use crate::analysis::pin::RootProvider;
 use crate::commands::repository::{ModuleDir, Repository};
-use crate::commands::{ExitStatus, print};
+use crate::commands::{ExitStatus, print, print_patch, write};
 use crate::model::{Invocation, Loader, ProviderAddress, Role};
 use crate::report::console;
 use crate::sys::interruption;
@@ -83,9 +83,9 @@ impl Options {
                 has_lost_hashes,
             } => {
                 if self.diff {
-                    print(&pending.diff())
+                    print_patch(&pending.diff())
                 } else {
-                    pending.write_locking()
+                    write::commit(&pending)
                 }?;
                 if has_lost_hashes && !self.diff {
                     let invocation = Invocation::parse(vec![format!("-chdir={root}").into()]);

@@ -124,7 +124,7 @@ fn plan(runner: &mut TrialRunner, provider: &RootProvider, major: Option<u64>) -
         }));
     }
     if let Some(refusal) = fixes.iter().find_map(Fix::refusal) {
-        return Ok(Verdict::Blocked(Obstacles::other(refusal)));
+        return Ok(Verdict::Blocked(Obstacles::other(refusal.to_string())));
     }
     let mut pending = PendingEdits::default();
     pending.apply(&fixes)?;

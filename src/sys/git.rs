@@ -1,0 +1,30 @@
+//! Questions for the user's git, about the repository on disk.
+
+use std::ffi::OsStr;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+/// What git prints, or `None` if it is missing or fails. It takes no lock, and paths are no patterns.
+pub fn output<S: AsRef<OsStr>>(dir: &Path, arguments: &[S]) -> Option<Vec<u8>> {
+    let output = Command::new("git")
+        .args(["--no-optional-locks", "--literal-pathspecs"])
+        .args(arguments)
+        .current_dir(dir)
+        .stdin(Stdio::null())
+        .output()
+        .ok()?;
+    output.status.success().then_some(output.stdout)
+}
+
+fn ask_about_file(path: &Path, arguments: &[&str]) -> Option<Vec<u8>> {
+    let mut all: Vec<&OsStr> = arguments.iter().map(OsStr::new).collect();
+    all.extend([OsStr::new("--"), path.file_name()?]);
+    output(path.parent()?, &all)
+}
+
+/// Whether a file is committed or staged just as it is on disk. `None` if git cannot tell.
+pub fn is_recorded_as_it_is(path: &Path) -> Option<bool> {
+    let status = ask_about_file(path, &["status", "--porcelain", "--ignored"])?;
+    // The second column compares the file on disk with the index.
+    Some(matches!(status.get(1), None | Some(b' ')))
+}
