@@ -18,10 +18,15 @@ pub fn show(text: &str) {
 }
 
 fn paragraph<'a>(headline: &str, details: impl IntoIterator<Item = &'a String>) -> String {
-    let details = details
-        .into_iter()
-        .map(|detail| format!("  {}\n", text::escape_controls(detail)));
-    format!("tfguard: {}\n", text::escape_controls(headline)) + &details.collect::<String>()
+    let mut paragraph = format!("tfguard: {}\n", text::escape_controls(headline));
+    for detail in details {
+        paragraph += &indented(detail);
+    }
+    paragraph
+}
+
+fn indented(line: &str) -> String {
+    format!("  {}\n", text::escape_controls(line))
 }
 
 pub fn print_status(message: &str) {
@@ -53,37 +58,37 @@ fn and_more(total: usize, shown: usize) {
 }
 
 pub fn warnings(findings: &[Finding]) {
-    findings
-        .iter()
-        .take(SHOWN_WARNINGS)
-        .for_each(|finding| print_status(&headline(finding)));
+    for finding in findings.iter().take(SHOWN_WARNINGS) {
+        print_status(&headline(finding));
+    }
     and_more(findings.len(), SHOWN_WARNINGS);
 }
 
 pub fn errors(findings: &[&Finding]) {
     for finding in findings.iter().take(SHOWN_ERRORS) {
-        show(&paragraph(
-            &headline(finding),
-            finding.notes.iter().chain(&finding.help),
-        ));
+        let details = finding.notes.iter().chain(&finding.help);
+        show(&paragraph(&headline(finding), details));
     }
     and_more(findings.len(), SHOWN_ERRORS);
 }
 
+fn label(step: &Step) -> &'static str {
+    if step.is_command { "run:" } else { "do:" }
+}
+
 /// A note has a line of its own, so that the command above it can be pasted whole.
-fn step_lines(step: &Step, starts_alternative: bool) -> impl Iterator<Item = String> {
-    let label = match (starts_alternative, step.is_command) {
-        (true, _) => "or:",
-        (_, true) => "run:",
-        (_, false) => "do:",
-    };
-    [format!("{label:4} {}", step.text)]
-        .into_iter()
-        .chain(step.note.iter().map(|note| format!("     ({note})")))
+fn step_lines(label: &str, step: &Step) -> Vec<String> {
+    let mut lines = vec![format!("{label:4} {}", step.text)];
+    if let Some(note) = &step.note {
+        lines.push(format!("     ({note})"));
+    }
+    lines
 }
 
 pub fn command(step: &Step) {
-    step_lines(step, false).for_each(|line| show(&format!("  {}\n", text::escape_controls(&line))));
+    for line in step_lines(label(step), step) {
+        show(&indented(&line));
+    }
 }
 
 pub fn lost_hashes(provider: &ProviderAddress, relock: Step) {
@@ -94,21 +99,21 @@ pub fn lost_hashes(provider: &ProviderAddress, relock: Step) {
 }
 
 pub fn advice(diagnosis: &Diagnosis) -> String {
-    let steps = diagnosis
-        .steps
-        .iter()
-        .flat_map(|step| step_lines(step, false));
-    let others = diagnosis
-        .alternatives
-        .iter()
-        .flat_map(|way| way.iter().enumerate())
-        .flat_map(|(index, step)| step_lines(step, index == 0));
-    let lines: Vec<String> = steps.chain(others).collect();
-    paragraph(&diagnosis.cause, diagnosis.notes.iter().chain(&lines))
+    let mut lines = diagnosis.notes.clone();
+    for step in &diagnosis.steps {
+        lines.extend(step_lines(label(step), step));
+    }
+    for alternative in &diagnosis.alternatives {
+        for (index, step) in alternative.iter().enumerate() {
+            let label = if index == 0 { "or:" } else { label(step) };
+            lines.extend(step_lines(label, step));
+        }
+    }
+    paragraph(&diagnosis.cause, &lines)
 }
 
 pub fn advise(diagnoses: &[Diagnosis]) {
-    diagnoses
-        .iter()
-        .for_each(|diagnosis| show(&format!("\n{}", advice(diagnosis))));
+    for diagnosis in diagnoses {
+        show(&format!("\n{}", advice(diagnosis)));
+    }
 }

@@ -5,36 +5,38 @@ use crate::analysis::rules::Finding;
 use crate::policy::Word;
 use crate::text;
 
-fn data(text: &str) -> String {
+fn escape_data(text: &str) -> String {
     text.replace('%', "%25")
         .replace('\r', "%0D")
         .replace('\n', "%0A")
 }
 
-fn annotation(finding: &Finding) -> String {
-    let file = text::escape_controls(&data(&repository_path(&finding.path)))
+fn escape_property(text: &str) -> String {
+    text::escape_controls(&escape_data(text))
         .replace(':', "%3A")
-        .replace(',', "%2C");
+        .replace(',', "%2C")
+}
+
+fn annotation(finding: &Finding) -> String {
     format!(
-        "::{} file={file},line={},title={}::{}\n",
+        "::{} file={},line={},title={}::{}\n",
         finding.level.word(),
+        escape_property(&repository_path(&finding.path)),
         finding.line,
         finding.rule,
-        data(&full_message(finding))
+        escape_data(&full_message(finding))
     )
 }
 
+fn notice(note: &str) -> String {
+    let note = escape_data(&text::escape_controls(note));
+    format!("::notice title=tfguard::{note}\n")
+}
+
 pub(super) fn render(report: &Report) -> String {
-    let notes = report.notes.iter().map(|note| {
-        format!(
-            "::notice title=tfguard::{}\n",
-            data(&text::escape_controls(note))
-        )
-    });
-    report
-        .findings
-        .iter()
-        .map(annotation)
-        .chain(notes)
-        .collect()
+    let mut commands: String = report.findings.iter().map(annotation).collect();
+    for note in &report.notes {
+        commands += &notice(note);
+    }
+    commands
 }

@@ -5,16 +5,20 @@ use serde_json::{Value, json};
 use super::{Edited, Report};
 use crate::analysis::diagnose::{Diagnosis, Step};
 use crate::analysis::rules::Finding;
+use crate::edit::Fix;
 use crate::hcl::Location;
 use crate::policy::Word;
 use crate::text;
 
 fn without_nulls(mut object: Value) -> Value {
+    if let Some(members) = object.as_object_mut() {
+        members.retain(|_, value| !value.is_null());
+    }
     object
-        .as_object_mut()
-        .into_iter()
-        .for_each(|members| members.retain(|_, value| !value.is_null()));
-    object
+}
+
+fn safety(fix: &Fix) -> &'static str {
+    if fix.is_safe { "safe" } else { "unsafe" }
 }
 
 fn finding(finding: &Finding) -> Value {
@@ -27,7 +31,7 @@ fn finding(finding: &Finding) -> Value {
         "provider": finding.provider.as_ref().map(ToString::to_string),
         "notes": finding.notes,
         "help": finding.help,
-        "fix": finding.fix.as_ref().map(|fix| if fix.is_safe { "safe" } else { "unsafe" }),
+        "fix": finding.fix.as_ref().map(safety),
     }))
 }
 
@@ -41,12 +45,12 @@ fn edit(edit: &Edited) -> Value {
     }))
 }
 
+fn step(step: &Step) -> Value {
+    let key = if step.is_command { "run" } else { "do" };
+    without_nulls(json!({ key: step.text, "note": step.note }))
+}
+
 fn steps(steps: &[Step]) -> Value {
-    let step = |step: &Step| {
-        without_nulls(
-            json!({ if step.is_command { "run" } else { "do" }: step.text, "note": step.note }),
-        )
-    };
     steps.iter().map(step).collect()
 }
 

@@ -9,7 +9,7 @@ use crate::text;
 const MAX_ROWS: usize = 500;
 
 /// Markdown lets a backslash disarm any ASCII punctuation.
-fn escaped(text: &str) -> String {
+pub(super) fn escaped(text: &str) -> String {
     text::pattern!(r"[\\`*_\[\]<>|~&#!@$:]")
         .replace_all(&text::escape_controls(text), r"\$0")
         .into()
@@ -32,14 +32,11 @@ pub(super) fn render(report: &Report) -> String {
         page += "\n| Level | Rule | Place | Finding |\n| --- | --- | --- | --- |\n";
         page.extend(report.findings.iter().take(MAX_ROWS).map(row));
     }
-    let cut =
-        (report.findings.len() > MAX_ROWS).then(|| format!("Only the first {MAX_ROWS} are shown."));
-    page.extend(
-        report
-            .notes
-            .iter()
-            .chain(&cut)
-            .map(|note| format!("\n{}\n", escaped(note))),
-    );
+    for note in &report.notes {
+        page += &format!("\n{}\n", escaped(note));
+    }
+    if report.findings.len() > MAX_ROWS {
+        page += &format!("\nOnly the first {MAX_ROWS} are shown.\n");
+    }
     page
 }

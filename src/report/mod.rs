@@ -1,6 +1,7 @@
 //! What a run found and did, in every format that tfguard speaks.
 
 pub mod console;
+mod fingerprint;
 mod github;
 mod gitlab;
 mod json;
@@ -9,6 +10,7 @@ mod sarif;
 mod snippets;
 
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use crate::analysis::diagnose::Diagnosis;
 use crate::analysis::rules::Finding;
@@ -43,12 +45,12 @@ pub struct Edited {
 
 impl Edited {
     pub fn new(fix: &Fix, provider: Option<&ProviderAddress>) -> Self {
-        let (location, summary, why) = (fix.location(), fix.summary.clone(), fix.why.clone());
+        let location = fix.location();
         Self {
             path: location.file.path.clone(),
             line: location.line(),
-            summary,
-            why,
+            summary: fix.summary.clone(),
+            why: fix.why.clone(),
             provider: provider.cloned(),
         }
     }
@@ -77,14 +79,10 @@ impl Report {
     }
 
     fn tally(&self) -> String {
-        let (errors, warnings) = (
-            text::count(self.count(Level::Error), "error"),
-            text::count(self.count(Level::Warning), "warning"),
-        );
-        format!(
-            "{errors} and {warnings} in {}",
-            text::count(self.module_count, "module")
-        )
+        let errors = text::count(self.count(Level::Error), "error");
+        let warnings = text::count(self.count(Level::Warning), "warning");
+        let modules = text::count(self.module_count, "module");
+        format!("{errors} and {warnings} in {modules}")
     }
 
     pub fn render(&self, format: Format) -> String {
@@ -114,24 +112,22 @@ impl Report {
 
 /// The message with its notes and help, for formats that have one field for all.
 fn full_message(finding: &Finding) -> String {
-    let lines = [&finding.message]
-        .into_iter()
-        .chain(&finding.notes)
-        .chain(&finding.help);
-    lines
-        .map(|line| text::escape_controls(line))
-        .collect::<Vec<_>>()
-        .join("\n")
+    let mut message = text::escape_controls(&finding.message).into_owned();
+    for detail in finding.notes.iter().chain(&finding.help) {
+        message.push('\n');
+        message += &text::escape_controls(detail);
+    }
+    message
 }
 
 /// CI systems want paths from the top of the repository, wherever tfguard runs.
 fn repository_path(path: &Path) -> String {
-    static TOP: std::sync::LazyLock<PathBuf> = std::sync::LazyLock::new(|| {
+    static TOP: LazyLock<PathBuf> = LazyLock::new(|| {
         let here = std::env::current_dir().unwrap_or_default();
         repository_top(&here).unwrap_or(&here).into()
     });
-    path.strip_prefix(&*TOP).map_or_else(
-        |_| text::path(path),
-        |relative| relative.to_string_lossy().into(),
-    )
+    match path.strip_prefix(&*TOP) {
+        Ok(relative) => relative.to_string_lossy().into(),
+        Err(_) => text::path(path),
+    }
 }

@@ -1,6 +1,8 @@
 //! Findings as a compiler shows them, each with its source line.
 
-use annotate_snippets::{AnnotationKind, Group, Origin, Renderer, Snippet};
+use std::ops::Range;
+
+use annotate_snippets::{AnnotationKind, Group, Level as Style, Origin, Renderer, Snippet};
 use rayon::prelude::*;
 
 use super::Report;
@@ -13,82 +15,89 @@ use crate::text;
 const MAX_LINE_BYTES: usize = 500;
 const MAX_SHOWN: usize = 10_000;
 
-/// The first line of a place, and the part of it to underline.
-fn excerpt(location: &Location) -> Option<(String, std::ops::Range<usize>)> {
+/// The first line of a location.
+struct Excerpt {
+    source: String,
+    underlined: Range<usize>,
+}
+
+fn excerpt(location: &Location) -> Option<Excerpt> {
     let line = location.file.line_around(location.span.start());
-    let bytes = Some(location.file.slice(line).trim_ascii_end())
-        .filter(|bytes| bytes.len() <= MAX_LINE_BYTES)?;
-    let offset = |offset: usize| {
-        String::from_utf8_lossy(&bytes[..offset.saturating_sub(line.start()).min(bytes.len())])
-            .len()
-    };
+    let bytes = location.file.slice(line).trim_ascii_end();
+    if bytes.len() > MAX_LINE_BYTES {
+        return None;
+    }
     let source = text::without_secrets(&String::from_utf8_lossy(bytes)).into_owned();
-    let marked = source.floor_char_boundary(offset(location.span.start()))
-        ..source.floor_char_boundary(offset(location.span.end()));
-    Some((source, marked))
+    // Bytes that are not UTF-8 grow when they are replaced, which moves what follows them.
+    let offset_in_source = |offset_in_file: usize| {
+        let offset_in_line = offset_in_file.saturating_sub(line.start()).min(bytes.len());
+        let before = String::from_utf8_lossy(&bytes[..offset_in_line]);
+        source.floor_char_boundary(before.len())
+    };
+    let underlined = offset_in_source(location.span.start())..offset_in_source(location.span.end());
+    Some(Excerpt { source, underlined })
 }
 
 fn snippet(finding: &Finding) -> String {
-    use annotate_snippets::Level as Style;
     let style = if finding.level == Level::Error {
         Style::ERROR
     } else {
         Style::WARNING
     };
-    let (path, message) = (
-        text::escape_controls(&text::path(&finding.path)).into_owned(),
-        text::escape_controls(&finding.message),
-    );
-    let group = Group::with_title(style.primary_title(message).id(finding.rule));
-    let group = match finding.location.as_ref().and_then(excerpt) {
-        Some((source, marked)) => group.element(
-            Snippet::source(source)
-                .line_start(finding.line)
-                .path(path)
-                .annotation(AnnotationKind::Primary.span(marked)),
-        ),
-        None => group.element(Origin::path(path).line(finding.line)),
-    };
-    let notes = finding
-        .notes
-        .iter()
-        .map(|note| Style::NOTE.message(text::escape_controls(note)));
-    let help = finding
-        .help
-        .iter()
-        .map(|help| Style::HELP.message(text::escape_controls(help)));
-    Renderer::styled().render(&[group.elements(notes.chain(help))]) + "\n\n"
+    let path = text::escape_controls(&text::path(&finding.path)).into_owned();
+    let message = text::escape_controls(&finding.message);
+    let mut group = Group::with_title(style.primary_title(message).id(finding.rule));
+    if let Some(excerpt) = finding.location.as_ref().and_then(excerpt) {
+        let source = Snippet::source(excerpt.source)
+            .line_start(finding.line)
+            .path(path)
+            .annotation(AnnotationKind::Primary.span(excerpt.underlined));
+        group = group.element(source);
+    } else {
+        group = group.element(Origin::path(path).line(finding.line));
+    }
+    for note in &finding.notes {
+        group = group.element(Style::NOTE.message(text::escape_controls(note)));
+    }
+    if let Some(help) = &finding.help {
+        group = group.element(Style::HELP.message(text::escape_controls(help)));
+    }
+    Renderer::styled().render(&[group]) + "\n\n"
+}
+
+/// The end of the last line, which says what `fix` would do.
+fn fixable(findings: &[Finding]) -> String {
+    let mut safe_count = 0;
+    let mut unsafe_count = 0;
+    for fix in findings.iter().filter_map(|finding| finding.fix.as_ref()) {
+        if fix.is_safe {
+            safe_count += 1;
+        } else {
+            unsafe_count += 1;
+        }
+    }
+    match (safe_count, unsafe_count) {
+        (0, 0) => String::new(),
+        (_, 0) => format!("; `tfguard fix` fixes {safe_count}"),
+        (0, _) => format!("; `tfguard fix --unsafe` fixes {unsafe_count}"),
+        _ => format!("; `tfguard fix` fixes {safe_count}, and {unsafe_count} more with --unsafe"),
+    }
 }
 
 pub(super) fn render(report: &Report) -> String {
-    let mut text: String = report
+    let mut output: String = report
         .findings
         .par_iter()
         .take(MAX_SHOWN)
         .map(snippet)
         .collect();
-    let cut = (report.findings.len() > MAX_SHOWN)
-        .then(|| format!("only the first {MAX_SHOWN} findings are shown; --format json has all"));
-    text.extend(
-        report
-            .notes
-            .iter()
-            .chain(&cut)
-            .map(|note| format!("note: {}\n", text::escape_controls(note))),
-    );
-    let fixes = report
-        .findings
-        .iter()
-        .filter_map(|finding| finding.fix.as_ref());
-    let (safe, all) = (
-        fixes.clone().filter(|fix| fix.is_safe).count(),
-        fixes.count(),
-    );
-    let fixable = match (safe, all - safe) {
-        (0, 0) => String::new(),
-        (safe, 0) => format!("; `tfguard fix` fixes {safe}"),
-        (0, more) => format!("; `tfguard fix --unsafe` fixes {more}"),
-        (safe, more) => format!("; `tfguard fix` fixes {safe}, and {more} more with --unsafe"),
-    };
-    format!("{text}{}{fixable}\n", report.tally())
+    for note in &report.notes {
+        output += &format!("note: {}\n", text::escape_controls(note));
+    }
+    if report.findings.len() > MAX_SHOWN {
+        output += &format!(
+            "note: only the first {MAX_SHOWN} findings are shown; --format json has all\n"
+        );
+    }
+    format!("{output}{}{}\n", report.tally(), fixable(&report.findings))
 }
