@@ -1,3 +1,5 @@
+use std::path::PathBuf;
+
 use anyhow::Result;
 
 use crate::terraform::Binary;
@@ -8,6 +10,9 @@ pub struct Options {
     /// Print the manual page
     #[arg(long, hide = true)]
     man: bool,
+    /// Print the catalog's table for these releases of one provider
+    #[arg(long, hide = true, num_args = 1..)]
+    table: Vec<PathBuf>,
 }
 
 fn manual(parser: clap::Command) -> Result<String> {
@@ -41,9 +46,12 @@ fn manual(parser: clap::Command) -> Result<String> {
     Ok(text)
 }
 
-pub fn run(Options { man }: Options, parser: clap::Command) -> Result<()> {
+pub fn run(Options { man, table }: Options, parser: clap::Command) -> Result<()> {
     if man {
         return super::print(&manual(parser)?);
+    }
+    if !table.is_empty() {
+        return super::print(&super::catalog::table_from(&table)?);
     }
     let binary = Binary::find(None).map_or_else(
         |error| error.to_string(),

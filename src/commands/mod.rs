@@ -1,6 +1,7 @@
 //! The order of steps in each command.
 
 pub mod about;
+mod catalog;
 pub mod check;
 pub mod explain;
 pub mod fix;

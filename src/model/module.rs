@@ -23,7 +23,6 @@ pub struct Module {
     /// `version` in provider blocks, by local name.
     pub block_versions: Vec<(String, WrittenConstraint)>,
     pub calls: Vec<Call>,
-    null_by_default: OnceLock<HashSet<String>>,
     declared: OnceLock<HashSet<String>>,
     pub(super) module_references: OnceLock<Vec<Reference>>,
 }
@@ -262,21 +261,6 @@ impl Module {
                 .files
                 .iter()
                 .any(|file| memchr::memmem::find(&file.bytes, function.as_bytes()).is_some())
-    }
-
-    pub fn is_null_by_default(&self, variable: &str) -> bool {
-        let is_null = |variable: &Item| {
-            variable
-                .get("default")
-                .is_some_and(|default| default.bytes() == b"null")
-        };
-        let collect = || {
-            self.blocks("variable")
-                .filter(is_null)
-                .map(|variable| variable.label(0).into())
-                .collect()
-        };
-        self.null_by_default.get_or_init(collect).contains(variable)
     }
 
     /// Whether a reference such as `var.region`, `local.tags` or `aws_vpc.main` names something.

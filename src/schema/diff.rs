@@ -38,7 +38,7 @@ pub fn differences(releases: &[&Schema]) -> Vec<Difference> {
 }
 
 fn is_own_id(key: &str) -> bool {
-    key.ends_with(".id") && key.split('.').count() == 3 && !key.starts_with("provider.")
+    key.strip_suffix(".id").is_some_and(super::is_type_key)
 }
 
 fn compare_blocks(parent: &str, blocks: &[Option<&Block>], found: &mut Vec<Difference>) {

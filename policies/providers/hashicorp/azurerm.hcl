@@ -10,6 +10,10 @@ major "4" {
   guide = "https://registry.terraform.io/providers/hashicorp/azurerm/latest/docs/guides/4.0-upgrade-guide"
 }
 
+major "5" {
+  guide = "https://registry.terraform.io/providers/hashicorp/azurerm/latest/docs/guides/5.0-upgrade-guide"
+}
+
 replacement "resource.azurerm_kubernetes_cluster.api_server_authorized_ip_ranges" {
   advice = "set `authorized_ip_ranges` in an `api_server_access_profile` block"
 }

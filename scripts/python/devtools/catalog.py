@@ -4,23 +4,36 @@ import argparse
 import difflib
 import itertools
 import os
+import subprocess
 import sys
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
-from devtools import compare, measure
+from devtools import measure
 from devtools.conda import Pin
-from devtools.workspace import ROOT, SOURCES
+from devtools.workspace import ROOT, SOURCES, scratch
 
 DATA = ROOT / "policies" / "providers" / "hashicorp"
 SIZES: dict[str, dict[str, list[str]]] = tomllib.loads((SOURCES / "releases.toml").read_text())
 RELEASES = SIZES["small"] | SIZES["big"]
 DIFF_LINES = 40
+TFGUARD = Path(os.environ.get("CARGO_TARGET_DIR", ROOT / "target")) / "debug" / "tfguard"
+
+
+def guides(name: str) -> list[Path]:
+    """The releases that are read from an upgrade guide. They follow the measured ones."""
+    return sorted((SOURCES / "guides" / name).glob("*.changes"))
 
 
 def generate(name: str) -> str:
-    schemas = (measure.schema(Pin(name, version)) for version in RELEASES[name])
-    return compare.render(RELEASES[name], compare.rows(schemas))
+    """tfguard makes the table, with the code that it uses for the schemas in its cache."""
+    with scratch(f"table-{name}") as folder:
+        schemas = [folder / f"{version}.json" for version in RELEASES[name]]
+        for schema in schemas:
+            schema.write_bytes(measure.schema(Pin(name, schema.stem)))
+        command: list[str | Path] = [TFGUARD, "about", "--table", *schemas, *guides(name)]
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
 def is_current(name: str, measured: str) -> bool:
@@ -48,6 +61,7 @@ def main() -> None:
     if unknown := [name for name in names if name not in RELEASES]:
         parser.error(f"unknown provider {unknown[0]}; choose from {', '.join(RELEASES)}")
 
+    subprocess.run(["cargo", "build", "--quiet", "--locked"], cwd=ROOT, check=True)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         tables = dict(zip(names, pool.map(generate, names), strict=True))
 

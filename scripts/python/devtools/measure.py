@@ -8,7 +8,6 @@ import sys
 from pathlib import Path
 
 from devtools import mirror
-from devtools.compare import Json
 from devtools.conda import Pin
 from devtools.setup import install_program
 from devtools.workspace import TOOLS, scratch
@@ -44,8 +43,8 @@ def measure(provider: Pin, folder: Path) -> bytes:
     return run_terraform(provider, folder, "providers", "schema", "-json")
 
 
-def schema(provider: Pin) -> Json:
-    """One release's entry of `terraform providers schema -json`."""
+def schema(provider: Pin) -> bytes:
+    """What `terraform providers schema -json` prints for one release."""
     cached = CACHE / f"{provider.name}-{provider.version}.json.gz"
     with scratch(f"catalog-{provider.name}") as folder:
         if not cached.exists():
@@ -54,5 +53,4 @@ def schema(provider: Pin) -> Json:
             staged.write_bytes(gzip.compress(measure(provider, folder)))
             CACHE.mkdir(parents=True, exist_ok=True)
             staged.rename(cached)
-    schemas: dict[str, Json] = json.loads(gzip.decompress(cached.read_bytes()))["provider_schemas"]
-    return schemas[f"registry.terraform.io/hashicorp/{provider.name}"]
+    return gzip.decompress(cached.read_bytes())

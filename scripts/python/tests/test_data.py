@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from devtools.catalog import DATA, RELEASES
+from devtools.catalog import DATA, RELEASES, guides
 
 
 def table(name: str) -> dict[str, str]:
@@ -20,14 +20,17 @@ def test_every_table_has_a_list_of_releases() -> None:
 def test_table_can_be_binary_searched(name: str) -> None:
     header, *lines, end = (DATA / f"{name}.tsv").read_bytes().decode("ascii").split("\n")
     versions = sorted(RELEASES[name], key=lambda version: [*map(int, version.split("."))])
+    versions += [f"{guide.stem}*" for guide in guides(name)]
     assert header == "releases\t" + " ".join(versions)
     assert end == ""
     keys = [line.split("\t")[0] for line in lines]
     assert keys == sorted(set(keys))
     others = f"{{{len(versions) - 1}}}"
+    cell = r"([baxrBAX][lsm]?|[?-])"
     row = re.compile(
         rf"state\.[\w-]+\t(\d+|-)( (\d+|-)){others}"
-        rf"|(resource|data|ephemeral|provider)(\.[\w-]+)+\t[baxr?-][baxr?-]{others}"
+        rf"|(resource|data|ephemeral|provider)(\.[\w-]+)+\t{cell}( {cell}){others}"
+        r"|(resource|data|ephemeral|provider)(\.[\w-]+)+[!#]\t[\w -]+"
     )
     assert [line for line in lines if not row.fullmatch(line)] == []
 
@@ -41,7 +44,7 @@ def test_replacements_name_something_that_was_taken_away(notes: Path) -> None:
     values = table(notes.stem)
     labels = re.findall(r'^replacement "(.+)"', notes.read_text(), re.MULTILINE)
     assert len(labels) == len(set(labels))
-    taken_away = re.compile(r"[bax].*[r-]|r.*-")
+    taken_away = re.compile(r"[bax].*[r-]|r.*-", re.IGNORECASE)
     assert [label for label in labels if not taken_away.search(values.get(label, ""))] == []
 
 
@@ -69,5 +72,5 @@ def test_replacements_name_something_that_was_taken_away(notes: Path) -> None:
 )
 def test_known_change_falls_on_its_major(name: str, key: str, major: int) -> None:
     older = sum(int(version.split(".")[0]) < major for version in RELEASES[name])
-    value = table(name)[key]
+    value = [cell[0].lower() for cell in table(name)[key].split()]
     assert value[older - 1] not in value[older:]
