@@ -1,6 +1,8 @@
+//! `tfguard explain`: diagnoses a saved log.
+
 use std::ffi::OsString;
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
@@ -8,7 +10,7 @@ use super::ExitStatus;
 use crate::analysis::diagnose::{self, Commands, Diagnosis, FailureContext};
 use crate::model::{Diagnostic, Invocation, Loader, Project, Tool, errors_in};
 use crate::policy::PolicyStore;
-use crate::report::{Format, Report, console};
+use crate::report::{Format, Report, console, failures_page};
 use crate::terraform::{Binary, pull_state};
 use crate::text;
 
@@ -26,92 +28,106 @@ pub struct Options {
     log: Option<PathBuf>,
     #[arg(long, value_enum, default_value = "text")]
     format: Style,
+    /// Print the page of every kind of failure, as docs/failures.md holds them
+    #[arg(long, hide = true)]
+    markdown: bool,
 }
 
-fn read(log: Option<PathBuf>) -> Result<Vec<u8>> {
-    let log = log.filter(|path| path.as_os_str() != "-");
-    let name = log
-        .as_ref()
-        .map_or("standard input".into(), |path| path.display().to_string());
-    let mut bytes = Vec::new();
-    let read = match log {
-        Some(path) => std::fs::File::open(path)
-            .and_then(|file| file.take(MAX_LOG_BYTES + 1).read_to_end(&mut bytes)),
-        None => std::io::stdin()
-            .take(MAX_LOG_BYTES + 1)
-            .read_to_end(&mut bytes),
+/// `global` is what came before the command, such as `-chdir`.
+pub fn run(options: Options, mut global: Vec<OsString>) -> Result<ExitStatus> {
+    if options.markdown {
+        super::print(&failures_page::render())?;
+        return Ok(ExitStatus::Success);
+    }
+    let bytes = read_log(options.log.as_deref())?;
+    let (log, _, _) = encoding_rs::UTF_8.decode(&bytes);
+    let errors = errors_in(&log);
+    // The log does not say which command ran, and a `plan` that passes proves the most.
+    global.push("plan".into());
+    let report = Report {
+        diagnoses: diagnose_errors(&log, &errors, &Invocation::parse(global))?,
+        ..Report::default()
     };
-    let length = read.with_context(|| format!("cannot read {name}"))? as u64;
+
+    match options.format {
+        Style::Json => super::print(&report.render(Format::Json))?,
+        Style::Text => {
+            let paragraphs: Vec<String> = report.diagnoses.iter().map(console::advice).collect();
+            super::print(&paragraphs.join("\n"))?;
+        }
+    }
+    if errors.is_empty() {
+        console::print_status("the log holds no error of Terraform's");
+    } else if report.diagnoses.is_empty() {
+        let errors = text::count(errors.len(), "error");
+        console::print_status(&format!("nothing to add to the log's {errors}"));
+    }
+    report.save_if_asked();
+    Ok(ExitStatus::failure_if(!errors.is_empty()))
+}
+
+fn read_log(path: Option<&Path>) -> Result<Vec<u8>> {
+    match path {
+        Some(path) if path != "-" => {
+            let name = path.display().to_string();
+            let file = std::fs::File::open(path).with_context(|| format!("cannot read {name}"))?;
+            read_within_limit(file, &name)
+        }
+        _ => read_within_limit(std::io::stdin(), "standard input"),
+    }
+}
+
+fn read_within_limit(input: impl Read, name: &str) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    input
+        .take(MAX_LOG_BYTES + 1)
+        .read_to_end(&mut bytes)
+        .with_context(|| format!("cannot read {name}"))?;
     ensure!(
-        length <= MAX_LOG_BYTES,
+        bytes.len() as u64 <= MAX_LOG_BYTES,
         "{name} is larger than the limit of {} MiB; pass its end",
         MAX_LOG_BYTES >> 20
     );
     Ok(bytes)
 }
 
-/// Whether the errors can have come from this project: it has the files that they name.
-fn is_at_hand(project: &Project, errors: &[Diagnostic]) -> bool {
-    let has_file = |error: &Diagnostic| {
-        error
-            .location
-            .as_ref()
-            .is_none_or(|(file, _)| project.dir().join(file).exists())
-    };
-    project.module().folder.holds_a_module(project.tool) && errors.iter().all(has_file)
-}
-
-fn diagnoses(log: &str, errors: &[Diagnostic], invocation: &Invocation) -> Result<Vec<Diagnosis>> {
+fn diagnose_errors(
+    log: &str,
+    errors: &[Diagnostic],
+    invocation: &Invocation,
+) -> Result<Vec<Diagnosis>> {
     let dir = invocation.dir().context("cannot open the folder")?;
-    let named = [Tool::Tofu, Tool::Terraform]
-        .into_iter()
-        .find(|tool| errors.iter().any(|error| error.says(tool.host())));
-    let tool = named
-        .or(log.contains("OpenTofu").then_some(Tool::Tofu))
-        .unwrap_or_else(|| Project::guess_tool(&Loader::default(), &dir));
-    let (project, commands) = (Project::read(&dir, tool), Commands { tool, invocation });
-    if !is_at_hand(&project, errors) {
+    let tool = tool_that_wrote(log, errors, &dir);
+    let project = Project::read(&dir, tool);
+    let commands = Commands { tool, invocation };
+    if !may_come_from(errors, &project) {
+        tracing::debug!("this folder lacks the files that the log names, so only the log is used");
         return Ok(diagnose::diagnose_log(&commands, errors));
     }
     let policy = PolicyStore::default().policy_for(&dir)?;
     let pull = || pull_state(&Binary::find(Some(tool)).ok()?, &project, invocation);
-    Ok(diagnose::for_people(
-        diagnose::diagnose(
-            &FailureContext::new(&project, &policy, invocation, &pull),
-            errors,
-        ),
-        &commands,
-    ))
+    let context = FailureContext::new(&project, &policy, invocation, &pull);
+    let diagnoses = diagnose::diagnose(&context, errors);
+    Ok(diagnose::for_people(diagnoses, &context.commands))
 }
 
-pub fn run(Options { log, format }: Options, mut global: Vec<OsString>) -> Result<ExitStatus> {
-    let bytes = read(log)?;
-    let log = encoding_rs::UTF_8.decode(&bytes).0;
-    let errors = errors_in(&log);
-    global.push("plan".into());
-    let report = Report {
-        diagnoses: diagnoses(&log, &errors, &Invocation::parse(global))?,
-        ..Report::default()
-    };
-    match format {
-        Style::Json => super::print(&report.render(Format::Json))?,
-        Style::Text => super::print(
-            &report
-                .diagnoses
-                .iter()
-                .map(console::advice)
-                .collect::<Vec<_>>()
-                .join("\n"),
-        )?,
+fn tool_that_wrote(log: &str, errors: &[Diagnostic], dir: &Path) -> Tool {
+    for tool in [Tool::Tofu, Tool::Terraform] {
+        if errors.iter().any(|error| error.says(tool.host())) {
+            return tool;
+        }
     }
-    match errors.len() {
-        0 => console::print_status("the log holds no error of Terraform's"),
-        count if report.diagnoses.is_empty() => console::print_status(&format!(
-            "nothing to add to the log's {}",
-            text::count(count, "error")
-        )),
-        _ => {}
+    if log.contains("OpenTofu") {
+        return Tool::Tofu;
     }
-    report.save_if_asked();
-    Ok(ExitStatus::failure_if(!errors.is_empty()))
+    Project::guess_tool(&Loader::default(), dir)
+}
+
+/// Whether the project has the files that the errors name.
+fn may_come_from(errors: &[Diagnostic], project: &Project) -> bool {
+    if !project.module().folder.holds_a_module(project.tool) {
+        return false;
+    }
+    let mut locations = errors.iter().filter_map(|error| error.location.as_ref());
+    locations.all(|(file, _)| project.dir().join(file).exists())
 }

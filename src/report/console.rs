@@ -73,12 +73,12 @@ pub fn errors(findings: &[&Finding]) {
 }
 
 fn label(step: &Step) -> &'static str {
-    if step.is_command { "run:" } else { "do:" }
+    if step.is_command() { "run:" } else { "do:" }
 }
 
 /// A note has a line of its own, so that the command above it can be pasted whole.
 fn step_lines(label: &str, step: &Step) -> Vec<String> {
-    let mut lines = vec![format!("{label:4} {}", step.text)];
+    let mut lines = vec![format!("{label:4} {}", step.text())];
     if let Some(note) = &step.note {
         lines.push(format!("     ({note})"));
     }

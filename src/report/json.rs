@@ -46,8 +46,8 @@ fn edit(edit: &Edited) -> Value {
 }
 
 fn step(step: &Step) -> Value {
-    let key = if step.is_command { "run" } else { "do" };
-    without_nulls(json!({ key: step.text, "note": step.note }))
+    let key = if step.is_command() { "run" } else { "do" };
+    without_nulls(json!({ key: step.text(), "note": step.note }))
 }
 
 fn steps(steps: &[Step]) -> Value {

@@ -1,6 +1,7 @@
 //! What a run found and did, in every format that tfguard speaks.
 
 pub mod console;
+pub mod failures_page;
 mod fingerprint;
 mod github;
 mod gitlab;

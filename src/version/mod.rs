@@ -1,4 +1,4 @@
-//! Terraform's provider constraints, as sets of versions.
+//! Version constraints, as sets of versions.
 
 mod term;
 
@@ -18,7 +18,7 @@ pub const FIRST: Version = Version::new(0, 0, 1);
 
 /// Reads a version as Terraform does: missing components are zeros.
 pub fn parse_version(text: &str) -> Option<Version> {
-    term::version(text).map(|(version, _)| version)
+    Some(Term::parse_exact(text)?.version)
 }
 
 /// The first version that may break what `version` runs. Below 1.0, each minor may.
@@ -31,11 +31,10 @@ pub fn next_breaking(version: &Version) -> Version {
 
 /// The first version of the series that `next_breaking` ends.
 pub fn series_start(version: &Version) -> Version {
-    Version::new(
-        version.major,
-        if version.major == 0 { version.minor } else { 0 },
-        0,
-    )
+    match version.major {
+        0 => Version::new(0, version.minor, 0),
+        major => Version::new(major, 0, 0),
+    }
 }
 
 /// Terms that must all hold. With none, every release is allowed.
@@ -51,25 +50,22 @@ impl Constraint {
                 "this constraint has more than the limit of {MAX_TERMS} terms"
             ));
         }
-        let terms = text
-            .split(',')
-            .map(|term| Term::parse(term.trim()))
-            .collect::<Option<_>>();
-        terms.map(|terms| Self { terms }).ok_or_else(|| {
-            format!("{text:?} is not a version constraint; write one like \"~> 2.12\" or \">= 2.0, < 3.0\"")
-        })
+        let mut terms = Vec::new();
+        for written in text.split(',') {
+            let Some(term) = Term::parse(written.trim()) else {
+                return Err(format!(
+                    "{text:?} is not a version constraint; write one like \"~> 2.12\" or \">= 2.0, < 3.0\""
+                ));
+            };
+            terms.push(term);
+        }
+        Ok(Self { terms })
     }
 
     /// A module's `version` and `required_version` allow a `v` and any spacing.
     pub fn parse_loosely(text: &str) -> Option<Self> {
-        let terms = text
-            .split(',')
-            .map(|term| term.replace(' ', ""))
-            .map(|term| match term.find(|c: char| c.is_ascii_digit()) {
-                Some(digit) => format!("{}{}", term[..digit].trim_end_matches('v'), &term[digit..]),
-                None => term,
-            });
-        Self::parse(&terms.collect::<Vec<_>>().join(",")).ok()
+        let terms: Vec<String> = text.split(',').map(without_spaces_and_v).collect();
+        Self::parse(&terms.join(",")).ok()
     }
 
     fn from_term(operator: Operator, version: &Version, components: usize) -> Self {
@@ -88,31 +84,17 @@ impl Constraint {
 
     /// `~>` with two or three components.
     pub fn pessimistic(version: &Version, components: usize) -> Self {
-        Self::from_term(
-            Operator::Pessimistic,
-            &Version::new(
-                version.major,
-                version.minor,
-                if components > 2 { version.patch } else { 0 },
-            ),
-            components,
-        )
+        let patch = if components > 2 { version.patch } else { 0 };
+        let start = Version::new(version.major, version.minor, patch);
+        Self::from_term(Operator::Pessimistic, &start, components)
     }
 
     pub fn at_least(version: &Version) -> Self {
-        Self::from_term(
-            Operator::AtLeast,
-            version,
-            if version.patch == 0 { 2 } else { 3 },
-        )
+        Self::from_term(Operator::AtLeast, version, components_needed(version))
     }
 
     pub fn below(version: &Version) -> Self {
-        Self::from_term(
-            Operator::Below,
-            version,
-            if version.patch == 0 { 2 } else { 3 },
-        )
+        Self::from_term(Operator::Below, version, components_needed(version))
     }
 
     pub fn major(major: u64) -> Self {
@@ -121,12 +103,11 @@ impl Constraint {
 
     pub fn all_of<'a>(constraints: impl IntoIterator<Item = &'a Constraint>) -> Self {
         let mut terms: Vec<Term> = Vec::new();
-        for term in constraints
-            .into_iter()
-            .flat_map(|constraint| &constraint.terms)
-        {
-            if !terms.contains(term) {
-                terms.push(term.clone());
+        for constraint in constraints {
+            for term in &constraint.terms {
+                if !terms.contains(term) {
+                    terms.push(term.clone());
+                }
             }
         }
         Self { terms }
@@ -141,17 +122,14 @@ impl Constraint {
     }
 
     pub fn allows(&self, version: &Version) -> bool {
-        let is_named = || {
-            self.terms
-                .iter()
-                .any(|term| term.operator == Operator::Exact)
-        };
-        let is_selectable = if version.pre.is_empty() {
-            *version >= FIRST
-        } else {
-            is_named()
-        };
-        is_selectable && self.terms.iter().all(|term| term.holds_for(version))
+        if version.pre.is_empty() && *version < FIRST {
+            return false;
+        }
+        // Only its exact name selects a pre-release.
+        if !version.pre.is_empty() && !self.terms.iter().any(Term::is_exact) {
+            return false;
+        }
+        self.terms.iter().all(|term| term.holds_for(version))
     }
 
     /// Every set built from these terms has its lowest and highest member among these versions.
@@ -212,15 +190,23 @@ impl Constraint {
 
 impl fmt::Display for Constraint {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(
-            &self
-                .terms
-                .iter()
-                .map(Term::to_string)
-                .collect::<Vec<_>>()
-                .join(", "),
-        )
+        let terms: Vec<String> = self.terms.iter().map(Term::to_string).collect();
+        f.write_str(&terms.join(", "))
     }
+}
+
+/// How many numbers it takes to write a bound: `2.12` for 2.12.0.
+fn components_needed(version: &Version) -> usize {
+    if version.patch == 0 { 2 } else { 3 }
+}
+
+fn without_spaces_and_v(term: &str) -> String {
+    let term = term.replace(' ', "");
+    let Some(first_digit) = term.find(|c: char| c.is_ascii_digit()) else {
+        return term;
+    };
+    let (sign, version) = term.split_at(first_digit);
+    format!("{}{version}", sign.trim_end_matches('v'))
 }
 
 #[cfg(test)]

@@ -36,29 +36,6 @@ pub(super) struct Term {
     pub components: usize,
 }
 
-pub(super) fn version(text: &str) -> Option<(Version, usize)> {
-    let (text, build) = text.split_once('+').unwrap_or((text, ""));
-    let (numbers, pre) = text.split_once('-').unwrap_or((text, ""));
-    let numbers: Vec<u64> = numbers
-        .split('.')
-        .map(|number| number.parse().ok())
-        .collect::<Option<_>>()?;
-    let part = |index| numbers.get(index).copied().unwrap_or(0);
-    let (pre, build) = (Prerelease::new(pre).ok()?, BuildMetadata::new(build).ok()?);
-    (numbers.len() <= 3).then(|| {
-        (
-            Version {
-                major: part(0),
-                minor: part(1),
-                patch: part(2),
-                pre,
-                build,
-            },
-            numbers.len(),
-        )
-    })
-}
-
 fn previous_release(version: &Version) -> Version {
     match (version.major, version.minor, version.patch) {
         (major, 0, 0) => Version::new(major.saturating_sub(1), TOP, TOP),
@@ -69,16 +46,38 @@ fn previous_release(version: &Version) -> Version {
 
 impl Term {
     pub fn parse(text: &str) -> Option<Self> {
-        let signed = SIGNS
+        let (operator, rest) = SIGNS
             .iter()
-            .find_map(|&(sign, operator)| Some((operator, text.strip_prefix(sign)?)));
-        let (operator, rest) = signed.unwrap_or((Operator::Exact, text));
-        let (version, components) = version(rest.strip_prefix(' ').unwrap_or(rest))?;
+            .find_map(|&(sign, operator)| Some((operator, text.strip_prefix(sign)?)))
+            .unwrap_or((Operator::Exact, text));
+        let mut term = Self::parse_exact(rest.strip_prefix(' ').unwrap_or(rest))?;
+        term.operator = operator;
+        Some(term)
+    }
+
+    /// A version without a sign.
+    pub fn parse_exact(text: &str) -> Option<Self> {
+        let (text, build) = text.split_once('+').unwrap_or((text, ""));
+        let (numbers, pre) = text.split_once('-').unwrap_or((text, ""));
+        let mut parsed = [0; 3];
+        let mut components = 0;
+        for number in numbers.split('.') {
+            *parsed.get_mut(components)? = number.parse().ok()?;
+            components += 1;
+        }
+        let [major, minor, patch] = parsed;
+        let mut version = Version::new(major, minor, patch);
+        version.pre = Prerelease::new(pre).ok()?;
+        version.build = BuildMetadata::new(build).ok()?;
         Some(Self {
-            operator,
+            operator: Operator::Exact,
             version,
             components,
         })
+    }
+
+    pub fn is_exact(&self) -> bool {
+        self.operator == Operator::Exact
     }
 
     /// Where `~>` ends.
@@ -112,10 +111,8 @@ impl Term {
             patch,
             ..
         } = self.version;
-        let (release, next) = (
-            Version::new(major, minor, patch),
-            Version::new(major, minor, patch.saturating_add(1)),
-        );
+        let release = Version::new(major, minor, patch);
+        let next = Version::new(major, minor, patch.saturating_add(1));
         [
             self.version.clone(),
             previous_release(&release),
@@ -129,11 +126,10 @@ impl Term {
 
 impl fmt::Display for Term {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        if let Some((sign, _)) = SIGNS
-            .iter()
-            .find(|(sign, operator)| *operator == self.operator && *sign != "=")
-        {
-            write!(f, "{sign} ")?;
+        for (sign, operator) in SIGNS {
+            if operator == self.operator && !self.is_exact() {
+                write!(f, "{sign} ")?;
+            }
         }
         let Version {
             major,
@@ -142,7 +138,8 @@ impl fmt::Display for Term {
             pre,
             build,
         } = &self.version;
-        f.write_str(&[major, minor, patch].map(u64::to_string)[..self.components].join("."))?;
+        let numbers = [major, minor, patch].map(u64::to_string);
+        f.write_str(&numbers[..self.components].join("."))?;
         if !pre.is_empty() {
             write!(f, "-{pre}")?;
         }

@@ -1,12 +1,14 @@
-//! Words the commands that a diagnosis suggests, as this user would type them.
+//! Words every command that a diagnosis suggests, as this user would type it.
 
 use std::path::Path;
 
-use super::Step;
+use super::{Instruction, Step};
 use crate::model::{Invocation, ProviderAddress, Tool, mirror_flag};
 use crate::text;
 
+/// The user's flags that an `init` must repeat.
 const INIT_FLAGS: [&str; 3] = ["backend", "backend-config", "plugin-dir"];
+const VARIABLE_FLAGS: [&str; 2] = ["var", "var-file"];
 
 #[derive(Clone, Copy)]
 pub struct Commands<'a> {
@@ -17,81 +19,83 @@ pub struct Commands<'a> {
 /// This machine, as Terraform names it.
 fn platform() -> String {
     let os = std::env::consts::OS.replace("macos", "darwin");
-    format!(
-        "{os}_{}",
-        std::env::consts::ARCH
-            .replace("x86_64", "amd64")
-            .replace("aarch64", "arm64")
-    )
+    let architecture = std::env::consts::ARCH
+        .replace("x86_64", "amd64")
+        .replace("aarch64", "arm64");
+    format!("{os}_{architecture}")
+}
+
+fn step(words: &[impl AsRef<str>]) -> Step {
+    Step {
+        instruction: Instruction::Run {
+            command: text::shell_command(words),
+            upgrades_providers: false,
+        },
+        note: None,
+    }
 }
 
 impl Commands<'_> {
-    fn line(&self, program: &str, words: &[&str]) -> Step {
-        let chdir = self
-            .invocation
-            .chdir
-            .as_deref()
-            .map(|dir| format!("-chdir={}", dir.display()));
-        Step::run(text::shell_command(
-            [program]
-                .into_iter()
-                .chain(chdir.as_deref())
-                .chain(words.iter().copied()),
-        ))
+    /// A command in the user's folder, with those of their flags that are named.
+    fn in_folder(&self, program: &str, arguments: &[impl AsRef<str>], flag_names: &[&str]) -> Step {
+        let mut words = vec![program.to_owned()];
+        if let Some(dir) = &self.invocation.chdir {
+            words.push(format!("-chdir={}", dir.display()));
+        }
+        words.extend(arguments.iter().map(|word| word.as_ref().to_owned()));
+        let (flags, withheld) = self.invocation.printable_flags(flag_names);
+        words.extend(flags);
+        match withheld {
+            Some(name) => step(&words).with_note(format!("add your -{name} values")),
+            None => step(&words),
+        }
     }
 
-    fn line_with_flags(&self, program: &str, words: &[&str], names: &[&str]) -> Step {
-        let (flags, withheld) = self.invocation.printable_flags(names);
-        let step = self.line(
-            program,
-            &words
-                .iter()
-                .copied()
-                .chain(flags.iter().map(String::as_str))
-                .collect::<Vec<_>>(),
-        );
-        withheld
-            .map(|name| format!("add your -{name} values"))
-            .into_iter()
-            .fold(step, Step::with_note)
-    }
-
-    pub fn terraform(&self, words: &[&str]) -> Step {
-        self.line(self.tool.command(), words)
+    pub fn terraform(&self, arguments: &[impl AsRef<str>]) -> Step {
+        self.in_folder(self.tool.command(), arguments, &[])
     }
 
     pub fn init(&self) -> Step {
-        self.line_with_flags(self.tool.command(), &["init"], &INIT_FLAGS)
+        self.in_folder(self.tool.command(), &["init"], &INIT_FLAGS)
     }
 
     pub fn init_upgrade(&self) -> Step {
-        self.line_with_flags(self.tool.command(), &["init", "-upgrade"], &INIT_FLAGS)
+        let mut step = self.in_folder(self.tool.command(), &["init", "-upgrade"], &INIT_FLAGS);
+        if let Instruction::Run {
+            upgrades_providers, ..
+        } = &mut step.instruction
+        {
+            *upgrades_providers = true;
+        }
+        step
     }
 
     pub fn heal(&self) -> Step {
-        let names = [&INIT_FLAGS[..], &["var", "var-file"]].concat();
-        match self.invocation.command.as_str() {
-            "init" if self.invocation.flags_named(&names).is_empty() => {
-                self.line("tfguard", &["heal"])
-            }
-            command @ ("init" | "validate") => {
-                self.line_with_flags("tfguard", &["heal", "--", command], &names)
-            }
-            _ => self.line_with_flags("tfguard", &["heal", "--", "plan"], &names),
-        }
+        let flag_names = [&INIT_FLAGS[..], &VARIABLE_FLAGS].concat();
+        let has_flags = !self.invocation.flags_named(&flag_names).is_empty();
+        let arguments: &[&str] = match self.invocation.command.as_str() {
+            "init" if !has_flags => &["heal"],
+            "init" => &["heal", "--", "init"],
+            "validate" => &["heal", "--", "validate"],
+            _ => &["heal", "--", "plan"],
+        };
+        self.in_folder("tfguard", arguments, &flag_names)
     }
 
     pub fn upgrade(&self, provider: &ProviderAddress, major: u64) -> Step {
         let dir = self.invocation.chdir.as_deref().unwrap_or(Path::new("."));
-        let words = [
+        step(&[
             "tfguard",
             "upgrade",
             &provider.to_string(),
             "--to",
             &major.to_string(),
             &dir.to_string_lossy(),
-        ];
-        Step::run(text::shell_command(words))
+        ])
+    }
+
+    pub fn rename_file(&self, from: &str, to: &str) -> Step {
+        step(&["mv", "--", from, to])
     }
 
     /// Hashes do not name their platform, so this guesses the usual ones.
@@ -101,20 +105,17 @@ impl Commands<'_> {
     }
 
     /// Records a provider's checksums for this platform and for some others.
-    pub fn providers_lock(&self, provider: &ProviderAddress, others: &[&str]) -> Step {
-        let own = platform();
-        let platforms = [own.as_str()]
-            .into_iter()
-            .chain(others.iter().copied().filter(|other| *other != own));
-        let flags = mirror_flag(provider, self.tool)
-            .into_iter()
-            .chain(platforms.map(|name| format!("-platform={name}")));
-        let words: Vec<String> = flags.chain([provider.to_string()]).collect();
-        self.terraform(
-            &["providers", "lock"]
-                .into_iter()
-                .chain(words.iter().map(String::as_str))
-                .collect::<Vec<_>>(),
-        )
+    pub fn providers_lock(&self, provider: &ProviderAddress, other_platforms: &[&str]) -> Step {
+        let own_platform = platform();
+        let mut arguments = vec!["providers".to_owned(), "lock".to_owned()];
+        arguments.extend(mirror_flag(provider, self.tool));
+        arguments.push(format!("-platform={own_platform}"));
+        for other in other_platforms {
+            if *other != own_platform {
+                arguments.push(format!("-platform={other}"));
+            }
+        }
+        arguments.push(provider.to_string());
+        self.terraform(&arguments)
     }
 }

@@ -1,43 +1,10 @@
 //! A cause, the steps that a person takes, and the actions that `heal` takes.
 
+use super::{Kind, Step};
 use crate::edit::Fix;
 use crate::hcl::Location;
 use crate::model::ProviderAddress;
 use crate::text;
-
-#[derive(Clone)]
-pub struct Step {
-    /// A command to paste, or else something to do by hand.
-    pub is_command: bool,
-    pub text: String,
-    pub note: Option<String>,
-}
-
-impl Step {
-    pub fn run(command: String) -> Self {
-        Self {
-            is_command: true,
-            text: command,
-            note: None,
-        }
-    }
-
-    pub fn by_hand(text: impl Into<String>) -> Self {
-        Self {
-            is_command: false,
-            text: text.into(),
-            note: None,
-        }
-    }
-
-    pub fn with_note(self, note: impl Into<String>) -> Self {
-        let notes: Vec<String> = [note.into()].into_iter().chain(self.note).collect();
-        Self {
-            note: Some(notes.join("; ")),
-            ..self
-        }
-    }
-}
 
 #[derive(Clone)]
 pub enum Action {
@@ -57,16 +24,16 @@ pub enum Action {
 
 impl Action {
     pub fn edit(&self) -> Option<&Fix> {
-        if let Self::Edit(fix) = self {
-            Some(fix)
-        } else {
-            None
+        match self {
+            Self::Edit(fix) => Some(fix),
+            _ => None,
         }
     }
 }
 
 #[derive(Clone, Default)]
 pub struct Diagnosis {
+    /// The name of a `Kind`.
     pub kind: &'static str,
     pub cause: String,
     pub provider: Option<ProviderAddress>,
@@ -84,26 +51,27 @@ pub struct Diagnosis {
 }
 
 impl Diagnosis {
-    pub(super) fn new(kind: &'static str, cause: impl Into<String>) -> Self {
+    pub(super) fn new(kind: &Kind, cause: impl Into<String>) -> Self {
         Self {
-            kind,
+            kind: kind.name,
             cause: cause.into(),
             ..Self::default()
         }
     }
 
-    pub(super) fn about(self, provider: &ProviderAddress) -> Self {
-        Self {
-            provider: Some(provider.clone()),
-            ..self
-        }
+    pub(super) fn about(mut self, provider: &ProviderAddress) -> Self {
+        self.provider = Some(provider.clone());
+        self
     }
 
-    pub(super) fn at(self, location: &Location) -> Self {
-        Self {
-            location: Some(location.clone()),
-            ..self
-        }
+    pub(super) fn at(mut self, location: &Location) -> Self {
+        self.location = Some(location.clone());
+        self
+    }
+
+    pub(super) fn with_note(mut self, note: impl Into<String>) -> Self {
+        self.notes.push(note.into());
+        self
     }
 
     pub(super) fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
@@ -121,41 +89,45 @@ impl Diagnosis {
         self
     }
 
-    pub(super) fn cured_by(self, cure: impl IntoIterator<Item = Action>) -> Self {
-        Self {
-            cure: cure.into_iter().collect(),
-            ..self
-        }
+    pub(super) fn cured_by(mut self, cure: impl IntoIterator<Item = Action>) -> Self {
+        self.cure = cure.into_iter().collect();
+        self
     }
 
-    pub(super) fn quiet_if(self, is_quiet: bool) -> Self {
-        Self { is_quiet, ..self }
+    pub(super) fn quiet_if(mut self, is_quiet: bool) -> Self {
+        self.is_quiet = is_quiet;
+        self
+    }
+
+    /// One cure serves all errors of one kind about one provider. Otherwise only a repeat is the same.
+    pub(super) fn has_same_cause(&self, other: &Self) -> bool {
+        if self.kind != other.kind || self.provider != other.provider {
+            return false;
+        }
+        self.provider.is_some() || self.cause == other.cause
     }
 
     /// Names `heal` as a way out, where it saves the user more than one command.
-    pub fn offering(self, heal: Step) -> Self {
-        let is_refused = self
-            .cure
-            .iter()
-            .filter_map(Action::edit)
-            .any(|fix| fix.refusal().is_some());
-        let reselects = self
-            .steps
-            .iter()
-            .any(|step| step.is_command && step.text.contains(" -upgrade"));
-        let names = self
-            .provider
-            .iter()
-            .chain(&self.other_providers)
-            .map(|provider| &provider.name);
-        let note = reselects.then(|| format!("moves {} only", text::list(names)));
-        match &self.cure[..] {
+    pub(super) fn with_heal(self, heal: Step) -> Self {
+        let mut fixes = self.cure.iter().filter_map(Action::edit);
+        if fixes.any(|fix| fix.refusal().is_some()) {
+            tracing::debug!(
+                kind = self.kind,
+                "heal is not offered: it may not make the edit"
+            );
+            return self;
+        }
+        match self.cure[..] {
             [] | [Action::Init] => self,
-            _ if is_refused => self,
             [Action::Trial { .. }] => {
                 self.with_steps([heal.with_note("tries other releases in a scratch copy")])
             }
-            _ => self.with_alternative([note.into_iter().fold(heal, Step::with_note)]),
+            _ if self.steps.iter().any(Step::upgrades_providers) => {
+                let providers = self.provider.iter().chain(&self.other_providers);
+                let names = text::list(providers.map(|provider| &provider.name));
+                self.with_alternative([heal.with_note(format!("moves {names} only"))])
+            }
+            _ => self.with_alternative([heal]),
         }
     }
 }

@@ -6,49 +6,51 @@ use crate::edit::Fix;
 use crate::model::{Backend, ProviderAddress};
 use crate::rewrite::lock;
 use crate::text;
-use crate::version::Constraint;
+use crate::version::{Constraint, Version};
 
 impl FailureContext<'_> {
-    /// `init -upgrade`, with the other providers that it may move.
+    /// The `init` that selects a provider afresh.
     pub(super) fn reselect(&self, address: &ProviderAddress) -> Step {
-        if self.project.locked(address).is_some() {
-            self.reselect_all(&[address])
-        } else {
-            self.commands.init()
+        if self.project.locked(address).is_none() {
+            return self.commands.init();
         }
+        self.reselect_all(&[address])
     }
 
+    /// `init -upgrade`, with the other providers that it may move.
     pub(super) fn reselect_all(&self, addresses: &[&ProviderAddress]) -> Step {
-        let may_move = |other: &ProviderAddress, version| {
-            !addresses.contains(&other)
-                && self
-                    .project
-                    .tree
-                    .requirements
-                    .get(other)
-                    .is_none_or(|requirement| {
-                        requirement.constraint().highest().as_ref() != Some(version)
-                    })
-        };
-        let others = self
-            .project
-            .all_locked()
-            .filter(|(other, locked)| may_move(other, &locked.version));
-        let others: Vec<&str> = others.map(|(other, _)| other.name.as_str()).collect();
+        let mut others = Vec::new();
+        for (other, locked) in self.project.all_locked() {
+            if !addresses.contains(&other) && !self.is_highest_allowed(other, &locked.version) {
+                others.push(&other.name);
+            }
+        }
         let step = self.commands.init_upgrade();
         if others.is_empty() {
-            step
-        } else {
-            step.with_note(format!("this may also move {}", text::list(others)))
+            return step;
         }
+        step.with_note(format!("this may also move {}", text::list(others)))
     }
 
-    pub(super) fn unlocking(&self, address: &ProviderAddress) -> Option<Action> {
-        let edits = vec![lock::drop_entry(self.project.locked(address)?)];
-        Some(Action::Edit(Fix::safe(
-            format!("dropped {address} from {}", self.lock_name()),
-            edits,
-        )))
+    fn is_highest_allowed(&self, address: &ProviderAddress, version: &Version) -> bool {
+        let Some(requirement) = self.requirement(address) else {
+            return false;
+        };
+        requirement.constraint().highest().as_ref() == Some(version)
+    }
+
+    /// A plain `init`, where Terraform's message or a habit would suggest `-upgrade`.
+    pub(super) fn init_keeping_versions(&self) -> Step {
+        self.commands
+            .init()
+            .with_note("this keeps every locked version")
+    }
+
+    /// Drops a provider from the lock file. `None` if it is not there.
+    pub(super) fn unlock(&self, address: &ProviderAddress) -> Option<Action> {
+        let edit = lock::drop_entry(self.project.locked(address)?);
+        let summary = format!("dropped {address} from {}", self.lock_name());
+        Some(Action::Edit(Fix::safe(summary, vec![edit])))
     }
 
     pub(super) fn unlock_step(&self, address: &ProviderAddress) -> Step {
@@ -59,39 +61,54 @@ impl FailureContext<'_> {
         ))
     }
 
-    /// Selects one provider afresh, under a new pin if one is given.
+    /// Selects one provider afresh, under a new pin if one is given. Empty if that cannot be written.
     pub fn reselection(&self, provider: &RootProvider, pin: Option<&Constraint>) -> Vec<Action> {
-        let (wanted, allowed) = (provider.requirement.constraint(), provider.allowed());
-        let kept_allowed = (!wanted.is_within(&allowed)).then(|| wanted.narrowed_to(&allowed));
-        let replace_pin = match pin.or(kept_allowed.as_ref()) {
-            Some(pin) => match provider
-                .replace_pin(pin)
-                .filter(|_| pin.is_satisfiable() && self.is_root())
-            {
-                None => return Vec::new(),
-                fix => fix,
-            },
-            None => None,
-        };
-        replace_pin
-            .map(Action::Edit)
-            .into_iter()
-            .chain(self.unlocking(provider.address))
-            .chain([Action::Init])
-            .collect()
+        let wanted = provider.requirement.constraint();
+        let allowed = provider.allowed();
+        let mut pin = pin.cloned();
+        // Without a pin, `init` could select a release that the policy does not allow.
+        if pin.is_none() && !wanted.is_within(&allowed) {
+            pin = Some(wanted.narrowed_to(&allowed));
+        }
+
+        let mut actions = Vec::new();
+        if let Some(pin) = pin {
+            if !pin.is_satisfiable() || !self.is_root() {
+                tracing::debug!(provider = %provider.address, %pin, "no cure: this folder cannot take the pin");
+                return Vec::new();
+            }
+            let Some(fix) = provider.replace_pin(&pin) else {
+                return Vec::new();
+            };
+            actions.push(Action::Edit(fix));
+        }
+        actions.extend(self.unlock(provider.address));
+        actions.push(Action::Init);
+        actions
+    }
+
+    /// What a person does for `reselection`.
+    pub(super) fn reselection_steps(
+        &self,
+        provider: &RootProvider,
+        pin: Option<&Constraint>,
+    ) -> Vec<Step> {
+        let mut steps = Vec::new();
+        if let Some(pin) = pin {
+            steps.push(self.pin_step(provider, pin));
+        }
+        steps.push(self.reselect(provider.address));
+        steps
     }
 
     pub(super) fn pin_step(&self, provider: &RootProvider, pin: &Constraint) -> Step {
-        let locations: Vec<String> = provider
-            .requirement
-            .own_constraints()
-            .map(|site| site.location.to_string())
-            .collect();
         let address = provider.address;
+        if provider.requirement.is_pinned() {
+            let constraints = provider.requirement.own_constraints();
+            let locations = text::list(constraints.map(|written| &written.location));
+            return Step::by_hand(format!("at {locations}, write version = \"{pin}\""));
+        }
         Step::by_hand(match self.project.module().entry_for(address) {
-            _ if !locations.is_empty() => {
-                format!("at {}, write version = \"{pin}\"", text::list(locations))
-            }
             Some(entry) => format!("at {}, add version = \"{pin}\"", entry.location),
             None => format!(
                 "add {} = {{ source = \"{address}\", version = \"{pin}\" }} to required_providers",
@@ -105,37 +122,30 @@ impl FailureContext<'_> {
     pub(super) fn around_state_commands(
         &self,
         leaving: &ProviderAddress,
-        commands: Vec<Step>,
+        state_commands: Vec<Step>,
     ) -> Vec<Step> {
+        let project = self.project;
         let mut steps = Vec::new();
-        let lock = self.lock_name();
-        steps.extend(
-            self.project
-                .locked(leaving)
-                .map(|_| self.unlock_step(leaving)),
-        );
-        if self.project.module().backend_block().is_some()
-            && Backend::initialised(&self.project.data_dir).is_none()
-        {
-            steps.push(
-                self.commands
-                    .init()
-                    .with_note("this fails once more, but sets up the backend"),
-            );
+        if project.locked(leaving).is_some() {
+            steps.push(self.unlock_step(leaving));
         }
-        let aside = format!("{lock}.aside");
-        let moving = |from: &str, to: &str| Step::run(text::shell_command(["mv", "--", from, to]));
-        if self
-            .project
+        let has_backend = project.module().backend_block().is_some();
+        if has_backend && Backend::initialised(&project.data_dir).is_none() {
+            let init = self.commands.init();
+            steps.push(init.with_note("this fails once more, but sets up the backend"));
+        }
+        let lacks_a_plugin = project
             .all_locked()
-            .any(|(other, _)| other != leaving && !self.is_installed(other))
-        {
-            steps.push(moving(&lock, &aside).with_note(
-                "state commands refuse to run while a locked provider is not installed",
-            ));
-            steps.extend(commands.into_iter().chain([moving(&aside, &lock)]));
+            .any(|(other, _)| other != leaving && !project.is_installed(other));
+        if lacks_a_plugin {
+            let lock = self.lock_name();
+            let aside = format!("{lock}.aside");
+            let why = "state commands refuse to run while a locked provider is not installed";
+            steps.push(self.commands.rename_file(&lock, &aside).with_note(why));
+            steps.extend(state_commands);
+            steps.push(self.commands.rename_file(&aside, &lock));
         } else {
-            steps.extend(commands);
+            steps.extend(state_commands);
         }
         steps.push(self.commands.init());
         steps

@@ -105,22 +105,11 @@ fn the_rules_page_is_current() {
 }
 
 #[test]
-fn every_kind_of_failure_is_listed() {
-    let (page, source) = (
-        read("docs/failures.md"),
-        files_in("src/analysis/diagnose")
-            .map(read)
-            .collect::<String>(),
-    );
-    let kind = regex::Regex::new(r#"(?:Diagnosis::new\(|=> \(|scene,)\s*"([a-z-]+)","#).unwrap();
-    let kinds: Vec<String> = kind
-        .captures_iter(&source)
-        .map(|found| format!("`{}`", &found[1]))
-        .collect();
-    assert!(kinds.len() > 30);
-    assert_eq!(
-        Vec::from_iter(kinds.iter().filter(|kind| !page.contains(*kind))),
-        [""; 0]
+fn the_failures_page_is_current() {
+    let generated = Sandbox::default().tfguard("explain --markdown").stdout;
+    assert!(
+        read("docs/failures.md") == generated,
+        "see docs/architecture.md"
     );
 }
 

@@ -1,0 +1,62 @@
+use super::{Check, Heal, Kind};
+use crate::analysis::diagnose::{Diagnosis, FailureContext, Step};
+use crate::model::{Diagnostic, ErrorKind};
+use crate::text;
+
+pub static KIND: Kind = Kind {
+    name: "foreign-lock",
+    errors: &["Inconsistent dependency lock file: no version is selected"],
+    page: "
+The other tool wrote the lock file, and `init` would drop its versions without a word. Change the
+host in it, or keep to that tool.
+",
+    heal: Heal::No,
+    check: Check::Error(check),
+    check_log: None,
+};
+
+fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
+    match error.kind {
+        ErrorKind::ProviderNotLocked
+        | ErrorKind::ProviderNotLoaded
+        | ErrorKind::PluginNotInstalled
+        | ErrorKind::LockExcluded { .. }
+        | ErrorKind::ReadOnlyLock => find(context),
+        _ => None,
+    }
+}
+
+pub fn find(context: &FailureContext) -> Option<Diagnosis> {
+    let project = context.project;
+    let lock = project.lock.as_ref()?;
+    let own = project.tool;
+    let other = own.other();
+    let mut locations = Vec::new();
+    let mut versions = Vec::new();
+    for address in project.tree.requirements.keys() {
+        if let Some(locked) = lock.foreign_entry(address, own) {
+            locations.push(&locked.location);
+            versions.push(format!("{} {}", address.name, locked.version));
+        }
+    }
+    let location = locations.first()?;
+
+    let lock_name = context.lock_name();
+    let cause = format!(
+        "{} wrote {lock_name}, and {} does not read its entries for {}",
+        other.command(),
+        own.command(),
+        other.host()
+    );
+    let switch = Step::by_hand(format!(
+        "to switch tools and keep {}: in {lock_name}, change {} to {} and delete the hashes",
+        text::list(versions),
+        other.host(),
+        own.host()
+    ));
+    let stay = Step::by_hand(format!("keep to {} for this project", other.command()));
+    let diagnosis = Diagnosis::new(&KIND, cause)
+        .at(location)
+        .with_steps([switch, context.commands.init()]);
+    Some(diagnosis.with_alternative([stay]))
+}

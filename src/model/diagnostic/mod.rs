@@ -1,0 +1,114 @@
+//! Terraform's errors: found in its output, sorted into kinds, and traced to the code.
+
+mod kind;
+mod reader;
+
+use std::collections::HashSet;
+
+pub use kind::{ErrorKind, LockField, SchemaFault};
+pub use reader::errors_in;
+
+use super::{ModuleId, Project, ProviderAddress, Tool};
+use crate::hcl::{Item, Location};
+use crate::text::{self, pattern};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Diagnostic {
+    pub kind: ErrorKind,
+    pub summary: String,
+    /// The summary and the detail on one line.
+    pub text: String,
+    /// A file, relative to the root module, and a line.
+    pub location: Option<(String, usize)>,
+    /// The block that the line is in, as in `resource "aws_eip" "nat"`.
+    pub context: Option<String>,
+    /// The name of the argument on that line. Its value may be a secret, and is not kept.
+    pub argument: Option<String>,
+}
+
+/// The place in a project that an error points at.
+#[derive(Clone, Copy)]
+pub struct ErrorSite<'a> {
+    pub module: ModuleId,
+    /// The top-level block that holds the line.
+    pub block: Item<'a>,
+    pub line: usize,
+}
+
+impl<'a> ErrorSite<'a> {
+    pub fn location(&self) -> Location {
+        let file = self.block.file;
+        file.location(file.line_span(self.line))
+    }
+
+    /// The arguments, at any depth, that the line is a part of.
+    pub fn arguments(&self) -> impl Iterator<Item = Item<'a>> + use<'a> {
+        let line = self.line;
+        self.block
+            .descendants()
+            .filter(move |item| !item.is_block() && item.whole().covers_line(line))
+    }
+}
+
+impl Diagnostic {
+    /// Whether the error quotes something of the user's. For Terraform's own words, see `kind`.
+    pub fn says(&self, phrase: &str) -> bool {
+        self.text.contains(phrase)
+    }
+
+    pub fn says_any(&self, phrases: &[&str]) -> bool {
+        phrases.iter().any(|phrase| self.says(phrase))
+    }
+
+    /// What the pattern's first group matches.
+    pub fn capture(&self, pattern: &regex::Regex) -> Option<&str> {
+        Some(pattern.captures(&self.text)?.get(1)?.as_str())
+    }
+
+    /// The providers that the error names, in order.
+    pub fn providers(&self, tool: Tool) -> Vec<ProviderAddress> {
+        let named = pattern!(
+            r#"(?:[Pp]rovider|installing|package for) "?((?:[\w.-]+(?::[0-9]+)?/)?[\w-]+/[\w-]+)"#
+        );
+        let mut seen = HashSet::new();
+        named
+            .captures_iter(&self.text)
+            .filter_map(|found| ProviderAddress::parse(&found[1], tool))
+            .filter(|address| seen.insert(address.clone()))
+            .collect()
+    }
+
+    /// The provider that the error is about.
+    pub fn provider(&self, tool: Tool) -> Option<ProviderAddress> {
+        self.providers(tool).into_iter().next()
+    }
+
+    /// The summary and the place. The detail may quote values, so it stays out.
+    pub fn brief(&self) -> String {
+        let summary = text::without_secrets(&self.summary);
+        match &self.location {
+            Some((file, line)) => format!("{summary} at {file}:{line}"),
+            None => summary.into_owned(),
+        }
+    }
+
+    pub fn site_in<'a>(&self, project: &'a Project) -> Option<ErrorSite<'a>> {
+        let (relative, line) = self.location.as_ref()?;
+        let path = project.dir().join(relative);
+        let dir = path.parent()?.canonicalize().ok()?;
+        let tree = &project.tree;
+        let module = tree.ids().find(|&id| tree[id].module.dir() == dir)?;
+        let files = &tree[module].module.files;
+        let file = files
+            .iter()
+            .find(|file| file.path.file_name() == path.file_name())?;
+        let block = file
+            .items()
+            .find(|block| block.whole().covers_line(*line))?;
+        Some(ErrorSite {
+            module,
+            block,
+            line: *line,
+        })
+    }
+}
