@@ -63,7 +63,7 @@ pub fn change_dir(global_arguments: &[OsString]) -> Result<()> {
     let Some(dir) = Invocation::parse(global_arguments.to_vec()).chdir else {
         return Ok(());
     };
-    std::env::set_current_dir(&dir).with_context(|| format!("cannot change to {}", dir.display()))
+    environment::change_dir(&dir).with_context(|| format!("cannot change to {}", dir.display()))
 }
 
 pub fn log_filter() -> Option<String> {

@@ -1,61 +1,184 @@
-//! The one thing that tfguard needs from Terraform's CLI configuration.
+//! Where Terraform's CLI configuration says that providers come from.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
 
 use super::{ProviderAddress, Tool};
-use crate::hcl::{File, Item};
+use crate::hcl::{File, Item, read_bytes};
 use crate::sys::environment;
 use crate::text;
 
-fn path(tool: Tool) -> Option<PathBuf> {
-    let named = ["TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG"]
-        .into_iter()
-        .find_map(environment::variable);
-    let in_home = |name| Some(std::env::home_dir()?.join(name)).filter(|path| path.exists());
-    let tofu = || in_home(".tofurc").filter(|_| tool == Tool::Tofu);
-    named
-        .map(PathBuf::from)
-        .or_else(tofu)
-        .or_else(|| in_home(".terraformrc"))
+enum Source {
+    Registry,
+    Folder(PathBuf),
+    Url(String),
+}
+
+/// One block inside `provider_installation`.
+struct Method {
+    source: Source,
+    include: Vec<String>,
+    exclude: Vec<String>,
+}
+
+impl Method {
+    /// `strings` gives the string or the strings of one of the block's arguments.
+    fn new(kind: &str, strings: impl Fn(&str) -> Vec<String>) -> Option<Self> {
+        let source = match kind {
+            "direct" => Source::Registry,
+            "filesystem_mirror" => Source::Folder(strings("path").pop()?.into()),
+            "network_mirror" => Source::Url(strings("url").pop()?),
+            _ => return None,
+        };
+        Some(Self {
+            source,
+            include: strings("include"),
+            exclude: strings("exclude"),
+        })
+    }
+
+    fn from_hcl(block: Item) -> Option<Self> {
+        Self::new(&block.name(), |name| {
+            let Some(value) = block.get(name) else {
+                return Vec::new();
+            };
+            let values = value.elements().unwrap_or_else(|| vec![value]);
+            let strings = values.into_iter().filter_map(|value| value.string());
+            strings.map(String::from).collect()
+        })
+    }
+
+    fn from_json(kind: &str, block: &Value) -> Option<Self> {
+        Self::new(kind, |name| {
+            let strings = one_or_many(&block[name]).iter().filter_map(Value::as_str);
+            strings.map(String::from).collect()
+        })
+    }
+
+    fn offers(&self, address: &ProviderAddress, tool: Tool) -> bool {
+        let parts = [&address.name, &address.namespace, address.host(tool)];
+        let matches = |pattern: &String| {
+            let mut pairs = pattern.rsplit('/').zip(parts);
+            pairs.all(|(wanted, part)| wanted == "*" || wanted == part)
+        };
+        let is_included = self.include.is_empty() || self.include.iter().any(matches);
+        is_included && !self.exclude.iter().any(matches)
+    }
+}
+
+fn one_or_many(value: &Value) -> &[Value] {
+    match value {
+        Value::Array(values) => values,
+        single => std::slice::from_ref(single),
+    }
+}
+
+fn methods_in(path: &Path) -> Vec<Method> {
+    let Ok(bytes) = read_bytes(path) else {
+        return Vec::new();
+    };
+    let mut methods = Vec::new();
+    // Terraform knows JSON here by its text, and not by the file's name.
+    if let Ok(json) = serde_json::from_slice::<Value>(&bytes) {
+        for installation in one_or_many(&json["provider_installation"]) {
+            for (kind, blocks) in installation.as_object().into_iter().flatten() {
+                for block in one_or_many(blocks) {
+                    methods.extend(Method::from_json(kind, block));
+                }
+            }
+        }
+    } else if let Ok(file) = File::parse(path, bytes) {
+        let blocks = file.items().blocks("provider_installation");
+        methods.extend(blocks.flat_map(Item::items).filter_map(Method::from_hcl));
+    }
+    methods
+}
+
+fn first_that_exists(paths: Vec<PathBuf>) -> Option<PathBuf> {
+    paths.into_iter().find(|path| path.exists())
+}
+
+/// The files that the tool reads, in its order.
+fn config_files(tool: Tool) -> Vec<PathBuf> {
+    for name in ["TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG"] {
+        if let Some(path) = environment::path(name) {
+            return vec![path];
+        }
+    }
+    let home = std::env::home_dir().unwrap_or_default();
+    let mut main_files = vec![home.join(".terraformrc")];
+    let mut folders = vec![home.join(".terraform.d")];
+    if tool == Tool::Tofu {
+        main_files.insert(0, home.join(".tofurc"));
+        if let Some(config_home) = environment::path("XDG_CONFIG_HOME") {
+            main_files.push(config_home.join("opentofu/tofurc"));
+            folders.push(config_home.join("opentofu"));
+        }
+    }
+    let mut files = Vec::new();
+    if let Some(folder) = first_that_exists(folders) {
+        for entry in folder.read_dir().into_iter().flatten().flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if name.ends_with(".tfrc") || name.ends_with(".tfrc.json") {
+                files.push(entry.path());
+            }
+        }
+    }
+    files.sort();
+    files.splice(..0, first_that_exists(main_files));
+    files
+}
+
+fn configured_methods(tool: Tool) -> Vec<Method> {
+    let files = config_files(tool);
+    files.iter().flat_map(|path| methods_in(path)).collect()
+}
+
+/// The folders that the tool looks in when its configuration names no method.
+fn implied_mirrors() -> Vec<PathBuf> {
+    let home = std::env::home_dir().unwrap_or_default();
+    let data_home = environment::path("XDG_DATA_HOME").unwrap_or(home.join(".local/share"));
+    vec![
+        "terraform.d/plugins".into(),
+        home.join(".terraform.d/plugins"),
+        data_home.join("terraform/plugins"),
+        "/usr/local/share/terraform/plugins".into(),
+        "/usr/share/terraform/plugins".into(),
+    ]
+}
+
+/// The folders that `init` installs providers from. A relative one starts at the root module.
+pub fn filesystem_mirrors(tool: Tool) -> Vec<PathBuf> {
+    let methods = configured_methods(tool);
+    if methods.is_empty() {
+        return implied_mirrors();
+    }
+    let mut folders = Vec::new();
+    for method in methods {
+        if let Source::Folder(folder) = method.source {
+            folders.push(folder);
+        }
+    }
+    folders
+}
+
+fn source_of(address: &ProviderAddress, tool: Tool) -> Option<Source> {
+    let methods = configured_methods(tool);
+    if methods.is_empty() {
+        let holds_it = |mirror: &PathBuf| mirror.join(address.in_full(tool)).is_dir();
+        let mirror = implied_mirrors().into_iter().find(holds_it)?;
+        return Some(Source::Folder(mirror));
+    }
+    let mut methods = methods.into_iter();
+    Some(methods.find(|method| method.offers(address, tool))?.source)
 }
 
 /// The flag that makes `providers lock` use the mirror that `init` installs a provider from.
 pub fn mirror_flag(address: &ProviderAddress, tool: Tool) -> Option<String> {
-    let file = File::read(&path(tool)?).ok()?;
-    let lists_it = |method: Item, key| {
-        let is_match = |pattern: &str| {
-            let parts = [
-                address.name.as_str(),
-                &address.namespace,
-                address.host(tool),
-            ];
-            pattern
-                .rsplit('/')
-                .zip(parts)
-                .all(|(wanted, part)| wanted == "*" || wanted == part)
-        };
-        Some(
-            method
-                .get(key)?
-                .elements()?
-                .iter()
-                .any(|pattern| pattern.string().is_some_and(|text| is_match(&text))),
-        )
-    };
-    let mut methods = file
-        .items()
-        .blocks("provider_installation")
-        .flat_map(Item::items)
-        .filter(|item| !item.is("dev_overrides"));
-    let method = methods.find(|&method| {
-        lists_it(method, "include") != Some(false) && lists_it(method, "exclude") != Some(true)
-    })?;
-    match &*method.name() {
-        "filesystem_mirror" => Some(format!("-fs-mirror={}", method.get("path")?.string()?)),
-        "network_mirror" => Some(format!(
-            "-net-mirror={}",
-            text::without_secrets(&method.get("url")?.string()?)
-        )),
-        _ => None,
+    match source_of(address, tool)? {
+        Source::Registry => None,
+        Source::Folder(path) => Some(format!("-fs-mirror={}", path.display())),
+        Source::Url(url) => Some(format!("-net-mirror={}", text::without_secrets(&url))),
     }
 }

@@ -1,61 +1,22 @@
 //! Reads a command line as Terraform will. What Terraform receives is never rebuilt from this.
 
 use std::ffi::OsString;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-/// Flags that may take their value as the next argument.
-const VALUED: [&str; 20] = [
-    "backend-config",
-    "backup",
-    "exclude",
-    "exclude-file",
-    "from-module",
-    "generate-config-out",
-    "json-into",
+use super::flag::{Flag, is_flag};
+use crate::sys::environment;
+
+/// With one of these anywhere, Terraform only prints its help or its version.
+const ABOUT_THE_TOOL: [&str; 6] = ["-v", "-version", "--version", "-h", "-help", "--help"];
+/// The flags of other commands that `init` takes too.
+const SHARED_WITH_INIT: [&str; 6] = [
+    "no-color",
+    "lock",
     "lock-timeout",
-    "lockfile",
-    "out",
-    "parallelism",
-    "plugin-dir",
-    "replace",
-    "state",
-    "state-out",
-    "target",
-    "target-file",
     "test-directory",
     "var",
     "var-file",
 ];
-
-#[derive(Clone, Debug)]
-struct Flag {
-    name: String,
-    value: Option<OsString>,
-}
-
-impl Flag {
-    fn argument(&self) -> OsString {
-        let mut argument = OsString::from(format!("-{}", self.name));
-        argument.extend(
-            self.value
-                .iter()
-                .flat_map(|value| ["=".as_ref(), value.as_os_str()]),
-        );
-        argument
-    }
-
-    fn may_be_secret(&self) -> bool {
-        let is_setting = || {
-            self.value
-                .as_ref()
-                .is_some_and(|value| value.as_bytes().contains(&b'='))
-        };
-        self.name == "var"
-            || self.name == "from-module"
-            || self.name == "backend-config" && is_setting()
-    }
-}
 
 #[derive(Clone, Debug, Default)]
 pub struct Invocation {
@@ -68,95 +29,89 @@ pub struct Invocation {
     flags: Vec<Flag>,
 }
 
-fn words_in(variable: &str) -> Vec<OsString> {
-    let text = std::env::var_os(variable).unwrap_or_default();
-    let words = shlex::bytes::split(text.as_bytes()).unwrap_or_default();
+/// The arguments that Terraform puts before the typed ones.
+fn default_arguments(command: &str) -> Vec<OsString> {
+    let mut words = Vec::new();
+    if command.chars().all(|c| c.is_ascii_alphanumeric()) {
+        words = environment::words(&format!("TF_CLI_ARGS_{command}"));
+    }
+    words.extend(environment::words("TF_CLI_ARGS"));
     words
-        .iter()
-        .map(|word| std::ffi::OsStr::from_bytes(word).into())
-        .collect()
 }
 
-fn is_flag(argument: &OsString) -> bool {
-    argument.as_bytes().starts_with(b"-")
+fn global_flags(arguments: &[OsString]) -> &[OsString] {
+    let count = arguments.iter().take_while(|word| is_flag(word)).count();
+    &arguments[..count]
 }
 
 impl Invocation {
     pub fn parse(arguments: Vec<OsString>) -> Self {
-        let (global, rest) = arguments.split_at(
-            arguments
-                .iter()
-                .take_while(|argument| is_flag(argument))
-                .count(),
-        );
-        let chdir = global
-            .iter()
-            .rev()
-            .find_map(|argument| argument.as_bytes().strip_prefix(b"-chdir="));
-        let mut invocation = Self {
-            chdir: chdir.map(|dir| std::ffi::OsStr::from_bytes(dir).into()),
-            ..Self::default()
-        };
-        if let Some((command, typed)) = rest.split_first() {
-            let command = command.to_string_lossy();
-            let is_nameable = command.chars().all(|c| c.is_ascii_alphanumeric());
-            let own = if is_nameable {
-                words_in(&format!("TF_CLI_ARGS_{command}"))
-            } else {
-                Vec::new()
-            };
-            let all = [own, words_in("TF_CLI_ARGS"), typed.into()].concat();
-            let asks_about_the_tool = |argument: &OsString| {
-                ["-v", "-version", "--version", "-h", "-help", "--help"]
-                    .iter()
-                    .any(|flag| argument == flag)
-            };
-            if !global.iter().chain(&all).any(asks_about_the_tool) {
-                invocation.command = command.into();
-                invocation.read_flags(all);
+        let global = global_flags(&arguments);
+        let mut invocation = Self::default();
+        for flag in global.iter().map(|argument| Flag::parse(argument)) {
+            if flag.name == "chdir" {
+                invocation.chdir = flag.value.map(PathBuf::from);
             }
         }
-        Self {
-            arguments,
-            ..invocation
+        if let Some((command, typed)) = arguments[global.len()..].split_first() {
+            let command = command.to_string_lossy();
+            let mut words = default_arguments(&command);
+            words.extend_from_slice(typed);
+            let is_about_the_tool =
+                |word: &OsString| ABOUT_THE_TOOL.iter().any(|flag| word == flag);
+            if !global.iter().chain(&words).any(is_about_the_tool) {
+                invocation.command = command.into();
+                invocation.read_flags(words);
+            }
         }
+        invocation.arguments = arguments;
+        invocation
     }
 
-    fn read_flags(&mut self, arguments: Vec<OsString>) {
-        let mut arguments = arguments.into_iter().peekable();
-        while let Some(argument) = arguments
-            .next_if(is_flag)
-            .filter(|argument| argument != "--")
-        {
-            let mut parts = argument.as_bytes().splitn(2, |&byte| byte == b'=');
-            let name = String::from_utf8_lossy(parts.next().unwrap_or_default())
-                .trim_start_matches('-')
-                .to_owned();
-            let attached = parts
-                .next()
-                .map(|value| std::ffi::OsStr::from_bytes(value).into());
-            let value = attached.or_else(|| arguments.next_if(|_| VALUED.contains(&name.as_str())));
-            self.flags.push(Flag { name, value });
+    fn read_flags(&mut self, words: Vec<OsString>) {
+        let dir = self.chdir.clone().unwrap_or_default();
+        let mut words = words.into_iter().peekable();
+        while let Some(word) = words.next_if(|word| is_flag(word)) {
+            if word == "--" {
+                break;
+            }
+            let mut flag = Flag::parse(&word);
+            if let Some(value) = words.next_if(|next| flag.takes(next, &dir)) {
+                flag.value = Some(value);
+            }
+            self.flags.push(flag);
         }
-        self.operands = arguments.collect();
+        self.operands = words.collect();
+    }
+
+    /// The `init` that prepares the folder for this command. It takes no input, so it cannot be
+    /// talked into moving state.
+    pub fn matching_init(&self) -> Self {
+        if self.command == "init" {
+            return self.clone();
+        }
+        let mut arguments = global_flags(&self.arguments).to_vec();
+        arguments.extend(["init".into(), "-input=false".into()]);
+        if self.command == "validate" {
+            arguments.push("-backend=false".into());
+        }
+        arguments.extend(self.flags_named(&SHARED_WITH_INIT));
+        Self::parse(arguments)
     }
 
     /// The canonical folder that the command works in.
     pub fn dir(&self) -> std::io::Result<PathBuf> {
-        self.chdir
-            .as_deref()
-            .unwrap_or(Path::new("."))
-            .canonicalize()
+        let dir = self.chdir.as_deref().unwrap_or(Path::new("."));
+        dir.canonicalize()
     }
 
     /// The last value of a flag. A bare flag means `true`.
     pub fn value(&self, name: &str) -> Option<String> {
         let flag = self.flags.iter().rfind(|flag| flag.name == name)?;
-        Some(
-            flag.value
-                .as_ref()
-                .map_or("true".into(), |value| value.to_string_lossy().into()),
-        )
+        match &flag.value {
+            Some(value) => Some(value.to_string_lossy().into()),
+            None => Some("true".into()),
+        }
     }
 
     pub fn is_on(&self, name: &str) -> bool {
@@ -178,26 +133,36 @@ impl Invocation {
             .is_some_and(|mode| mode == "readonly")
     }
 
+    fn flags_among(&self, names: &[&str]) -> impl Iterator<Item = &Flag> {
+        let flags = self.flags.iter();
+        flags.filter(|flag| names.contains(&flag.name.as_str()))
+    }
+
     /// These flags as they were given, to pass on to another command.
     pub fn flags_named(&self, names: &[&str]) -> Vec<OsString> {
-        self.flags
-            .iter()
-            .filter(|flag| names.contains(&flag.name.as_str()))
-            .map(Flag::argument)
-            .collect()
+        self.flags_among(names).map(Flag::argument).collect()
+    }
+
+    /// These flags for a command that works in another folder than `dir`, where this one works.
+    pub fn flags_for_elsewhere(&self, names: &[&str], dir: &Path) -> Vec<OsString> {
+        let flags = self.flags_among(names);
+        flags.map(|flag| flag.anchored_at(dir).argument()).collect()
     }
 
     /// These flags as they may be printed, and the name of one that was left out as it may hold a secret.
     pub fn printable_flags(&self, names: &[&str]) -> (Vec<String>, Option<&str>) {
-        let (secret, plain): (Vec<&Flag>, Vec<&Flag>) = self
-            .flags
-            .iter()
-            .filter(|flag| names.contains(&flag.name.as_str()))
-            .partition(|flag| flag.may_be_secret());
-        let plain = plain
-            .into_iter()
-            .map(|flag| flag.argument().to_string_lossy().into())
-            .collect();
-        (plain, secret.first().map(|flag| flag.name.as_str()))
+        let mut printable = Vec::new();
+        let mut withheld = None;
+        for flag in self.flags.iter() {
+            if !names.contains(&flag.name.as_str()) {
+                continue;
+            }
+            if flag.may_be_secret() {
+                withheld.get_or_insert(flag.name.as_str());
+            } else {
+                printable.push(flag.argument().to_string_lossy().into());
+            }
+        }
+        (printable, withheld)
     }
 }

@@ -4,6 +4,7 @@ mod address;
 mod cli_config;
 mod declarations;
 mod diagnostic;
+mod flag;
 mod folder;
 mod invocation;
 mod loader;
@@ -19,7 +20,7 @@ mod state;
 mod tree;
 
 pub use address::{ProviderAddress, Tool};
-pub use cli_config::mirror_flag;
+pub use cli_config::{filesystem_mirrors, mirror_flag};
 pub use declarations::{Call, RequiredProvider, WrittenConstraint};
 pub use diagnostic::{Diagnostic, ErrorKind, ErrorSite, LockField, SchemaFault, errors_in};
 pub use folder::{Folder, is_configuration, is_override, repository_top, terragrunt_unit};

@@ -7,6 +7,7 @@ use serde::Deserialize;
 use super::{Module, ProviderAddress, Tool};
 use crate::hcl::{read_at_most, read_bytes};
 use crate::sys::environment;
+use crate::text::pattern;
 
 pub const MAX_STATE_BYTES: u64 = 512 << 20;
 
@@ -39,6 +40,17 @@ impl Backend {
             .get_mut("backend")
             .map(serde_json::Value::take)
             .filter(|backend| backend["type"].is_string())
+    }
+
+    /// Whether the backend or the encryption is worked out from variables, as OpenTofu allows.
+    pub fn uses_variables(module: &Module) -> bool {
+        let mut blocks = module
+            .settings()
+            .filter(|item| item.is("backend") || item.is("cloud") || item.is("encryption"));
+        blocks.any(|block| {
+            let text = String::from_utf8_lossy(block.file.slice(block.whole().span));
+            pattern!(r"\b(var|local)\.").is_match(&text)
+        })
     }
 
     pub fn from_module(module: &Module, data_dir: &Path) -> Self {

@@ -5,10 +5,14 @@ pub mod environment;
 pub mod files;
 pub mod git;
 mod process;
+mod programs;
 mod relay;
+mod scratch;
 mod signals;
 mod watchdog;
 
 pub use cache_dir::cache_dir;
-pub use process::{Finished, Output, exec, exit_like, run_supervised};
+pub use process::{Output, exec, exit_like, run_supervised};
+pub use programs::is_this_program;
+pub use scratch::{NULL_DEVICE, link_dir, private_dir_in};
 pub use signals::{die_by, install_handlers, interruption, unless_interrupted};

@@ -4,7 +4,7 @@ use std::io::Result;
 use std::process::{Command, ExitStatus};
 
 use crate::model::{Diagnostic, errors_in};
-use crate::sys::{self, Finished, Output};
+use crate::sys::{self, Output};
 
 pub struct Outcome {
     pub status: ExitStatus,
@@ -12,16 +12,23 @@ pub struct Outcome {
     pub stderr: Vec<u8>,
 }
 
+/// The wrapper of setup-terraform mixes lines for the CI service into Terraform's output.
+fn without_workflow_commands(stdout: Vec<u8>) -> Vec<u8> {
+    let is_for_ci = |line: &[u8]| line.starts_with(b"::") || line.starts_with(b"[command]");
+    let lines = stdout.split_inclusive(|&byte| byte == b'\n');
+    if !lines.clone().any(is_for_ci) {
+        return stdout;
+    }
+    let own_lines: Vec<&[u8]> = lines.filter(|line| !is_for_ci(line)).collect();
+    own_lines.concat()
+}
+
 pub fn supervise(command: Command, output: Output) -> Result<Outcome> {
-    let Finished {
-        status,
-        stdout,
-        stderr,
-    } = sys::run_supervised(command, output)?;
+    let finished = sys::run_supervised(command, output)?;
     Ok(Outcome {
-        status,
-        stdout,
-        stderr,
+        status: finished.status,
+        stdout: without_workflow_commands(finished.stdout),
+        stderr: finished.stderr,
     })
 }
 

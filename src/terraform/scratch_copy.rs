@@ -1,97 +1,247 @@
-//! A scratch copy of a project, made of links, in which relative paths lead where they do in the original.
+//! A private copy of a project. Whatever Terraform writes there is the copy's own: no link leads to
+//! the user's folders, and the record of downloaded modules points at copies.
 
-use std::os::unix::fs::symlink;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use anyhow::{Context, Result};
+use serde_json::Value;
 use tempfile::TempDir;
 
-use super::scratch_dir;
-use crate::edit::PendingEdits;
-use crate::model::{LOCK_FILE, Project, repository_top};
+use super::copier::{Copier, copy_folder};
+use super::{Outcome, Output, PluginCache, Runner, supervise};
+use crate::model::{LOCK_FILE, Loader, Module, ModuleSource, Project, Tool, filesystem_mirrors};
+use crate::sys;
+
+/// tfenv and tenv follow `-chdir`, and look for these from there upwards.
+const VERSION_FILES: [&str; 4] = [
+    ".terraform-version",
+    ".opentofu-version",
+    ".tfswitchrc",
+    ".tool-versions",
+];
+
+/// A file's path among the user's files, and the bytes that its copy gets.
+pub type Replacement = (PathBuf, Vec<u8>);
+
+pub fn scratch_dir() -> Result<TempDir> {
+    let parent = std::env::temp_dir().canonicalize();
+    parent
+        .and_then(|parent| sys::private_dir_in(&parent, "tfguard-"))
+        .context("cannot make a temporary folder")
+}
+
+/// `init` only links to a package in an unpacked mirror, which is cheaper than any copy.
+fn is_in_a_mirror(package: &Path, tool: Tool) -> bool {
+    let Ok(target) = package.read_link() else {
+        return false;
+    };
+    let mirrors = filesystem_mirrors(tool);
+    mirrors.iter().any(|mirror| target.starts_with(mirror))
+}
 
 pub struct ScratchCopy {
+    /// The copy of the top module's folder.
     pub dir: PathBuf,
+    runner: Runner,
+    cache: PluginCache,
+    copier: Copier,
     _top: TempDir,
 }
 
-fn link_entries(
-    from: &Path,
-    into: &Path,
-    is_wanted: impl Fn(&std::ffi::OsStr) -> bool,
-) -> std::io::Result<()> {
-    std::fs::create_dir_all(into)?;
-    let mut entries = from
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter(|entry| is_wanted(&entry.file_name()));
-    entries.try_for_each(|entry| symlink(entry.path(), into.join(entry.file_name())))
-}
-
-/// The highest folder that the code can be expected to reach.
-fn reach(project: &Project) -> &Path {
-    let dir = project.dir();
-    let own = || project.tree.nodes.iter().filter(|node| !node.is_downloaded);
-    let holds_all = |top: &&Path| own().all(|node| node.module.dir().starts_with(top));
-    // Two levels more allow for `file("../../x")` and for a linked folder of modules.
-    let start = repository_top(dir)
-        .or_else(|| dir.ancestors().take(3).last())
-        .unwrap_or(dir);
-    start.ancestors().find(holds_all).unwrap_or(start)
-}
-
 impl ScratchCopy {
-    /// The project as it would be after a draft's changes.
-    pub fn new(project: &Project, pending: &PendingEdits) -> Result<Self> {
-        Self::build(project, pending, scratch_dir()?).context("cannot make a scratch copy")
+    /// The project with some files replaced or added: the lock file, or files of any of the
+    /// repository's own modules. It has no state.
+    pub fn new(
+        runner: &Runner,
+        cache: &PluginCache,
+        project: &Project,
+        replaced: &[Replacement],
+    ) -> Result<Self> {
+        // A Terragrunt unit's code lies in another folder than its lock file.
+        let mut runner = runner.clone();
+        runner.dir = project.module().dir().into();
+        let mut copy = Self::with_files(&runner, cache, &[])?;
+        copy.fill(project, replaced)
+            .context("cannot make a scratch copy")?;
+        Ok(copy)
     }
 
-    fn build(project: &Project, pending: &PendingEdits, top: TempDir) -> Result<Self> {
-        let (mut real, mut dir) = (reach(project).to_path_buf(), top.path().join("top"));
-        for name in project.dir().strip_prefix(&real)?.iter() {
-            link_entries(&real, &dir, |entry| entry != name)?;
-            real.push(name);
-            dir.push(name);
+    /// A folder that holds only these files, named relative to it, and sees the project's mirrors.
+    pub fn with_files(runner: &Runner, cache: &PluginCache, files: &[Replacement]) -> Result<Self> {
+        let copy = Self::bare(runner, cache, files)?;
+        for mirror in runner.relative_mirrors() {
+            copy.offer_mirror(&mirror)
+                .context("cannot copy the project's mirror of providers")?;
         }
-        // Whatever Terraform writes must be a file of the copy's own.
-        let is_own = |name: &std::ffi::OsStr| {
-            name == ".terraform"
-                || name == LOCK_FILE
-                || name.to_string_lossy().contains(".tfstate")
-                || pending
-                    .changes()
-                    .any(|change| change.path() == real.join(name))
+        Ok(copy)
+    }
+
+    /// These files in the place of a module's code, beside the data that it may read.
+    pub(super) fn with_other_code(
+        runner: &Runner,
+        module: &Module,
+        files: &[Replacement],
+    ) -> Result<Self> {
+        let mut copy = Self::bare(runner, &PluginCache::new()?, files)?;
+        copy.copier.copy_data_of(module, &runner.dir)?;
+        Ok(copy)
+    }
+
+    fn bare(runner: &Runner, cache: &PluginCache, files: &[Replacement]) -> Result<Self> {
+        let top = scratch_dir()?;
+        let copier = Copier::new(top.path());
+        let dir = copier.place_of(&runner.dir);
+        std::fs::create_dir_all(&dir)?;
+        for folder in runner.dir.ancestors() {
+            for name in VERSION_FILES {
+                copier.copy_file(&folder.join(name))?;
+            }
+        }
+        for (name, bytes) in files {
+            copier.write(&runner.dir.join(name), bytes)?;
+        }
+        Ok(Self {
+            dir,
+            runner: runner.clone(),
+            cache: cache.clone(),
+            copier,
+            _top: top,
+        })
+    }
+
+    fn offer_mirror(&self, mirror: &Path) -> Result<()> {
+        let place = self.copier.make_room_for(mirror)?;
+        if mirror.is_dir() && !place.exists() {
+            let copy = self.cache.copy_of(&mirror.canonicalize()?, mirror)?;
+            sys::link_dir(&copy, &place)?;
+        }
+        Ok(())
+    }
+
+    fn fill(&mut self, project: &Project, replaced: &[Replacement]) -> Result<()> {
+        let own_nodes = project.tree.nodes.iter().filter(|node| !node.is_downloaded);
+        let own_modules: Vec<&Module> = own_nodes.map(|node| &*node.module).collect();
+        for module in &own_modules {
+            self.copy_code(module, replaced)?;
+        }
+        let top_dir = project.module().dir();
+        for module in &own_modules {
+            self.copier.copy_data_of(module, top_dir)?;
+        }
+        for relative in project.module().folder.test_files(project.tool) {
+            self.copier.copy_file(&top_dir.join(relative))?;
+        }
+        let lock_path = top_dir.join(LOCK_FILE);
+        match &project.lock {
+            Some(lock) => self.copier.write(&lock_path, &lock.file.bytes)?,
+            None => self.copier.copy_file(&project.lock_path())?,
+        }
+        for (path, bytes) in replaced {
+            match path.file_name() {
+                Some(name) if path.parent() == Some(project.dir()) => {
+                    self.copier.write(&top_dir.join(name), bytes)?;
+                }
+                _ => self.copier.write(path, bytes)?,
+            }
+        }
+        self.copy_downloaded_modules(project)?;
+        self.offer_installed_providers(project)
+    }
+
+    /// A module's files may come from other folders than its own, or from no file at all.
+    fn copy_code(&self, module: &Module, replaced: &[Replacement]) -> Result<()> {
+        for file in &module.files {
+            let link_target = file.path.canonicalize().ok();
+            let replacement = replaced
+                .iter()
+                .find(|(path, _)| *path == file.path || Some(path) == link_target.as_ref());
+            let bytes = replacement.map_or(&file.bytes, |(_, bytes)| bytes);
+            let name = file.path.file_name().unwrap_or_default();
+            self.copier.write(&module.dir().join(name), bytes)?;
+        }
+        // Terraform must see a file that tfguard could not read.
+        for error in &module.errors {
+            self.copier.copy_file(&error.path)?;
+        }
+        for call in &module.calls {
+            if let ModuleSource::Local(relative) = &call.source {
+                self.copier.pave(module.dir(), relative.as_ref())?;
+            }
+        }
+        Ok(())
+    }
+
+    fn copy_downloaded_modules(&self, project: &Project) -> Result<()> {
+        let downloads = project.data_dir.join("modules");
+        let bytes = std::fs::read(downloads.join("modules.json")).unwrap_or_default();
+        let Ok(mut manifest) = serde_json::from_slice::<Value>(&bytes) else {
+            return Ok(());
         };
-        link_entries(&real, &dir, |name| !is_own(name))?;
-        let lock = project.lock.iter().map(|lock| &lock.file);
-        for file in lock.chain(pending.changes().map(|change| &change.after)) {
-            std::fs::write(dir.join(file.path.strip_prefix(&real)?), &file.bytes)?;
+        let own_downloads = Path::new(".terraform/modules");
+        copy_folder(&downloads, &self.dir.join(own_downloads))?;
+
+        let downloads_place = self.copier.place_of(&downloads);
+        let records = manifest.get_mut("Modules").and_then(Value::as_array_mut);
+        for record in records.into_iter().flatten() {
+            let Some(dir) = record.get_mut("Dir") else {
+                continue;
+            };
+            let original = project.dir().join(dir.as_str().unwrap_or_default());
+            let place = self.copier.place_of(&original);
+            let relative = match place.strip_prefix(&downloads_place) {
+                Ok(inside) => own_downloads.join(inside),
+                Err(_) if place == self.dir => ".".into(),
+                Err(_) => pathdiff::diff_paths(&place, &self.dir).unwrap_or(place),
+            };
+            *dir = relative.to_string_lossy().into();
         }
-        let (modules, own_modules) = (
-            project.data_dir.join("modules"),
-            dir.join(".terraform/modules"),
-        );
-        link_entries(&modules, &own_modules, |name| name != "modules.json")?;
-        let _ = std::fs::copy(
-            modules.join("modules.json"),
-            own_modules.join("modules.json"),
-        );
-        for (address, locked) in project.all_locked() {
-            let release =
-                Path::new(&address.in_full(project.tool)).join(locked.version.to_string());
-            let is_kept = pending
-                .loader
-                .file(&project.lock_path())?
-                .items()
-                .any(|block| block.label(0) == address.in_full(project.tool));
-            link_entries(
-                &project.data_dir.join("providers").join(&release),
-                &dir.join(".terraform/providers").join(&release),
-                |_| is_kept,
-            )?;
+        let path = self.dir.join(own_downloads).join("modules.json");
+        Ok(std::fs::write(path, manifest.to_string())?)
+    }
+
+    /// Spares `init` the download of each release that the copy's lock file still holds.
+    fn offer_installed_providers(&self, project: &Project) -> Result<()> {
+        let copied = self.project();
+        for (address, locked) in copied.all_locked() {
+            let release = locked.version.to_string();
+            let packages = project.plugin_dir(address).join(&release);
+            for package in packages.read_dir().into_iter().flatten().flatten() {
+                let place = copied
+                    .plugin_dir(address)
+                    .join(&release)
+                    .join(package.file_name());
+                if !package.path().is_dir() || is_in_a_mirror(&package.path(), project.tool) {
+                    continue;
+                }
+                let key = place.strip_prefix(&self.dir)?;
+                let source = self.cache.copy_of(key, &package.path())?;
+                std::fs::create_dir_all(place.parent().unwrap_or(&self.dir))?;
+                sys::link_dir(&source, &place)?;
+            }
         }
-        Ok(Self { dir, _top: top })
+        Ok(())
+    }
+
+    /// The copy as it is on disk now.
+    pub fn project(&self) -> Project {
+        let data_dir = self.dir.join(".terraform");
+        let tool = self.runner.binary.tool;
+        Project::load_with(&Loader::default(), &self.dir, data_dir, tool, false)
+    }
+
+    pub fn command<S: AsRef<std::ffi::OsStr>>(&self, arguments: &[S]) -> Command {
+        self.runner.scratch_command(&self.dir, arguments)
+    }
+
+    /// Installs modules and providers, and touches no backend. Threads that share a cache take turns.
+    pub fn init(&self) -> Result<Outcome> {
+        let init = self.command(&["init", "-backend=false"]);
+        self.cache.install(init)
+    }
+
+    /// Runs a command such as `["validate", "-json"]`.
+    pub fn run(&self, arguments: &[&str]) -> Result<Outcome> {
+        Ok(supervise(self.command(arguments), Output::Captured)?)
     }
 }

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
-use super::{Binary, Output, scratch_dir, supervise};
+use super::{Binary, Output, Runner, scratch_dir, supervise};
 use crate::model::{Backend, Invocation, Project, State};
 
 /// A folder in which state commands work.
@@ -17,7 +17,7 @@ pub struct StateAccess<'a> {
     dir: PathBuf,
     /// Holds only the backend's settings, so that no provider or module is in the way.
     scratch: Option<TempDir>,
-    workspace: String,
+    runner: Runner,
     /// The state as it was when it was reached.
     pub bytes: Vec<u8>,
 }
@@ -91,12 +91,11 @@ impl<'a> StateAccess<'a> {
     ) -> Result<Self> {
         let deadline = Instant::now() + patience;
         let in_time = || Output::CapturedWithin(deadline.saturating_duration_since(Instant::now()));
-        let workspace = Backend::workspace(&project.data_dir);
         let mut access = Self {
             binary,
             dir: project.dir().into(),
             scratch: None,
-            workspace,
+            runner: Runner::for_command(binary, project, invocation),
             bytes: Vec::new(),
         };
         let mut pulled = supervise(access.command(&["state", "pull"]), in_time())?;
@@ -118,7 +117,7 @@ impl<'a> StateAccess<'a> {
 
     fn copy_backend(&mut self, project: &Project) -> Result<()> {
         if let Backend::Local(path) = project.backend() {
-            self.workspace = "default".into();
+            self.runner.workspace = "default".into();
             let settings =
                 serde_json::json!({ "terraform": { "backend": { "local": { "path": path } } } });
             return Ok(std::fs::write(
@@ -139,13 +138,10 @@ impl<'a> StateAccess<'a> {
     }
 
     fn command<S: AsRef<std::ffi::OsStr>>(&self, arguments: &[S]) -> Command {
-        let mut command = self.binary.internal_command(&self.dir, arguments);
-        if self.scratch.is_some() {
-            command.env_remove("TF_DATA_DIR").env_remove("TF_WORKSPACE");
-            command
-                .envs((self.workspace != "default").then_some(("TF_WORKSPACE", &self.workspace)));
+        match self.scratch {
+            Some(_) => self.runner.scratch_command(&self.dir, arguments),
+            None => self.runner.command(arguments),
         }
-        command
     }
 
     pub fn state(&self) -> Option<State> {

@@ -4,11 +4,10 @@ use std::collections::HashMap;
 
 use anyhow::{Context, Result, ensure};
 
-use super::scratch_copy::ScratchCopy;
-use super::{Binary, Output, PluginCache, supervise};
+use super::{Binary, PluginCache, Replacement, Runner, ScratchCopy};
 use crate::analysis::pin::RootProvider;
 use crate::edit::{Fix, PendingEdits};
-use crate::model::{Diagnostic, Locked, Project, ProviderAddress};
+use crate::model::{Diagnostic, Locked, ProviderAddress};
 use crate::rewrite::lock;
 use crate::version::{Constraint, Version};
 
@@ -49,12 +48,13 @@ impl<'a> TrialRunner<'a> {
             .map(|locked| Fix::safe("", vec![lock::drop_entry(locked)]));
         let mut pending = PendingEdits::default();
         pending.apply([&replace_pin].into_iter().chain(&unlocking))?;
-        let copy = ScratchCopy::new(project, &pending)?;
-        let outcome = supervise(
-            self.cache
-                .internal_command(self.binary, &copy.dir, &["init", "-backend=false"]),
-            Output::Captured,
-        )?;
+        let replaced: Vec<Replacement> = pending
+            .changes()
+            .map(|change| (change.path().into(), change.after.bytes.clone()))
+            .collect();
+        let runner = Runner::new(self.binary, project);
+        let copy = ScratchCopy::new(&runner, &self.cache, project, &replaced)?;
+        let outcome = copy.init()?;
         let is_absent = |error: &Diagnostic| {
             error.says_any(&[
                 "no available releases match",
@@ -70,7 +70,8 @@ impl<'a> TrialRunner<'a> {
             "init fails in a scratch copy: {}",
             outcome.complaint()
         );
-        let locked = Project::read(&copy.dir, project.tool)
+        let locked = copy
+            .project()
             .locked(address)
             .context("init wrote no lock file")?
             .clone();
@@ -82,11 +83,7 @@ impl<'a> TrialRunner<'a> {
 
     /// The errors of `validate`.
     pub fn validate(&self, selection: &Selection) -> Result<Vec<Diagnostic>> {
-        let outcome = supervise(
-            self.cache
-                .internal_command(self.binary, &selection.copy.dir, &["validate", "-json"]),
-            Output::Captured,
-        )?;
+        let outcome = selection.copy.run(&["validate", "-json"])?;
         let errors = outcome.errors();
         ensure!(
             outcome.status.success() == errors.is_empty(),

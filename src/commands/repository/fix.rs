@@ -13,7 +13,7 @@ use crate::model::{Loader, Role};
 use crate::report::{Edited, Report, console};
 use crate::schema;
 use crate::sys::interruption;
-use crate::terraform::{Binary, PluginCache, download_modules, resolve};
+use crate::terraform::{Binary, PluginCache, Runner, download_modules, resolve};
 use crate::text;
 
 impl Repository {
@@ -78,7 +78,7 @@ impl Repository {
                     "fetching the modules of {}",
                     text::path(&site.dir)
                 ));
-                site.downloads = warn_of_failure(download_modules(binary, &site.dir))?;
+                site.downloads = warn_of_failure(download_modules(&Runner::new(binary, &project)))?;
                 project = site.project(&loader, self.tool);
             }
             for provider in project
@@ -101,7 +101,8 @@ impl Repository {
                 {
                     continue;
                 }
-                let question = (address.clone(), wanted.to_string());
+                let runner = Runner::new(binary, &project);
+                let question = (address.clone(), wanted.to_string(), runner.own_mirrors());
                 if !answers.contains_key(&question) {
                     console::print_status(&format!(
                         "asking {} for a release of {address}",
@@ -109,7 +110,7 @@ impl Repository {
                     ));
                     answers.insert(
                         question.clone(),
-                        warn_of_failure(resolve(binary, address, &wanted, &cache))?,
+                        warn_of_failure(resolve(&runner, address, &wanted, &cache))?,
                     );
                 }
                 site.resolved.extend(

@@ -14,7 +14,7 @@ use crate::model::{Backend, Folder, Invocation, Project, Tool};
 use crate::policy::{Mode, Policy, PolicyStore};
 use crate::report::{Report, console};
 use crate::sys::{die_by, environment, exit_like, interruption};
-use crate::terraform::{Binary, Outcome, Output, pull_state, supervise};
+use crate::terraform::{Binary, Outcome, Output, Runner, pull_state, supervise};
 
 /// Never 2, which `-detailed-exitcode` owns.
 const STOPPED: u8 = 1;
@@ -39,7 +39,7 @@ pub fn run(arguments: Vec<OsString>, link: Option<Tool>) -> ExitCode {
         console::print_status(&message);
         ExitCode::from(code)
     };
-    let binary = match Binary::find(link) {
+    let binary = match Binary::locate(link) {
         Ok(binary) => binary,
         Err(error) => return fail(NO_BINARY, error.to_string()),
     };
@@ -51,7 +51,7 @@ pub fn run(arguments: Vec<OsString>, link: Option<Tool>) -> ExitCode {
         )
     };
     let ending = if is_guarded(&invocation) && !binary.is_reentered {
-        guard(&binary, &invocation)
+        guard(&binary.identified(), &invocation)
     } else {
         Ok(Ending::Exec)
     };
@@ -178,13 +178,11 @@ impl Run<'_> {
         if tree.missing.is_empty() && !updates || self.invocation.is_off("get") {
             return Ok(false);
         }
-        let mut get = self
-            .binary
-            .internal_command(project.dir(), &["get", "-no-color"]);
-        get.args(updates.then_some("-update"));
-        if tree.missing.iter().any(|call| call.is_computed()) {
-            get.args(self.invocation.flags_named(&["var", "var-file"]));
+        let mut arguments = vec!["get", "-no-color"];
+        if updates {
+            arguments.push("-update");
         }
+        let get = Runner::for_command(self.binary, project, self.invocation).command(&arguments);
         Ok(supervise(get, Output::Progress)?.status.success())
     }
 

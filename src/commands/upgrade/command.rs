@@ -10,7 +10,7 @@ use crate::commands::{ExitStatus, print, print_patch, write};
 use crate::model::{Invocation, Loader, ProviderAddress, Role};
 use crate::report::console;
 use crate::sys::interruption;
-use crate::terraform::{Binary, TrialRunner, download_modules};
+use crate::terraform::{Binary, Runner, TrialRunner, download_modules};
 use crate::text;
 
 #[derive(clap::Args)]
@@ -56,7 +56,7 @@ impl Options {
                 .chain(project.tree.requirements.keys())
                 .any(|address| is_it(&address));
         if !project.tree.missing.is_empty() && may_use_it {
-            site.downloads = Some(download_modules(binary, &site.dir)?);
+            site.downloads = Some(download_modules(&Runner::new(binary, &project))?);
             project = site.project(&loader, Some(binary.tool));
         }
         let addresses: Vec<&ProviderAddress> =

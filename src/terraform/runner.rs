@@ -1,0 +1,172 @@
+//! Builds every run of tfguard's own, so that it behaves as the user's command would.
+//!
+//! A run starts in the folder where the user's command starts, and gets to a scratch copy by `-chdir`.
+//! So a version manager picks the same binary, and sets the same variables, as it does for the user.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+use super::Binary;
+use crate::model::{Backend, Invocation, Project, filesystem_mirrors};
+use crate::sys::{NULL_DEVICE, environment};
+
+/// Default arguments are meant for the user's own commands, and a log would hold the state.
+const DROPPED_PREFIXES: [&str; 3] = ["TF_CLI_ARGS", "TF_LOG", "TF_TEMP_LOG_PATH"];
+/// Wrappers append each call's output to these files. Unset, they would print it instead.
+const CI_FILES: [&str; 5] = [
+    "GITHUB_ENV",
+    "GITHUB_OUTPUT",
+    "GITHUB_PATH",
+    "GITHUB_STATE",
+    "GITHUB_STEP_SUMMARY",
+];
+/// Commands whose name goes on with a second word.
+const GROUPS: [&str; 3] = ["providers", "state", "workspace"];
+
+/// A run that takes no input, and whose output reaches nobody but tfguard.
+pub(super) fn internal_command<S: AsRef<OsStr>>(
+    binary: &Binary,
+    dir: &Path,
+    arguments: &[S],
+) -> Command {
+    let mut command = binary.command_in(dir, arguments);
+    for (name, _) in std::env::vars_os() {
+        let text = name.to_string_lossy();
+        if DROPPED_PREFIXES.iter().any(|start| text.starts_with(start)) {
+            command.env_remove(name);
+        }
+    }
+    for name in CI_FILES {
+        command.env(name, NULL_DEVICE);
+    }
+    for name in ["TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG"] {
+        if let Some(path) = environment::path(name) {
+            command.env(name, path);
+        }
+    }
+    command
+        .env("CHECKPOINT_DISABLE", "1")
+        .env("TF_INPUT", "0")
+        .stdin(Stdio::null());
+    command
+}
+
+/// Runs Terraform on behalf of one folder.
+#[derive(Clone, Debug)]
+pub struct Runner {
+    pub binary: Binary,
+    /// The user's command, or the `init` that goes with it.
+    pub(super) init: Invocation,
+    pub(super) invocation: Invocation,
+    pub(super) dir: PathBuf,
+    pub(super) workspace: String,
+    starting_dir: PathBuf,
+    needs_variables: bool,
+}
+
+impl Runner {
+    /// As if the user had typed a plain `init` in the project's folder.
+    pub fn new(binary: &Binary, project: &Project) -> Self {
+        let init = Invocation::parse(vec!["init".into()]);
+        Self {
+            starting_dir: project.dir().into(),
+            ..Self::for_command(binary, project, &init)
+        }
+    }
+
+    /// With the flags of the user's command, which works on this project.
+    pub fn for_command(binary: &Binary, project: &Project, invocation: &Invocation) -> Self {
+        Self {
+            binary: binary.clone(),
+            init: invocation.matching_init(),
+            invocation: invocation.clone(),
+            dir: project.dir().into(),
+            workspace: Backend::workspace(&project.data_dir),
+            starting_dir: std::env::current_dir().unwrap_or_else(|_| project.dir().into()),
+            needs_variables: needs_variables_to_load(project),
+        }
+    }
+
+    /// The mirrors that lie relative to this folder. Folders with equal ones are offered the same releases.
+    pub fn own_mirrors(&self) -> Vec<PathBuf> {
+        let mirrors = self.relative_mirrors();
+        let real_paths = mirrors.iter().map(|mirror| mirror.canonicalize());
+        real_paths.flatten().collect()
+    }
+
+    pub(super) fn relative_mirrors(&self) -> Vec<PathBuf> {
+        let mirrors = filesystem_mirrors(self.binary.tool).into_iter();
+        let relative = mirrors.filter(|mirror| mirror.is_relative());
+        relative.map(|mirror| self.dir.join(mirror)).collect()
+    }
+
+    /// A run in the user's own folder, such as `["state", "pull"]`.
+    pub fn command<S: AsRef<OsStr>>(&self, arguments: &[S]) -> Command {
+        self.command_in(&self.dir, arguments)
+    }
+
+    /// A run in a folder of tfguard's own, which keeps its data in its own `.terraform`.
+    pub(super) fn scratch_command<S: AsRef<OsStr>>(&self, dir: &Path, arguments: &[S]) -> Command {
+        let mut command = self.command_in(dir, arguments);
+        // A wrapper may set a default, so this is not left unset.
+        command.env("TF_DATA_DIR", ".terraform");
+        if self.workspace == "default" {
+            command.env_remove("TF_WORKSPACE");
+        } else {
+            command.env("TF_WORKSPACE", &self.workspace);
+        }
+        command
+    }
+
+    fn command_in<S: AsRef<OsStr>>(&self, dir: &Path, arguments: &[S]) -> Command {
+        let arguments: Vec<OsString> = arguments.iter().map(OsString::from).collect();
+        let (name, rest) = arguments.split_at(words_in_name(&arguments));
+        let mut line = Vec::new();
+        if dir != self.starting_dir {
+            // tfenv joins this to the working folder, even if it is absolute.
+            let relative = pathdiff::diff_paths(dir, &self.starting_dir);
+            let mut chdir = OsString::from("-chdir=");
+            chdir.push(relative.as_deref().unwrap_or(dir));
+            line.push(chdir);
+        }
+        line.extend_from_slice(name);
+        line.extend(self.users_flags(name));
+        line.extend_from_slice(rest);
+        internal_command(&self.binary, &self.starting_dir, &line)
+    }
+
+    /// Those of the user's flags that a command needs in order to see what theirs sees.
+    fn users_flags(&self, name: &[OsString]) -> Vec<OsString> {
+        let words: Vec<&str> = name.iter().filter_map(|word| word.to_str()).collect();
+        let mut wanted = match words[..] {
+            ["init"] => vec!["plugin-dir", "test-directory"],
+            ["get" | "validate"] | ["providers", "lock"] => vec!["test-directory"],
+            ["state", "rm" | "replace-provider"] => vec!["lock-timeout", "ignore-remote-version"],
+            _ => Vec::new(),
+        };
+        // Only the releases that can load such code take these flags on every command.
+        if self.needs_variables && words != ["version"] || words == ["init"] {
+            wanted.extend(["var", "var-file"]);
+        }
+        self.init.flags_for_elsewhere(&wanted, &self.dir)
+    }
+}
+
+fn words_in_name(arguments: &[OsString]) -> usize {
+    let [first, second, ..] = arguments else {
+        return arguments.len();
+    };
+    let is_group = GROUPS.iter().any(|group| first == group);
+    if is_group && !second.as_encoded_bytes().starts_with(b"-") {
+        return 2;
+    }
+    1
+}
+
+/// Whether a module's source, the backend or the encryption depends on the root's variables.
+fn needs_variables_to_load(project: &Project) -> bool {
+    let modules = project.tree.nodes.iter().map(|node| &node.module);
+    let mut calls = modules.flat_map(|module| &module.calls);
+    calls.any(|call| call.is_computed()) || Backend::uses_variables(project.module())
+}
