@@ -1,15 +1,16 @@
 //! What must hold for any input. The fuzzers and the property tests both call these.
 
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use crate::analysis::diagnose::{self, Commands};
 use crate::analysis::rules::Context;
 use crate::edit::PendingEdits;
-use crate::hcl::File;
+use crate::hcl::{File, Span, Value};
 use crate::model::{Invocation, ModuleSource, Project, Role, Tool, errors_in};
 use crate::policy::{Policy, PolicyStore};
 use crate::report::{Format, Report, console};
+use crate::rewrite::expression::Rewriter;
 use crate::version::Constraint;
 
 /// Any bytes are refused with a line, or else can be checked, shown and fixed without a panic.
@@ -46,6 +47,42 @@ pub fn scanner(bytes: &[u8]) {
             ..Report::default()
         }
         .render(Format::Text);
+    }
+}
+
+/// Any bytes are refused, or give a tree whose spans nest and in which references can be replaced.
+pub fn expression(bytes: &[u8]) {
+    let read = |name: &str, bytes: &[u8]| Arc::new(File::unparsed(Path::new(name), bytes.into()));
+    let whole = Span::new(0, bytes.len());
+    let _refused_is_fine = Value::new(&read("a.tpl", bytes), whole).parse_template();
+    for name in ["main.tf", "main.tf.json"] {
+        let file = read(name, bytes);
+        let value = Value::new(&file, whole);
+        let Ok(expression) = value.parse() else {
+            continue;
+        };
+        expression.walk(&mut |node, _| {
+            for child in node.children() {
+                assert!(node.span.contains(child.expr.span));
+            }
+        });
+        if str::from_utf8(bytes).is_err() || value.source().contains("renamed") {
+            continue;
+        }
+        let references = expression.references();
+        let mut rewriter = Rewriter::new(value);
+        for reference in &references {
+            rewriter.replace(reference.root_span, "renamed");
+        }
+        let text = rewriter.text(whole);
+        let file = read(name, text.as_bytes());
+        let rewritten = Value::new(&file, Span::new(0, text.len())).parse().unwrap();
+        let roots: Vec<&str> = rewritten
+            .references()
+            .iter()
+            .map(|found| found.root)
+            .collect();
+        assert_eq!(roots, vec!["renamed"; references.len()]);
     }
 }
 
@@ -90,6 +127,8 @@ mod tests {
     const HCL: &str = "resource \"helm_release\" \"a\" {\n|provider \"a\" {\n|terraform {\nrequired_providers {\n|locals {\n\
         |data \"template_file\" \"a\" {\n|}\n|}\n|a = |version = \"1\"\n|\"var.a\"|map(|list(|)|[|]|{|}|,|\"|${|%{|\\|<<E\n|E\n\
         |/*|*/|#|\r|\n| |1|é|\u{feff}|module.a.b.c|data.template_file.a.rendered";
+    const EXPRESSION: &str = "a|b.c|.0|[*]|.*|(|)|[|]|{|}|,|=|:|?|+|!|\"|\"|${|%{|~|for a in |if |endfor|=>|...\
+        |<<-E\n|E\n|\n| |1|é|\\|\\u00e9|#|\"${a}\"|[a]|f(a)";
     const LOG: &str = "Error: |Warning: |╷\n|│ |╵\n|\n|\x1b[31m|\x1b|  on a.tf line 1, in resource \"aws_eip\" \"a\":\n\
         |1: vpc = 1|{|}|{\"diagnostic\":|Unsupported argument|provider a/b|constraint ~> 1, < 1|10:00:00 |[a] |é\
         |Failed parsing key \"|\" with value x has no value|99999999999999999999";
@@ -101,6 +140,12 @@ mod tests {
         fn scanner(text in soup(HCL), cut in 0..400usize) {
             super::scanner(text.as_bytes());
             super::scanner(&text.as_bytes()[..cut.min(text.len())]);
+        }
+
+        #[test]
+        fn expression(text in soup(EXPRESSION), cut in 0..12usize) {
+            super::expression(text.as_bytes());
+            super::expression(&text.as_bytes()[..cut.min(text.len())]);
         }
 
         #[test]

@@ -22,7 +22,7 @@ pub fn indent_at(file: &File, offset: usize) -> &str {
 }
 
 /// One level of the file's indentation.
-fn indent_unit(block: Item<'_>) -> &str {
+pub fn indent_unit(block: Item<'_>) -> &str {
     let inner = block
         .file
         .items()

@@ -24,7 +24,10 @@ impl<'a> Iterator for Items<'a> {
     type Item = Item<'a>;
 
     fn next(&mut self) -> Option<Item<'a>> {
-        let item = (self.next < self.end).then(|| self.file.item(self.next))?;
+        if self.next >= self.end {
+            return None;
+        }
+        let item = self.file.item(self.next);
         self.next = item.node().end as usize;
         Some(item)
     }

@@ -5,6 +5,8 @@ use serde_json::value::RawValue;
 
 use super::{BOM, Node, Outline, Span, SyntaxError};
 
+const COMMENT_KEY: &str = "//";
+
 /// JSON does not tell blocks from arguments, so the labels of each block of interest are listed.
 fn label_count(parent: &str, name: &str) -> Option<usize> {
     match (parent, name) {
@@ -105,20 +107,12 @@ impl Builder<'_> {
             // A provider may have a plain argument of that name.
             let is_argument =
                 kind == "dynamic" && !matches!(self.bytes[value.start()], b'{' | b'[');
-            match label_count(parent, &kind).filter(|_| !is_argument) {
-                Some(count) => self.blocks(&kind, name, &mut Vec::new(), count, value)?,
-                None if kind == "//" => {}
-                None => {
-                    let end = self.outline.nodes.len() as u32 + 1;
-                    self.outline.nodes.push(Node {
-                        name,
-                        value,
-                        end,
-                        first_label: 0,
-                        label_count: 0,
-                        is_block: false,
-                    });
-                }
+            if let Some(count) = label_count(parent, &kind)
+                && !is_argument
+            {
+                self.blocks(&kind, name, &mut Vec::new(), count, value)?;
+            } else if kind != COMMENT_KEY {
+                self.outline.push_attribute(name, value);
             }
         }
         Ok(())
@@ -141,7 +135,8 @@ impl Builder<'_> {
                 }
                 continue;
             }
-            let (index, first_label) = (self.outline.nodes.len(), self.outline.labels.len() as u32);
+            let index = self.outline.nodes.len();
+            let first_label = self.outline.labels.len() as u32;
             self.outline.labels.extend_from_slice(labels);
             self.outline.nodes.push(Node {
                 name,

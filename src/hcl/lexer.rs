@@ -38,19 +38,20 @@ pub struct Lexer<'a> {
     pub(super) error: Option<SyntaxError>,
 }
 
-pub fn is_name_byte(byte: u8) -> bool {
+/// Whether the text can be written as a name, without quotes.
+pub fn is_identifier(text: &str) -> bool {
+    let starts_well = text.starts_with(|first: char| first.is_alphabetic() || first == '_');
+    starts_well && text.bytes().all(is_name_byte)
+}
+
+fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0x80..)
 }
 
 impl<'a> Lexer<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self::within(
-            bytes,
-            Span::new(
-                if bytes.starts_with(BOM) { BOM.len() } else { 0 },
-                bytes.len(),
-            ),
-        )
+        let start = if bytes.starts_with(BOM) { BOM.len() } else { 0 };
+        Self::within(bytes, Span::new(start, bytes.len()))
     }
 
     pub fn within(bytes: &'a [u8], span: Span) -> Self {

@@ -1,6 +1,6 @@
 //! Reads HCL and its JSON form into an outline of blocks and attributes, each with its span.
 //!
-//! Expressions stay unparsed until somebody asks for one, so an odd expression cannot hide the
+//! Expressions stay unparsed until somebody asks `expr` for one, so an odd expression cannot hide the
 //! block around it, and memory stays proportional to the file.
 
 pub mod expr;
@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 pub use item::{Item, Items};
-pub use lexer::{Kind, Lexer, Token, is_name_byte};
+pub use lexer::{Kind, Lexer, Token, is_identifier};
 pub use traversal::Traversal;
 pub use value::Value;
 
@@ -56,6 +56,9 @@ impl Span {
             end: last.end,
         }
     }
+    pub fn contains(self, inner: Span) -> bool {
+        self.start <= inner.start && inner.end <= self.end
+    }
     pub fn range(self) -> Range<usize> {
         self.start()..self.end()
     }
@@ -77,6 +80,19 @@ struct Node {
 struct Outline {
     nodes: Vec<Node>,
     labels: Vec<Span>,
+}
+
+impl Outline {
+    fn push_attribute(&mut self, name: Span, value: Span) {
+        self.nodes.push(Node {
+            name,
+            value,
+            end: self.nodes.len() as u32 + 1,
+            first_label: 0,
+            label_count: 0,
+            is_block: false,
+        });
+    }
 }
 
 #[derive(Debug)]
@@ -160,16 +176,22 @@ impl File {
         } else {
             scan::outline(&file.bytes)
         };
-        file.outline = outline.map_err(|error| ReadError {
-            path: path.into(),
-            line: file.line_of(error.offset),
-            cause: match file.bytes.contains(&0) {
-                true => "the file holds NUL bytes, as UTF-16 does; save it as UTF-8".into(),
-                false => error.cause,
-            },
-        })?;
+        file.outline = outline.map_err(|error| file.refusal(error))?;
         file.outline.nodes.shrink_to_fit();
         Ok(Arc::new(file))
+    }
+
+    fn refusal(&self, error: SyntaxError) -> ReadError {
+        let cause = if self.bytes.contains(&0) {
+            "the file holds NUL bytes, as UTF-16 does; save it as UTF-8".into()
+        } else {
+            error.cause
+        };
+        ReadError {
+            path: self.path.clone(),
+            line: self.line_of(error.offset),
+            cause,
+        }
     }
 
     /// A file with lines to point at, but no items.

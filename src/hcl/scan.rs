@@ -57,7 +57,8 @@ impl Scanner<'_> {
         let end = self.outline.nodes.len() as u32;
         if let Some(index) = self.open_blocks.pop() {
             let block = &mut self.outline.nodes[index];
-            (block.end, block.value) = (end, block.value.to(brace.span));
+            block.end = end;
+            block.value = block.value.to(brace.span);
         }
     }
 
@@ -83,16 +84,10 @@ impl Scanner<'_> {
             }
             Some((first, last)) => first.to(last.span),
         };
-        let end = self.outline.nodes.len() as u32 + 1;
-        self.outline.nodes.push(Node {
-            name,
-            value,
-            end,
-            first_label: 0,
-            label_count: 0,
-            is_block: false,
-        });
-        if let Some(brace) = terminator.filter(|token| token.depth < depth) {
+        self.outline.push_attribute(name, value);
+        if let Some(brace) = terminator
+            && brace.depth < depth
+        {
             self.close_block(brace);
         }
         Ok(())

@@ -1,6 +1,7 @@
-//! Dotted references inside an expression, such as `module.net[0].vpc_id`.
+//! Dotted references inside an expression, such as `module.net[0].vpc_id`, by their names alone.
 
-use super::{File, Kind, Span, Token, Value};
+use super::expr::{Expr, ExprKind, Reference, StepKind};
+use super::{File, Span, Value};
 
 pub struct Traversal<'a> {
     file: &'a File,
@@ -11,6 +12,25 @@ pub struct Traversal<'a> {
 }
 
 impl<'a> Traversal<'a> {
+    /// `None` for a name with no attribute after it.
+    fn new(file: &'a File, reference: Reference, quotes: Option<Span>) -> Option<Self> {
+        let mut steps = vec![reference.root_span];
+        for step in reference.steps {
+            if let StepKind::Attribute(name) = &step.kind {
+                let end = step.span.end();
+                steps.push(Span::new(end.saturating_sub(name.len()), end));
+            }
+        }
+        if steps.len() == 1 {
+            return None;
+        }
+        Some(Self {
+            file,
+            steps,
+            quotes,
+        })
+    }
+
     pub fn names(&self) -> Vec<&'a str> {
         self.steps
             .iter()
@@ -23,104 +43,67 @@ impl<'a> Traversal<'a> {
     }
 }
 
-/// The names of the traversal that the tokens start with, and how many tokens it has.
-fn steps(file: &File, tokens: &[Token]) -> (Vec<Span>, usize) {
-    /// Keeps `a[a[a[...]]]` from costing the square of its length.
-    const LONGEST_INDEX: usize = 64;
-    let (mut steps, mut length) = (vec![tokens[0].span], 1);
-    loop {
-        length += match &tokens[length..] {
-            [dot, next, ..] if dot.kind == Kind::Mark(b'.') && next.kind == Kind::Name => {
-                steps.push(next.span);
-                2
-            }
-            [dot, next, ..]
-                if dot.kind == Kind::Mark(b'.')
-                    && (next.kind == Kind::Number || file.slice(next.span) == b"*") =>
-            {
-                2
-            }
-            [open, rest @ ..] if open.kind == Kind::Open(b'[') => {
-                let Some(close) = rest
-                    .iter()
-                    .take(LONGEST_INDEX)
-                    .position(|token| token.depth == open.depth)
-                else {
-                    break;
-                };
-                close + 2
-            }
-            _ => break,
-        };
-    }
-    (steps, length)
-}
-
 impl<'a> Value<'a> {
     pub fn traversals(self) -> Vec<Traversal<'a>> {
-        let tokens: Vec<Token> = self.tokens().collect();
-        let starts = (0..tokens.len()).filter(|&at| {
-            tokens[at].kind == Kind::Name && (at == 0 || tokens[at - 1].kind != Kind::Mark(b'.'))
-        });
-        let traversals = starts.map(|at| Traversal {
-            file: self.file,
-            steps: steps(self.file, &tokens[at..]).0,
-            quotes: None,
-        });
-        traversals
-            .filter(|traversal| traversal.steps.len() > 1)
+        let Ok(expression) = self.parse() else {
+            return Vec::new();
+        };
+        let references = expression.references().into_iter();
+        references
+            .filter_map(|reference| Traversal::new(self.file, reference, None))
             .collect()
     }
 
-    /// A test that spares most values the lexer.
+    /// A test that spares most values the parser.
     pub fn may_quote_a_traversal(self) -> bool {
         let bytes = self.bytes();
         memchr::memchr_iter(b'"', bytes).any(|quote| {
             let rest = &bytes[quote + 1..];
-            let name = rest
+            let name_length = rest
                 .iter()
                 .take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
                 .count();
-            name > 0 && rest[0].is_ascii_alphabetic() && rest.get(name) == Some(&b'.')
+            rest.get(name_length) == Some(&b'.') && rest[0].is_ascii_alphabetic()
         })
     }
 
     /// Strings that would be a traversal without their quotes. An object's key is not one.
     pub fn quoted_traversals(self) -> Vec<Traversal<'a>> {
-        let tokens: Vec<Token> = self.tokens().collect();
-        let kind_at = |at: usize| tokens.get(at).map(|token| token.kind);
-        let is_key = |at: usize| {
-            let starts_member = matches!(
-                kind_at(at.wrapping_sub(1)),
-                Some(Kind::Newline | Kind::Open(b'{') | Kind::Mark(b','))
-            );
-            starts_member && matches!(kind_at(at + 3), Some(Kind::Mark(b'=' | b':')))
-        };
-        let strings = tokens.windows(3).enumerate().filter(|(at, three)| {
-            [three[0].kind, three[1].kind, three[2].kind]
-                == [Kind::Open(b'"'), Kind::Text, Kind::Close(b'"')]
-                && !is_key(*at)
-        });
-        strings
-            .filter_map(|(_, three)| {
-                self.at(three[1].span)
-                    .as_traversal(three[0].span.to(three[2].span))
-            })
-            .collect()
+        let mut traversals = Vec::new();
+        if let Ok(expression) = self.parse() {
+            self.collect_quoted(&expression, &mut traversals);
+        }
+        traversals
     }
 
-    fn as_traversal(self, quotes: Span) -> Option<Traversal<'a>> {
-        if !self.bytes().contains(&b'.') || self.bytes().contains(&b' ') {
+    fn collect_quoted(self, expression: &Expr, found: &mut Vec<Traversal<'a>>) {
+        if let ExprKind::Object(members) = &expression.kind {
+            for member in members {
+                self.collect_quoted(&member.value, found);
+            }
+            return;
+        }
+        if matches!(expression.kind, ExprKind::Template(_)) {
+            found.extend(self.at(expression.span).without_quotes());
+        }
+        for child in expression.children() {
+            self.collect_quoted(child.expr, found);
+        }
+    }
+
+    fn without_quotes(self) -> Option<Traversal<'a>> {
+        let [b'"', text @ .., b'"'] = self.bytes() else {
+            return None;
+        };
+        if !text.contains(&b'.') || text.contains(&b' ') {
             return None;
         }
-        let tokens: Vec<Token> = self.tokens().collect();
-        let (steps, length) =
-            (tokens.first()?.kind == Kind::Name).then(|| steps(self.file, &tokens))?;
-        let is_all = tokens[length - 1].span.end() == self.span.end();
-        (is_all && steps.len() > 1).then_some(Traversal {
-            file: self.file,
-            steps,
-            quotes: Some(quotes),
-        })
+        let inside = Span::new(self.span.start() + 1, self.span.end() - 1);
+        let unquoted = self.at(inside).parse().ok()?;
+        // What follows `#` or `//` was passed over as a comment.
+        if unquoted.span != inside {
+            return None;
+        }
+        Traversal::new(self.file, unquoted.as_reference()?, Some(self.span))
     }
 }

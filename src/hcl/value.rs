@@ -3,38 +3,12 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use hcl_edit::expr::Expression;
-use hcl_edit::template::Element;
-
 use super::{File, Kind, Lexer, Location, Span, Token, json};
-
-/// hcl-edit is quadratic in an object's keys, and no constant of interest is longer than this.
-const MAX_CONSTANT_BYTES: usize = 16 << 10;
 
 #[derive(Clone, Copy)]
 pub struct Value<'a> {
     pub file: &'a Arc<File>,
     pub span: Span,
-}
-
-fn constant(expression: &Expression) -> Option<String> {
-    let join = |elements: &mut dyn Iterator<Item = &Element>| {
-        elements
-            .map(|element| match element {
-                Element::Literal(text) => Some(text.value().clone()),
-                Element::Interpolation(inner) => constant(&inner.expr),
-                Element::Directive(_) => None,
-            })
-            .collect()
-    };
-    match expression {
-        Expression::String(text) => Some(text.value().clone()),
-        Expression::Number(number) => Some(number.value().to_string()),
-        Expression::Parenthesis(inner) => constant(inner.inner()),
-        Expression::StringTemplate(template) => join(&mut template.iter()),
-        Expression::HeredocTemplate(heredoc) => join(&mut heredoc.template.iter()),
-        _ => None,
-    }
 }
 
 impl<'a> Value<'a> {
@@ -71,12 +45,10 @@ impl<'a> Value<'a> {
                 .ok()
                 .map(Cow::Owned);
         }
-        if self.bytes().len() > MAX_CONSTANT_BYTES {
+        if self.boolean().is_some() {
             return None;
         }
-        // A heredoc's last line needs its line end, which only brackets allow after an expression.
-        constant(&hcl_edit::parser::parse_expr(&format!("({}\n)", self.source())).ok()?)
-            .map(Cow::Owned)
+        self.parse().ok()?.constant().map(Cow::Owned)
     }
 
     /// A name that may be quoted or bare: a label, an object's key or a provider reference.
@@ -93,13 +65,13 @@ impl<'a> Value<'a> {
 
     /// The keys and values of an object.
     pub fn members(self) -> Option<Vec<(Value<'a>, Value<'a>)>> {
-        let spans = match self.file.is_json {
-            true => json::members(&self.file.bytes, self.span)?,
-            false => self
-                .parts(b'{')?
-                .into_iter()
+        let spans = if self.file.is_json {
+            json::members(&self.file.bytes, self.span)?
+        } else {
+            let parts = self.parts(b'{')?.into_iter();
+            parts
                 .map(|part| self.at(part).split_member())
-                .collect::<Option<_>>()?,
+                .collect::<Option<_>>()?
         };
         Some(
             spans
@@ -126,16 +98,6 @@ impl<'a> Value<'a> {
         Some(spans?.into_iter().map(|span| self.at(span)).collect())
     }
 
-    /// The arguments of a call, given its parentheses.
-    pub fn arguments(self) -> Option<Vec<Value<'a>>> {
-        Some(
-            self.parts(b'(')?
-                .into_iter()
-                .map(|span| self.at(span))
-                .collect(),
-        )
-    }
-
     pub fn at(self, span: Span) -> Value<'a> {
         Value::new(self.file, span)
     }
@@ -146,12 +108,16 @@ impl<'a> Value<'a> {
         if tokens.next()?.kind != Kind::Open(bracket) {
             return None;
         }
-        let (mut parts, mut part) = (Vec::new(), None::<Span>);
+        let mut parts = Vec::new();
+        let mut part: Option<Span> = None;
         while let Some(token) = tokens.next() {
             match (token.depth, token.kind) {
                 (0, _) => {
+                    if tokens.next().is_some() {
+                        return None;
+                    }
                     parts.extend(part);
-                    return tokens.next().is_none().then_some(parts);
+                    return Some(parts);
                 }
                 (1, Kind::Newline) if bracket != b'{' => {}
                 (1, Kind::Newline | Kind::Mark(b',')) => parts.extend(part.take()),

@@ -1,5 +1,7 @@
 //! Turns an intent, such as "pin this provider", into edits.
 
+pub mod expression;
+mod indent;
 pub mod lock;
 pub mod requirements;
 pub mod template_file;

@@ -1,5 +1,6 @@
 use super::{Context, Finding, Rule};
-use crate::model::ModuleId;
+use crate::edit::Fix;
+use crate::model::{Module, ModuleId, reference_to};
 use crate::rewrite::template_file;
 use crate::schema;
 
@@ -17,7 +18,7 @@ An archived provider gets no new builds, so `init` fails on newer platforms such
 It needs no pin and gets none, because the entry would keep it required.
 
 The finding names the successor. `tfguard fix --unsafe` turns a `template_file` into a call of
-`templatefile()`, which keeps the types of `vars` where the data source made them strings.
+`templatefile()` that gives the same text. Where it cannot, the finding says why.
 "#,
     check,
 };
@@ -35,11 +36,11 @@ fn check(Context { project, .. }: &Context) -> Vec<Finding> {
         // An entry that nothing uses is another rule's.
         for used in &requirement.uses {
             let node = used.module;
-            let module = tree.top();
-            let fix = template_file::blocks(module)
-                .filter(|_| node == ModuleId::TOP)
-                .take(MAX_ATTEMPTS)
-                .find_map(|block| template_file::conversion(module, block));
+            let mut declined = Vec::new();
+            let mut fix = None;
+            if node == ModuleId::TOP {
+                fix = first_conversion(tree.top(), &mut declined);
+            }
             let user = if tree[node].is_downloaded {
                 format!(", which {} uses,", tree[node].name())
             } else {
@@ -49,8 +50,28 @@ fn check(Context { project, .. }: &Context) -> Vec<Finding> {
                 tree.editable(node, &used.location),
                 format!("{address}{user} is archived"),
             );
-            findings.push(finding.about(address).help(&successor).fixed_by(fix));
+            findings.push(
+                finding
+                    .about(address)
+                    .help(&successor)
+                    .with_notes(declined)
+                    .fixed_by(fix),
+            );
         }
     }
     findings
+}
+
+/// One data source may read another, so each round of `fix` converts one.
+fn first_conversion(module: &Module, declined: &mut Vec<String>) -> Option<Fix> {
+    for block in template_file::blocks(module).take(MAX_ATTEMPTS) {
+        match template_file::to_function(module, block) {
+            Ok(fix) => return Some(fix),
+            Err(reason) => declined.push(format!(
+                "{} cannot be converted: {reason}",
+                reference_to(block)
+            )),
+        }
+    }
+    None
 }

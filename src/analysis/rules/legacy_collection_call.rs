@@ -1,7 +1,9 @@
 use super::{Context, Finding, Rule};
 use crate::edit::{Edit, Fix};
-use crate::hcl::{Item, Kind, Span, Token, Value};
+use crate::hcl::expr::{Call, Expr, ExprKind};
+use crate::hcl::{Item, Kind, Span, Value};
 use crate::model::Module;
+use crate::rewrite::expression::Rewriter;
 
 pub static RULE: Rule = Rule {
     name: "legacy-collection-call",
@@ -19,9 +21,6 @@ Terraform fails when it evaluates the call, which may be long after `validate` h
     check: |context: &Context| findings(context.project.module()),
 };
 
-/// Calls inside each other would cost the square of their length.
-const MAX_REWRITTEN_BYTES: usize = 16 << 10;
-
 pub fn findings(module: &Module) -> Vec<Finding> {
     let is_type = |(block, attribute): &(Item, Item)| {
         attribute.is("type") && (block.is("variable") || block.is("output"))
@@ -32,107 +31,90 @@ pub fn findings(module: &Module) -> Vec<Finding> {
             .map(|at| bytes[..at].trim_ascii_end())
             .any(|name| name.ends_with(b"list") || name.ends_with(b"map"))
     };
-    let values = module
-        .attributes()
-        .filter(|pair| !is_type(pair))
-        .map(|(_, attribute)| attribute.value());
-    values.filter(may_call).flat_map(calls_in).collect()
-}
-
-fn calls_in(value: Value) -> Vec<Finding> {
-    let (mut findings, mut open) = (Vec::new(), Vec::new());
-    let mut before: [Option<Token>; 2] = [None; 2];
-    let word = |token: Option<Token>| token.map_or("", |token| value.file.word(token.span));
-    for token in value.tokens() {
-        match token.kind {
-            // The second argument of convert() is a type.
-            Kind::Open(b'(') if word(before[1]) == "convert" => return Vec::new(),
-            Kind::Open(b'(') => {
-                let is_legacy =
-                    matches!(word(before[1]), "list" | "map") && word(before[0]) != "::";
-                open.push(
-                    before[1]
-                        .filter(|name| is_legacy && name.kind == Kind::Name)
-                        .map(|name| (name.span, token.span)),
-                );
-            }
-            Kind::Close(b'(') => findings.extend(
-                open.pop()
-                    .flatten()
-                    .map(|(name, start)| finding(name, value.at(start.to(token.span)))),
-            ),
-            _ => {}
+    let mut findings = Vec::new();
+    for (_, attribute) in module.attributes().filter(|pair| !is_type(pair)) {
+        let value = attribute.value();
+        if may_call(&value)
+            && let Ok(expression) = value.parse()
+        {
+            find_calls(value, &expression, &mut findings);
         }
-        before = [before[1], Some(token)];
     }
     findings
 }
 
-fn finding(name: Span, parentheses: Value) -> Finding {
-    let (function, location) = (parentheses.file.word(name), parentheses.file.location(name));
+fn find_calls(value: Value, expression: &Expr, findings: &mut Vec<Finding>) {
+    let mut children = expression.children();
+    if let ExprKind::Call(call) = &expression.kind {
+        match call.name.as_str() {
+            "list" | "map" => findings.push(finding(value.at(expression.span), call)),
+            // The second argument is a type.
+            "convert" => children.truncate(1),
+            _ => {}
+        }
+    }
+    for child in children {
+        find_calls(value, child.expr, findings);
+    }
+}
+
+fn finding(written: Value, call: &Call) -> Finding {
+    let function = &call.name;
+    let start = written.span.start();
+    let location = written
+        .at(Span::new(start, start + function.len()))
+        .location();
     let modern = if function == "list" {
         "tolist([a, b])"
     } else {
         "tomap({ key = value })"
     };
-    let fix = (parentheses.bytes().len() <= MAX_REWRITTEN_BYTES)
-        .then(|| rewrite(name, parentheses))
-        .flatten()
-        .map(|edits| {
-            Fix::safe(
-                format!("rewrote {function}() at {location} as to{function}()"),
-                edits,
-            )
-        });
+    let summary = format!("rewrote {function}() at {location} as to{function}()");
+    let fix = rewrite(written, call).map(|edits| Fix::safe(summary, edits));
     Finding::new(location, format!("Terraform 0.15 removed {function}()"))
         .help(format!("write it as {modern}"))
         .fixed_by(fix)
 }
 
 /// The arguments' own text stays, so that calls inside them can be rewritten too.
-fn rewrite(name: Span, parentheses: Value) -> Option<Vec<Edit>> {
-    let (file, span) = (parentheses.file, parentheses.span);
-    let arguments = parentheses.arguments().filter(|arguments| {
-        !arguments
-            .last()
-            .is_some_and(|last| last.bytes().ends_with(b"..."))
-    })?;
-    let edit = |start, end, text: &str| Edit::replace(file.location(Span::new(start, end)), text);
-    let (head, tail) = (
-        |text| edit(name.start(), span.start() + 1, text),
-        |text| edit(span.end() - 1, span.end(), text),
-    );
-    if file.word(name) == "list" {
-        return Some(vec![head("tolist(["), tail("])")]);
+fn rewrite(written: Value, call: &Call) -> Option<Vec<Edit>> {
+    if call.expands_last {
+        return None;
     }
-    let touches =
-        |offset: usize| !arguments.is_empty() && !file.bytes[offset].is_ascii_whitespace();
-    let mut edits = vec![head(if touches(span.start() + 1) {
-        "tomap({ "
-    } else {
-        "tomap({"
-    })];
-    for pair in arguments.chunks(2) {
-        let &[key, value] = pair else { return None };
-        let spans_lines = |part: Value| {
-            part.tokens()
-                .any(|token| token.depth == 0 && token.kind == Kind::Newline)
+    let bytes = &written.file.bytes;
+    let head = written.span.to(written.tokens().nth(1)?.span);
+    let tail = Span::new(written.span.end() - 1, written.span.end());
+    let mut rewriter = Rewriter::new(written);
+    if call.name == "list" {
+        rewriter.replace(head, "tolist([");
+        rewriter.replace(tail, "])");
+        return Some(rewriter.into_edits());
+    }
+    let padding = |offset: usize| {
+        if call.arguments.is_empty() || bytes[offset].is_ascii_whitespace() {
+            return "";
+        }
+        " "
+    };
+    // In an object a line end would end the member.
+    let spans_lines = |part: &Expr| {
+        let mut tokens = written.at(part.span).tokens();
+        tokens.any(|token| token.depth == 0 && token.kind == Kind::Newline)
+    };
+    rewriter.replace(head, &format!("tomap({{{}", padding(head.end())));
+    for pair in call.arguments.chunks(2) {
+        let [key, value] = pair else {
+            return None;
         };
-        if file.bytes[key.span.end()..value.span.start()].trim_ascii() != b","
-            || spans_lines(key)
-            || spans_lines(value)
-        {
+        let between = Span::new(key.span.end(), value.span.start());
+        if bytes[between.range()].trim_ascii() != b"," || spans_lines(key) || spans_lines(value) {
             return None;
         }
-        let is_string = key.tokens().filter(|token| token.depth == 0).count() == 2
-            && key.bytes().starts_with(b"\"");
-        edits.extend((!is_string).then(|| Edit::insert_before(&key.location(), "(")));
-        edits.push(edit(
-            key.span.end(),
-            value.span.start(),
-            if is_string { " = " } else { ") = " },
-        ));
+        if !matches!(key.kind, ExprKind::Template(_)) || bytes[key.span.start()] != b'"' {
+            rewriter.wrap(key.span, "(", ")");
+        }
+        rewriter.replace(between, " = ");
     }
-    edits.push(tail(if touches(span.end() - 2) { " })" } else { "})" }));
-    Some(edits)
+    rewriter.replace(tail, &format!("{}}})", padding(tail.start() - 1)));
+    Some(rewriter.into_edits())
 }

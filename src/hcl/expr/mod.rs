@@ -1,5 +1,6 @@
 //! An expression as a tree with spans. `Value::parse` builds one on demand, from either syntax.
 
+mod iterators;
 mod json;
 mod parser;
 mod scope;
@@ -7,6 +8,7 @@ mod template;
 #[cfg(test)]
 mod tests;
 
+pub use iterators::{BlockIterator, ScopedArgument};
 pub use scope::Reference;
 
 use super::{ReadError, Span, SyntaxError, Value};
