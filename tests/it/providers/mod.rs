@@ -1,3 +1,4 @@
 //! Releases of providers that break code.
 
+mod registry;
 mod trials;

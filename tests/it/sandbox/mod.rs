@@ -4,8 +4,10 @@ pub mod backend;
 mod building;
 mod mirror;
 pub mod projects;
+pub mod registry;
 mod run;
 pub mod running;
+mod signing;
 mod snapshots;
 
 use std::collections::BTreeMap;
