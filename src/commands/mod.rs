@@ -9,6 +9,7 @@ pub mod heal;
 pub mod policy;
 mod repository;
 pub mod rules;
+mod search;
 pub mod shim;
 pub mod upgrade;
 mod write;

@@ -10,7 +10,8 @@ const RSA: u8 = 1;
 const SHA256: u8 = 8;
 const EXPONENT: u32 = 65_537;
 /// What PKCS #1 puts before a SHA-256 digest.
-const DIGEST_INFO: &[u8] = b"\x30\x31\x30\x0d\x06\x09\x60\x86\x48\x01\x65\x03\x04\x02\x01\x05\x00\x04\x20";
+const DIGEST_INFO: &[u8] =
+    b"\x30\x31\x30\x0d\x06\x09\x60\x86\x48\x01\x65\x03\x04\x02\x01\x05\x00\x04\x20";
 
 const SIGNATURE_PACKET: u8 = 2;
 const KEY_PACKET: u8 = 6;
