@@ -11,6 +11,7 @@ mod repository;
 pub mod rules;
 mod search;
 pub mod shim;
+mod trial;
 pub mod upgrade;
 mod write;
 

@@ -10,6 +10,8 @@ use tempfile::TempDir;
 
 use super::copier::copy_folder;
 use super::{Outcome, Output, scratch_dir, supervise};
+use crate::model::{ProviderAddress, Tool};
+use crate::version::Version;
 
 /// Clones share one folder, which goes with the last of them.
 #[derive(Clone)]
@@ -31,6 +33,19 @@ impl PluginCache {
             installing: Mutex::default(),
             copies: Mutex::default(),
         })))
+    }
+
+    /// The folder that holds a release's packages, once an `init` has installed it.
+    pub(super) fn place_of(
+        &self,
+        address: &ProviderAddress,
+        tool: Tool,
+        version: &Version,
+    ) -> PathBuf {
+        let downloads = self.0.top.path().join("downloads");
+        downloads
+            .join(address.in_full(tool))
+            .join(version.to_string())
     }
 
     /// Runs an `init` with this cache in the place of the user's.

@@ -1,36 +1,120 @@
 //! Questions for Terraform that leave the user's folder untouched.
 
-use anyhow::{Context, Result, ensure};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 use tempfile::TempDir;
 
-use super::{Output, PluginCache, Runner, ScratchCopy, scratch_dir, supervise};
-use crate::model::ProviderAddress;
-use crate::version::{Constraint, Version};
+use super::trial::errors_of_validate;
+use super::{
+    Outcome, Output, PluginCache, Replacement, Runner, ScratchCopy, scratch_dir, supervise,
+};
+use crate::model::{Diagnostic, ErrorKind, ProviderAddress};
+use crate::text::pattern;
+use crate::version::{Constraint, Version, parse_version};
 
-/// The release that Terraform selects under a constraint.
+/// A release that a provider's source lists.
+#[derive(Clone, Debug)]
+pub struct Offer {
+    pub version: Version,
+    /// It has a build for this platform and this Terraform, as far as can be told without it.
+    pub is_installable: bool,
+}
+
+/// A module that needs one provider and nothing else.
+pub(super) fn requiring(address: &ProviderAddress, constraint: &Constraint) -> Replacement {
+    let mut entry = json!({ "source": address.to_string() });
+    if !constraint.is_open() {
+        entry["version"] = constraint.to_string().into();
+    }
+    let module = json!({ "terraform": { "required_providers": { "probe": entry } } });
+    ("main.tf.json".into(), module.to_string().into())
+}
+
+/// The release that Terraform selects under a constraint. `None` if none fits.
+///
+/// Only `init` follows every CLI configuration, so this runs one that can store nothing: it names
+/// the release and fails. Old releases of Terraform start the download, and drop it at once.
+pub fn newest_release(
+    runner: &Runner,
+    address: &ProviderAddress,
+    constraint: &Constraint,
+    cache: &PluginCache,
+) -> Result<Option<Offer>> {
+    // Each empty file stands where Terraform needs a folder.
+    let files = [
+        requiring(address, constraint),
+        (".terraform/providers".into(), Vec::new()),
+        (
+            Path::new("cache").join(address.host(runner.binary.tool)),
+            Vec::new(),
+        ),
+    ];
+    let probe = ScratchCopy::with_files(runner, cache, &files)?;
+    let init = |temporary_dir: Option<&Path>| {
+        let mut init = probe.command(&["init", "-backend=false", "-no-color"]);
+        // A plugin cache would take the download, so the probe has one that is blocked too.
+        init.env("TF_PLUGIN_CACHE_DIR", probe.dir.join("cache"));
+        if let Some(dir) = temporary_dir {
+            init.env("TMPDIR", dir).env("TMP", dir);
+        }
+        supervise(init, Output::Captured)
+    };
+    let mut outcome = init(Some(&probe.dir.join("missing")))?;
+    if outcome.errors().is_empty() {
+        tracing::debug!("this Terraform, or its wrapper, cannot start without a temporary folder");
+        outcome = init(None)?;
+    }
+    offer_in(&outcome).with_context(|| format!("cannot list the releases of {address}"))
+}
+
+fn offer_in(outcome: &Outcome) -> Result<Option<Offer>> {
+    let errors = outcome.errors();
+    let printed = String::from_utf8_lossy(&outcome.stdout);
+    let installing = pattern!(r"(?m)^- Installing \S+ v(\S+?)(?:\.\.\.| )").captures(&printed);
+    if let Some(version) = installing.and_then(|found| parse_version(&found[1])) {
+        return Ok(Some(Offer {
+            version,
+            is_installable: true,
+        }));
+    }
+    for error in &errors {
+        match error.kind {
+            ErrorKind::NoMatchingRelease { .. } => return Ok(None),
+            ErrorKind::NoBuild { .. }
+            | ErrorKind::IncompatibleProtocol
+            | ErrorKind::ReleaseFilesGone { .. } => {
+                let named = error.capture(pattern!(r"/[\w-]+ v([0-9][\w.+-]*\w)"));
+                return Ok(Some(Offer {
+                    version: named.and_then(parse_version).context(error.brief())?,
+                    is_installable: false,
+                }));
+            }
+            _ => {}
+        }
+    }
+    bail!(outcome.complaint())
+}
+
+/// The release that Terraform would install under a constraint.
 pub fn resolve(
     runner: &Runner,
     address: &ProviderAddress,
     constraint: &Constraint,
     cache: &PluginCache,
 ) -> Result<Version> {
-    let mut entry = json!({ "source": address.to_string() });
-    if !constraint.is_open() {
-        entry["version"] = constraint.to_string().into();
+    match newest_release(runner, address, constraint, cache)? {
+        Some(offer) if offer.is_installable => Ok(offer.version),
+        Some(offer) => bail!("cannot install {address} {} here", offer.version),
+        None => bail!("cannot install {address}: no release fits \"{constraint}\""),
     }
-    let module = json!({ "terraform": { "required_providers": { "probe": entry } } });
-    let files = [("main.tf.json".into(), module.to_string().into())];
-    let probe = ScratchCopy::with_files(runner, cache, &files)?;
-    let outcome = probe.init()?;
-    ensure!(
-        outcome.status.success(),
-        "cannot install {address}: {}",
-        outcome.complaint()
-    );
-    let project = probe.project();
-    let locked = project.locked(address).context("init wrote no lock file")?;
-    Ok(locked.version.clone())
+}
+
+/// The errors of `validate` in the user's folder, where `init` has run. It writes nothing.
+pub fn validate(runner: &Runner) -> Result<Vec<Diagnostic>> {
+    let outcome = supervise(runner.command(&["validate", "-json"]), Output::Captured)?;
+    errors_of_validate(&outcome)
 }
 
 /// Downloads a folder's modules into a data folder of their own.

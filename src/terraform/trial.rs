@@ -1,68 +1,97 @@
-//! Tries a release of one provider in a scratch copy, with Terraform as the resolver and the judge.
+//! Tries a release of one provider in a scratch copy. Terraform selects it, and `validate` decides.
 
 use std::collections::HashMap;
+use std::sync::Mutex;
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Binary, PluginCache, Replacement, Runner, ScratchCopy};
-use crate::analysis::pin::RootProvider;
-use crate::edit::{Fix, PendingEdits};
-use crate::model::{Diagnostic, Locked, ProviderAddress};
-use crate::rewrite::lock;
+use super::kept_release::KeptRelease;
+use super::probe::requiring;
+use super::{
+    Binary, Offer, Outcome, PluginCache, Replacement, Runner, ScratchCopy, newest_release,
+};
+use crate::model::{
+    Diagnostic, ErrorKind, Invocation, LOCK_FILE, Locked, Project, ProviderAddress,
+};
+use crate::schema::{self, Schema};
+use crate::sys;
 use crate::version::{Constraint, Version};
 
-pub struct TrialRunner<'a> {
-    binary: &'a Binary,
+/// The trials of one run. They download each release once, and threads may share them.
+pub struct TrialRunner {
+    binary: Binary,
+    /// The user's command, whose flags the trials follow.
+    command: Option<Invocation>,
     cache: PluginCache,
     /// A release from the cache gets one platform's hash only, so its first entry's hashes are kept.
-    first_entries: HashMap<(ProviderAddress, Version), Locked>,
+    first_entries: Mutex<HashMap<(ProviderAddress, Version), Locked>>,
 }
 
-/// A copy of the project in which `init` has selected the provider afresh.
+/// A copy of the project in which `init` has installed a release of the provider.
 pub struct Selection {
-    copy: ScratchCopy,
+    pub copy: ScratchCopy,
     pub locked: Locked,
+    address: ProviderAddress,
+    runner: Runner,
+    cache: PluginCache,
+    first_entry: Locked,
 }
 
-impl<'a> TrialRunner<'a> {
-    pub fn new(binary: &'a Binary) -> Result<Self> {
+impl TrialRunner {
+    pub fn new(binary: &Binary) -> Result<Self> {
         Ok(Self {
-            binary,
+            binary: binary.clone(),
+            command: None,
             cache: PluginCache::new()?,
-            first_entries: HashMap::new(),
+            first_entries: Mutex::default(),
         })
     }
 
-    /// Selects under `pin`, in the place of the root's own constraints. `None` if no release fits.
+    pub fn for_command(binary: &Binary, command: &Invocation) -> Result<Self> {
+        let mut trials = Self::new(binary)?;
+        trials.command = Some(command.clone());
+        Ok(trials)
+    }
+
+    fn runner_for(&self, project: &Project) -> Runner {
+        match &self.command {
+            Some(command) => Runner::for_command(&self.binary, project, command),
+            None => Runner::new(&self.binary, project),
+        }
+    }
+
+    /// The newest release that the project is offered under a constraint. Nothing is downloaded.
+    pub fn newest_release(
+        &self,
+        project: &Project,
+        address: &ProviderAddress,
+        constraint: &Constraint,
+    ) -> Result<Option<Offer>> {
+        newest_release(&self.runner_for(project), address, constraint, &self.cache)
+    }
+
+    /// Runs `init` on the project with some files replaced. `None` if no release can be installed.
     pub fn select(
-        &mut self,
-        provider: &RootProvider,
-        pin: &Constraint,
+        &self,
+        project: &Project,
+        address: &ProviderAddress,
+        replaced: &[Replacement],
     ) -> Result<Option<Selection>> {
-        let (project, address) = (provider.project, provider.address);
-        let replace_pin = provider
-            .replace_pin(pin)
-            .with_context(|| format!("cannot write a pin for {address}"))?;
-        let unlocking = project
-            .locked(address)
-            .map(|locked| Fix::safe("", vec![lock::drop_entry(locked)]));
-        let mut pending = PendingEdits::default();
-        pending.apply([&replace_pin].into_iter().chain(&unlocking))?;
-        let replaced: Vec<Replacement> = pending
-            .changes()
-            .map(|change| (change.path().into(), change.after.bytes.clone()))
-            .collect();
-        let runner = Runner::new(self.binary, project);
-        let copy = ScratchCopy::new(&runner, &self.cache, project, &replaced)?;
+        let runner = self.runner_for(project);
+        let copy = ScratchCopy::new(&runner, &self.cache, project, replaced)?;
         let outcome = copy.init()?;
         let is_absent = |error: &Diagnostic| {
-            error.says_any(&[
-                "no available releases match",
-                "does not have a package available",
-                "is not compatible with",
-            ]) && error.providers(project.tool).first() == Some(address)
+            let lacks_a_release = matches!(
+                error.kind,
+                ErrorKind::NoMatchingRelease { .. }
+                    | ErrorKind::NoBuild { .. }
+                    | ErrorKind::IncompatibleProtocol
+                    | ErrorKind::ReleaseFilesGone { .. }
+            );
+            lacks_a_release && error.provider(project.tool).as_ref() == Some(address)
         };
         if outcome.errors().iter().any(is_absent) {
+            tracing::debug!(%address, why = outcome.complaint(), "no release to try");
             return Ok(None);
         }
         ensure!(
@@ -70,51 +99,154 @@ impl<'a> TrialRunner<'a> {
             "init fails in a scratch copy: {}",
             outcome.complaint()
         );
-        let locked = copy
-            .project()
+        let installed = copy.project();
+        let locked = installed
             .locked(address)
-            .context("init wrote no lock file")?
-            .clone();
-        self.first_entries
-            .entry((address.clone(), locked.version.clone()))
-            .or_insert_with(|| locked.clone());
-        Ok(Some(Selection { copy, locked }))
+            .context("init wrote no lock file")?;
+        Ok(Some(Selection {
+            first_entry: self.first_entry(address, locked),
+            locked: locked.clone(),
+            copy,
+            address: address.clone(),
+            runner,
+            cache: self.cache.clone(),
+        }))
     }
 
-    /// The errors of `validate`.
-    pub fn validate(&self, selection: &Selection) -> Result<Vec<Diagnostic>> {
-        let outcome = selection.copy.run(&["validate", "-json"])?;
-        let errors = outcome.errors();
-        ensure!(
-            outcome.status.success() == errors.is_empty(),
-            "validate fails in a scratch copy: {}",
-            outcome.complaint()
-        );
-        Ok(errors)
+    fn first_entry(&self, address: &ProviderAddress, locked: &Locked) -> Locked {
+        let mut entries = self.first_entries.lock().expect("no thread panicked");
+        let release = (address.clone(), locked.version.clone());
+        entries.entry(release).or_insert(locked.clone()).clone()
     }
 
-    pub fn hashes(&self, address: &ProviderAddress, version: &Version) -> Vec<String> {
-        self.first_entries[&(address.clone(), version.clone())].hashes()
+    /// Like `select`, where the files ask for one version. Its package is kept for later runs.
+    pub fn select_release(
+        &self,
+        project: &Project,
+        address: &ProviderAddress,
+        version: &Version,
+        replaced: &[Replacement],
+    ) -> Result<Option<Selection>> {
+        let place = self.cache.place_of(address, project.tool, version);
+        let kept = KeptRelease::new(address, project.tool, version);
+        if let Some(kept) = &kept
+            && let Some(entry) = kept.offer_at(&place)
+        {
+            let selection = self.select(project, address, replaced);
+            if let Ok(Some(mut selection)) = selection
+                && selection.has_the_package_of(&entry)
+            {
+                tracing::debug!(%address, %version, "an earlier run downloaded this release");
+                selection.first_entry = entry.clone();
+                self.replace_first_entry(address, version, Some(entry));
+                return Ok(Some(selection));
+            }
+            tracing::debug!(%address, %version, "the kept package is damaged");
+            kept.discard();
+            std::fs::remove_dir_all(&place)?;
+            self.replace_first_entry(address, version, None);
+        }
+        let selection = self.select(project, address, replaced)?;
+        if let (Some(kept), Some(selection)) = (&kept, &selection) {
+            kept.keep(&place, &selection.lock_entry());
+        }
+        Ok(selection)
+    }
+
+    fn replace_first_entry(
+        &self,
+        address: &ProviderAddress,
+        version: &Version,
+        by: Option<Locked>,
+    ) {
+        let mut entries = self.first_entries.lock().expect("no thread panicked");
+        let release = (address.clone(), version.clone());
+        match by {
+            Some(entry) => entries.insert(release, entry),
+            None => entries.remove(&release),
+        };
+    }
+}
+
+/// The errors of a `validate -json`. It is an error if it failed before it could look at the code.
+pub(super) fn errors_of_validate(outcome: &Outcome) -> Result<Vec<Diagnostic>> {
+    let errors = outcome.errors();
+    ensure!(
+        outcome.status.success() == errors.is_empty(),
+        "validate cannot run: {}",
+        outcome.complaint()
+    );
+    Ok(errors)
+}
+
+impl Selection {
+    pub fn validate(&self) -> Result<Vec<Diagnostic>> {
+        errors_of_validate(&self.copy.run(&["validate", "-json"])?)
+    }
+
+    pub fn hashes(&self) -> Vec<String> {
+        self.first_entry.hashes()
+    }
+
+    fn has_the_package_of(&self, entry: &Locked) -> bool {
+        let known = entry.hashes();
+        self.locked.hashes().iter().any(|hash| known.contains(hash))
     }
 
     /// The block for the user's lock file.
-    pub fn lock_entry(
-        &self,
-        address: &ProviderAddress,
-        Selection { locked, .. }: &Selection,
-    ) -> String {
-        let hashes = |locked: &Locked| {
-            locked
-                .item()
-                .get("hashes")
-                .map(|hashes| hashes.source().into_owned())
+    pub fn lock_entry(&self) -> String {
+        let own = self.locked.item().get("hashes");
+        let first = self.first_entry.item().get("hashes");
+        let (Some(own), Some(first)) = (own, first) else {
+            return self.locked.text();
         };
-        match (
-            hashes(locked),
-            hashes(&self.first_entries[&(address.clone(), locked.version.clone())]),
-        ) {
-            (Some(own), Some(first)) => locked.text().replace(&own, &first),
-            _ => locked.text(),
+        self.locked.text().replace(&*own.source(), &first.source())
+    }
+
+    /// The release's schema, from the user's cache or else from Terraform.
+    pub fn schema(&self) -> Result<Schema> {
+        let tool = self.runner.binary.tool;
+        let version = &self.locked.version;
+        if let Some(schema) = schema::cache::schema(&self.address, tool, version) {
+            return Ok(schema);
+        }
+        // In the project's copy, `providers schema` would want the backend.
+        let files = [
+            requiring(&self.address, &Constraint::default()),
+            (LOCK_FILE.into(), self.locked.text().into()),
+        ];
+        let probe = ScratchCopy::with_files(&self.runner, &self.cache, &files)?;
+        let plugins = probe.project().plugin_dir(&self.address);
+        self.link_packages(&plugins.join(version.to_string()))?;
+        let outcome = probe.run(&["providers", "schema", "-json"])?;
+        ensure!(
+            outcome.status.success(),
+            "cannot read the schema of {} {version}: {}",
+            self.address,
+            outcome.complaint()
+        );
+        let (_, schema) = Schema::parse_all(&outcome.stdout)?
+            .pop_first()
+            .context("Terraform printed no schema")?;
+        schema::cache::store(&self.address, tool, version, &schema);
+        Ok(schema)
+    }
+
+    fn link_packages(&self, place: &std::path::Path) -> Result<()> {
+        let plugins = self.copy.project().plugin_dir(&self.address);
+        std::fs::create_dir_all(place)?;
+        for package in plugins.join(self.locked.version.to_string()).read_dir()? {
+            let package = package?;
+            sys::link_dir(&package.path(), &place.join(package.file_name()))?;
+        }
+        Ok(())
+    }
+
+    /// Puts a downloaded package where the project's own `init` finds it, to spare a second download.
+    pub fn hand_over_to(&self, project: &Project) {
+        let version = &self.locked.version;
+        if let Some(kept) = KeptRelease::new(&self.address, project.tool, version) {
+            kept.copy_to(&project.plugin_dir(&self.address).join(version.to_string()));
         }
     }
 }

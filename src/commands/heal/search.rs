@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use crate::analysis::pin::RootProvider;
+use crate::commands::trial::repinned;
 use crate::report::console;
 use crate::terraform::TrialRunner;
 use crate::version::{Constraint, Version, next_breaking, series_start};
@@ -66,9 +67,11 @@ pub fn search(
                 "trying {address} \"{}\" in a scratch copy",
                 cursor.range()
             ));
-            if let Some(selection) = runner.select(provider, &range)? {
+            if let Some(selection) =
+                runner.select(provider.project, address, &repinned(provider, &range)?)?
+            {
                 let version = selection.locked.version.clone();
-                let Some(error) = runner.validate(&selection)?.into_iter().next() else {
+                let Some(error) = selection.validate()?.into_iter().next() else {
                     return Ok(Found::Release(version));
                 };
                 console::print_status(&format!("{address} {version} fails too: {}", error.brief()));

@@ -8,6 +8,7 @@ pub use command::{Options, run};
 use obstacles::Obstacles;
 
 use crate::analysis::pin::RootProvider;
+use crate::commands::trial::repinned;
 use crate::edit::{Fix, PendingEdits};
 use crate::rewrite::lock;
 use crate::terraform::TrialRunner;
@@ -66,7 +67,7 @@ fn plan(runner: &mut TrialRunner, provider: &RootProvider, major: Option<u64>) -
     } else {
         target.narrowed_to(&limit)
     };
-    let Some(mut selection) = runner.select(provider, &range)? else {
+    let Some(mut selection) = runner.select(project, address, &repinned(provider, &range)?)? else {
         return Ok(Verdict::Blocked(Obstacles::other(format!(
             "the source offers no release that fits \"{range}\""
         ))));
@@ -81,7 +82,7 @@ fn plan(runner: &mut TrialRunner, provider: &RootProvider, major: Option<u64>) -
             "{version} is the newest that fits \"{range}\""
         )));
     }
-    let errors = runner.validate(&selection)?;
+    let errors = selection.validate()?;
     if !errors.is_empty() {
         return Ok(Verdict::Blocked(Obstacles::from_validate(
             provider, &errors,
@@ -102,14 +103,13 @@ fn plan(runner: &mut TrialRunner, provider: &RootProvider, major: Option<u64>) -
         // The entry records the constraints, which only Terraform can spell as it wants them.
         if pin != range {
             selection = runner
-                .select(provider, &pin)?
+                .select(project, address, &repinned(provider, &pin)?)?
                 .filter(|again| again.locked.version == version)
                 .unwrap_or(selection);
         }
-        let entry = runner.lock_entry(address, &selection);
-        has_lost_hashes = locked.is_some_and(|locked| {
-            locked.covers_more_platforms_than(&runner.hashes(address, &version))
-        });
+        let entry = selection.lock_entry();
+        has_lost_hashes =
+            locked.is_some_and(|locked| locked.covers_more_platforms_than(&selection.hashes()));
         let is_same = locked.is_some_and(|locked| locked.version == version);
         fixes.extend((!is_same).then(|| {
             Fix::safe(

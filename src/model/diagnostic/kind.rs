@@ -39,6 +39,10 @@ pub enum ErrorKind {
     },
     /// The selected release speaks another plugin protocol than this Terraform.
     IncompatibleProtocol,
+    /// The source lists this release, but answers that its files are not there.
+    ReleaseFilesGone {
+        version: Version,
+    },
     /// A download matches no checksum in the lock file.
     ChecksumMismatch,
     /// A locked provider is not installed, or not as the lock file has it.
@@ -227,6 +231,12 @@ fn about_selection(error: &Diagnostic) -> Option<ErrorKind> {
 }
 
 fn about_installation(error: &Diagnostic) -> Option<ErrorKind> {
+    let gone = pattern!(
+        r"Error while installing \S+ v([0-9][\w.+-]*\w): .*(?:404 Not Found|410 Gone|response code: (?:404|410))"
+    );
+    if let Some(version) = error.capture(gone).and_then(parse_version) {
+        return Some(ErrorKind::ReleaseFilesGone { version });
+    }
     if error.says("doesn't match any of the checksums") {
         return Some(ErrorKind::ChecksumMismatch);
     }
