@@ -7,17 +7,15 @@ workflows:
   tfguard:
     plan:
       steps:
-        # A pin that is written on the server would never be committed.
-        - env:
-            name: TFGUARD_MODE
-            value: enforce
-        # Atlantis keeps each version as terraformX.Y.Z.
-        - env:
-            name: TFGUARD_TERRAFORM
-            command: command -v "terraform$ATLANTIS_TERRAFORM_VERSION" || echo terraform
-        - run: tfguard init -input=false -no-color
-        - run: tfguard workspace select -or-create "$WORKSPACE"
-        - run: tfguard plan -input=false -no-color -out "$PLANFILE"
+        - init
+        # The guard: an init that has nothing left to do, and stops on an error of the policy.
+        # The mode is enforce, as a pin that is written on the server would never be committed.
+        - run: |
+            tool=${ATLANTIS_TERRAFORM_DISTRIBUTION:-terraform}
+            binary=$(command -v "$tool$ATLANTIS_TERRAFORM_VERSION" || echo "$tool")
+            TFGUARD_MODE=enforce TFGUARD_TERRAFORM=$binary tfguard init -backend=false -input=false -no-color >/dev/null
+        # Atlantis's own step, which adds the workspace, its tfvars file and the comment's arguments.
+        - plan
     apply:
       steps:
         - apply
