@@ -3,14 +3,14 @@
   name: tfguard check
   description: Check provider pins and the team's policy.
   entry: tfguard check
-  language: rust
-  files: &files '\.(tf|tofu)(\.json)?$|(^|/)\.(terraform\.lock|tfguard)\.hcl$'
+  language: python
+  files: &files '\.(tf|tofu)(\.json)?$|\.hcl$'
   pass_filenames: false
 
 - id: tfguard-fix
   name: tfguard fix
   description: Write missing pins and other safe fixes.
   entry: tfguard fix
-  language: rust
+  language: python
   files: *files
   pass_filenames: false

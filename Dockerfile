@@ -1,5 +1,7 @@
 # docker build -t tfguard .
 # docker build -t tfguard --build-arg TOOL=tofu --build-arg TOOL_VERSION=1.11.5 .
+# docker build -t tfguard --build-arg TFGUARD=release .    takes the archive in dist/, and compiles nothing
+ARG TFGUARD=source
 ARG TOOL=terraform
 ARG TOOL_VERSION=1.15.5
 ARG TERRAFORM_IMAGE=hashicorp/terraform:${TOOL_VERSION}
@@ -17,12 +19,18 @@ COPY --from=tofu-image /usr/local/bin/tofu /real/
 
 FROM real-${TOOL} AS real
 
-FROM ${RUST_IMAGE} AS build
+FROM ${RUST_IMAGE} AS tfguard-source
 WORKDIR /source
 COPY Cargo.toml Cargo.lock ./
 COPY policies policies
 COPY src src
 RUN cargo install --locked --path . --root /built
+
+FROM ${BASE_IMAGE} AS tfguard-release
+COPY dist /dist
+RUN sh /dist/install.sh --prefix /built --from /dist/tfguard-*-"$(uname -m)"-unknown-linux-*.tar.gz
+
+FROM tfguard-${TFGUARD} AS build
 
 FROM ${BASE_IMAGE}
 ARG TOOL

@@ -14,8 +14,11 @@ inputs:
   upload-sarif:
     description: With true, findings go to code scanning. The job needs the security-events write permission.
     default: "false"
+  release-url:
+    description: Where to download tfguard from. The default is the release of the action's own version, in its repository.
+    default: ""
   binary:
-    description: A tfguard to use. Without it, the action builds its own source with the runner's cargo.
+    description: A tfguard to use, in place of a download.
     default: ""
 
 outputs:
@@ -26,27 +29,23 @@ outputs:
 runs:
   using: composite
   steps:
-    - id: source
+    - id: install
       if: inputs.binary == ''
       shell: bash
       run: |
-        cd "$GITHUB_ACTION_PATH"
-        sum=$(find Cargo.* src policies -type f | sort | xargs shasum | shasum)
-        echo "hash=${sum%% *}" >>"$GITHUB_OUTPUT"
-    - id: cache
-      if: inputs.binary == ''
-      uses: actions/cache@v4
-      with:
-        path: ${{ runner.temp }}/tfguard
-        key: tfguard-${{ runner.os }}-${{ runner.arch }}-${{ steps.source.outputs.hash }}
-    - if: inputs.binary == '' && steps.cache.outputs.cache-hit != 'true'
-      shell: bash
-      run: sh "$GITHUB_ACTION_PATH/install.sh" --prefix "$RUNNER_TEMP/tfguard"
+        version=$(sed -n '/^version = /{s/.*"\(.*\)"/\1/p;q;}' "$GITHUB_ACTION_PATH/Cargo.toml")
+        own_release=$GITHUB_SERVER_URL/${ACTION_REPOSITORY:-$GITHUB_REPOSITORY}/releases/download/v$version
+        PATH=$RUNNER_TEMP/tfguard/bin:$PATH sh "$GITHUB_ACTION_PATH/install.sh" \
+          --url "${INPUT_RELEASE_URL:-$own_release}" --prefix "$RUNNER_TEMP/tfguard"
+        echo "$RUNNER_TEMP/tfguard/bin" >>"$GITHUB_PATH"
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        INPUT_RELEASE_URL: ${{ inputs.release-url }}
     - id: check
       shell: bash
       run: '"$GITHUB_ACTION_PATH/scripts/action"'
       env:
-        INPUT_BINARY: ${{ inputs.binary || format('{0}/tfguard/bin/tfguard', runner.temp) }}
+        INPUT_BINARY: ${{ inputs.binary }}
         INPUT_PATHS: ${{ inputs.paths }}
         INPUT_POLICY: ${{ inputs.policy }}
         INPUT_FAIL_ON_ERRORS: ${{ inputs.fail-on-errors }}

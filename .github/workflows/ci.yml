@@ -34,11 +34,14 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - uses: actions/checkout@v5
+      - run: rustup toolchain install 1.95 && rustup default 1.95
+      - run: cargo build --locked && scripts/release --binary target/debug/tfguard
       - run: mkdir sample && echo 'resource "random_pet" "this" {}' >sample/main.tf
       - id: tfguard
         uses: ./
         with:
           paths: sample
+          release-url: file://${{ github.workspace }}/dist
           fail-on-errors: "false"
       - run: grep -q 'hashicorp/random is not pinned' "$SARIF"
         env:

@@ -26,7 +26,7 @@ class Pin(NamedTuple):
 def unpack(package: Pin, folder: Path) -> None:
     """Unpack the latest build of a release, without its dependencies."""
     subdir = rattler.Subdir.current()
-    query = rattler.Gateway().query(CHANNELS, [subdir], [str(package)], recursive=False)
+    query = rattler.Gateway().query(CHANNELS, [subdir, "noarch"], [str(package)], recursive=False)
     builds = [build for source in asyncio.run(query) for build in source]
     if not builds:
         raise SystemExit(f"error: conda-forge has no {package} for {subdir}")

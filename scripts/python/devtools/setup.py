@@ -2,6 +2,7 @@
 
 import argparse
 import importlib.metadata
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -33,6 +34,22 @@ def install_program(package: Pin, *, dependencies: bool = False) -> Path:
     return prefix / "bin"
 
 
+def install_toolchain(packages: list[str]) -> Path:
+    """Unpack packages into one folder unless it is there, and return its folder of programs."""
+    first = Pin.parse(packages[0])
+    prefix = TOOLS / f"{first.name}-{first.version}"
+    with scratch("setup") as folder:
+        if not prefix.exists():
+            print("installing", *packages, file=sys.stderr)
+            for package in map(Pin.parse, packages):
+                conda.unpack(package, folder / package.name)
+                shutil.copytree(
+                    folder / package.name, folder / "prefix", symlinks=True, dirs_exist_ok=True
+                )
+            (folder / "prefix").rename(prefix)
+    return prefix / "bin"
+
+
 def install_provider(provider: Pin, destination: Path) -> None:
     with scratch("setup") as folder:
         if not all(path.exists() for path in mirror.locations(destination, provider)):
@@ -41,7 +58,8 @@ def install_provider(provider: Pin, destination: Path) -> None:
 
 
 def install_python(requirements: list[str]) -> None:
-    present = {f"{each.name}=={each.version}" for each in importlib.metadata.distributions()}
+    installed = importlib.metadata.distributions()
+    present = {f"{each.name.replace('_', '-')}=={each.version}" for each in installed}
     if not present.issuperset(requirements):
         print("installing", *requirements, file=sys.stderr)
         pip = [sys.executable, "-m", "pip", "install", "--quiet"]
@@ -63,6 +81,8 @@ def install_group(group: Group) -> None:
             programs = install_program(package, dependencies=key == "solved")
             if package.name in group.get("links", []):
                 link(programs / package.name)
+    if "toolchain" in group:
+        install_toolchain(group["toolchain"])
     for provider in map(Pin.parse, group.get("providers", [])):
         install_provider(provider, MIRROR)
     for provider in map(Pin.parse, group.get("large_providers", [])):

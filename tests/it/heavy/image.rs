@@ -9,7 +9,7 @@ use crate::sandbox::{REPOSITORY, Run, Sandbox, installed};
 /// Any uid must do, also one that the image does not know.
 const STRANGER: &str = "43210:43210";
 
-fn as_root(program: &str) -> Command {
+pub fn as_root(program: &str) -> Command {
     let mut command = Command::new(if rustix::process::geteuid().is_root() {
         "env"
     } else {
@@ -29,8 +29,7 @@ fn buildah(arguments: &str) -> String {
     command
         .arg("--runroot")
         .arg(images.join("run"))
-        .args(arguments.split(' '))
-        .current_dir(REPOSITORY);
+        .args(arguments.split(' '));
     Run::of(&mut command).passes().stdout.trim().into()
 }
 
@@ -44,10 +43,19 @@ struct Container {
 
 impl Container {
     fn build(tool: &str) -> Self {
-        let bases = "BASE_IMAGE=localhost/debian RUST_IMAGE=localhost/rust TERRAFORM_IMAGE=localhost/terraform TOFU_IMAGE=localhost/tofu";
-        let arguments = format!(" TOOL={tool} {bases}").replace(' ', " --build-arg=");
+        let sandbox = Sandbox::default();
+        let release = sandbox.release();
+        let context = sandbox.root.join("context").display().to_string();
+        let copy = format!(
+            "mkdir {context} && cd {context} && cp {REPOSITORY}/{{Dockerfile,.dockerignore}} . && cp -r {:?} dist",
+            release.folder
+        );
+        sandbox.shell(&copy).passes();
+        let bases = "BASE_IMAGE=localhost/debian TERRAFORM_IMAGE=localhost/terraform TOFU_IMAGE=localhost/tofu";
+        let arguments =
+            format!(" TFGUARD=release TOOL={tool} {bases}").replace(' ', " --build-arg=");
         buildah(&format!(
-            "bud --quiet --isolation=chroot --pull-never --tag=tfguard-{tool}{arguments} ."
+            "bud --quiet --isolation=chroot --pull-never --tag=tfguard-{tool}{arguments} {context}"
         ));
         let name = buildah(&format!("from --pull-never localhost/tfguard-{tool}"));
         let image: serde_json::Value =
@@ -59,7 +67,7 @@ impl Container {
             image: format!("tfguard-{tool}"),
             top,
             config: image["OCIv1"]["config"].clone(),
-            sandbox: Sandbox::default(),
+            sandbox,
         }
     }
 

@@ -3,3 +3,4 @@
 //! `scripts/test` leaves this folder out, and `scripts/test --heavy` runs it alone.
 
 mod image;
+mod static_build;

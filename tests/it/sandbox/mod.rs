@@ -1,10 +1,10 @@
 //! A temporary project with real binaries, a mirror of its own and no network.
 
 pub mod backend;
-mod building;
 mod mirror;
 pub mod projects;
 pub mod registry;
+pub mod release;
 mod run;
 pub mod running;
 mod signing;

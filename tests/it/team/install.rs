@@ -1,6 +1,8 @@
 //! The installer and the other ways to get the program, as people use them.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+use regex::Regex;
 
 use crate::sandbox::projects::PET;
 use crate::sandbox::running::Running;
@@ -20,21 +22,11 @@ fn installed_program(sandbox: &Sandbox) -> PathBuf {
     sandbox.root.join("home").join(PREFIX).join("bin/tfguard")
 }
 
-fn home(sandbox: &Sandbox) -> String {
+pub fn home(sandbox: &Sandbox) -> String {
     sandbox
         .shell("cd && find . | sort && find . -type f | sort | xargs -r -d '\\n' sha256sum")
         .passes()
         .stdout
-}
-
-#[track_caller]
-fn plays_the_helm_story(program: PathBuf) {
-    let demo =
-        Run::of(std::process::Command::new(format!("{REPOSITORY}/scripts/demo")).arg(program))
-            .passes();
-    demo.prints("Unsupported block type")
-        .says("pinned hashicorp/helm to \"~> 2.12\"")
-        .prints("Plan: 2 to add");
 }
 
 #[test]
@@ -177,63 +169,84 @@ fn bad_input_installs_nothing() {
 }
 
 #[test]
-fn it_builds_the_checkout() {
-    let sandbox = Sandbox::with_cargo();
-    install(&sandbox, "").passes();
-    plays_the_helm_story(installed_program(&sandbox));
+fn the_alias_reaches_login_shells() {
+    for existing in [".bash_profile", ".bash_login", ".profile", ".unrelated"] {
+        let sandbox = Sandbox::default();
+        sandbox.write(&format!("../home/{existing}"), "export MINE=kept\n");
+        let before = home(&sandbox);
+        install(&sandbox, &format!("--from {TFGUARD} --alias=bash")).passes();
+        let login = sandbox.run("bash", "-lic 'terraform about; complete -p terraform'");
+        login.passes().prints("tfguard 0.").prints("complete -C");
+        // .profile is not bash's alone.
+        sandbox
+            .run("dash", "-lc true")
+            .passes()
+            .never_prints("complete");
+        install(&sandbox, "--uninstall").passes();
+        assert_eq!(home(&sandbox), before, "with {existing}");
+    }
 }
 
 #[test]
-fn a_release_archive_is_verified() {
+fn a_failure_halfway_puts_everything_back() {
+    let sandbox = Sandbox::default();
+    // The last file that the installer writes cannot be written.
+    sandbox.write("../home/.bash_profile/in-the-way", "");
+    sandbox.write("../home/.bashrc", "export A=1");
+    let arguments = format!("--from {TFGUARD} --link --alias=bash");
+    let untouched = home(&sandbox);
+    install(&sandbox, &arguments).exits(2).prints("is put back");
+    assert_eq!(home(&sandbox), untouched);
+
+    let older = sandbox.write_script("older", "echo tfguard 0.0.1");
+    install(&sandbox, &format!("--from {older:?}")).passes();
+    let with_older = home(&sandbox);
+    install(&sandbox, &arguments).exits(2);
+    assert_eq!(home(&sandbox), with_older);
+    assert_eq!(sandbox.shell("ls -A ../tmp").stdout, "");
+}
+
+/// The checkout is a crate of three lines, as building the real one again would take minutes.
+#[test]
+fn a_checkouts_copy_builds_the_checkout() {
     let sandbox = Sandbox::with_cargo();
-    let archive = sandbox
-        .run(format!("{REPOSITORY}/scripts/release"), "'my dist'")
-        .passes()
-        .stdout
-        .trim()
-        .to_owned();
-    install(&sandbox, &format!("--from {archive:?}")).passes();
-    plays_the_helm_story(installed_program(&sandbox));
+    let manifest = "[package]\nname = \"tfguard\"\nversion = \"9.9.9\"\nedition = \"2024\"\n";
     sandbox
-        .shell(&format!("tar -xzf {archive:?} && tfguard-*/install.sh"))
-        .passes()
-        .never_prints("Compiling");
-    sandbox.shell(&format!("echo >>{archive:?}")).passes();
-    install(&sandbox, &format!("--from {archive:?}"))
-        .fails()
-        .prints("does not match its checksum");
-    install(
-        sandbox.remove(&format!("{archive}.sha256")),
-        &format!("--from {archive:?}"),
-    )
-    .fails()
-    .prints("cannot be verified");
+        .write("Cargo.toml", manifest)
+        .write("src/main.rs", "fn main() { println!(\"tfguard 9.9.9\"); }");
+    let script = format!("cargo generate-lockfile && cp {REPOSITORY}/install.sh . && ./install.sh");
+    sandbox.shell(&script).passes();
+    sandbox.shell("~/.local/bin/tfguard").prints("9.9.9");
 }
 
 #[test]
-fn cargo_installs_the_packaged_crate() {
+fn the_packaged_crate_has_every_file_that_the_build_reads() {
     let sandbox = Sandbox::with_cargo();
-    sandbox
-        .run(
-            "cargo",
-            &format!(
-                "package --locked --no-verify --allow-dirty --manifest-path {REPOSITORY}/Cargo.toml"
-            ),
-        )
-        .passes();
-    sandbox.shell("tar -xzf \"$CARGO_TARGET_DIR\"/package/tfguard-*.crate && cargo install --locked --path tfguard-* --root .").passes();
-    plays_the_helm_story(sandbox.path("bin/tfguard"));
-}
-
-#[test]
-fn cargo_installs_from_a_git_url() {
-    let sandbox = Sandbox::with_cargo();
-    let repository = sandbox.commit_tfguards_source();
-    // Offline, cargo refuses even a repository on this disk. With every crate fetched, it asks nobody.
-    let install = format!(
-        "CARGO_NET_OFFLINE=false cargo install --locked --git file://{} tfguard --root .",
-        repository.display()
-    );
-    sandbox.shell(&install).passes();
-    plays_the_helm_story(sandbox.path("bin/tfguard"));
+    let list = format!("cd {REPOSITORY} && cargo package --locked --list --allow-dirty");
+    let packaged = sandbox.shell(&list).passes().stdout;
+    let packaged: Vec<PathBuf> = packaged
+        .lines()
+        .map(|line| Path::new(REPOSITORY).join(line))
+        .collect();
+    let include = Regex::new(r#"include_(?:str|bytes|dir)!\(\s*"([^"]+)""#).unwrap();
+    let mut included = Vec::new();
+    for source in &packaged {
+        if source.extension().is_some_and(|ending| ending == "rs") {
+            for found in include.captures_iter(&std::fs::read_to_string(source).unwrap()) {
+                let named = found[1].replace("$CARGO_MANIFEST_DIR", REPOSITORY);
+                included.push(
+                    source
+                        .with_file_name("")
+                        .join(named)
+                        .canonicalize()
+                        .unwrap(),
+                );
+            }
+        }
+    }
+    assert!(!included.is_empty());
+    for path in included {
+        let is_packaged = packaged.iter().any(|file| file.starts_with(&path));
+        assert!(is_packaged, "Cargo.toml leaves out {path:?}");
+    }
 }

@@ -1,5 +1,7 @@
 //! Installing tfguard and rolling it out.
 
+mod atlantis;
 mod docs;
+mod download;
 mod install;
 mod pipelines;

@@ -1,0 +1,1 @@
+"""Builds and packages a release."""
