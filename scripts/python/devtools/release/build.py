@@ -9,6 +9,7 @@ from pathlib import Path
 from devtools.setup import GROUPS, install_group, install_toolchain
 from devtools.workspace import ROOT
 
+OLDEST_MACOS = "13.0"
 CROSS_HOST = "x86_64-unknown-linux-gnu"
 # zig links musl statically, but not glibc.
 CROSS_TARGETS = ["aarch64-unknown-linux-musl", "aarch64-apple-darwin", "x86_64-apple-darwin"]
@@ -39,8 +40,11 @@ def build(target: str) -> Path:
         # No one version of the toolchain has a standard library for each target, so it is built.
         environment["RUSTC_BOOTSTRAP"] = "1"
         command = [str(toolchain / "cargo"), "zigbuild", "-Zbuild-std=std,panic_abort"]
-    if "linux" in target:
-        environment["RUSTFLAGS"] = "-C target-feature=+crt-static"
+    if target.endswith("darwin"):
+        environment["MACOSX_DEPLOYMENT_TARGET"] = OLDEST_MACOS
+    else:
+        # The linker brings the C runtime's start files, which a built standard library lacks.
+        environment["RUSTFLAGS"] = "-C target-feature=+crt-static -C link-self-contained=no"
     command += ["--locked", "--release", "--target", target]
     subprocess.run(command, cwd=ROOT, env=environment, check=True)
     target_dir = ROOT / environment.get("CARGO_TARGET_DIR", "target")

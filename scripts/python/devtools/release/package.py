@@ -10,19 +10,19 @@ import tempfile
 import tomllib
 from pathlib import Path
 
+from devtools.release.build import OLDEST_MACOS
 from devtools.workspace import ROOT
 
 CRATE: dict[str, str] = tomllib.loads((ROOT / "Cargo.toml").read_text())["package"]
 NAME = f"tfguard-{CRATE['version']}"
 UNSET_ADDRESS = "RELEASE_URL=''\n"
-# The oldest macOS that a release runs on.
-MACOS = "macosx_13_0"
 
 
 def wheel_platforms(target: str) -> list[str]:
     machine = target.split("-")[0]
     if target.endswith("darwin"):
-        return [f"{MACOS}_{machine.replace('aarch64', 'arm64')}"]
+        release = OLDEST_MACOS.replace(".", "_")
+        return [f"macosx_{release}_{machine.replace('aarch64', 'arm64')}"]
     # A static program runs beside any C library.
     return [f"manylinux_2_17_{machine}", f"musllinux_1_1_{machine}"]
 
