@@ -9,15 +9,27 @@ use crate::hcl::{File, Item, read_bytes};
 use crate::sys::environment;
 use crate::text;
 
-enum Source {
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum ProviderSource {
     Registry,
     Folder(PathBuf),
     Url(String),
 }
 
+impl ProviderSource {
+    /// The flag that makes `providers lock` use it.
+    pub fn mirror_flag(&self) -> Option<String> {
+        match self {
+            Self::Registry => None,
+            Self::Folder(path) => Some(format!("-fs-mirror={}", path.display())),
+            Self::Url(url) => Some(format!("-net-mirror={url}")),
+        }
+    }
+}
+
 /// One block inside `provider_installation`.
 struct Method {
-    source: Source,
+    source: ProviderSource,
     include: Vec<String>,
     exclude: Vec<String>,
 }
@@ -26,9 +38,9 @@ impl Method {
     /// `strings` gives the string or the strings of one of the block's arguments.
     fn new(kind: &str, strings: impl Fn(&str) -> Vec<String>) -> Option<Self> {
         let source = match kind {
-            "direct" => Source::Registry,
-            "filesystem_mirror" => Source::Folder(strings("path").pop()?.into()),
-            "network_mirror" => Source::Url(strings("url").pop()?),
+            "direct" => ProviderSource::Registry,
+            "filesystem_mirror" => ProviderSource::Folder(strings("path").pop()?.into()),
+            "network_mirror" => ProviderSource::Url(strings("url").pop()?),
             _ => return None,
         };
         Some(Self {
@@ -156,29 +168,44 @@ pub fn filesystem_mirrors(tool: Tool) -> Vec<PathBuf> {
     }
     let mut folders = Vec::new();
     for method in methods {
-        if let Source::Folder(folder) = method.source {
+        if let ProviderSource::Folder(folder) = method.source {
             folders.push(folder);
         }
     }
     folders
 }
 
-fn source_of(address: &ProviderAddress, tool: Tool) -> Option<Source> {
+/// Where `init` in `dir` looks for a provider, in its order.
+pub fn provider_sources(address: &ProviderAddress, tool: Tool, dir: &Path) -> Vec<ProviderSource> {
     let methods = configured_methods(tool);
+    let mut sources = Vec::new();
     if methods.is_empty() {
-        let holds_it = |mirror: &PathBuf| mirror.join(address.in_full(tool)).is_dir();
-        let mirror = implied_mirrors().into_iter().find(holds_it)?;
-        return Some(Source::Folder(mirror));
+        for mirror in implied_mirrors() {
+            let mirror = dir.join(mirror);
+            if mirror.join(address.in_full(tool)).is_dir() {
+                sources.push(ProviderSource::Folder(mirror));
+            }
+        }
+        // A provider that an implied mirror holds is never looked up in its registry.
+        if sources.is_empty() {
+            sources.push(ProviderSource::Registry);
+        }
     }
-    let mut methods = methods.into_iter();
-    Some(methods.find(|method| method.offers(address, tool))?.source)
+    for method in methods {
+        if !method.offers(address, tool) {
+            continue;
+        }
+        sources.push(match method.source {
+            ProviderSource::Folder(mirror) => ProviderSource::Folder(dir.join(mirror)),
+            remote => remote,
+        });
+    }
+    sources
 }
 
-/// The flag that makes `providers lock` use the mirror that `init` installs a provider from.
+/// The flag that makes `providers lock` use a provider's first source, fit to be shown.
 pub fn mirror_flag(address: &ProviderAddress, tool: Tool) -> Option<String> {
-    match source_of(address, tool)? {
-        Source::Registry => None,
-        Source::Folder(path) => Some(format!("-fs-mirror={}", path.display())),
-        Source::Url(url) => Some(format!("-net-mirror={}", text::without_secrets(&url))),
-    }
+    let sources = provider_sources(address, tool, Path::new(""));
+    let flag = sources.first()?.mirror_flag()?;
+    Some(text::without_secrets(&flag).into())
 }

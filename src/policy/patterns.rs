@@ -22,44 +22,80 @@ pub(super) fn glob_set(patterns: &[impl AsRef<str>]) -> Result<GlobSet, String> 
 
 /// Files and folders, relative to the folder of the policy that names them.
 pub struct Paths {
-    written: Vec<String>,
+    pub written: Vec<String>,
     base: PathBuf,
-    inside: GlobSet,
-    /// Only patterns that say so reach outside the policy's folder.
-    outside: GlobSet,
+    /// Two globs for each written pattern, in order.
+    globs: GlobSet,
+}
+
+fn normalised(pattern: &str) -> &str {
+    let pattern = pattern.trim_start_matches("./").trim_matches('/');
+    // The policy's own folder is the empty relative path.
+    if pattern == "." { "" } else { pattern }
+}
+
+/// Only patterns that say so reach outside the policy's folder.
+fn reaches_outside(pattern: &str) -> bool {
+    let pattern = normalised(pattern);
+    pattern.starts_with("../") || pattern.starts_with("**")
 }
 
 impl Paths {
     pub fn new(written: Vec<String>, base: &Path) -> Result<Self, String> {
-        let mut patterns = Vec::new();
+        let mut globs = Vec::new();
         for pattern in &written {
-            let pattern = pattern.trim_start_matches("./").trim_matches('/');
-            // The policy's own folder is the empty relative path.
-            let pattern = if pattern == "." { "" } else { pattern };
-            patterns.push(pattern);
+            let pattern = normalised(pattern);
+            globs.push(pattern);
             // `legacy/**` also means `legacy` itself.
-            patterns.push(pattern.trim_end_matches("/**"));
+            globs.push(pattern.trim_end_matches("/**"));
         }
-        let inside = glob_set(&patterns)?;
-        patterns.retain(|pattern| pattern.starts_with("../") || pattern.starts_with("**"));
-        let outside = glob_set(&patterns)?;
         Ok(Self {
+            globs: glob_set(&globs)?,
             written,
             base: base.into(),
-            inside,
-            outside,
         })
     }
 
-    pub fn contain(&self, path: &Path) -> bool {
-        let Some(relative) = pathdiff::diff_paths(path, &self.base) else {
-            return false;
-        };
-        if relative.starts_with("..") {
-            self.outside.is_match(&relative)
-        } else {
-            self.inside.is_match(&relative)
+    /// The pattern that means this one path and no other.
+    pub fn pattern_for(path: &Path, base: &Path) -> String {
+        let relative = pathdiff::diff_paths(path, base).unwrap_or_else(|| path.into());
+        if relative.as_os_str().is_empty() {
+            return ".".into();
         }
+        globset::escape(&relative.to_string_lossy().replace('\\', r"\\"))
+    }
+
+    /// The patterns that a path matches, as they are written.
+    pub fn matching(&self, path: &Path) -> Vec<&str> {
+        let Some(relative) = pathdiff::diff_paths(path, &self.base) else {
+            return Vec::new();
+        };
+        let globs = self.globs.matches(&relative).into_iter();
+        let mut patterns: Vec<&str> = globs.map(|glob| self.written[glob / 2].as_str()).collect();
+        if relative.starts_with("..") {
+            patterns.retain(|pattern| reaches_outside(pattern));
+        }
+        patterns
+    }
+
+    pub fn contain(&self, path: &Path) -> bool {
+        !self.matching(path).is_empty()
+    }
+
+    /// The deepest path at or below which everything lies that one of the patterns can match.
+    pub fn reach_of(&self, pattern: &str) -> PathBuf {
+        let mut reach = self.base.clone();
+        for part in normalised(pattern).split('/') {
+            if part.contains(['*', '?', '[', '{', '\\']) {
+                break;
+            }
+            if part == ".." {
+                reach.pop();
+            } else {
+                reach.push(part);
+            }
+        }
+        reach
     }
 }
 

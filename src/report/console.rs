@@ -6,7 +6,6 @@ use super::Edited;
 use crate::analysis::diagnose::{Diagnosis, Step};
 use crate::analysis::rules::Finding;
 use crate::model::ProviderAddress;
-use crate::policy::Word;
 use crate::text;
 
 const SHOWN_WARNINGS: usize = 4;
@@ -33,19 +32,16 @@ pub fn print_status(message: &str) {
     show(&paragraph(message, []));
 }
 
+pub fn print_paragraph(headline: &str, details: &[String]) {
+    show(&paragraph(headline, details));
+}
+
 pub fn edited(edit: &Edited) {
     show(&paragraph(&edit.summary, &edit.why));
 }
 
 fn headline(finding: &Finding) -> String {
-    format!(
-        "{}: {}:{}: {} [{}]",
-        finding.level.word(),
-        text::path(&finding.path),
-        finding.line,
-        finding.message,
-        finding.rule
-    )
+    super::headline(finding, &text::path(&finding.path))
 }
 
 fn and_more(total: usize, shown: usize) {

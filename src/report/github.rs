@@ -1,9 +1,12 @@
 //! Workflow commands, which GitHub Actions shows as annotations.
 
-use super::{Report, full_message, repository_path};
+use super::{Report, full_message, headline, repository_path};
 use crate::analysis::rules::Finding;
-use crate::policy::Word;
+use crate::policy::{Level, Word};
 use crate::text;
+
+/// How many errors of one step GitHub shows, and how many warnings.
+const SHOWN_ANNOTATIONS: usize = 10;
 
 fn escape_data(text: &str) -> String {
     text.replace('%', "%25")
@@ -33,8 +36,27 @@ fn notice(note: &str) -> String {
     format!("::notice title=tfguard::{note}\n")
 }
 
+/// The log shows an annotation without its file and line, so this lists each finding with them.
+fn full_list(report: &Report) -> String {
+    let count = text::count(report.findings.len(), "finding");
+    let mut list = notice(&format!(
+        "GitHub shows only {SHOWN_ANNOTATIONS} errors and {SHOWN_ANNOTATIONS} warnings; the step's log lists all {count}"
+    ));
+    list += &format!("::group::All {count}\n");
+    for finding in &report.findings {
+        let line = headline(finding, &repository_path(&finding.path));
+        // The runner takes `##[` for a command wherever it stands in a line.
+        list += &text::escape_controls(&line).replace("##[", "## [");
+        list.push('\n');
+    }
+    list + "::endgroup::\n"
+}
+
 pub(super) fn render(report: &Report) -> String {
     let mut commands: String = report.findings.iter().map(annotation).collect();
+    if report.count(Level::Error).max(report.count(Level::Warning)) > SHOWN_ANNOTATIONS {
+        commands += &full_list(report);
+    }
     for note in &report.notes {
         commands += &notice(note);
     }

@@ -17,7 +17,7 @@ use crate::analysis::diagnose::Diagnosis;
 use crate::analysis::rules::Finding;
 use crate::edit::Fix;
 use crate::model::{ProviderAddress, repository_top};
-use crate::policy::Level;
+use crate::policy::{Level, Word};
 use crate::sys::environment;
 use crate::text;
 
@@ -109,6 +109,17 @@ impl Report {
             ));
         }
     }
+}
+
+/// A finding in one line.
+fn headline(finding: &Finding, path: &str) -> String {
+    format!(
+        "{}: {path}:{}: {} [{}]",
+        finding.level.word(),
+        finding.line,
+        finding.message,
+        finding.rule
+    )
 }
 
 /// The message with its notes and help, for formats that have one field for all.

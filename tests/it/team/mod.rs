@@ -5,3 +5,5 @@ mod docs;
 mod download;
 mod install;
 mod pipelines;
+mod released;
+mod reports;
