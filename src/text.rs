@@ -31,6 +31,14 @@ pub fn path(path: &Path) -> String {
     relative.to_string_lossy().into_owned()
 }
 
+/// A folder's name for a sentence, in which a lone dot would be lost.
+pub fn folder(dir: &Path) -> String {
+    match path(dir).as_str() {
+        "." => "this folder".into(),
+        name => name.into(),
+    }
+}
+
 /// One word of a shell command. A flag's name stays outside the quotes, where people expect it.
 pub fn shell_word(word: &str) -> String {
     if word.starts_with('-')

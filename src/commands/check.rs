@@ -4,12 +4,12 @@ use anyhow::Result;
 
 use super::ExitStatus;
 use super::repository::Repository;
-use crate::model::Loader;
+
 use crate::report::Format;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Folders to search for modules, or files that stand for their module
+    /// Folders to search for modules, or files that stand for all that use them
     #[arg(default_value = ".", value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[arg(long, value_enum, default_value_t)]
@@ -17,11 +17,12 @@ pub struct Options {
 }
 
 pub fn run(Options { paths, format }: Options) -> Result<ExitStatus> {
-    let (repository, loader) = (Repository::discover(&paths)?, Loader::default());
-    let facts = repository.facts(&loader);
-    let report = facts.report();
+    let repository = Repository::discover(&paths)?;
+    let checked = repository.check();
+    let report = checked.report();
     super::print(&report.render(format))?;
     // The process is about to end, and freeing every file would take a tenth of its time.
-    std::mem::forget((facts, loader));
+    std::mem::forget(checked);
+    std::mem::forget(repository);
     Ok(ExitStatus::failure_if(report.has_errors()))
 }

@@ -5,13 +5,13 @@ use anyhow::Result;
 use super::repository::Repository;
 use super::{ExitStatus, write};
 
-use crate::model::Loader;
+use crate::edit::Recovery;
 use crate::report::{Format, console};
 use crate::terraform::Binary;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// Folders to search for modules, or files that stand for their module
+    /// Folders to search for modules, or files that stand for all that use them
     #[arg(default_value = ".", value_name = "PATH")]
     paths: Vec<PathBuf>,
     /// Show the changes as a diff, and write nothing
@@ -28,23 +28,38 @@ pub struct Options {
     format: Format,
 }
 
+impl Options {
+    fn read_repository(&self) -> Result<Repository> {
+        let mut repository = Repository::discover(&self.paths)?;
+        if !self.diff
+            && write::recover_from_kills(repository.dirs.iter().map(|each| each.dir.as_path()))?
+                == Recovery::FilesRestored
+        {
+            repository = Repository::discover(&self.paths)?;
+        }
+        if self.resolve {
+            repository.resolve(&Binary::find(None)?)?;
+        }
+        Ok(repository)
+    }
+}
+
 pub fn run(options: Options) -> Result<ExitStatus> {
-    let mut repository = Repository::discover(&options.paths)?;
-    if !options.diff {
-        write::recover_from_kills(repository.sites.iter().map(|site| site.dir.as_path()))?;
-    }
-    if options.resolve {
-        repository.resolve(&Binary::find(None)?)?;
-    }
     if options.diff {
-        let (pending, _) = repository.fix(options.with_unsafe)?;
+        let repository = options.read_repository()?;
+        let (pending, report) = repository.fix(options.with_unsafe);
         super::print_patch(&pending.diff())?;
+        report
+            .notes
+            .iter()
+            .for_each(|note| console::print_status(note));
+        // Nothing was written, so the errors are those that are on disk.
         return Ok(ExitStatus::failure_if(
-            repository.facts(&Loader::default()).report().has_errors(),
+            repository.check().report().has_errors(),
         ));
     }
     let report = write::retrying(|| {
-        let (pending, report) = repository.fix(options.with_unsafe)?;
+        let (pending, report) = options.read_repository()?.fix(options.with_unsafe);
         write::commit(&pending)?;
         Ok(report)
     })?;

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::edit::{self, ChangedMeanwhile, Notice, PendingEdits, Purpose, Transaction};
+use crate::edit::{self, ChangedMeanwhile, Notice, PendingEdits, Purpose, Recovery, Transaction};
 use crate::report::console;
 use crate::text;
 
@@ -38,7 +38,7 @@ pub fn begin(dir: &Path, purpose: Purpose) -> Result<Transaction> {
 }
 
 /// A command that may write calls this before it reads the folders.
-pub fn recover_from_kills<'a>(dirs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
+pub fn recover_from_kills<'a>(dirs: impl IntoIterator<Item = &'a Path>) -> Result<Recovery> {
     edit::recover_from_kills(dirs, announce)
 }
 

@@ -1,6 +1,7 @@
 //! Changes to users' files: byte splices that are checked, then written in one transaction.
 
 mod align;
+mod harmless;
 mod journal;
 pub mod layout;
 mod patch;
@@ -12,9 +13,12 @@ mod transaction;
 
 use std::path::Path;
 
+pub use harmless::FixOutcome;
 pub use pending::{Change, PendingEdits};
 pub use refusal::Refusal;
-pub use transaction::{ChangedMeanwhile, Notice, Notify, Purpose, Transaction, recover_from_kills};
+pub use transaction::{
+    ChangedMeanwhile, Notice, Notify, Purpose, Recovery, Transaction, recover_from_kills,
+};
 
 use crate::hcl::{Item, Location, Span};
 

@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result};
 
 use super::splice::edited;
 use super::{Edit, Fix, patch};
 use crate::hcl::{File, Span};
-use crate::model::Loader;
+use crate::model::{Graph, Harm, Loader, is_configuration};
 use crate::text;
 
 #[derive(Clone)]
@@ -31,6 +31,8 @@ pub struct PendingEdits {
     pub loader: Loader,
     changes: BTreeMap<PathBuf, Change>,
     moving: BTreeSet<PathBuf>,
+    /// Built when the edits are first checked, unless it was given.
+    graph: OnceLock<Arc<Graph>>,
 }
 
 /// The edits that one round makes to one file.
@@ -48,10 +50,11 @@ impl FileEdits<'_> {
 }
 
 impl PendingEdits {
-    /// Starts from files that a loader has read already.
-    pub fn on_top_of(loader: &Loader) -> Self {
+    /// For a command that has built the graph already.
+    pub fn in_graph(graph: &Arc<Graph>) -> Self {
         Self {
-            loader: loader.clone(),
+            loader: graph.loader.clone(),
+            graph: graph.clone().into(),
             ..Self::default()
         }
     }
@@ -105,6 +108,48 @@ impl PendingEdits {
     /// Records that the user asked to move the versions of the root or unit in a folder.
     pub fn allow_moving(&mut self, dir: &Path) {
         self.moving.insert(dir.into());
+    }
+
+    pub(super) fn change_of(&self, path: &Path) -> Option<&Change> {
+        self.changes.get(path)
+    }
+
+    /// Makes a file what it was after an earlier change, or before any.
+    pub(super) fn go_back(&mut self, path: &Path, earlier: Option<Change>) {
+        match earlier {
+            Some(change) => {
+                self.loader.assume(change.after.clone());
+                self.changes.insert(path.into(), change);
+            }
+            None => {
+                self.loader.stop_assuming(path);
+                self.changes.remove(path);
+            }
+        }
+    }
+
+    /// Whether edits that were worked out from a text still fit the file.
+    pub(super) fn is_current(&self, file: &File) -> bool {
+        self.change_of(&file.path)
+            .is_none_or(|change| change.after.bytes == file.bytes)
+    }
+
+    /// What the changes would break elsewhere in the repository, if anything.
+    pub fn harm(&self) -> Option<Harm> {
+        let paths: Vec<&Path> = self.changes().map(Change::path).collect();
+        self.harm_by(&paths)
+    }
+
+    pub(super) fn harm_by(&self, changed: &[&Path]) -> Option<Harm> {
+        let mut code = changed.to_vec();
+        code.retain(|path| path.file_name().is_some_and(is_configuration));
+        if code.is_empty() {
+            return None;
+        }
+        let build = || Arc::new(Graph::around(code.iter().filter_map(|path| path.parent())));
+        self.graph
+            .get_or_init(build)
+            .harm(&self.loader, &code, &self.moving)
     }
 
     pub fn changes(&self) -> impl Iterator<Item = &Change> {

@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 use crate::hcl::{File, Kind, Lexer};
-use crate::model::terragrunt_unit;
+use crate::model::{is_downloaded, is_terragrunt_copy};
 use crate::sys::files::is_read_only;
 use crate::text;
 
@@ -30,6 +30,8 @@ pub enum Refusal {
     Symlink(PathBuf),
     ReadOnly(PathBuf),
     MarkedAsGenerated(PathBuf),
+    GeneratedByTerragrunt(PathBuf),
+    IgnoredByGit(PathBuf),
 }
 
 impl fmt::Display for Refusal {
@@ -39,6 +41,11 @@ impl fmt::Display for Refusal {
             Self::ReadOnlyFolder => return f.write_str("the folder is read-only"),
             Self::Downloaded(path) => (path, "belongs to a downloaded module"),
             Self::Symlink(path) => (path, "is a symlink, so other stacks may share it"),
+            Self::GeneratedByTerragrunt(origin) => (origin, "generates this code for Terragrunt"),
+            Self::IgnoredByGit(path) => (
+                path,
+                "is ignored by git, so the change would reach no clone",
+            ),
             Self::ReadOnly(path) => (path, "is read-only"),
             Self::MarkedAsGenerated(path) => (path, "is marked as generated"),
         };
@@ -68,12 +75,11 @@ fn is_marked_as_generated(file: &File) -> bool {
 pub fn refusal(file: &File) -> Option<Refusal> {
     let path = file.path.clone();
     let dir = file.path.parent()?;
-    if terragrunt_unit(dir).is_some() || dir.join(".terragrunt-source-manifest").exists() {
+    if let Some(origin) = &file.generated_at {
+        Some(Refusal::GeneratedByTerragrunt(origin.file.path.clone()))
+    } else if is_terragrunt_copy(dir) {
         Some(Refusal::TerragruntCopy)
-    } else if dir
-        .ancestors()
-        .any(|folder| folder.ends_with(".terraform/modules"))
-    {
+    } else if is_downloaded(dir) {
         Some(Refusal::Downloaded(path))
     } else if path.is_symlink() {
         Some(Refusal::Symlink(path))

@@ -128,8 +128,12 @@ impl Transaction {
         self.save_journal()
     }
 
-    /// After an error, the transaction must not be committed.
+    /// It refuses edits that would break any root or unit in the repository. After an error, the
+    /// transaction must not be committed.
     pub fn write(&mut self, pending: &PendingEdits) -> Result<()> {
+        if let Some(harm) = pending.harm() {
+            return Err(harm.into());
+        }
         self.replace_all(pending.changes().map(Replacement::making).collect())
     }
 
@@ -213,7 +217,13 @@ fn new_name(index: usize) -> String {
     format!("{index}.new")
 }
 
-fn recover(staging: &Staging, journal: &Journal, notify: Notify) -> Result<()> {
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Recovery {
+    NothingChanged,
+    FilesRestored,
+}
+
+fn recover(staging: &Staging, journal: &Journal, notify: Notify) -> Result<Recovery> {
     let purpose = if journal.is_midway {
         Purpose::Write
     } else {
@@ -221,22 +231,24 @@ fn recover(staging: &Staging, journal: &Journal, notify: Notify) -> Result<()> {
     };
     if journal.has_been_built_on(staging) {
         notify(Notice::KeptKilledRun(purpose));
-        return Ok(());
+        return Ok(Recovery::NothingChanged);
     }
     let undone = journal
         .undo(staging)
         .context("cannot undo the edits of a run that was killed")?;
-    if !undone.restored.is_empty() {
-        notify(Notice::UndidKilledRun(purpose));
+    if undone.restored.is_empty() {
+        return Ok(Recovery::NothingChanged);
     }
-    Ok(())
+    notify(Notice::UndidKilledRun(purpose));
+    Ok(Recovery::FilesRestored)
 }
 
 /// Undoes each transaction in or above some folders that was killed with only part of its files written.
 pub fn recover_from_kills<'a>(
     dirs: impl IntoIterator<Item = &'a Path>,
     notify: Notify,
-) -> Result<()> {
+) -> Result<Recovery> {
+    let mut recovery = Recovery::NothingChanged;
     let anchors: BTreeSet<&Path> = dirs.into_iter().flat_map(Path::ancestors).collect();
     for anchor in anchors {
         if !Staging::exists_in(anchor) {
@@ -247,12 +259,14 @@ pub fn recover_from_kills<'a>(
             continue;
         };
         match Journal::load(&staging) {
-            Some(journal) if journal.is_midway => recover(&staging, &journal, notify)?,
+            Some(journal) if journal.is_midway => {
+                recovery = recovery.max(recover(&staging, &journal, notify)?)
+            }
             Some(_) => continue,
             None => {}
         }
         Journal::delete(&staging);
         staging.remove();
     }
-    Ok(())
+    Ok(recovery)
 }

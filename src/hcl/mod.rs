@@ -159,6 +159,8 @@ pub struct File {
     pub path: PathBuf,
     pub bytes: Vec<u8>,
     pub is_json: bool,
+    /// For a file that Terragrunt would write, the expression that gives its text.
+    pub generated_at: Option<Location>,
     outline: Outline,
     line_starts: OnceLock<Vec<u32>>,
 }
@@ -194,6 +196,18 @@ impl File {
         }
     }
 
+    pub fn parse_generated(
+        path: &Path,
+        bytes: Vec<u8>,
+        origin: Location,
+    ) -> Result<Arc<Self>, ReadError> {
+        let mut file = Self::parse(path, bytes)?;
+        Arc::get_mut(&mut file)
+            .expect("it is not shared yet")
+            .generated_at = Some(origin);
+        Ok(file)
+    }
+
     /// A file with lines to point at, but no items.
     pub fn unparsed(path: &Path, bytes: Vec<u8>) -> Self {
         Self {
@@ -202,6 +216,7 @@ impl File {
             is_json: path
                 .extension()
                 .is_some_and(|extension| extension == "json"),
+            generated_at: None,
             outline: Outline::default(),
             line_starts: OnceLock::new(),
         }
@@ -275,10 +290,23 @@ impl Location {
         (self.line()..=self.file.line_of(self.span.end())).contains(&line)
     }
 
+    /// The file and line that a person would edit. For generated code that is its `generate` block.
+    fn as_written(&self) -> (&Path, usize) {
+        let Some(origin) = &self.file.generated_at else {
+            return (&self.file.path, self.line());
+        };
+        let last_line = origin.file.line_of(origin.span.end());
+        (
+            &origin.file.path,
+            last_line.min(origin.line() + self.line()),
+        )
+    }
+
     pub fn error(&self, cause: impl Into<String>) -> ReadError {
+        let (path, line) = self.as_written();
         ReadError {
-            path: self.file.path.clone(),
-            line: self.line(),
+            path: path.into(),
+            line,
             cause: cause.into(),
         }
     }
@@ -286,6 +314,7 @@ impl Location {
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}:{}", text::path(&self.file.path), self.line())
+        let (path, line) = self.as_written();
+        write!(f, "{}:{line}", text::path(path))
     }
 }

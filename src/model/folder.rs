@@ -13,7 +13,10 @@ fn stem_and_ending(name: &OsStr) -> Option<(&[u8], &'static str)> {
     let split = ENDINGS
         .iter()
         .find_map(|&ending| Some((name.strip_suffix(ending.as_bytes())?, ending)));
-    split.filter(|_| !name.starts_with(b"."))
+    if name.starts_with(b".") {
+        return None;
+    }
+    split
 }
 
 pub fn is_configuration(name: &OsStr) -> bool {
@@ -25,44 +28,48 @@ pub fn is_override(path: &Path) -> bool {
     stem.is_some_and(|(stem, _)| stem == b"override" || stem.ends_with(b"_override"))
 }
 
-pub fn repository_top(dir: &Path) -> Option<&Path> {
-    dir.ancestors().find(|folder| folder.join(".git").exists())
-}
-
-/// The folder that a Terragrunt cache copy was made for.
-pub fn terragrunt_unit(dir: &Path) -> Option<&Path> {
-    dir.ancestors()
-        .filter(|folder| folder.ends_with(".terragrunt-cache"))
-        .last()?
-        .parent()
-}
-
 #[derive(Debug, Default)]
 pub struct Folder {
     pub path: PathBuf,
     /// Every entry but subfolders, in the order in which Terraform reads them.
     pub(super) files: BTreeSet<OsString>,
     subfolders: BTreeSet<OsString>,
+    /// Those of the files that are symbolic links.
+    links: BTreeSet<OsString>,
 }
 
 impl Folder {
-    pub fn list(path: &Path) -> std::io::Result<Self> {
-        let mut folder = Self {
+    pub(super) fn empty(path: &Path) -> Self {
+        Self {
             path: path.into(),
             ..Self::default()
-        };
+        }
+    }
+
+    pub fn list(path: &Path) -> std::io::Result<Self> {
+        let mut folder = Self::empty(path);
         for entry in path.read_dir()? {
             let entry = entry?;
             let kind = entry.file_type()?;
-            let is_folder = kind.is_dir() || kind.is_symlink() && entry.path().is_dir();
-            if is_folder {
-                &mut folder.subfolders
-            } else {
-                &mut folder.files
+            if kind.is_dir() || kind.is_symlink() && entry.path().is_dir() {
+                folder.subfolders.insert(entry.file_name());
+                continue;
             }
-            .insert(entry.file_name());
+            if kind.is_symlink() {
+                folder.links.insert(entry.file_name());
+            }
+            folder.files.insert(entry.file_name());
         }
         Ok(folder)
+    }
+
+    pub(super) fn links(&self) -> impl Iterator<Item = PathBuf> {
+        self.links.iter().map(|name| self.path.join(name))
+    }
+
+    pub(super) fn is_link(&self, path: &Path) -> bool {
+        path.file_name()
+            .is_some_and(|name| self.links.contains(name))
     }
 
     pub fn has(&self, name: &str) -> bool {
@@ -77,12 +84,14 @@ impl Folder {
         })
     }
 
-    pub fn has_state_or_variable_values(&self) -> bool {
-        self.has("terraform.tfstate.d")
-            || self
-                .files_ending_in(&[".tfstate", ".tfvars", ".tfvars.json"])
-                .next()
-                .is_some()
+    pub fn has_state(&self) -> bool {
+        self.has("terraform.tfstate.d") || self.files_ending_in(&[".tfstate"]).next().is_some()
+    }
+
+    pub fn has_variable_values(&self) -> bool {
+        self.files_ending_in(&[".tfvars", ".tfvars.json"])
+            .next()
+            .is_some()
     }
 
     pub fn has_tofu_files(&self) -> bool {
@@ -92,7 +101,10 @@ impl Folder {
     }
 
     pub fn lock_path(&self) -> Option<PathBuf> {
-        self.has(LOCK_FILE).then(|| self.path.join(LOCK_FILE))
+        if !self.has(LOCK_FILE) {
+            return None;
+        }
+        Some(self.path.join(LOCK_FILE))
     }
 
     pub fn configuration_files(&self, tool: Tool) -> impl Iterator<Item = PathBuf> {

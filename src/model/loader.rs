@@ -1,71 +1,111 @@
 //! Reads each folder and module once, from disk or from edits that are not written yet.
 
-use std::collections::{BTreeMap, HashMap};
-use std::hash::Hash;
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 
+use super::git_ignore::GitIgnores;
+use super::memo::Memo;
 use super::{Folder, Module, Tool};
-use crate::hcl::{File, ReadError};
-
-/// Computes each value once, even when threads ask for it at the same time.
-struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
-
-impl<K, V> Default for Memo<K, V> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<K: Clone, V> Clone for Memo<K, V> {
-    fn clone(&self) -> Self {
-        Self(Mutex::new(
-            self.0.lock().expect("no thread panicked").clone(),
-        ))
-    }
-}
-
-impl<K: Eq + Hash, V: Clone> Memo<K, V> {
-    fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
-        let cell = self
-            .0
-            .lock()
-            .expect("no thread panicked")
-            .entry(key)
-            .or_default()
-            .clone();
-        cell.get_or_init(compute).clone()
-    }
-}
+use crate::hcl::{File, ReadError, read_bytes};
 
 #[derive(Clone, Default)]
 pub struct Loader {
-    unwritten: BTreeMap<PathBuf, Arc<File>>,
+    /// By folder, and then by path.
+    edited: BTreeMap<PathBuf, BTreeMap<PathBuf, Arc<File>>>,
     folders: Memo<PathBuf, Result<Arc<Folder>, ReadError>>,
     modules: Memo<(PathBuf, Tool), Arc<Module>>,
+    shared_files: Memo<PathBuf, Result<Arc<File>, ReadError>>,
     real_paths: Memo<PathBuf, Option<PathBuf>>,
+    /// For each file, the folders of the modules that were read through a link to it.
+    linking_dirs: Arc<Mutex<HashMap<PathBuf, BTreeSet<PathBuf>>>>,
+    git_ignores: GitIgnores,
+}
+
+fn dir_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
 }
 
 impl Loader {
     /// From now on, this text stands for the file on disk.
     pub fn assume(&mut self, file: Arc<File>) {
-        let dir = file.path.parent().unwrap_or(&file.path).to_path_buf();
-        let modules = self.modules.0.get_mut().expect("no thread panicked");
-        for tool in [Tool::Terraform, Tool::Tofu] {
-            modules.remove(&(dir.clone(), tool));
+        self.forget_readers_of(&file.path);
+        let in_dir = self.edited.entry(dir_of(&file.path).into()).or_default();
+        in_dir.insert(file.path.clone(), file);
+    }
+
+    /// Goes back to the file on disk.
+    pub fn stop_assuming(&mut self, path: &Path) {
+        self.forget_readers_of(path);
+        if let Some(in_dir) = self.edited.get_mut(dir_of(path)) {
+            in_dir.remove(path);
         }
-        self.folders
-            .0
-            .get_mut()
-            .expect("no thread panicked")
-            .remove(&dir);
-        self.unwritten.insert(file.path.clone(), file);
+    }
+
+    fn forget_readers_of(&mut self, path: &Path) {
+        let linking_dirs = self.linking_dirs.lock().expect("no thread panicked");
+        let linking_dirs = linking_dirs
+            .get(path)
+            .into_iter()
+            .flatten()
+            .map(PathBuf::as_path);
+        for dir in linking_dirs.chain([dir_of(path)]) {
+            self.modules.forget(&(dir.into(), Tool::Terraform));
+            self.modules.forget(&(dir.into(), Tool::Tofu));
+        }
+        self.folders.forget(&dir_of(path).into());
+    }
+
+    fn edited_file(&self, path: &Path) -> Option<&Arc<File>> {
+        self.edited.get(dir_of(path))?.get(path)
+    }
+
+    pub fn is_edited(&self, path: &Path) -> bool {
+        self.edited_file(path).is_some()
+    }
+
+    pub fn edited_files_in(&self, dir: &Path) -> impl Iterator<Item = &Arc<File>> {
+        self.edited.get(dir).into_iter().flat_map(BTreeMap::values)
     }
 
     pub fn file(&self, path: &Path) -> Result<Arc<File>, ReadError> {
-        self.unwritten
-            .get(path)
-            .map_or_else(|| File::read(path), |file| Ok(file.clone()))
+        match self.edited_file(path) {
+            Some(file) => Ok(file.clone()),
+            None => File::read(path),
+        }
+    }
+
+    /// Like `file`, for one that is asked for again and again.
+    pub(super) fn shared_file(&self, path: &Path) -> Result<Arc<File>, ReadError> {
+        match self.edited_file(path) {
+            Some(file) => Ok(file.clone()),
+            None => self.shared_files.get(path.into(), || File::read(path)),
+        }
+    }
+
+    /// The contents of a file that need not be HCL.
+    pub(super) fn bytes(&self, path: &Path) -> std::io::Result<Vec<u8>> {
+        match self.edited_file(path) {
+            Some(file) => Ok(file.bytes.clone()),
+            None => read_bytes(path),
+        }
+    }
+
+    /// A link shows the edits to the file that it leads to.
+    fn linked_file(&self, link: &Path) -> Result<Arc<File>, ReadError> {
+        let Some(target) = self.real_path(link.into()) else {
+            return File::read(link);
+        };
+        let mut linking_dirs = self.linking_dirs.lock().expect("no thread panicked");
+        linking_dirs
+            .entry(target.clone())
+            .or_default()
+            .insert(dir_of(link).into());
+        drop(linking_dirs);
+        match self.edited_file(&target) {
+            Some(file) => File::parse(link, file.bytes.clone()),
+            None => self.file(link),
+        }
     }
 
     pub(super) fn real_path(&self, path: PathBuf) -> Option<PathBuf> {
@@ -73,40 +113,40 @@ impl Loader {
             .get(path.clone(), || path.canonicalize().ok())
     }
 
+    /// Whether git ignores a file, so that it reaches no clone.
+    pub fn is_ignored_by_git(&self, path: &Path) -> bool {
+        self.git_ignores.ignore_file(path)
+    }
+
     pub fn folder(&self, dir: &Path) -> Result<Arc<Folder>, ReadError> {
         self.folders.get(dir.into(), || {
             let mut folder =
                 Folder::list(dir).map_err(|error| ReadError::whole_file(dir, error))?;
-            let below = self
-                .unwritten
-                .range(dir.to_path_buf()..)
-                .map(|(path, _)| path)
-                .take_while(|path| path.starts_with(dir));
-            folder.files.extend(
-                below
-                    .filter(|path| path.parent() == Some(dir))
-                    .filter_map(|path| Some(path.file_name()?.into())),
-            );
+            for file in self.edited_files_in(dir) {
+                folder.files.extend(file.path.file_name().map(Into::into));
+            }
             Ok(Arc::new(folder))
         })
     }
 
     pub fn module(&self, dir: &Path, tool: Tool) -> Arc<Module> {
-        self.modules.get((dir.into(), tool), || {
-            Arc::new(match self.folder(dir) {
-                Ok(folder) => {
-                    let files = folder
-                        .configuration_files(tool)
-                        .map(|path| self.file(&path))
-                        .collect();
-                    Module::new(folder, files, tool)
-                }
-                Err(error) => {
-                    let mut empty = Folder::default();
-                    empty.path = dir.into();
-                    Module::new(Arc::new(empty), vec![Err(error)], tool)
-                }
-            })
-        })
+        self.modules
+            .get((dir.into(), tool), || Arc::new(self.read_module(dir, tool)))
+    }
+
+    fn read_module(&self, dir: &Path, tool: Tool) -> Module {
+        let folder = match self.folder(dir) {
+            Ok(folder) => folder,
+            Err(error) => return Module::new(Arc::new(Folder::empty(dir)), vec![Err(error)], tool),
+        };
+        let mut files = Vec::new();
+        for path in folder.configuration_files(tool) {
+            if folder.is_link(&path) {
+                files.push(self.linked_file(&path));
+            } else {
+                files.push(self.file(&path));
+            }
+        }
+        Module::new(folder, files, tool)
     }
 }

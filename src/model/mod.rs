@@ -6,31 +6,44 @@ mod declarations;
 mod diagnostic;
 mod flag;
 mod folder;
+mod git_ignore;
+mod graph;
 mod invocation;
 mod loader;
 mod lock_file;
 mod manifest;
+mod memo;
 mod module;
 mod module_source;
 mod on_disk;
+mod paths;
 mod project;
 mod references;
 mod requirement;
+mod role;
 mod state;
+mod terragrunt;
 mod tree;
 
 pub use address::{ProviderAddress, Tool};
 pub use cli_config::{filesystem_mirrors, mirror_flag};
 pub use declarations::{Call, RequiredProvider, WrittenConstraint};
 pub use diagnostic::{Diagnostic, ErrorKind, ErrorSite, LockField, SchemaFault, errors_in};
-pub use folder::{Folder, is_configuration, is_override, repository_top, terragrunt_unit};
+pub use folder::{Folder, is_configuration, is_override};
+pub use graph::{Graph, Harm, Selection, Skipped};
 pub use invocation::Invocation;
 pub use loader::Loader;
 pub use lock_file::{LOCK_FILE, Lock, Locked};
 pub use module::{Module, reference_to};
 pub use module_source::ModuleSource;
-pub use project::{Project, Role};
+pub use paths::{is_downloaded, is_repository_top, nearest_git_top, normalize, repository_top};
+pub use project::{Downloads, Project};
 pub use references::Reference;
 pub use requirement::{InModule, ProviderRequirement};
+pub use role::{Role, RoleReason, Usage};
 pub use state::{Backend, State, StateResource};
+pub use terragrunt::{
+    Gap, SourceKind, Stack, UNIT_FILES, Unit, UnitSource, copy_of_unit, is_terragrunt_copy,
+    terragrunt_unit,
+};
 pub use tree::{ModuleId, Node, Tree};

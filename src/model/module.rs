@@ -1,6 +1,6 @@
 //! One folder of configuration, merged as Terraform merges it.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
@@ -11,6 +11,8 @@ use crate::hcl::{File, Item, Location, ReadError};
 
 /// Providers are looked up by a scan, so the rules take time with the square of this.
 const MAX_PROVIDERS: usize = 1000;
+
+const RESOURCE_KINDS: [&str; 4] = ["resource", "data", "ephemeral", "action"];
 
 #[derive(Debug, Default)]
 pub struct Module {
@@ -54,16 +56,36 @@ impl Module {
             .filter_map(|file| module.keep(file))
             .collect();
         files.sort_by_key(|file| is_override(&file.path));
+        let mut provider_overrides = HashMap::new();
         for file in &files {
             let overrides = is_override(&file.path);
             for block in file.items().filter(|item| item.is_block()) {
-                module.read_block(block, overrides, tool);
+                if overrides && RESOURCE_KINDS.iter().any(|kind| block.is(kind)) {
+                    if let Some(provider) = block.get("provider") {
+                        provider_overrides.insert(reference_to(block), local_name_in(provider));
+                    }
+                } else {
+                    module.read_block(block, overrides, tool);
+                }
             }
         }
+        module.override_providers(&provider_overrides);
         module.files = files;
         module.drop_imports_of_declared_resources();
         module.refuse_too_many_providers();
         module
+    }
+
+    /// Gives resources the local names of the providers that override files name for them.
+    fn override_providers(&mut self, local_names: &HashMap<String, String>) {
+        if local_names.is_empty() {
+            return;
+        }
+        for used in &mut self.uses {
+            if let Some(local_name) = local_names.get(&reference_to(used.item())) {
+                used.local_name.clone_from(local_name);
+            }
+        }
     }
 
     fn refuse_too_many_providers(&mut self) {
@@ -121,19 +143,6 @@ impl Module {
                             .retain(|(name, _)| *name != block.label(0));
                     }
                     self.block_versions.push((block.label(0).into(), site));
-                }
-            }
-            "resource" | "data" | "ephemeral" | "action" if overrides => {
-                let (Some(provider), reference) = (block.get("provider"), reference_to(block))
-                else {
-                    return;
-                };
-                if let Some(base) = self
-                    .uses
-                    .iter_mut()
-                    .find(|base| reference_to(base.item()) == reference)
-                {
-                    base.local_name = local_name_in(provider);
                 }
             }
             "resource" | "data" | "ephemeral" | "action" | "import" => {
@@ -207,9 +216,9 @@ impl Module {
         self.blocks("terraform").flat_map(Item::items)
     }
 
-    /// The `required_providers` block of the ordinary files.
-    pub fn requirements_block(&self) -> Option<Item<'_>> {
-        self.settings().find(|item| {
+    /// The `required_providers` blocks of the ordinary files. Terraform allows one.
+    pub fn requirements_blocks(&self) -> impl Iterator<Item = Item<'_>> {
+        self.settings().filter(|item| {
             item.is_block() && item.is("required_providers") && !is_override(&item.file.path)
         })
     }

@@ -1,67 +1,71 @@
-//! All that is known of one module's folder without running Terraform.
+//! All that is known of one root, unit or module without running Terraform.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
+use super::terragrunt::{GapKind, Unit, is_terragrunt_copy, terragrunt_unit};
 use super::{
-    Backend, LOCK_FILE, Loader, Lock, Locked, Module, ProviderAddress, State, Tool, Tree,
-    repository_top, terragrunt_unit,
+    Backend, Graph, LOCK_FILE, Loader, Lock, Locked, Module, ProviderAddress, RoleReason, State,
+    Tool, Tree, Usage,
 };
-use crate::hcl::ReadError;
+use crate::hcl::{Location, ReadError};
 use crate::sys::environment;
 use crate::version::Version;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Role {
-    Root,
-    Reusable,
-}
 
 #[derive(Debug)]
 pub struct Project {
     pub tool: Tool,
+    /// The folder in which people run it. For a unit, the top module lies elsewhere.
+    dir: PathBuf,
     pub data_dir: PathBuf,
+    pub unit: Option<Arc<Unit>>,
     pub tree: Tree,
     pub lock: Option<Lock>,
     pub lock_error: Option<ReadError>,
     /// What Terraform said it would select, where it was asked.
     pub resolved: BTreeMap<ProviderAddress, Version>,
     local_state: OnceLock<Option<State>>,
+    usage: OnceLock<Usage>,
+}
+
+/// Where a project's downloaded modules are.
+#[derive(Clone)]
+pub struct Downloads {
+    /// The folder that Terraform ran in, where the paths in its record start.
+    pub working_dir: PathBuf,
+    pub data_dir: PathBuf,
+    /// Terraform has this moment brought every download up to date.
+    pub just_fetched: bool,
+}
+
+impl Downloads {
+    /// Those of the user's own `init` in a folder.
+    pub fn in_dir(dir: &Path) -> Self {
+        let data_dir = environment::variable("TF_DATA_DIR").unwrap_or(".terraform".into());
+        Self {
+            working_dir: dir.into(),
+            data_dir: dir.join(data_dir),
+            just_fetched: false,
+        }
+    }
 }
 
 impl Project {
-    /// `dir` is canonical. See `Tree::load` for `just_fetched`.
+    /// A folder as the bare binary sees it, whether or not Terragrunt runs it. `dir` is canonical.
     pub fn load(loader: &Loader, dir: &Path, tool: Tool, just_fetched: bool) -> Self {
-        let data_dir =
-            dir.join(environment::variable("TF_DATA_DIR").unwrap_or(".terraform".into()));
-        Self::load_with(loader, dir, data_dir, tool, just_fetched)
+        let downloads = Downloads {
+            just_fetched,
+            ..Downloads::in_dir(dir)
+        };
+        Self::load_with(loader, dir, &downloads, tool)
     }
 
-    pub fn load_with(
-        loader: &Loader,
-        dir: &Path,
-        data_dir: PathBuf,
-        tool: Tool,
-        just_fetched: bool,
-    ) -> Self {
-        let tree = Tree::load(loader, dir, &data_dir, tool, just_fetched);
-        let lock = tree
-            .top()
-            .folder
-            .lock_path()
-            .map(|path| Lock::read(loader.file(&path)?, tool))
-            .transpose();
-        let (lock, lock_error) = lock.map_or_else(|error| (None, Some(error)), |lock| (lock, None));
-        Self {
-            tool,
-            data_dir,
-            tree,
-            lock,
-            lock_error,
-            resolved: BTreeMap::new(),
-            local_state: OnceLock::new(),
-        }
+    pub fn load_with(loader: &Loader, dir: &Path, downloads: &Downloads, tool: Tool) -> Self {
+        let tree = Tree::load(loader, loader.module(dir, tool), downloads, tool);
+        let mut project = Self::new(dir, downloads, tree, tool);
+        project.read_lock_in(loader, dir);
+        project
     }
 
     /// Reads the folder as it is on disk now.
@@ -69,27 +73,81 @@ impl Project {
         Self::load(&Loader::default(), dir, tool, false)
     }
 
+    /// A unit as Terragrunt puts it together, with the code in `code_dir` as its source.
+    pub fn load_unit(
+        loader: &Loader,
+        unit: Arc<Unit>,
+        code_dir: Option<&Path>,
+        downloads: &Downloads,
+        tool: Tool,
+    ) -> Self {
+        let top: Module = unit.module(loader, code_dir.unwrap_or(unit.files_dir()), tool);
+        let mut tree = Tree::load(loader, Arc::new(top), downloads, tool);
+        let has_unknown_files = unit.gaps.iter().any(|gap| gap.kind != GapKind::Source);
+        tree.is_top_partial = code_dir.is_none() || has_unknown_files || !unit.errors.is_empty();
+
+        let mut project = Self::new(&unit.dir, downloads, tree, tool);
+        project.read_lock_in(loader, unit.files_dir());
+        project.unit = Some(unit);
+        project.with_usage(Usage::Unit)
+    }
+
+    fn new(dir: &Path, downloads: &Downloads, tree: Tree, tool: Tool) -> Self {
+        Self {
+            tool,
+            dir: dir.into(),
+            data_dir: downloads.data_dir.clone(),
+            unit: None,
+            tree,
+            lock: None,
+            lock_error: None,
+            resolved: BTreeMap::new(),
+            local_state: OnceLock::new(),
+            usage: OnceLock::new(),
+        }
+    }
+
+    fn read_lock_in(&mut self, loader: &Loader, dir: &Path) {
+        let Some(path) = loader
+            .folder(dir)
+            .ok()
+            .and_then(|folder| folder.lock_path())
+        else {
+            return;
+        };
+        match loader
+            .shared_file(&path)
+            .and_then(|file| Lock::read(file, self.tool))
+        {
+            Ok(lock) => self.lock = Some(lock),
+            Err(error) => self.lock_error = Some(error),
+        }
+    }
+
     /// The tool that a folder is written for, when no binary is at hand to tell.
     pub fn guess_tool(loader: &Loader, dir: &Path) -> Tool {
+        if let Some(program) = environment::variable("TFGUARD_TERRAFORM") {
+            return Tool::of_program(program.as_ref());
+        }
         let Ok(folder) = loader.folder(dir) else {
             return Tool::Terraform;
         };
-        let locks = |tool: Tool| {
-            let lock = folder.lock_path().and_then(|path| loader.file(&path).ok());
-            lock.is_some_and(|lock| {
-                lock.items()
+        if let Some(Ok(lock)) = folder.lock_path().map(|path| loader.shared_file(&path)) {
+            // OpenTofu may keep entries of Terraform's registry, but not the other way round.
+            for tool in [Tool::Tofu, Tool::Terraform] {
+                if lock
+                    .items()
                     .any(|entry| entry.label(0).starts_with(tool.host()))
-            })
-        };
-        let named = environment::variable("TFGUARD_TERRAFORM")
-            .map(|program| Tool::of_program(program.as_ref()));
-        named.unwrap_or_else(|| {
-            if folder.has_tofu_files() || locks(Tool::Tofu) {
-                Tool::Tofu
-            } else {
-                Tool::Terraform
+                {
+                    return tool;
+                }
             }
-        })
+        }
+        if folder.has_tofu_files() {
+            Tool::Tofu
+        } else {
+            Tool::Terraform
+        }
     }
 
     pub fn module(&self) -> &Module {
@@ -97,16 +155,35 @@ impl Project {
     }
 
     pub fn dir(&self) -> &Path {
-        self.module().dir()
+        &self.dir
     }
 
-    /// The folder that policies mean: for a Terragrunt copy, the one that it was made for.
-    pub fn governed_dir(&self) -> &Path {
-        terragrunt_unit(self.dir()).unwrap_or(self.dir())
+    /// What people type to run it.
+    pub fn program(&self) -> &'static str {
+        if self.unit.is_some() || is_terragrunt_copy(&self.dir) {
+            return "terragrunt";
+        }
+        self.tool.command()
+    }
+
+    /// Where to report what it lacks as a whole.
+    pub fn heading(&self) -> Option<Location> {
+        match &self.unit {
+            Some(unit) => unit.heading.clone(),
+            None => self.module().heading(),
+        }
+    }
+
+    /// The folder that policies mean: for a Terragrunt copy, the unit that it was made for.
+    pub fn governed_dir(&self) -> PathBuf {
+        terragrunt_unit(&self.dir).unwrap_or(self.dir.clone())
     }
 
     pub fn lock_path(&self) -> PathBuf {
-        self.dir().join(LOCK_FILE)
+        match &self.unit {
+            Some(unit) => unit.files_dir().join(LOCK_FILE),
+            None => self.dir.join(LOCK_FILE),
+        }
     }
 
     pub fn locked(&self, address: &ProviderAddress) -> Option<&Locked> {
@@ -131,34 +208,39 @@ impl Project {
     /// The state, if it is in a file that can be read as it stands.
     pub fn local_state(&self) -> Option<&State> {
         let read = || match self.backend() {
-            Backend::Local(path) => State::parse(&State::bytes_at(&path).ok()?, self.tool),
-            Backend::Remote => None,
+            // A unit's local state lies in Terragrunt's copy.
+            Backend::Local(path) if self.unit.is_none() => {
+                State::parse(&State::bytes_at(&path).ok()?, self.tool)
+            }
+            _ => None,
         };
         self.local_state.get_or_init(read).as_ref()
     }
 
-    /// What the folder looks like, where the policy does not say and no plan runs in it.
-    pub fn apparent_role(&self, is_called: bool) -> Role {
-        let module = self.module();
-        let has = |kind| module.blocks(kind).next().is_some();
-        let lies_below_modules = || {
-            let has_modules_above = |path: &Path| {
-                path.parent()
-                    .is_some_and(|above| above.iter().any(|name| name == "modules"))
-            };
-            let dir = self.dir();
-            has_modules_above(dir)
-                && repository_top(dir)
-                    .and_then(|top| dir.strip_prefix(top).ok())
-                    .is_none_or(has_modules_above)
-        };
-        let is_root = module.backend_block().is_some()
-            || has("provider")
-            || module.folder.has_state_or_variable_values();
-        if !is_root && (has("variable") || is_called || lies_below_modules()) {
-            Role::Reusable
-        } else {
-            Role::Root
+    /// Spares `role_reason` the graph, for a caller that has one.
+    pub fn with_usage(self, usage: Usage) -> Self {
+        Self {
+            usage: OnceLock::from(usage),
+            ..self
         }
+    }
+
+    /// Its role where the policy names none. The first call may read the whole repository.
+    pub fn role_reason(&self, is_planned: bool) -> RoleReason {
+        RoleReason::find(
+            &Loader::default(),
+            self.module(),
+            self.usage().clone(),
+            is_planned,
+        )
+    }
+
+    fn usage(&self) -> &Usage {
+        self.usage.get_or_init(|| {
+            if is_terragrunt_copy(&self.dir) {
+                return Usage::Unit;
+            }
+            Graph::around([self.dir()]).usage(&self.dir)
+        })
     }
 }

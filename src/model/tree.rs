@@ -3,13 +3,13 @@
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Index;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use super::manifest::{self, Record};
 use super::{
-    Call, InModule, Loader, Module, ModuleSource, ProviderAddress, ProviderRequirement, Tool,
-    WrittenConstraint,
+    Call, Downloads, InModule, Loader, Module, ModuleSource, ProviderAddress, ProviderRequirement,
+    Tool, WrittenConstraint,
 };
 use crate::hcl::{Item, Location, ReadError};
 
@@ -50,6 +50,8 @@ pub struct Tree {
     /// Calls whose code is not on disk, or is there in a copy that may be stale.
     pub missing: Vec<Call>,
     pub requirements: BTreeMap<ProviderAddress, ProviderRequirement>,
+    /// The top module is a unit's, and has files that only Terragrunt can fetch or generate.
+    pub(super) is_top_partial: bool,
     /// The first call that was not followed because it lies too deep.
     too_deep: Option<ReadError>,
 }
@@ -65,12 +67,10 @@ impl Index<ModuleId> for Tree {
 /// Follows calls, one level after another.
 struct TreeBuilder<'a> {
     loader: &'a Loader,
-    top_dir: &'a Path,
-    data_dir: &'a Path,
+    downloads: &'a Downloads,
     tool: Tool,
-    just_fetched: bool,
     /// Read only if some call is not local.
-    downloads: OnceCell<HashMap<String, Record>>,
+    records: OnceCell<HashMap<String, Record>>,
     ids_by_dir: HashMap<PathBuf, ModuleId>,
     tree: Tree,
 }
@@ -86,10 +86,12 @@ impl TreeBuilder<'_> {
 
     /// The folder of the downloaded copy, if it is what the call asks for.
     fn download_of(&self, key: &str, call: &Call) -> Option<PathBuf> {
-        let downloads = self.downloads.get_or_init(|| manifest::read(self.data_dir));
-        let record = downloads.get(key)?;
-        if self.just_fetched || call.is_computed() || record.answers(call) {
-            return Some(self.top_dir.join(&record.dir));
+        let records = self
+            .records
+            .get_or_init(|| manifest::read(&self.downloads.data_dir));
+        let record = records.get(key)?;
+        if self.downloads.just_fetched || call.is_computed() || record.answers(call) {
+            return Some(self.downloads.working_dir.join(&record.dir));
         }
         tracing::debug!(module = key, "the downloaded copy is stale");
         None
@@ -109,7 +111,7 @@ impl TreeBuilder<'_> {
             _ => (self.download_of(&key, call), true),
         };
         let dir = dir.and_then(|dir| self.loader.real_path(dir));
-        let may_be_stale = call.is_computed() && !self.just_fetched;
+        let may_be_stale = call.is_computed() && !self.downloads.just_fetched;
         if dir.is_none() || may_be_stale {
             self.tree.missing.push(call.clone());
         }
@@ -137,22 +139,17 @@ impl TreeBuilder<'_> {
 }
 
 impl Tree {
-    /// With `just_fetched`, Terraform has this moment brought every download up to date.
-    pub fn load(
+    pub(super) fn load(
         loader: &Loader,
-        dir: &Path,
-        data_dir: &Path,
+        top: Arc<Module>,
+        downloads: &Downloads,
         tool: Tool,
-        just_fetched: bool,
     ) -> Self {
-        let top = loader.module(dir, tool);
         let mut builder = TreeBuilder {
             loader,
-            top_dir: dir,
-            data_dir,
+            downloads,
             tool,
-            just_fetched,
-            downloads: OnceCell::new(),
+            records: OnceCell::new(),
             ids_by_dir: HashMap::new(),
             tree: Self::default(),
         };
@@ -254,8 +251,17 @@ impl Tree {
             .chain(&self.too_deep)
     }
 
+    pub fn is_top_known(&self) -> bool {
+        !self.is_top_partial
+    }
+
+    pub fn has_tofu_files(&self) -> bool {
+        let is_for_tofu = |node: &Node| node.module.folder.has_tofu_files();
+        self.nodes.iter().any(is_for_tofu)
+    }
+
     pub fn is_complete(&self) -> bool {
-        self.missing.is_empty() && self.errors().next().is_none()
+        self.is_top_known() && self.missing.is_empty() && self.errors().next().is_none()
     }
 
     /// The module that one of a module's calls leads to.
@@ -303,10 +309,10 @@ impl Tree {
 }
 
 /// `init` installs the modules that tests run, under keys like `test.tests.main.setup`.
-fn test_calls(loader: &Loader, module: &Module, tool: Tool) -> Vec<Call> {
+pub(super) fn test_calls(loader: &Loader, module: &Module, tool: Tool) -> Vec<Call> {
     let mut calls = Vec::new();
     for relative in module.folder.test_files(tool) {
-        let Ok(file) = loader.file(&module.dir().join(&relative)) else {
+        let Ok(file) = loader.shared_file(&module.dir().join(&relative)) else {
             continue;
         };
         let without_endings = relative.with_extension("").with_extension("");

@@ -83,15 +83,20 @@ impl Policy {
         }
     }
 
-    /// What the policy says that a module is, or else what the module looks like.
-    pub fn role_of(&self, project: &Project, is_planned: bool, is_called: bool) -> Role {
-        if let Some(role) = self.named_role(project.governed_dir()) {
-            return role;
-        }
-        if is_planned {
-            return Role::Root;
-        }
-        project.apparent_role(is_called)
+    /// Whether no policy but the default one sets a rule's level.
+    pub fn has_default_level(&self, rule: &str) -> bool {
+        let mut teams_layers = self.layers.iter().skip(1);
+        teams_layers.all(|layer| !layer.levels.contains_key(rule))
+    }
+
+    pub fn is_final(&self) -> bool {
+        self.layers.iter().any(|layer| layer.is_final)
+    }
+
+    /// What the policy says that a folder is, or else how the repository uses it.
+    pub fn role_of(&self, project: &Project, is_planned: bool) -> Role {
+        self.named_role(&project.governed_dir())
+            .unwrap_or_else(|| project.role_reason(is_planned).role())
     }
 
     /// The role that the `roots` and `reusable` patterns give a folder. The last layer wins.

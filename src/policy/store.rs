@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow};
 use super::layer::Origin;
 use super::{Layer, Mode, Policy, Setting, Word, read};
 use crate::hcl::{File, ReadError, read_bytes};
-use crate::model::terragrunt_unit;
+use crate::model::{is_repository_top, terragrunt_unit};
 use crate::sys::environment;
 use crate::text;
 
@@ -51,8 +51,8 @@ impl PolicyStore {
 
     /// `dir` is canonical. A Terragrunt copy is governed as the folder that it was made for.
     pub fn policy_for(&mut self, dir: &Path) -> Result<Policy> {
-        let governed_dir = terragrunt_unit(dir).unwrap_or(dir);
-        let mut policy = self.files_down_to(governed_dir)?;
+        let governed_dir = terragrunt_unit(dir).unwrap_or(dir.into());
+        let mut policy = self.files_down_to(&governed_dir)?;
         if let Some(mode) = Self::mode_variable()? {
             let setting = Setting {
                 value: mode,
@@ -80,9 +80,9 @@ impl PolicyStore {
         if let Some(policy) = self.by_folder.get(dir) {
             return Ok(policy.clone());
         }
-        let is_repository_top = dir.join(".git").exists();
+
         let mut policy = match dir.parent() {
-            Some(parent) if !is_repository_top => self.files_down_to(parent)?,
+            Some(parent) if !is_repository_top(dir) => self.files_down_to(parent)?,
             _ => self.base()?,
         };
         // A broken link counts as a file, so that it is reported and not passed over.

@@ -92,10 +92,10 @@ fn free_name(module: &Module, address: &ProviderAddress, name_below: &str) -> Op
         module.entry(name).is_none()
             && (ProviderAddress::implied(name) == *address || !is_in_use(name))
     };
-    let own = is_in_use(&address.name).then(|| address.name.clone());
+    // The provider's own name comes first, as test files and people expect it.
     let qualified = format!("{}-{}", address.namespace.replace('_', "-"), address.name);
-    own.into_iter()
-        .chain([name_below.into(), address.name.clone(), qualified])
+    [address.name.clone(), name_below.into(), qualified]
+        .into_iter()
         .find(is_free)
 }
 
@@ -116,7 +116,7 @@ fn add_entry(
         }
         None => format!("{name} = {{\n  source = {source}\n}}\n"),
     };
-    match module.requirements_block() {
+    match module.requirements_blocks().next() {
         Some(block) if block.file.is_json => {
             let version = constraint
                 .map(|constraint| format!(", \"version\": {}", json!(constraint.to_string())));

@@ -28,3 +28,7 @@ pub fn is_recorded_as_it_is(path: &Path) -> Option<bool> {
     // The second column compares the file on disk with the index.
     Some(matches!(status.get(1), None | Some(b' ')))
 }
+
+pub fn is_tracked(path: &Path) -> bool {
+    ask_about_file(path, &["ls-files"]).is_some_and(|listing| !listing.is_empty())
+}

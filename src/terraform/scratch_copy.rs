@@ -10,7 +10,9 @@ use tempfile::TempDir;
 
 use super::copier::{Copier, copy_folder};
 use super::{Outcome, Output, PluginCache, Runner, supervise};
-use crate::model::{LOCK_FILE, Loader, Module, ModuleSource, Project, Tool, filesystem_mirrors};
+use crate::model::{
+    Downloads, LOCK_FILE, Loader, Module, ModuleSource, Project, Tool, filesystem_mirrors,
+};
 use crate::sys;
 
 /// tfenv and tenv follow `-chdir`, and look for these from there upwards.
@@ -225,9 +227,13 @@ impl ScratchCopy {
 
     /// The copy as it is on disk now.
     pub fn project(&self) -> Project {
-        let data_dir = self.dir.join(".terraform");
+        let downloads = Downloads {
+            working_dir: self.dir.clone(),
+            data_dir: self.dir.join(".terraform"),
+            just_fetched: false,
+        };
         let tool = self.runner.binary.tool;
-        Project::load_with(&Loader::default(), &self.dir, data_dir, tool, false)
+        Project::load_with(&Loader::default(), &self.dir, &downloads, tool)
     }
 
     pub fn command<S: AsRef<std::ffi::OsStr>>(&self, arguments: &[S]) -> Command {

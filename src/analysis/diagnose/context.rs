@@ -48,7 +48,7 @@ impl<'a> FailureContext<'a> {
 
     pub(super) fn is_root(&self) -> bool {
         let plans = self.commands.invocation.plans();
-        self.policy.role_of(self.project, plans, false) == Role::Root
+        self.policy.role_of(self.project, plans) == Role::Root
     }
 
     /// The provider that an error is about.

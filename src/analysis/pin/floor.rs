@@ -4,52 +4,54 @@ use super::RootProvider;
 use crate::model::Project;
 use crate::version::{Constraint, FIRST, Version, series_start};
 
-/// The start of the oldest series that anything known uses, so that no known caller is excluded.
+/// The start of the oldest series that anything known runs or must go to, so that no caller is excluded.
 pub fn floor(provider: &RootProvider, callers: &[&Project]) -> Option<Constraint> {
-    let address = provider.address;
-    let in_use = |project: &Project| -> Option<Version> {
-        let asked = || {
-            project
-                .tree
-                .requirements
-                .get(address)?
-                .constraint()
-                .lowest()
-                .filter(|lowest| *lowest > FIRST)
-        };
-        project
-            .locked(address)
-            .map(|locked| locked.version.clone())
-            .or_else(asked)
-    };
-    let pinned = provider.terms().pin().and_then(|pin| pin.value.lowest());
-    let known = callers
+    let in_callers: Vec<RootProvider> = callers
         .iter()
-        .chain([&provider.project])
-        .filter_map(|project| in_use(project))
-        .chain(pinned)
-        .min();
-    let runnable = || {
-        let compatibility = provider
-            .compatibility
-            .as_ref()
-            .filter(|compatibility| !compatibility.runs_on(compatibility.table.newest()))?;
-        Some(Version::new(
-            compatibility.newest_runnable_major(&Constraint::default())?,
-            0,
-            0,
-        ))
+        .filter_map(|caller| RootProvider::new(caller, provider.policy, provider.address))
+        .collect();
+    let users = || in_callers.iter().chain([provider]);
+
+    let mut known: Vec<Version> = users().flat_map(versions_in_use).collect();
+    known.extend(provider.terms().pin().and_then(|pin| pin.value.lowest()));
+    // A caller whose lock file is all that is known of it counts too.
+    known.extend(
+        callers
+            .iter()
+            .filter_map(|caller| Some(caller.locked(provider.address)?.version.clone())),
+    );
+    let oldest = known
+        .into_iter()
+        .min()
+        .or_else(|| provider.selected().cloned())?;
+
+    let floor = Constraint::at_least(&series_start(&oldest));
+    let suits = |user: &RootProvider| {
+        user.requirement
+            .constraint()
+            .and(&user.allowed())
+            .overlaps(&floor)
     };
-    let version = known
-        .or_else(runnable)
-        .or_else(|| provider.project.resolved.get(address).cloned())?;
-    let floor = Constraint::at_least(&series_start(&version));
-    let suits = |project: &&Project| {
-        project
-            .tree
-            .requirements
-            .get(address)
-            .is_none_or(|requirement| requirement.constraint().overlaps(&floor))
-    };
-    (version.pre.is_empty() && callers.iter().all(suits)).then_some(floor)
+    if !oldest.pre.is_empty() || !users().all(suits) {
+        tracing::debug!(provider = %provider.address, %floor, "no floor, as it would exclude a caller");
+        return None;
+    }
+    Some(floor)
+}
+
+/// The version that a project has locked or asks for, and the major that its code calls for.
+fn versions_in_use(user: &RootProvider) -> Vec<Version> {
+    let wanted = user.requirement.constraint();
+    let mut versions = Vec::new();
+    match user.locked() {
+        Some(locked) => versions.push(locked.clone()),
+        None => versions.extend(wanted.lowest().filter(|lowest| *lowest > FIRST)),
+    }
+    if let Some(compatibility) = &user.compatibility
+        && !compatibility.runs_on(compatibility.table.newest())
+        && let Some(major) = compatibility.newest_runnable_major(&Constraint::default())
+    {
+        versions.push(Version::new(major, 0, 0));
+    }
+    versions
 }

@@ -16,17 +16,25 @@ Change one of the constraints that the finding lists. A reusable module should h
     check,
 };
 
-fn check(Context { project, .. }: &Context) -> Vec<Finding> {
-    let tree = &project.tree;
-    let conflicts = tree
-        .requirements
-        .iter()
-        .filter_map(|(address, requirement)| {
-            let parties = requirement.conflict();
-            let site = parties.first()?;
-            let demands: Vec<String> = parties.iter().map(|party| tree.demand(party)).collect();
-            let message = format!("no version of {address} fits: {}", demands.join("; "));
-            Some(Finding::new(tree.editable(site.module, &site.location), message).about(address))
-        });
-    conflicts.collect()
+fn check(context: &Context) -> Vec<Finding> {
+    let tree = &context.project.tree;
+    let mut findings = Vec::new();
+    for (address, requirement) in &tree.requirements {
+        let conflict = requirement.conflict();
+        let Some(first) = conflict.first() else {
+            continue;
+        };
+        let demands: Vec<String> = conflict
+            .iter()
+            .map(|written| tree.demand(written))
+            .collect();
+        let message = format!("no version of {address} fits: {}", demands.join("; "));
+        let location = tree.editable(first.module, &first.location);
+        findings.push(
+            Finding::new(location, message)
+                .about(address)
+                .failing_now_if(true),
+        );
+    }
+    findings
 }

@@ -1,6 +1,6 @@
 use super::{Context, Finding, Rule};
-use crate::analysis::pin::RootProvider;
-use crate::model::Node;
+use crate::hcl::Location;
+use crate::model::ProviderAddress;
 
 pub static RULE: Rule = Rule {
     name: "denied-provider",
@@ -16,47 +16,74 @@ provider "hashicorp/template" {
 }
 ```
 
-The rule covers every module in the tree, downloaded ones included.
+The rule covers every module in the tree, downloaded ones included, and every entry of a
+committed lock file. So it also finds, in a fresh clone, a provider that a remote module brings.
 
 Remove the provider, or ask the policy's owners for a waiver.
 "#,
     check,
 };
 
-fn check(context: &Context) -> Vec<Finding> {
-    context.providers().flat_map(findings).collect()
+/// What the policy has against a provider.
+struct Denial<'a> {
+    address: &'a ProviderAddress,
+    message: String,
+    reason: Option<String>,
+    origin: String,
 }
 
-fn findings(provider: &RootProvider) -> Vec<Finding> {
-    let (terms, tree, address) = (provider.terms(), &provider.project.tree, provider.address);
-    let (message, reason, note) = match (terms.denial(), terms.unlisted()) {
-        (Some(deny), _) => (
-            format!("the policy denies {address}"),
-            terms.reason(deny),
-            format!("denied at {}", deny.origin),
-        ),
-        (_, Some((what, list))) => (
-            format!("{address} is not from the allowed {what}"),
-            terms.reason(list),
-            format!("{} allows {}", list.origin, list.value),
-        ),
-        _ => return Vec::new(),
-    };
-    let finding = |(node, location)| {
-        let user = Some(&tree[node]).filter(|node: &&Node| node.is_downloaded);
-        let notes = user
-            .map(|user| format!("{} uses it ({location})", user.name()))
-            .into_iter()
-            .chain([note.clone()]);
-        Finding::new(tree.editable(node, location), &message)
-            .because(reason.clone())
-            .about(address)
-            .with_notes(notes)
-    };
-    provider
-        .requirement
-        .locations()
-        .into_iter()
-        .map(finding)
-        .collect()
+impl<'a> Denial<'a> {
+    fn find(context: &Context, address: &'a ProviderAddress) -> Option<Self> {
+        let terms = context.policy.provider(address, context.project.tool);
+        if let Some(deny) = terms.denial() {
+            return Some(Self {
+                address,
+                message: format!("the policy denies {address}"),
+                reason: terms.reason(deny),
+                origin: format!("denied at {}", deny.origin),
+            });
+        }
+        let (what, list) = terms.unlisted()?;
+        Some(Self {
+            address,
+            message: format!("{address} is not from the allowed {what}"),
+            reason: terms.reason(list),
+            origin: format!("{} allows {}", list.origin, list.value),
+        })
+    }
+
+    fn finding(&self, location: Location, user: Option<String>) -> Finding {
+        Finding::new(location, &self.message)
+            .because(self.reason.clone())
+            .about(self.address)
+            .with_notes(user)
+            .with_notes([self.origin.clone()])
+    }
+}
+
+fn check(context: &Context) -> Vec<Finding> {
+    let tree = &context.project.tree;
+    let mut findings = Vec::new();
+    for (address, requirement) in &tree.requirements {
+        let Some(denial) = Denial::find(context, address) else {
+            continue;
+        };
+        for (module, location) in requirement.locations() {
+            let mut user = None;
+            if tree[module].is_downloaded {
+                user = Some(format!("{} uses it ({location})", tree[module].name()));
+            }
+            findings.push(denial.finding(tree.editable(module, location), user));
+        }
+    }
+    // The lock file also lists what the modules that were not read bring in.
+    for (address, locked) in context.project.all_locked() {
+        if !tree.requirements.contains_key(address)
+            && let Some(denial) = Denial::find(context, address)
+        {
+            let user = "a module that is not downloaded or the state needs it, or the lock file is out of date";
+            findings.push(denial.finding(locked.location.clone(), Some(user.into())));
+        }
+    }
+    findings
 }

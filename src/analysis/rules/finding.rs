@@ -20,22 +20,24 @@ pub struct Finding {
     pub notes: Vec<String>,
     pub help: Option<String>,
     pub fix: Option<Fix>,
+    /// Terraform rejects the code as it stands, not only on some later release.
+    pub fails_now: bool,
 }
 
 impl Finding {
     pub fn unreadable(ReadError { path, line, cause }: ReadError) -> Self {
-        let (location, provider, help, fix) = (None, None, None, None);
         Self {
             rule: "",
             level: Level::Off,
             path,
             line,
-            location,
+            location: None,
             message: cause,
-            provider,
+            provider: None,
             notes: Vec::new(),
-            help,
-            fix,
+            help: None,
+            fix: None,
+            fails_now: false,
         }
     }
 
@@ -61,8 +63,9 @@ impl Finding {
 
     /// Adds a team's reason, as part of the message so that every format carries it.
     pub fn because(mut self, reason: Option<String>) -> Self {
-        self.message
-            .extend(reason.map(|reason| format!(": {}", reason.trim())));
+        if let Some(reason) = reason {
+            self.message += &format!(": {}", reason.trim());
+        }
         self
     }
 
@@ -77,15 +80,24 @@ impl Finding {
         Self { fix, ..self }
     }
 
+    pub fn failing_now_if(self, fails_now: bool) -> Self {
+        Self { fails_now, ..self }
+    }
+
     pub fn is(&self, rule: &super::Rule) -> bool {
         self.rule == rule.name
     }
 
     fn identity(&self) -> impl Ord {
+        // Each unit generates its own text from a shared block, so there only the line tells.
+        let written = self
+            .location
+            .as_ref()
+            .filter(|location| location.file.generated_at.is_none());
         (
             self.path.as_os_str(),
             self.line,
-            self.location.as_ref().map(|location| location.span),
+            written.map(|location| location.span),
             self.rule,
             &self.provider,
         )

@@ -2,6 +2,7 @@ use super::{Context, Finding, Rule};
 use crate::analysis::pin::RootProvider;
 use crate::model::Role;
 use crate::schema::{Compatibility, Usage};
+use crate::version::Version;
 
 pub static RULE: Rule = Rule {
     name: "incompatible-major",
@@ -27,28 +28,81 @@ a newer major has written the local state.
 fn check(context: &Context) -> Vec<Finding> {
     let mut findings = Vec::new();
     for provider in context.providers() {
-        let Some(compatibility) = provider
-            .compatibility
-            .as_ref()
-            .filter(|compatibility| !compatibility.usages.is_empty())
-        else {
+        let Some(compatibility) = &provider.compatibility else {
             continue;
         };
-        let own: Vec<Finding> = compatibility
+        let found: Vec<Finding> = compatibility
             .usages
             .iter()
             .filter_map(|usage| finding(provider, compatibility, usage, context.role))
             .collect();
-        let cap_pin =
-            (context.role == Role::Root && provider.project.tree.is_complete() && !own.is_empty())
-                .then(|| provider.cap_pin());
-        let cap_pin = cap_pin.flatten();
+        let mut cap = None;
+        if context.role == Role::Root && !found.is_empty() {
+            cap = provider.cap_pin();
+        }
         findings.extend(
-            own.into_iter()
-                .map(|finding| finding.fixed_by(cap_pin.clone())),
+            found
+                .into_iter()
+                .map(|finding| finding.fixed_by(cap.clone())),
         );
     }
     findings
+}
+
+/// A version that rejects a piece of code, and how the root comes to it.
+struct Rejection {
+    version: Version,
+    how: String,
+    /// No version that Terraform may select now runs the code.
+    is_certain: bool,
+}
+
+fn rejection(
+    provider: &RootProvider,
+    compatibility: &Compatibility,
+    usage: &Usage,
+    role: Role,
+) -> Option<Rejection> {
+    let address = provider.address;
+    // A major that no real build of was measured is only inferred, so it proves nothing.
+    let surely_rejects = |version: &Version| {
+        compatibility.table.covers(version.major) && usage.is_rejected_by(version)
+    };
+    let selected = provider.selected();
+    if role == Role::Root
+        && let Some(locked) = selected
+        && usage.is_rejected_by(locked)
+    {
+        return Some(Rejection {
+            version: locked.clone(),
+            how: format!("the lock file holds {address} {locked}"),
+            is_certain: surely_rejects(locked),
+        });
+    }
+
+    let wanted = provider.requirement.constraint();
+    let newest = compatibility.newest_within(&wanted)?;
+    if !usage.is_rejected_by(&newest) {
+        return None;
+    }
+    let how = if wanted.is_open() {
+        format!("nothing constrains {address}")
+    } else {
+        format!("\"{wanted}\" allows {address} {}", newest.major)
+    };
+    let works_as_locked = selected.is_some_and(|locked| !usage.is_rejected_by(locked));
+    let is_certain = !works_as_locked
+        && wanted
+            .lowest()
+            .is_some_and(|oldest| surely_rejects(&oldest))
+        && compatibility
+            .candidates(&wanted)
+            .all(|version| usage.is_rejected_by(&version));
+    Some(Rejection {
+        version: newest,
+        how,
+        is_certain,
+    })
 }
 
 fn finding(
@@ -57,52 +111,37 @@ fn finding(
     usage: &Usage,
     role: Role,
 ) -> Option<Finding> {
-    let (tree, address, wanted) = (
-        &provider.project.tree,
-        provider.address,
-        provider.requirement.constraint(),
-    );
-    let locked = provider
-        .selected()
-        .filter(|locked| role == Role::Root && usage.is_rejected_by(locked));
-    let version = locked.cloned().or_else(|| {
-        compatibility
-            .newest_within(&wanted)
-            .filter(|newest| usage.is_rejected_by(newest))
-    })?;
-    let how = match locked {
-        Some(locked) => format!("the lock file holds {address} {locked}"),
-        None if wanted.is_open() => format!("nothing constrains {address}"),
-        None => format!("\"{wanted}\" allows {address} {}", version.major),
-    };
-    let (node, clash) = (&tree[usage.node], usage.clash_with(&address.name, &version));
+    let Rejection {
+        version,
+        how,
+        is_certain,
+    } = rejection(provider, compatibility, usage, role)?;
+    let tree = &provider.project.tree;
+    let name = &provider.address.name;
+    let node = &tree[usage.node];
     let user = if node.is_downloaded {
         format!("{} ({})", node.name(), usage.location)
     } else {
         "this".into()
     };
-    let finding = Finding::new(
-        tree.editable(usage.node, &usage.location),
-        format!("{user} uses {clash}; {how}"),
-    )
-    .about(address);
+    let message = format!("{user} uses {}; {how}", usage.clash_with(name, &version));
+    let edit = compatibility.edit_for(usage, &version);
     let help = match (
         usage.broken_in(&version),
         usage.first_accepted_after(&version),
     ) {
         (Some(major), _) if node.is_downloaded => {
-            format!(
-                "keep {} below {major}, or take a newer release of the module",
-                address.name
-            )
+            format!("keep {name} below {major}, or take a newer release of the module")
         }
-        (Some(major), _) => format!(
-            "{}, or keep {} below {major}",
-            compatibility.edit_for(usage, &version),
-            address.name
-        ),
-        (None, Some(release)) => format!("{} {release} accepts it", address.name),
-        (None, None) => compatibility.edit_for(usage, &version),
+        (Some(major), _) => format!("{edit}, or keep {name} below {major}"),
+        (None, Some(release)) => format!("{name} {release} accepts it"),
+        (None, None) => edit,
     };
-    Some(finding.help(help))
+    let finding = Finding::new(tree.editable(usage.node, &usage.location), message);
+    Some(
+        finding
+            .about(provider.address)
+            .help(help)
+            .failing_now_if(is_certain),
+    )
 }

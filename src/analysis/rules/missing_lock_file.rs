@@ -1,4 +1,5 @@
 use super::{Context, Finding, Rule};
+use crate::model::Role;
 
 pub static RULE: Rule = Rule {
     name: "missing-lock-file",
@@ -13,16 +14,17 @@ Run `terraform init` and commit the file.
 };
 
 fn check(context: &Context) -> Vec<Finding> {
-    let module = context.project.module();
-    let lacks_one =
-        module.folder.lock_path().is_none() && context.root_providers().next().is_some();
+    let project = context.project;
+    let has_lock = project.lock.is_some() || project.lock_error.is_some();
+    if context.role != Role::Root || has_lock || project.tree.requirements.is_empty() {
+        return Vec::new();
+    }
+    let Some(location) = project.heading() else {
+        return Vec::new();
+    };
     let help = format!(
         "run `{} init` and commit .terraform.lock.hcl",
-        context.project.tool.command()
+        project.program()
     );
-    let finding = module
-        .heading()
-        .filter(|_| lacks_one)
-        .map(|location| Finding::new(location, "this root has no lock file").help(help));
-    finding.into_iter().collect()
+    vec![Finding::new(location, "this root has no lock file").help(help)]
 }

@@ -22,28 +22,35 @@ fn check(context: &Context) -> Vec<Finding> {
     let tree = &context.project.tree;
     let mut findings = Vec::new();
     for (address, requirement) in &tree.requirements {
-        let Some(new) = schema::moved_to(address) else {
+        let Some(new_address) = schema::moved_to(address) else {
             continue;
         };
-        for (node, location) in requirement.locations() {
-            let module = &tree[node].module;
+        for (id, location) in requirement.locations() {
+            let module = &tree[id].module;
             let mut projects = context.callers.iter().chain([&context.project]);
-            let lacks_callers_source =
-                projects.any(|project| missing_source::reports(&project.tree, module, address));
-            if !lacks_callers_source {
-                let finding = Finding::new(
-                    tree.editable(node, location),
-                    format!("{address} is published as {new}"),
-                )
-                .about(address);
-                let fix = missing_source::sourcing(module, address, &new)
-                    .filter(|_| node == ModuleId::TOP);
-                findings.push(
-                    finding
-                        .help(format!("write source = \"{new}\" in required_providers"))
-                        .fixed_by(fix),
-                );
+            if projects.any(|project| missing_source::reports(&project.tree, module, address)) {
+                continue;
             }
+            // Code of a unit that was not read may give the name its source.
+            if id == ModuleId::TOP
+                && !tree.is_top_known()
+                && missing_source::has_no_source(module, address)
+            {
+                continue;
+            }
+            if id == ModuleId::TOP && context.gets_requirements_from_units() {
+                continue;
+            }
+            let message = format!("{address} is published as {new_address}");
+            let mut finding = Finding::new(tree.editable(id, location), message)
+                .about(address)
+                .help(format!(
+                    "write source = \"{new_address}\" in required_providers"
+                ));
+            if id == ModuleId::TOP {
+                finding.fix = missing_source::sourcing(module, address, &new_address);
+            }
+            findings.push(finding);
         }
     }
     findings

@@ -1,8 +1,8 @@
 use super::{Context, Finding, Rule};
 use crate::analysis::pin::RootProvider;
 use crate::edit::Fix;
-use crate::model::{InModule, Role};
-use crate::policy::Setting;
+use crate::model::{Locked, ProviderAddress, WrittenConstraint};
+use crate::policy::{ProviderTerms, Setting};
 use crate::rewrite::requirements;
 use crate::version::Constraint;
 
@@ -20,8 +20,8 @@ provider "hashicorp/helm" {
 helm = { version = ">= 2.12" }   # allows 3.0.0
 ```
 
-Every version that the tree's constraints allow must be allowed, and so must the locked one. A
-reusable module fails only if it allows no allowed version.
+Every version that the tree's constraints allow must be allowed, and so must every version in a
+committed lock file. A reusable module fails only if none of its versions is allowed.
 
 Narrow the constraint. `tfguard fix` does where the locked version stays within it.
 "#,
@@ -30,84 +30,115 @@ Narrow the constraint. `tfguard fix` does where the locked version stays within 
 
 fn check(context: &Context) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for provider in context
-        .providers()
-        .filter(|provider| !provider.terms().is_denied())
-    {
-        for allow in provider.terms().allowances() {
-            let locked = locked_outside(provider, allow).filter(|_| context.role == Role::Root);
-            findings.extend(
-                allowed_outside(provider, allow, context.role)
-                    .into_iter()
-                    .chain(locked)
-                    .map(|finding| {
-                        finding
-                            .because(provider.terms().reason(allow))
-                            .about(provider.address)
-                            .with_notes([format!("allowed at {}", allow.origin)])
-                    }),
-            );
-        }
+    for provider in context.providers() {
+        let outside =
+            |allowed: &Constraint| constraint_outside(provider, allowed, context.is_known_root());
+        findings.extend(against_each_allowance(
+            provider.address,
+            provider.terms(),
+            outside,
+        ));
+    }
+    // The lock file also lists what the modules that were not read bring in.
+    for (address, locked) in context.project.all_locked() {
+        let terms = context.policy.provider(address, context.project.tool);
+        findings.extend(against_each_allowance(address, terms, |allowed| {
+            locked_outside(address, locked, allowed)
+        }));
     }
     findings
 }
 
-fn locked_outside(provider: &RootProvider, allow: &Setting<Constraint>) -> Option<Finding> {
-    let locked = provider
-        .project
-        .locked(provider.address)
-        .filter(|locked| !allow.value.allows(&locked.version))?;
+fn against_each_allowance(
+    address: &ProviderAddress,
+    terms: ProviderTerms,
+    check: impl Fn(&Constraint) -> Option<Finding>,
+) -> Vec<Finding> {
+    if terms.is_denied() {
+        return Vec::new();
+    }
+    let finding = |allow: &Setting<Constraint>| {
+        let finding = check(&allow.value)?
+            .because(terms.reason(allow))
+            .about(address);
+        Some(finding.with_notes([format!("allowed at {}", allow.origin)]))
+    };
+    terms.allowances().into_iter().filter_map(finding).collect()
+}
+
+fn locked_outside(
+    address: &ProviderAddress,
+    locked: &Locked,
+    allowed: &Constraint,
+) -> Option<Finding> {
+    if allowed.allows(&locked.version) {
+        return None;
+    }
     let message = format!(
-        "the lock file holds {} {}, outside the allowed \"{}\"",
-        provider.address, locked.version, allow.value
+        "the lock file holds {address} {}, outside the allowed \"{allowed}\"",
+        locked.version
     );
     let help = format!(
-        "run `tfguard upgrade {}`, or `tfguard heal` once the pin is within what is allowed",
-        provider.address
+        "run `tfguard upgrade {address}`, or `tfguard heal` once the pin is within what is allowed"
     );
     Some(Finding::new(locked.location.clone(), message).help(help))
 }
 
-fn allowed_outside(
+fn constraint_outside(
     provider: &RootProvider,
-    allow: &Setting<Constraint>,
-    role: Role,
+    allowed: &Constraint,
+    is_root: bool,
 ) -> Option<Finding> {
-    let (requirement, address, allowed) = (provider.requirement, provider.address, &allow.value);
-    let wanted = requirement.constraint();
-    let outsider = wanted
-        .first_outside(allowed)
-        .filter(|_| role == Role::Root || !wanted.overlaps(allowed))?;
-    let InModule {
-        module: node,
-        item: first,
-    } = requirement.first();
-    let site = requirement.own_constraints().next();
-    let location = site.map_or_else(
-        || provider.project.tree.seen_from_top(node, first),
-        |site| site.location.clone(),
+    let address = provider.address;
+    let wanted = provider.requirement.constraint();
+    // A reusable module leaves the upper bound to its roots.
+    if !is_root && wanted.overlaps(allowed) {
+        return None;
+    }
+    let outsider = wanted.first_outside(allowed)?;
+    let message = if wanted.is_open() {
+        format!("nothing keeps {address} within the allowed \"{allowed}\"")
+    } else {
+        format!("\"{wanted}\" allows {address} {outsider}, outside the allowed \"{allowed}\"")
+    };
+    let Some(written) = provider.requirement.own_constraints().next() else {
+        let first = provider.requirement.first();
+        return Some(Finding::new(
+            provider
+                .project
+                .tree
+                .seen_from_top(first.module, first.item),
+            message,
+        ));
+    };
+    let finding = Finding::new(written.location.clone(), message);
+    if !wanted.overlaps(&provider.allowed()) {
+        return Some(finding);
+    }
+    Some(with_narrower_constraint(finding, provider, written))
+}
+
+fn with_narrower_constraint(
+    finding: Finding,
+    provider: &RootProvider,
+    written: &WrittenConstraint,
+) -> Finding {
+    let narrowed = written.constraint.narrowed_to(&provider.allowed());
+    let summary = format!(
+        "narrowed {} to \"{narrowed}\" at {}",
+        provider.address, written.location
     );
-    let message = match wanted.is_open() {
-        true => format!("nothing keeps {address} within the allowed \"{allowed}\""),
-        false => {
-            format!("\"{wanted}\" allows {address} {outsider}, outside the allowed \"{allowed}\"")
-        }
-    };
-    let Some(site) = site.filter(|_| wanted.overlaps(&provider.allowed())) else {
-        return Some(Finding::new(location, message));
-    };
-    let narrowed = site.constraint.narrowed_to(&provider.allowed());
-    let edits = vec![requirements::replace_version(site, &narrowed.to_string())];
     let mut fix = Fix::safe(
-        format!("narrowed {address} to \"{narrowed}\" at {location}"),
-        edits,
+        summary,
+        vec![requirements::replace_version(
+            written,
+            &narrowed.to_string(),
+        )],
     );
     fix.is_safe = provider
         .selected()
         .is_some_and(|locked| narrowed.allows(locked));
-    Some(
-        Finding::new(location, message)
-            .help(format!("write \"{narrowed}\""))
-            .fixed_by(Some(fix)),
-    )
+    finding
+        .help(format!("write \"{narrowed}\""))
+        .fixed_by(Some(fix))
 }

@@ -22,40 +22,34 @@ Write `~> 5.0`, or add a cap. `tfguard fix --unsafe` caps the constraint above t
 };
 
 fn check(context: &Context) -> Vec<Finding> {
-    context.root_providers().filter_map(finding).collect()
+    if !context.is_known_root() {
+        return Vec::new();
+    }
+    context.providers().filter_map(finding).collect()
 }
 
 fn finding(provider: &RootProvider) -> Option<Finding> {
-    let (site, address) = (
-        provider.requirement.own_constraints().next()?,
-        provider.address,
-    );
+    let address = provider.address;
+    let written = provider.requirement.own_constraints().next()?;
     if provider.requirement.constraint().is_bounded() || schema::archived(address).is_some() {
         return None;
     }
-    let cap = provider
-        .selected()
-        .filter(|locked| provider.runs_on(locked))
-        .map(|locked| Constraint::below(&next_breaking(locked)));
-    let help = cap
-        .as_ref()
-        .map_or("use `~>`, or add a `<` term".into(), |cap| {
-            format!("write \"{}\"", site.constraint.and(cap))
-        });
-    let fix = cap.map(|cap| {
-        Fix::changing_plans(
-            format!("capped {address} with \"{cap}\" at {}", site.location),
-            vec![requirements::extend_version(site, &cap)],
-        )
-    });
     let message = format!(
         "\"{}\" allows every future major of {address}",
-        site.constraint
+        written.constraint
     );
+    let finding = Finding::new(written.location.clone(), message)
+        .about(address)
+        .with_notes(super::unit_note(provider.project));
+    let Some(working) = provider.working() else {
+        return Some(finding.help("use `~>`, or add a `<` term"));
+    };
+    let cap = Constraint::below(&next_breaking(working));
+    let summary = format!("capped {address} with \"{cap}\" at {}", written.location);
+    let fix = Fix::changing_plans(summary, vec![requirements::extend_version(written, &cap)]);
     Some(
-        Finding::new(site.location.clone(), message)
-            .about(address)
-            .help(help)
-            .fixed_by(fix),
+        finding
+            .help(format!("write \"{}\"", written.constraint.and(&cap)))
+            .fixed_by(Some(fix)),
     )
 }

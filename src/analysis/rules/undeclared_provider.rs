@@ -3,8 +3,7 @@ use crate::analysis::pin::{RootProvider, floor};
 use crate::edit::Fix;
 use crate::model::{ModuleId, Project, Role};
 use crate::rewrite::requirements;
-use crate::schema;
-use crate::text;
+use crate::{schema, text};
 
 pub static RULE: Rule = Rule {
     name: "undeclared-provider",
@@ -25,42 +24,51 @@ with `>=` and leaves the cap to its roots.
 };
 
 fn check(context: &Context) -> Vec<Finding> {
-    let module = context.project.module();
-    let is_undeclared = |provider: &&RootProvider| {
-        let means_another =
-            |caller: &&Project| missing_source::reports(&caller.tree, module, provider.address);
-        !provider.requirement.is_pinned()
-            && provider.requirement.first().module == ModuleId::TOP
-            && schema::archived(provider.address).is_none()
-            && schema::moved_to(provider.address).is_none()
-            && !provider.terms().is_denied()
-            && !context.callers.iter().any(means_another)
-    };
-    let finding = |provider: &RootProvider| {
-        let (address, location) = (provider.address, provider.requirement.first().item);
-        let floor = floor(provider, context.callers);
-        let fix = floor.as_ref().and_then(|floor| {
-            let edits = requirements::constrain(module, address, &address.name, floor)?;
-            let file = text::path(&edits[0].location.file.path);
-            Some(Fix::safe(
-                format!("declared {address} as \"{floor}\" in {file}"),
-                edits,
-            ))
-        });
-        let floor = floor.map_or("a `>=` version".into(), |floor| format!("\"{floor}\""));
-        let finding = Finding::new(
-            location.clone(),
-            format!("this module states no version of {address}"),
-        );
-        finding
-            .about(address)
-            .help(format!("give it {floor} in required_providers"))
-            .fixed_by(fix)
-    };
+    if context.role != Role::Reusable || context.gets_requirements_from_units() {
+        return Vec::new();
+    }
     context
         .providers()
-        .filter(|_| context.role == Role::Reusable)
-        .filter(is_undeclared)
-        .map(finding)
+        .filter(|provider| is_undeclared(context, provider))
+        .map(|provider| finding(context, provider))
         .collect()
+}
+
+fn is_undeclared(context: &Context, provider: &RootProvider) -> bool {
+    let address = provider.address;
+    if provider.requirement.is_pinned() || provider.requirement.first().module != ModuleId::TOP {
+        return false;
+    }
+    let means_another = |caller: &&Project| {
+        missing_source::reports(&caller.tree, context.project.module(), address)
+    };
+    let is_another_rules = schema::archived(address).is_some()
+        || schema::moved_to(address).is_some()
+        || provider.terms().is_denied()
+        || context.callers.iter().any(means_another);
+    !is_another_rules
+}
+
+fn finding(context: &Context, provider: &RootProvider) -> Finding {
+    let address = provider.address;
+    let location = provider.requirement.first().item.clone();
+    let finding = Finding::new(
+        location,
+        format!("this module states no version of {address}"),
+    )
+    .about(address);
+    let Some(floor) = floor(provider, context.callers) else {
+        return finding.help("give it a `>=` version in required_providers");
+    };
+    let edits = requirements::constrain(context.project.module(), address, &address.name, &floor);
+    let fix = edits.map(|edits| {
+        let file = text::path(edits[0].path());
+        Fix::safe(
+            format!("declared {address} as \"{floor}\" in {file}"),
+            edits,
+        )
+    });
+    finding
+        .help(format!("give it \"{floor}\" in required_providers"))
+        .fixed_by(fix)
 }

@@ -1,6 +1,6 @@
-use super::{Context, Finding, Rule};
+use super::{Context, Finding, Rule, unit_note};
 use crate::analysis::pin::{Choice, RootProvider};
-use crate::model::{InModule, ModuleId};
+use crate::model::ModuleId;
 use crate::schema;
 
 pub static RULE: Rule = Rule {
@@ -23,46 +23,45 @@ policy or catalog entry tells a version, `tfguard fix --resolve` asks Terraform.
 };
 
 fn check(context: &Context) -> Vec<Finding> {
-    let is_unpinned = |provider: &&RootProvider| {
-        !provider.requirement.is_pinned() && schema::archived(provider.address).is_none()
-    };
+    if !context.is_known_root() {
+        return Vec::new();
+    }
     context
-        .root_providers()
-        .filter(is_unpinned)
-        .filter(|provider| !provider.terms().is_denied())
+        .providers()
+        .filter(|provider| needs_pin(provider))
         .map(finding)
         .collect()
 }
 
+fn needs_pin(provider: &RootProvider) -> bool {
+    !provider.requirement.is_pinned()
+        && schema::archived(provider.address).is_none()
+        && !provider.terms().is_denied()
+}
+
 fn finding(provider: &RootProvider) -> Finding {
-    let (tree, address) = (&provider.project.tree, provider.address);
-    let InModule {
-        module: node,
-        item: location,
-    } = provider.requirement.first();
-    let user = if node != ModuleId::TOP {
-        format!(", which {} uses,", tree[node].name())
-    } else {
-        String::new()
+    let tree = &provider.project.tree;
+    let address = provider.address;
+    let first = provider.requirement.first();
+    let message = match first.module {
+        ModuleId::TOP => format!("{address} is not pinned"),
+        module => format!(
+            "{address}, which {} uses, is not pinned",
+            tree[module].name()
+        ),
     };
-    let finding = Finding::new(
-        tree.seen_from_top(node, location),
-        format!("{address}{user} is not pinned"),
-    )
-    .about(address);
-    match provider.choose() {
-        // A module that was not read may rule out any version but the locked one.
-        Choice::Pin(pin)
-            if tree.is_complete() || provider.selected().is_some_and(|locked| pin.constraint.allows(locked)) =>
-        {
+    let finding =
+        Finding::new(tree.seen_from_top(first.module, first.item), message).about(address);
+    let unit_note = unit_note(provider.project);
+    let finding = match provider.choose() {
+        Choice::Pin(pin) if provider.is_sure_to_fit(&pin.constraint) => {
             let fix = provider.add_pin(&pin.constraint).map(|fix| fix.because(&pin.why));
-            finding
-                .help(format!("pin it to \"{}\" in required_providers", pin.constraint))
-                .with_notes([pin.why])
-                .fixed_by(fix)
+            let help = format!("pin it to \"{}\" in required_providers", pin.constraint);
+            finding.help(help).with_notes([pin.why]).fixed_by(fix)
         }
         Choice::Blocked(why) => finding.with_notes([why]),
-        _ => finding
-            .help("give it a version in required_providers; `tfguard init` and `tfguard fix --resolve` choose one"),
-    }
+        _ if unit_note.is_some() => finding.help("give it a version in required_providers"),
+        _ => finding.help("give it a version in required_providers; `tfguard init` and `tfguard fix --resolve` choose one"),
+    };
+    finding.with_notes(unit_note)
 }

@@ -1,5 +1,4 @@
 use super::{Context, Finding, Rule};
-use crate::model::Role;
 
 pub static RULE: Rule = Rule {
     name: "unpinned-terraform",
@@ -20,7 +19,7 @@ Add `required_version` to a `terraform` block.
 
 fn check(context: &Context) -> Vec<Finding> {
     let module = context.project.module();
-    let lacks_it = context.role == Role::Root
+    let lacks_it = context.is_known_root()
         && !module
             .settings()
             .any(|setting| setting.is("required_version"));

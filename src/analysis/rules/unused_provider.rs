@@ -22,6 +22,29 @@ Delete the entry once its resources are destroyed. `tfguard fix --unsafe` does.
     check,
 };
 
+fn check(context: &Context) -> Vec<Finding> {
+    let project = context.project;
+    if !project.tree.is_complete() {
+        return Vec::new();
+    }
+    let mut findings = Vec::new();
+    for entry in &project.module().entries {
+        if is_unused(project, entry) && !is_used_by_a_unit(context, entry) {
+            let finding = Finding::new(
+                entry.location.clone(),
+                format!("nothing uses {}", entry.address),
+            );
+            findings.push(
+                finding
+                    .about(&entry.address)
+                    .help("delete the entry")
+                    .fixed_by(removal(entry)),
+            );
+        }
+    }
+    findings
+}
+
 pub fn removal(entry: &RequiredProvider) -> Option<Fix> {
     let summary = format!(
         "removed the entry for {} at {}",
@@ -34,44 +57,37 @@ pub fn removal(entry: &RequiredProvider) -> Option<Fix> {
 }
 
 fn is_unused(project: &Project, entry: &RequiredProvider) -> bool {
-    project
-        .tree
-        .requirements
-        .get(&entry.address)
-        .is_some_and(|requirement| {
-            requirement.uses.is_empty()
-                && requirement
-                    .entries
-                    .iter()
-                    .all(|entry| entry.module == ModuleId::TOP)
-        })
-        && !entry.has_aliases
-        && !project.module().mentions(&entry.local_name)
-        && project.local_state().is_none_or(|state| {
-            state
-                .resources_of(&entry.address)
-                .all(|resource| !resource.is_managed)
-        })
-}
-
-fn check(Context { project, .. }: &Context) -> Vec<Finding> {
-    let finding = |entry: &RequiredProvider| {
-        let finding = Finding::new(
-            entry.location.clone(),
-            format!("nothing uses {}", entry.address),
-        );
-        finding
-            .about(&entry.address)
-            .help("delete the entry")
-            .fixed_by(removal(entry))
+    // A generated block serves many units, and others may need what this one does not.
+    if entry.location.file.generated_at.is_some() || entry.has_aliases {
+        return false;
+    }
+    let Some(requirement) = project.tree.requirements.get(&entry.address) else {
+        return false;
     };
-    let entries = project
-        .module()
+    let is_required_below = requirement
         .entries
         .iter()
-        .filter(|_| project.tree.is_complete());
-    entries
-        .filter(|entry| is_unused(project, entry))
-        .map(finding)
-        .collect()
+        .any(|entry| entry.module != ModuleId::TOP);
+    if !requirement.uses.is_empty()
+        || is_required_below
+        || project.module().mentions(&entry.local_name)
+    {
+        return false;
+    }
+    let Some(state) = project.local_state() else {
+        return true;
+    };
+    state
+        .resources_of(&entry.address)
+        .all(|resource| !resource.is_managed)
+}
+
+/// A unit adds files of its own to its source, and those may use the provider.
+fn is_used_by_a_unit(context: &Context, entry: &RequiredProvider) -> bool {
+    let runs_this_module = |caller: &&&Project| caller.module().dir() == context.project.dir();
+    context
+        .callers
+        .iter()
+        .filter(runs_this_module)
+        .any(|unit| !unit.tree.is_complete() || !is_unused(unit, entry))
 }

@@ -3,14 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use crate::analysis::pin::around;
 use crate::commands::repository::Repository;
 use crate::commands::write;
 use crate::edit::PendingEdits;
 use crate::hcl::File;
-use crate::model::{Loader, ProviderAddress};
+use crate::model::ProviderAddress;
 use crate::policy::{POLICY_FILE, PinStyle};
 use crate::report::console;
 use crate::text;
@@ -39,9 +39,9 @@ pub fn write_draft(dir: &Path) -> Result<()> {
 
 pub fn draft(dir: &Path) -> Result<String> {
     let repository = Repository::discover(&[dir.into()])?;
-    let graph = repository.facts(&Loader::default());
+    let projects = repository.projects();
     let mut locked: BTreeMap<&ProviderAddress, BTreeSet<&Version>> = BTreeMap::new();
-    for project in &graph.projects {
+    for project in &projects {
         for (address, entry) in project.all_locked() {
             locked.entry(address).or_default().insert(&entry.version);
         }

@@ -1,136 +1,147 @@
 //! Applies fixes until none is left.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
-use std::path::Path;
-
-use anyhow::Result;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::{Path, PathBuf};
 
 use super::Repository;
-use crate::analysis::pin::{Choice, RootProvider};
+use super::findings::Checked;
 use crate::analysis::rules::Finding;
-use crate::edit::{Fix, PendingEdits};
-use crate::model::{Loader, Role};
-use crate::report::{Edited, Report, console};
-use crate::schema;
-use crate::sys::interruption;
-use crate::terraform::{Binary, PluginCache, Runner, download_modules, resolve};
+use crate::edit::{Edit, Fix, FixIdentity, FixOutcome, PendingEdits};
+use crate::report::{Edited, Report};
 use crate::text;
+
+/// The reasons beyond these are only counted.
+const SHOWN_REASONS: usize = 20;
+
+struct Fixer<'a> {
+    repository: &'a Repository,
+    with_unsafe: bool,
+    pending: PendingEdits,
+    edits: Vec<Edited>,
+    /// A fix that comes back unchanged has no effect, and would never end.
+    applied: HashSet<FixIdentity>,
+    reasons_to_decline: HashMap<FixIdentity, String>,
+}
 
 impl Repository {
     /// The edits, and a report of them and of what is left. Nothing is written.
-    pub fn fix(&self, with_unsafe: bool) -> Result<(PendingEdits, Report)> {
-        let folders: HashSet<&Path> = self.sites.iter().map(|site| site.dir.as_path()).collect();
-        let is_wanted = |fix: &&Fix| {
-            (fix.is_safe || with_unsafe)
-                && fix.edits.iter().all(|edit| {
-                    edit.location
-                        .file
-                        .path
-                        .parent()
-                        .is_some_and(|dir| folders.contains(dir))
-                })
+    pub fn fix(&self, with_unsafe: bool) -> (PendingEdits, Report) {
+        let mut fixer = Fixer {
+            repository: self,
+            with_unsafe,
+            pending: PendingEdits::in_graph(&self.graph),
+            edits: Vec::new(),
+            applied: HashSet::new(),
+            reasons_to_decline: HashMap::new(),
         };
-        let (mut pending, mut edits, mut done) =
-            (PendingEdits::default(), Vec::new(), HashSet::new());
-        loop {
-            let mut report = self.facts(&pending.loader).report();
-            let wanted = report
-                .findings
-                .iter()
-                .filter_map(|finding| Some((finding, finding.fix.as_ref().filter(is_wanted)?)));
-            // A fix that comes back unchanged has no effect, and would never end.
-            let is_new = |(_, fix): &(&Finding, &Fix)| !done.contains(&fix.identity());
-            let (mut fixes, refused): (Vec<_>, Vec<_>) = wanted
-                .filter(is_new)
-                .partition(|(_, fix)| fix.refusal().is_none());
-            if fixes.is_empty() {
-                let reasons: BTreeSet<String> = refused
-                    .iter()
-                    .filter_map(|(_, fix)| Some(fix.refusal()?.to_string()))
-                    .collect();
-                report
-                    .notes
-                    .extend(reasons.into_iter().map(|why| format!("not fixed: {why}")));
-                return Ok((pending, Report { edits, ..report }));
-            }
-            fixes.sort_by_key(|(finding, _)| &finding.provider);
-            let applied = pending.apply(fixes.iter().map(|(_, fix)| *fix))?;
-            for ((finding, fix), _) in fixes
-                .into_iter()
-                .zip(applied)
-                .filter(|(_, is_applied)| *is_applied)
-            {
-                done.insert(fix.identity());
-                edits.push(Edited::new(fix, finding.provider.as_ref()));
-            }
+        let mut checked = self.check();
+        while let Some(changed) = fixer.round(&checked) {
+            let changed: Vec<&Path> = changed.iter().map(PathBuf::as_path).collect();
+            checked.update(&fixer.pending.loader, &changed);
         }
-    }
-
-    /// Asks Terraform for the modules and the versions that nothing else tells.
-    pub fn resolve(&mut self, binary: &Binary) -> Result<()> {
-        self.tool = Some(binary.tool);
-        let (loader, cache, mut answers) = (Loader::default(), PluginCache::new()?, HashMap::new());
-        let roles = self.facts(&loader).roles();
-        for (site, role) in self.sites.iter_mut().zip(roles) {
-            let mut project = site.project(&loader, self.tool);
-            if role == Role::Root && !project.tree.missing.is_empty() {
-                console::print_status(&format!(
-                    "fetching the modules of {}",
-                    text::path(&site.dir)
-                ));
-                site.downloads = warn_of_failure(download_modules(&Runner::new(binary, &project)))?;
-                project = site.project(&loader, self.tool);
-            }
-            for provider in project
-                .tree
-                .requirements
-                .keys()
-                .filter_map(|address| RootProvider::new(&project, &site.policy, address))
-            {
-                let (address, wanted) = (
-                    provider.address,
-                    provider.requirement.constraint().and(&provider.allowed()),
-                );
-                let is_open = !provider.requirement.is_pinned()
-                    && provider.selected().is_none()
-                    && matches!(provider.choose(), Choice::Unknown);
-                if !is_open
-                    || provider.terms().is_denied()
-                    || schema::archived(address).is_some()
-                    || !wanted.is_satisfiable()
-                {
-                    continue;
-                }
-                let runner = Runner::new(binary, &project);
-                let question = (address.clone(), wanted.to_string(), runner.own_mirrors());
-                if !answers.contains_key(&question) {
-                    console::print_status(&format!(
-                        "asking {} for a release of {address}",
-                        binary.tool.command()
-                    ));
-                    answers.insert(
-                        question.clone(),
-                        warn_of_failure(resolve(&runner, address, &wanted, &cache))?,
-                    );
-                }
-                site.resolved.extend(
-                    answers[&question]
-                        .clone()
-                        .map(|version| (address.clone(), version)),
-                );
-            }
-        }
-        Ok(())
+        let mut report = checked.report();
+        fixer.note_what_was_declined(&mut report);
+        report.edits = fixer.edits;
+        (fixer.pending, report)
     }
 }
 
-/// One folder's or provider's failure does not hold up the others.
-fn warn_of_failure<T>(result: Result<T>) -> Result<Option<T>> {
-    match result {
-        Err(error) if interruption().is_none() => {
-            console::print_status(&format!("{error:#}"));
-            Ok(None)
+impl Fixer<'_> {
+    /// Returns the files that it changed, or `None` if no fix was left to try.
+    fn round(&mut self, checked: &Checked) -> Option<Vec<PathBuf>> {
+        let mut seen = HashSet::new();
+        let mut wanted: Vec<(&Finding, &Fix)> = Vec::new();
+        for finding in checked.all_findings() {
+            if let Some(fix) = &finding.fix
+                && self.is_wanted(fix)
+                && seen.insert(fix.identity())
+            {
+                wanted.push((finding, fix));
+            }
         }
-        other => other.map(Some),
+        if wanted.is_empty() {
+            return None;
+        }
+        // New entries then stand in the order of their names.
+        wanted.sort_by_key(|(finding, _)| (&finding.provider, &finding.path, finding.line));
+
+        let fixes: Vec<&Fix> = wanted.iter().map(|(_, fix)| *fix).collect();
+        let outcomes = self.pending.apply_harmless(&fixes);
+        let mut changed = Vec::new();
+        let mut has_progressed = false;
+        for ((finding, fix), outcome) in wanted.into_iter().zip(outcomes) {
+            match outcome {
+                FixOutcome::Applied => {
+                    self.applied.insert(fix.identity());
+                    self.edits.push(Edited::new(fix, finding.provider.as_ref()));
+                    changed.extend(fix.edits.iter().map(|edit| edit.path().to_path_buf()));
+                }
+                FixOutcome::Declined(reason) => {
+                    _ = self
+                        .reasons_to_decline
+                        .insert(fix.identity(), reason.to_string())
+                }
+                FixOutcome::Outdated => continue,
+            }
+            has_progressed = true;
+        }
+        changed.sort();
+        changed.dedup();
+        has_progressed.then_some(changed)
     }
+
+    fn is_wanted(&self, fix: &Fix) -> bool {
+        let identity = fix.identity();
+        let is_new =
+            !self.applied.contains(&identity) && !self.reasons_to_decline.contains_key(&identity);
+        is_new
+            && (fix.is_safe || self.with_unsafe)
+            && dirs_of(fix).all(|dir| self.repository.may_edit(dir))
+    }
+
+    /// A declined fix is no longer offered, and the report says why.
+    fn note_what_was_declined(&self, report: &mut Report) {
+        let mut locations_by_reason: BTreeMap<String, Vec<String>> = BTreeMap::new();
+        for finding in &mut report.findings {
+            let Some(reason) = finding
+                .fix
+                .as_ref()
+                .and_then(|fix| self.reason_to_decline(fix))
+            else {
+                continue;
+            };
+            let location = format!("{}:{}", text::path(&finding.path), finding.line);
+            locations_by_reason
+                .entry(reason)
+                .or_default()
+                .push(location);
+            finding.fix = None;
+        }
+        for (reason, locations) in locations_by_reason.iter().take(SHOWN_REASONS) {
+            report
+                .notes
+                .push(format!("not fixed: {reason} ({})", text::list(locations)));
+        }
+        if let Some(more @ 1..) = locations_by_reason.len().checked_sub(SHOWN_REASONS) {
+            report.notes.push(format!(
+                "not fixed for {more} more reasons; run `tfguard fix` on fewer folders to see them"
+            ));
+        }
+    }
+
+    fn reason_to_decline(&self, fix: &Fix) -> Option<String> {
+        if let Some(submodule) =
+            dirs_of(fix).find_map(|dir| self.repository.unnamed_submodule_of(dir))
+        {
+            return Some(format!(
+                "{} is a git submodule, which is edited only if it is named",
+                text::path(submodule)
+            ));
+        }
+        self.reasons_to_decline.get(&fix.identity()).cloned()
+    }
+}
+
+fn dirs_of(fix: &Fix) -> impl Iterator<Item = &Path> {
+    fix.edits.iter().map(Edit::path).filter_map(Path::parent)
 }

@@ -1,148 +1,141 @@
-//! Every module below some paths, checked together.
+//! The roots, units and modules that some paths stand for, each with its policy and its role.
 
+mod findings;
 mod fix;
-mod walk;
+mod notes;
+mod resolve;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Result;
 use rayon::prelude::*;
 use tempfile::TempDir;
 
-use crate::analysis::rules::{self, Context};
-use crate::model::{Loader, Project, ProviderAddress, Role, Tool};
+use crate::model::{
+    Downloads, Graph, Loader, Project, ProviderAddress, Role, RoleReason, Selection, Skipped, Tool,
+};
 use crate::policy::{Policy, PolicyStore};
-use crate::report::Report;
-use crate::text;
 use crate::version::Version;
 
-/// One folder of the survey.
+/// One root, unit or reusable module.
 pub struct ModuleDir {
     pub dir: PathBuf,
     pub policy: Policy,
+    pub role_reason: RoleReason,
     /// Modules that were downloaded for this run alone.
     pub downloads: Option<TempDir>,
     resolved: BTreeMap<ProviderAddress, Version>,
+    graph: Arc<Graph>,
 }
 
 impl ModuleDir {
-    pub fn project(&self, loader: &Loader, tool: Option<Tool>) -> Project {
-        let tool = tool.unwrap_or_else(|| Project::guess_tool(loader, &self.dir));
-        let mut project = match &self.downloads {
-            Some(downloads) => {
-                Project::load_with(loader, &self.dir, downloads.path().into(), tool, true)
-            }
-            None => Project::load(loader, &self.dir, tool, false),
+    fn new(graph: &Arc<Graph>, dir: PathBuf, policy: Policy) -> Self {
+        let role_reason = match policy.named_role(&dir) {
+            Some(role) => RoleReason::NamedByPolicy(role),
+            None => graph.role_reason(&dir),
         };
+        tracing::debug!(dir = %dir.display(), role = ?role_reason.role(), "because {role_reason}");
+        Self {
+            dir,
+            policy,
+            role_reason,
+            downloads: None,
+            resolved: BTreeMap::new(),
+            graph: graph.clone(),
+        }
+    }
+
+    pub fn role(&self) -> Role {
+        self.role_reason.role()
+    }
+
+    /// Without a tool, the folder's files tell which one it is for.
+    pub fn project(&self, loader: &Loader, tool: Option<Tool>) -> Project {
+        let tool = tool.unwrap_or_else(|| self.graph.guess_tool(&self.dir));
+        let mut downloads = Downloads::in_dir(&self.dir);
+        if let Some(data_dir) = &self.downloads {
+            downloads.data_dir = data_dir.path().into();
+            downloads.just_fetched = true;
+        }
+        let mut project = self.graph.project_with(loader, &self.dir, &downloads, tool);
         project.resolved.clone_from(&self.resolved);
         project
     }
 }
 
 pub struct Repository {
-    pub sites: Vec<ModuleDir>,
+    /// It spans the whole repository. Its loader has read every module already.
+    pub graph: Arc<Graph>,
+    /// The folders that the paths stand for, sorted.
+    pub dirs: Vec<ModuleDir>,
+    /// The other folders that call one of those. They are never reported on or edited.
+    pub outside_callers: Vec<ModuleDir>,
     /// Set once a binary is in use. Until then each folder's files tell.
     pub tool: Option<Tool>,
-}
-
-/// The sites' projects, and who calls whom among them.
-pub struct RepositoryGraph<'a> {
-    sites: &'a [ModuleDir],
-    pub projects: Vec<Project>,
+    stack_dirs: Vec<(PathBuf, Policy)>,
+    skipped: Vec<Skipped>,
+    named_dirs: Vec<PathBuf>,
 }
 
 impl Repository {
     pub fn discover(paths: &[PathBuf]) -> Result<Self> {
+        let selection = Selection::new(paths)?;
+        let graph = Arc::new(selection.graph);
         let mut store = PolicyStore::default();
-        let site = |dir: PathBuf| {
-            Ok(ModuleDir {
-                policy: store.policy_for(&dir)?,
-                dir,
-                downloads: None,
-                resolved: BTreeMap::new(),
-            })
-        };
+        let mut with_policy = |dir: &Path| Ok((dir.to_path_buf(), store.policy_for(dir)?));
+
+        let selected = selection.dirs.iter().map(PathBuf::as_path);
+        let mut outside = graph.with_all_callers(selected.clone());
+        outside.retain(|dir| !selection.dirs.contains(*dir));
+        let dirs: Vec<_> = selected.map(&mut with_policy).collect::<Result<_>>()?;
+        let outside: Vec<_> = outside
+            .into_iter()
+            .map(&mut with_policy)
+            .collect::<Result<_>>()?;
+        let stack_dirs = selection
+            .stack_dirs
+            .iter()
+            .map(|dir| with_policy(dir))
+            .collect::<Result<_>>()?;
+
+        let module_dir = |(dir, policy)| ModuleDir::new(&graph, dir, policy);
         Ok(Self {
-            sites: walk::module_folders(paths)?
-                .into_iter()
-                .map(site)
-                .collect::<Result<_>>()?,
+            dirs: dirs.into_par_iter().map(module_dir).collect(),
+            outside_callers: outside.into_par_iter().map(module_dir).collect(),
+            graph,
             tool: None,
+            stack_dirs,
+            skipped: selection.skipped,
+            named_dirs: selection.named_dirs.into_iter().collect(),
         })
     }
 
-    pub fn facts(&self, loader: &Loader) -> RepositoryGraph<'_> {
-        RepositoryGraph {
-            sites: &self.sites,
-            projects: self
-                .sites
-                .par_iter()
-                .map(|site| site.project(loader, self.tool))
-                .collect(),
-        }
-    }
-}
-
-impl RepositoryGraph<'_> {
-    fn callers(&self) -> HashMap<&Path, Vec<&Project>> {
-        let mut callers: HashMap<&Path, Vec<&Project>> = HashMap::new();
-        for project in &self.projects {
-            project.tree.nodes[1..]
-                .iter()
-                .for_each(|node| callers.entry(node.module.dir()).or_default().push(project));
-        }
-        callers
-    }
-
-    pub fn roles(&self) -> Vec<Role> {
-        let callers = self.callers();
-        let role = |(site, project): (&ModuleDir, &Project)| {
-            site.policy
-                .role_of(project, false, callers.contains_key(project.dir()))
-        };
-        self.sites.iter().zip(&self.projects).map(role).collect()
-    }
-
-    pub fn report(&self) -> Report {
-        let callers = self.callers();
-        let judge = |(site, project): (&ModuleDir, &Project)| {
-            let callers = callers.get(project.dir()).map_or(&[][..], Vec::as_slice);
-            Context::new(
-                project,
-                &site.policy,
-                site.policy.role_of(project, false, !callers.is_empty()),
-                callers,
-            )
-            .findings()
-        };
-        let mut findings: Vec<_> = self
-            .sites
+    /// The project of each of `dirs`, as it was on disk when the repository was read.
+    pub fn projects(&self) -> Vec<Project> {
+        self.dirs
             .par_iter()
-            .zip(&self.projects)
-            .flat_map_iter(judge)
-            .collect();
-        rules::sort_and_merge(&mut findings);
-        Report {
-            findings,
-            notes: self.unread_note().into_iter().collect(),
-            module_count: self.sites.len(),
-            ..Report::default()
-        }
+            .map(|dir| dir.project(&self.graph.loader, self.tool))
+            .collect()
     }
 
-    fn unread_note(&self) -> Option<String> {
-        let incomplete: Vec<&Project> = self
-            .projects
-            .iter()
-            .filter(|project| !project.tree.missing.is_empty())
-            .collect();
-        let call = &incomplete.first()?.tree.missing[0];
-        Some(format!(
-            "in {}, called modules are not downloaded and were not read, such as module.{} ({}); `terraform get` there lets check see them",
-            text::count(incomplete.len(), "folder"),
-            call.name,
-            call.location
-        ))
+    /// Whether edits in a folder are welcome. A git submodule is another repository's code, so it
+    /// is edited only if it is named or the command runs in it.
+    pub fn may_edit(&self, dir: &Path) -> bool {
+        let is_selected = self
+            .dirs
+            .binary_search_by(|each| each.dir.as_path().cmp(dir))
+            .is_ok();
+        is_selected && self.unnamed_submodule_of(dir).is_none()
+    }
+
+    fn unnamed_submodule_of<'a>(&self, dir: &'a Path) -> Option<&'a Path> {
+        let top = crate::model::nearest_git_top(dir)?;
+        let is_named = self.named_dirs.iter().any(|named| named.starts_with(top));
+        if is_named || crate::model::is_repository_top(top) {
+            return None;
+        }
+        Some(top)
     }
 }

@@ -1,5 +1,6 @@
 //! A run of the real binary, start to finish.
 
+pub(super) mod gate;
 mod preflight;
 
 use std::ffi::{OsStr, OsString};
@@ -7,7 +8,8 @@ use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use preflight::{Preflight, Stage};
+use gate::Stage;
+use preflight::{Preflight, Verdict};
 
 use crate::analysis::diagnose::{self, Diagnosis, FailureContext};
 use crate::model::{Backend, Folder, Invocation, Project, Tool};
@@ -120,7 +122,7 @@ fn guard(binary: &Binary, invocation: &Invocation) -> Result<Ending> {
     let ending = match invocation.command.as_str() {
         "init" => run.init(),
         "validate" => run.terraform().map(Ending::Ran),
-        _ if !run.preflight.check_and_pin(Stage::Plan) => Ok(Ending::Stopped),
+        _ if run.preflight.check_and_pin(Stage::Plan) == Verdict::Stop => Ok(Ending::Stopped),
         "plan" => run.terraform().map(Ending::Ran),
         _ => Ok(Ending::Exec),
     }?;
@@ -149,7 +151,7 @@ impl Run<'_> {
     fn init(&mut self) -> Result<Ending> {
         let project = self.preflight.project();
         self.preflight.just_fetched = self.fetch_modules(&project)?;
-        if !self.preflight.check_and_pin(Stage::BeforeInit) {
+        if self.preflight.check_and_pin(Stage::BeforeInit) == Verdict::Stop {
             return Ok(Ending::Stopped);
         }
         if may_move_state(&project, self.invocation) {
@@ -163,10 +165,9 @@ impl Run<'_> {
             return Ok(Ending::Ran(outcome));
         }
         self.preflight.just_fetched |= !self.invocation.is_off("get");
-        Ok(if self.preflight.check_and_pin(Stage::AfterInit) {
-            Ending::Ran(outcome)
-        } else {
-            Ending::Stopped
+        Ok(match self.preflight.check_and_pin(Stage::AfterInit) {
+            Verdict::GoOn => Ending::Ran(outcome),
+            Verdict::Stop => Ending::Stopped,
         })
     }
 

@@ -1,28 +1,37 @@
 //! Applies the policy to the module that a command runs in, and writes its pins.
 
+use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::Arc;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
+use super::gate::{self, Stage};
 use crate::analysis::pin::RootProvider;
 use crate::analysis::rules::{
-    self, Context, Finding, incompatible_major, lock_mismatch, missing_lock_file,
-    outside_allowed_versions, unpinned_provider, unreadable_file,
+    Finding, incompatible_major, lock_mismatch, unpinned_provider, unreadable_file,
 };
 use crate::commands::write;
-use crate::edit::{Fix, PendingEdits};
-use crate::model::{Diagnostic, Invocation, Loader, Project, ProviderAddress, Tool};
-use crate::policy::{Level, Mode, Policy, Word};
+use crate::edit::{Fix, FixOutcome, PendingEdits};
+use crate::model::{
+    Diagnostic, ErrorKind, Graph, Invocation, LOCK_FILE, Loader, Project, ProviderAddress, Role,
+    RoleReason, Tool, Usage, is_terragrunt_copy,
+};
+use crate::policy::{Level, Mode, Policy};
 use crate::report::{Edited, console};
-use crate::sys::environment;
+use crate::sys::{environment, git};
 use crate::text;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Stage {
-    BeforeInit,
-    AfterInit,
-    /// Before a `plan` or an `apply`.
-    Plan,
+pub enum Verdict {
+    GoOn,
+    Stop,
+}
+
+/// The project at one moment, and what the rules find in it.
+struct Review {
+    project: Project,
+    findings: Vec<Finding>,
 }
 
 pub struct Preflight<'a> {
@@ -31,73 +40,153 @@ pub struct Preflight<'a> {
     dir: &'a Path,
     tool: Tool,
     stage: Stage,
+    /// `None` until the graph has been asked. A run with nothing to write or to stop never asks.
+    usage: Option<Usage>,
     pub just_fetched: bool,
     pub findings: Vec<Finding>,
     pub edits: Vec<Edited>,
     written: PendingEdits,
     /// Providers whose pin no release met.
     withdrawn: Vec<ProviderAddress>,
+    /// Why a provider's pin was not written.
+    declined: BTreeMap<ProviderAddress, String>,
 }
 
 impl<'a> Preflight<'a> {
     pub fn new(invocation: &'a Invocation, policy: &'a Policy, dir: &'a Path, tool: Tool) -> Self {
-        let (findings, edits, written, withdrawn) = Default::default();
         Self {
             invocation,
             policy,
             dir,
             tool,
             stage: Stage::Plan,
+            usage: is_terragrunt_copy(dir).then_some(Usage::Unit),
             just_fetched: false,
-            findings,
-            edits,
-            written,
-            withdrawn,
+            findings: Vec::new(),
+            edits: Vec::new(),
+            written: PendingEdits::default(),
+            withdrawn: Vec::new(),
+            declined: BTreeMap::new(),
         }
     }
 
     pub fn project(&self) -> Project {
-        Project::load(&Loader::default(), self.dir, self.tool, self.just_fetched)
+        let project = Project::load(&Loader::default(), self.dir, self.tool, self.just_fetched);
+        match &self.usage {
+            Some(usage) => project.with_usage(usage.clone()),
+            None => project,
+        }
     }
 
-    fn judge(&self, loader: &Loader) -> (Project, Vec<Finding>) {
-        let mut project = Project::load(loader, self.dir, self.tool, self.just_fetched);
-        if self.stage == Stage::BeforeInit && self.invocation.is_on("upgrade") {
-            project.lock.iter_mut().for_each(|lock| {
-                lock.providers
-                    .retain(|address, _| address.host.as_deref() == Some(self.tool.other().host()))
+    /// Writes the pins that are due, and says whether the run may go on.
+    pub fn check_and_pin(&mut self, stage: Stage) -> Verdict {
+        self.stage = stage;
+        if self.may_write()
+            && let Err(error) = write::recover_from_kills([self.dir])
+        {
+            console::print_status(&format!("{error:#}"));
+        }
+        let mut review = self.review(&Loader::default());
+        if self.needs_graph(&review) {
+            review = write::retrying(|| self.pin_within_graph()).unwrap_or_else(|error| {
+                console::print_status(&format!("wrote no pin: {error:#}"));
+                self.review(&Loader::default())
             });
         }
-        let role = self
-            .policy
-            .role_of(&project, self.invocation.plans(), false);
-        let mut findings = Context::new(&project, self.policy, role, &[]).findings();
-        findings.retain(|finding| {
-            self.stage != Stage::BeforeInit || !is_settled_by_init(&project, finding)
-        });
-        rules::sort_and_merge(&mut findings);
-        (project, findings)
+        // `init` drops the other tool's lock entries, so only the first look sees them.
+        let mut earlier = std::mem::replace(&mut self.findings, review.findings);
+        earlier.retain(|finding| finding.is(&lock_mismatch::RULE));
+        self.findings.extend(earlier);
+
+        if gate::stopping(&self.findings, self.policy).is_empty() {
+            Verdict::GoOn
+        } else {
+            Verdict::Stop
+        }
     }
 
-    /// The pin or cap that a finding calls for now.
-    fn pin_for<'f>(&self, project: &Project, finding: &'f Finding) -> Option<&'f Fix> {
-        let is_about_a_pin =
-            finding.is(&unpinned_provider::RULE) || finding.is(&incompatible_major::RULE);
-        let fix = finding
-            .fix
-            .as_ref()
-            .filter(|_| is_about_a_pin && project.tree.is_complete())?;
-        let provider = RootProvider::new(project, self.policy, finding.provider.as_ref()?)?;
-        let is_due = match provider.selected() {
-            Some(locked) if provider.runs_on(locked) => finding.is(&unpinned_provider::RULE),
-            // Excluding the locked version now would fail an init that passes without tfguard.
-            // Terraform never reads a provider block that no resource uses, so such a root runs as it is.
-            Some(_) => {
-                self.stage != Stage::BeforeInit && project.tree.has_resources_of(provider.address)
+    fn review(&self, loader: &Loader) -> Review {
+        let mut project = Project::load(loader, self.dir, self.tool, self.just_fetched);
+        if self.stage == Stage::BeforeInit
+            && self.invocation.is_on("upgrade")
+            && let Some(lock) = &mut project.lock
+        {
+            // Terraform is about to select afresh, and to drop the other tool's entries unseen.
+            let other_host = self.tool.other().host();
+            lock.providers
+                .retain(|address, _| address.host.as_deref() == Some(other_host));
+        }
+        let findings = gate::findings(
+            &project,
+            self.policy,
+            self.role(loader, &project),
+            self.stage,
+        );
+        Review { project, findings }
+    }
+
+    /// The graph can only turn a root into a reusable module, so without it this errs towards a root.
+    fn role(&self, loader: &Loader, project: &Project) -> Role {
+        if let Some(role) = self.policy.named_role(&project.governed_dir()) {
+            return role;
+        }
+        let usage = self.usage.clone().unwrap_or(Usage::Uncalled);
+        let reason = RoleReason::find(loader, project.module(), usage, self.invocation.plans());
+        // An `init` writes a lock file wherever it runs, also in a module that others call from afar.
+        if reason == RoleReason::HasLockFile && !git::is_tracked(&self.dir.join(LOCK_FILE)) {
+            tracing::debug!("reusable, because only an uncommitted lock file speaks for a root");
+            return Role::Reusable;
+        }
+        tracing::debug!(role = ?reason.role(), "because {reason}");
+        reason.role()
+    }
+
+    /// Whether the run is about to write, to stop, or to say that a root lacks a pin.
+    fn needs_graph(&self, review: &Review) -> bool {
+        if self.next_pin(review).is_some() {
+            return true;
+        }
+        let lacks_pin = review
+            .findings
+            .iter()
+            .any(|finding| finding.is(&unpinned_provider::RULE));
+        let will_speak = lacks_pin && self.stage != Stage::BeforeInit;
+        self.usage.is_none()
+            && (will_speak || !gate::stopping(&review.findings, self.policy).is_empty())
+    }
+
+    fn pin_within_graph(&mut self) -> Result<Review> {
+        let graph = Arc::new(Graph::around([self.dir]));
+        self.usage = Some(graph.usage(self.dir));
+        let mut pending = PendingEdits::in_graph(&graph);
+        let mut edits = Vec::new();
+        let mut applied = std::collections::HashSet::new();
+        let review = loop {
+            let review = self.review(&pending.loader);
+            let Some((provider, fix)) = self.next_pin(&review) else {
+                break review;
+            };
+            ensure!(applied.insert(fix.identity()), "the edit has no effect");
+            match pending.apply_harmless(&[fix]).remove(0) {
+                FixOutcome::Declined(reason) => {
+                    _ = self.declined.insert(provider.clone(), reason.to_string())
+                }
+                _ => edits.push(Edited::new(fix, Some(provider))),
             }
-            None => true,
         };
-        (is_due && !self.withdrawn.contains(provider.address)).then_some(fix)
+        write::commit(&pending)?;
+
+        edits.iter().for_each(console::edited);
+        let is_pipeline = ["CI", "TF_IN_AUTOMATION"]
+            .into_iter()
+            .find_map(environment::variable)
+            .is_some();
+        if is_pipeline && !edits.is_empty() {
+            console::print_status("a pin protects nothing until it is committed");
+        }
+        self.edits.extend(edits);
+        self.written = pending;
+        Ok(review)
     }
 
     fn may_write(&self) -> bool {
@@ -106,84 +195,60 @@ impl<'a> Preflight<'a> {
             && !self.invocation.has_read_only_lock()
     }
 
-    fn next_pin<'f>(
-        &self,
-        project: &Project,
-        findings: &'f [Finding],
-    ) -> Option<(&'f Finding, &'f Fix)> {
-        let pins = findings
-            .iter()
-            .filter(|_| self.may_write())
-            .filter_map(|finding| Some((finding, self.pin_for(project, finding)?)));
-        pins.filter(|(_, fix)| fix.refusal().is_none())
-            .min_by_key(|(finding, _)| (finding.is(&incompatible_major::RULE), &finding.provider))
-    }
-
-    fn write_pins(&mut self) -> Result<Vec<Finding>> {
-        let (mut pending, mut edits) = (PendingEdits::default(), Vec::<Edited>::new());
-        let findings = loop {
-            let (project, findings) = self.judge(&pending.loader);
-            let Some((finding, fix)) = self.next_pin(&project, &findings) else {
-                break findings;
-            };
-            anyhow::ensure!(
-                edits.iter().all(|edit| edit.summary != fix.summary),
-                "the edit has no effect"
-            );
-            pending.apply([fix])?;
-            edits.push(Edited::new(fix, finding.provider.as_ref()));
-        };
-        write::commit(&pending)?;
-        edits.iter().for_each(console::edited);
-        if !edits.is_empty()
-            && ["CI", "TF_IN_AUTOMATION"]
-                .into_iter()
-                .find_map(environment::variable)
-                .is_some()
-        {
-            console::print_status("a pin protects nothing until it is committed");
+    /// New pins come before upper bounds, and each kind in the order of the providers' names.
+    fn next_pin<'r>(&self, review: &'r Review) -> Option<(&'r ProviderAddress, &'r Fix)> {
+        if !self.may_write() {
+            return None;
         }
-        self.edits.extend(edits);
-        self.written = pending;
-        Ok(findings)
+        let due = review
+            .findings
+            .iter()
+            .filter(|finding| self.is_due(&review.project, finding));
+        let first =
+            due.min_by_key(|finding| (finding.is(&incompatible_major::RULE), &finding.provider))?;
+        first.provider.as_ref().zip(first.fix.as_ref())
     }
 
-    /// Writes the pins that are due, and says whether the run may go on.
-    pub fn check_and_pin(&mut self, stage: Stage) -> bool {
-        // `init` drops the other tool's lock entries, so only the first look sees them.
-        let earlier = std::mem::take(&mut self.findings)
-            .into_iter()
-            .filter(|finding| finding.is(&lock_mismatch::RULE));
-        self.stage = stage;
-        let (project, findings) = self.judge(&Loader::default());
-        let written = self
-            .next_pin(&project, &findings)
-            .is_some()
-            .then(|| write::retrying(|| self.write_pins()));
-        let written = written.and_then(|written| {
-            written
-                .inspect_err(|error| console::print_status(&format!("wrote no pin: {error:#}")))
-                .ok()
-        });
-        self.findings = written.unwrap_or(findings);
-        self.findings.extend(earlier);
-        self.blocking().is_empty()
+    /// Whether a finding calls for a pin or an upper bound that may be written now.
+    fn is_due(&self, project: &Project, finding: &Finding) -> bool {
+        let is_about_a_pin =
+            finding.is(&unpinned_provider::RULE) || finding.is(&incompatible_major::RULE);
+        let (Some(fix), Some(address)) = (&finding.fix, &finding.provider) else {
+            return false;
+        };
+        if !is_about_a_pin || !project.tree.is_complete() || fix.refusal().is_some() {
+            return false;
+        }
+        if self.withdrawn.contains(address) || self.declined.contains_key(address) {
+            return false;
+        }
+        let Some(provider) = RootProvider::new(project, self.policy, address) else {
+            return false;
+        };
+        match provider.selected() {
+            Some(locked) if provider.runs_on(locked) => finding.is(&unpinned_provider::RULE),
+            // Excluding the locked version now would fail an init that passes without tfguard.
+            Some(_) => self.stage != Stage::BeforeInit,
+            None => true,
+        }
     }
 
     /// Takes this run's pins back if the source offers no release for one of them.
     pub fn withdraws_pins(&mut self, errors: &[Diagnostic]) -> bool {
-        let unmet = errors
-            .iter()
-            .filter(|error| error.says("no available releases match"))
-            .flat_map(|error| error.providers(self.tool));
-        let is_by_catalog = |address: &ProviderAddress| {
-            self.edits
+        let is_from_catalog = |address: &ProviderAddress| {
+            let terms = self.policy.provider(address, self.tool);
+            let was_pinned = self
+                .edits
                 .iter()
-                .any(|edit| edit.provider.as_ref() == Some(address))
-                && self.policy.provider(address, self.tool).pin().is_none()
-                && self.policy.provider(address, self.tool).allowed().is_open()
+                .any(|edit| edit.provider.as_ref() == Some(address));
+            was_pinned && terms.pin().is_none() && terms.allowed().is_open()
         };
-        self.withdrawn = unmet.filter(is_by_catalog).collect();
+        self.withdrawn = errors
+            .iter()
+            .filter(|error| matches!(error.kind, ErrorKind::NoMatchingRelease { .. }))
+            .flat_map(|error| error.providers(self.tool))
+            .filter(is_from_catalog)
+            .collect();
         if self.withdrawn.is_empty() || write::take_back(&self.written).is_err() {
             return false;
         }
@@ -192,101 +257,64 @@ impl<'a> Preflight<'a> {
             text::list(&self.withdrawn)
         ));
         self.edits.clear();
-        self.check_and_pin(Stage::BeforeInit)
-    }
-
-    fn blocking(&self) -> Vec<&Finding> {
-        let stops = |finding: &&Finding| match self.policy.mode().value {
-            Mode::Enforce => true,
-            Mode::Fix => {
-                !finding.is(&unpinned_provider::RULE) && !finding.is(&unreadable_file::RULE)
-            }
-            Mode::Warn | Mode::Off => false,
-        };
-        self.findings
-            .iter()
-            .filter(|finding| finding.level == Level::Error)
-            .filter(stops)
-            .collect()
+        self.check_and_pin(Stage::BeforeInit) == Verdict::GoOn
     }
 
     pub fn show_stop(&self) {
-        let (errors, mode) = (self.blocking(), self.policy.mode());
-        console::errors(&errors);
-        let moment = if self.stage == Stage::AfterInit {
-            "after"
-        } else {
-            "before"
-        };
-        let count = text::count(errors.len(), "error");
-        console::print_status(&format!(
-            "stopped {moment} {} by {count}; the mode is {} ({})",
-            self.invocation.command,
-            mode.value.word(),
-            mode.origin
-        ));
+        gate::show_stop(
+            &self.findings,
+            self.policy,
+            self.stage,
+            &self.invocation.command,
+        );
     }
 
     /// Beside a diagnosis, only a pin that could not be written is worth a line.
     pub fn show_warnings(&self, is_diagnosed: bool) {
-        let is_terraforms = |finding: &Finding| {
-            finding.is(&unreadable_file::RULE) && self.policy.mode().value == Mode::Fix
-        };
-        let is_shown = |finding: &&Finding| match is_diagnosed {
-            true => finding.is(&unpinned_provider::RULE) && finding.fix.is_some(),
-            false => !is_terraforms(finding),
+        let is_shown = |finding: &&Finding| {
+            if is_diagnosed {
+                return finding.is(&unpinned_provider::RULE) && finding.fix.is_some();
+            }
+            let is_left_to_terraform =
+                finding.is(&unreadable_file::RULE) && self.policy.mode().value == Mode::Fix;
+            !is_left_to_terraform
         };
         let mut warnings: Vec<Finding> = self
             .findings
             .iter()
             .filter(is_shown)
-            .map(as_warning)
+            .map(|finding| self.as_warning(finding))
             .collect();
         warnings.sort_by_key(|finding| !finding.is(&unpinned_provider::RULE));
         console::warnings(&warnings);
     }
-}
 
-/// A warning has one line, so an unwritten pin goes into its message.
-fn as_warning(finding: &Finding) -> Finding {
-    let mut warning = Finding {
-        level: Level::Warning,
-        ..finding.clone()
-    };
-    if finding.is(&unpinned_provider::RULE) {
-        let way = if finding.fix.is_some() {
-            finding.help.as_ref()
-        } else {
-            finding.notes.first()
+    /// A warning has one line, so an unwritten pin goes into its message.
+    fn as_warning(&self, finding: &Finding) -> Finding {
+        let mut warning = Finding {
+            level: Level::Warning,
+            ..finding.clone()
         };
-        warning.message.extend(way.map(|way| format!("; {way}")));
-        warning.message.extend(
-            finding
-                .fix
-                .as_ref()
-                .and_then(Fix::refusal)
-                .map(|why| format!(" (not written: {why})")),
-        );
+        if !finding.is(&unpinned_provider::RULE) {
+            return warning;
+        }
+        let way_out = match finding.fix {
+            Some(_) => finding.help.as_ref(),
+            None => finding.notes.first(),
+        };
+        if let Some(way_out) = way_out {
+            warning.message += &format!("; {way_out}");
+        }
+        if let Some(reason) = self.reason_not_written(finding) {
+            warning.message += &format!(" (not written: {reason})");
+        }
+        warning
     }
-    warning
-}
 
-/// Whether `init` may change what a finding is about. The look after it decides.
-fn is_settled_by_init(project: &Project, finding: &Finding) -> bool {
-    let provider = finding.provider.as_ref();
-    let is_foreign = || {
-        provider
-            .zip(project.lock.as_ref())
-            .is_some_and(|(address, lock)| lock.foreign_entry(address, project.tool).is_some())
-    };
-    let awaits_pin = || {
-        provider
-            .and_then(|address| project.tree.requirements.get(address))
-            .is_some_and(|requirement| !requirement.is_pinned())
-    };
-    finding.is(&missing_lock_file::RULE)
-        || finding.is(&lock_mismatch::RULE) && !is_foreign()
-        || finding.is(&outside_allowed_versions::RULE)
-            && awaits_pin()
-            && finding.path != project.lock_path()
+    fn reason_not_written(&self, finding: &Finding) -> Option<String> {
+        match finding.fix.as_ref()?.refusal() {
+            Some(refusal) => Some(refusal.to_string()),
+            None => self.declined.get(finding.provider.as_ref()?).cloned(),
+        }
+    }
 }

@@ -169,13 +169,10 @@ pub fn run(options: Options) -> Result<ExitStatus> {
         .with_context(|| format!("{:?} is not a provider's address", options.provider))?;
     let mut repository = Repository::discover(&options.paths)?;
     repository.tool = Some(binary.tool);
-    let roles = repository.facts(&Loader::default()).roles();
     let roots: Vec<&mut ModuleDir> = repository
-        .sites
+        .dirs
         .iter_mut()
-        .zip(roles)
-        .filter(|(_, role)| *role == Role::Root)
-        .map(|(site, _)| site)
+        .filter(|site| site.role() == Role::Root && repository.graph.unit(&site.dir).is_none())
         .collect();
     let (total, mut runner, mut rows) = (roots.len(), TrialRunner::new(&binary)?, Vec::new());
     for (index, site) in roots.into_iter().enumerate() {

@@ -1,0 +1,144 @@
+//! Says what a check left out or could not read, each in one line.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::findings::Checked;
+use crate::model::{Gap, Project, SourceKind, UNIT_FILES, is_configuration};
+use crate::sys::git;
+use crate::text;
+
+impl Checked<'_> {
+    pub(super) fn notes(&self) -> Vec<String> {
+        let notes = [
+            self.skipped(),
+            self.ignored_by_git(),
+            self.not_downloaded(),
+            self.remote_units(),
+            self.unevaluated(),
+        ];
+        notes.into_iter().flatten().collect()
+    }
+
+    fn checked_projects(&self) -> impl Iterator<Item = &Project> {
+        self.projects.iter().take(self.repository.dirs.len())
+    }
+
+    fn skipped(&self) -> Option<String> {
+        let skipped = &self.repository.skipped;
+        if skipped.is_empty() {
+            return None;
+        }
+        let names = skipped.iter().map(|skipped| match &skipped.ignore_file {
+            Some(file) => format!(
+                "{} (listed in {})",
+                text::path(&skipped.dir),
+                text::path(file)
+            ),
+            None => format!("{} (hidden)", text::path(&skipped.dir)),
+        });
+        Some(format!(
+            "did not check {}: {}",
+            text::count(skipped.len(), "folder"),
+            text::list(names)
+        ))
+    }
+
+    /// A committed folder that `.gitignore` lists is not walked, which would lift a final policy.
+    fn ignored_by_git(&self) -> Option<String> {
+        let repository = self.repository;
+        if !repository.dirs.iter().any(|dir| dir.policy.is_final()) {
+            return None;
+        }
+        let mut ignored = BTreeSet::new();
+        for named in &repository.named_dirs {
+            ignored.extend(committed_but_ignored_dirs(named));
+        }
+        ignored.retain(|dir| !repository.dirs.iter().any(|checked| checked.dir == *dir));
+        if ignored.is_empty() {
+            return None;
+        }
+        let names = text::list(ignored.iter().map(|dir| text::path(dir)));
+        Some(format!(
+            "did not check committed code that .gitignore lists: {names}"
+        ))
+    }
+
+    fn not_downloaded(&self) -> Option<String> {
+        let incomplete: Vec<&Project> = self
+            .checked_projects()
+            .filter(|project| !project.tree.missing.is_empty())
+            .collect();
+        let call = &incomplete.first()?.tree.missing[0];
+        Some(format!(
+            "in {}, called modules are not downloaded and were not read, such as module.{} ({}). \
+             Withheld there: findings in those modules, unused-provider, and pins that no lock file backs. \
+             `terraform get` there, or `tfguard fix --resolve`, fetches them",
+            text::count(incomplete.len(), "folder"),
+            call.name,
+            call.location
+        ))
+    }
+
+    fn remote_units(&self) -> Option<String> {
+        let units = self
+            .checked_projects()
+            .filter_map(|project| project.unit.as_ref());
+        let remote: Vec<_> = units
+            .filter(|unit| unit.code_dir().is_none())
+            .filter(|unit| {
+                unit.sources
+                    .iter()
+                    .any(|source| !matches!(source.kind, SourceKind::Unknown(_)))
+            })
+            .collect();
+        Some(format!(
+            "the source of {} is not on disk and was not read, such as that of {}. \
+             Withheld there: findings about pins and code. Lock files were checked",
+            text::count(remote.len(), "unit"),
+            text::folder(&remote.first()?.dir)
+        ))
+    }
+
+    fn unevaluated(&self) -> Option<String> {
+        let repository = self.repository;
+        let units = self
+            .checked_projects()
+            .filter_map(|project| project.unit.as_ref());
+        let stacks = repository
+            .stack_dirs
+            .iter()
+            .filter_map(|(dir, _)| repository.graph.stack(dir));
+        let gaps = units
+            .flat_map(|unit| &unit.gaps)
+            .chain(stacks.flat_map(|stack| &stack.gaps));
+        let gaps: BTreeSet<String> = gaps.map(Gap::to_string).collect();
+        if gaps.is_empty() {
+            return None;
+        }
+        Some(format!(
+            "only Terragrunt can evaluate {}. Withheld: findings about those units' pins, and edits that could break them",
+            text::list(gaps)
+        ))
+    }
+}
+
+fn committed_but_ignored_dirs(top: &Path) -> BTreeSet<PathBuf> {
+    let arguments = [
+        "ls-files",
+        "-z",
+        "--cached",
+        "--ignored",
+        "--exclude-standard",
+    ];
+    let listing = git::output(top, &arguments).unwrap_or_default();
+    let mut dirs = BTreeSet::new();
+    for name in String::from_utf8_lossy(&listing).split_terminator('\0') {
+        let path = top.join(name);
+        let name = path.file_name().unwrap_or_default();
+        if is_configuration(name) || UNIT_FILES.iter().any(|unit_file| name == *unit_file) {
+            dirs.extend(path.parent().map(Path::to_path_buf));
+        }
+    }
+    dirs
+}

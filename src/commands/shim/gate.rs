@@ -1,0 +1,92 @@
+//! Which findings stop a run of Terraform. The shim and `heal` both go by this.
+
+use crate::analysis::rules::{
+    self, Context, Finding, lock_mismatch, missing_lock_file, outside_allowed_versions,
+    unpinned_provider, unreadable_file,
+};
+use crate::model::{Project, Role};
+use crate::policy::{Level, Mode, Policy, Word};
+use crate::report::console;
+use crate::text;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Stage {
+    BeforeInit,
+    AfterInit,
+    /// Before a `plan` or an `apply`.
+    Plan,
+}
+
+/// What the rules find at one stage of a run.
+pub fn findings(project: &Project, policy: &Policy, role: Role, stage: Stage) -> Vec<Finding> {
+    let mut findings = Context::new(project, policy, role, &[]).findings();
+    findings.retain(|finding| !is_about_a_leftover(project, finding, stage));
+    if role == Role::Reusable {
+        // Only `check` minds the lock file of a module, which none of its callers reads.
+        findings.retain(|finding| finding.path != project.lock_path());
+    }
+    if stage == Stage::BeforeInit {
+        findings.retain(|finding| !is_settled_by_init(project, finding));
+    }
+    rules::sort_and_merge(&mut findings);
+    findings
+}
+
+/// The lock file may list a provider that the code has left. A run must be able to clear it away.
+fn is_about_a_leftover(project: &Project, finding: &Finding, stage: Stage) -> bool {
+    let Some(address) = &finding.provider else {
+        return false;
+    };
+    let may_be_unused = project.tree.is_complete() || stage == Stage::BeforeInit;
+    may_be_unused && !project.tree.requirements.contains_key(address)
+}
+
+/// Whether `init` may change what a finding is about. The look after it decides.
+fn is_settled_by_init(project: &Project, finding: &Finding) -> bool {
+    let Some(address) = &finding.provider else {
+        return finding.is(&missing_lock_file::RULE);
+    };
+    if finding.is(&lock_mismatch::RULE) {
+        let foreign_entry = project
+            .lock
+            .as_ref()
+            .and_then(|lock| lock.foreign_entry(address, project.tool));
+        return foreign_entry.is_none();
+    }
+    let awaits_pin = project
+        .tree
+        .requirements
+        .get(address)
+        .is_some_and(|requirement| !requirement.is_pinned());
+    finding.is(&outside_allowed_versions::RULE) && awaits_pin && finding.path != project.lock_path()
+}
+
+pub fn stopping<'f>(findings: &'f [Finding], policy: &Policy) -> Vec<&'f Finding> {
+    let stops = |finding: &&Finding| match policy.mode().value {
+        Mode::Enforce => true,
+        Mode::Fix => !finding.is(&unpinned_provider::RULE) && !finding.is(&unreadable_file::RULE),
+        Mode::Warn | Mode::Off => false,
+    };
+    findings
+        .iter()
+        .filter(|finding| finding.level == Level::Error)
+        .filter(stops)
+        .collect()
+}
+
+pub fn show_stop(findings: &[Finding], policy: &Policy, stage: Stage, command: &str) {
+    let errors = stopping(findings, policy);
+    console::errors(&errors);
+    let moment = if stage == Stage::AfterInit {
+        "after"
+    } else {
+        "before"
+    };
+    let mode = policy.mode();
+    console::print_status(&format!(
+        "stopped {moment} {command} by {}; the mode is {} ({})",
+        text::count(errors.len(), "error"),
+        mode.value.word(),
+        mode.origin
+    ));
+}
