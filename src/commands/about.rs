@@ -1,8 +1,11 @@
+//! Says which tfguard this is, which binary it runs, and whether anything bypasses it.
+
 use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::terraform::Binary;
+use crate::model::Tool;
+use crate::terraform::{Binary, Bypass};
 use crate::text;
 
 #[derive(clap::Args)]
@@ -15,51 +18,50 @@ pub struct Options {
     table: Vec<PathBuf>,
 }
 
-fn manual(parser: clap::Command) -> Result<String> {
-    let mut parser = parser.disable_help_subcommand(true);
-    parser.build();
-    let mut page = Vec::new();
-    let top = clap_mangen::Man::new(parser.clone())
-        .source(concat!("tfguard ", env!("CARGO_PKG_VERSION")));
-    top.render_title(&mut page)?;
-    top.render_name_section(&mut page)?;
-    top.render_extra_section(&mut page)?;
-    let leaves = parser.get_subcommands().flat_map(|command| {
-        if command.has_subcommands() {
-            command.get_subcommands().collect()
-        } else {
-            vec![command]
-        }
-    });
-    let mut text = String::from_utf8(page)?.replace(".SH EXTRA", ".SH DESCRIPTION\n.nf") + ".fi\n";
-    for command in leaves {
-        let (man, mut section) = (clap_mangen::Man::new(command.clone()), Vec::new());
-        man.render_synopsis_section(&mut section)?;
-        man.render_description_section(&mut section)?;
-        man.render_options_section(&mut section)?;
-        let title = command.get_bin_name().unwrap_or_default().to_uppercase();
-        text += &String::from_utf8(section)?
-            .replace(".SH SYNOPSIS", &format!(".SH \"{title}\""))
-            .replace(".SH DESCRIPTION", ".PP")
-            .replace(".SH OPTIONS\n", "");
+fn binary_lines() -> Vec<String> {
+    let binary = match Binary::find(None) {
+        Ok(binary) => binary,
+        Err(error) => return vec![error.to_string()],
+    };
+    let mut lines = vec![format!("runs {}", binary.path.display())];
+    if binary.tool != Tool::of_program(&binary.path) {
+        lines.push(match binary.tool {
+            Tool::Terraform => "  which is Terraform".into(),
+            Tool::Tofu => "  which is OpenTofu".into(),
+        });
     }
-    Ok(text)
+    lines
 }
 
-pub fn run(Options { man, table }: Options, parser: clap::Command) -> Result<()> {
-    if man {
-        return super::print(&manual(parser)?);
+fn bypass_lines(tool: Tool) -> Vec<String> {
+    let Some(bypass) = Bypass::find(tool) else {
+        return Vec::new();
+    };
+    let name = tool.command();
+    let link = bypass.link.display();
+    let ahead = bypass.ahead.display();
+    let link_dir = bypass.link.parent().unwrap_or(&bypass.link).display();
+    vec![
+        format!("warning: `{name}` bypasses tfguard, as {ahead} is ahead of {link} on PATH"),
+        format!(
+            "  put {link_dir} first on PATH, after any line such as `mise activate` in your shell's start-up file"
+        ),
+    ]
+}
+
+pub fn run(options: Options, parser: clap::Command) -> Result<()> {
+    if options.man {
+        return super::print(&super::manual::page(parser)?);
     }
-    if !table.is_empty() {
-        return super::print(&super::catalog::table_from(&table)?);
+    if !options.table.is_empty() {
+        return super::print(&super::catalog::table_from(&options.table)?);
     }
-    let binary = Binary::find(None).map_or_else(
-        |error| error.to_string(),
-        |binary| format!("runs {}", binary.path.display()),
-    );
-    super::print(&format!(
-        "tfguard {}\n{}\n",
-        env!("CARGO_PKG_VERSION"),
-        text::escape_controls(&binary)
-    ))
+    let mut lines = vec![format!("tfguard {}", env!("CARGO_PKG_VERSION"))];
+    lines.extend(binary_lines());
+    lines.extend(bypass_lines(Tool::Terraform));
+    lines.extend(bypass_lines(Tool::Tofu));
+    for line in lines {
+        super::print(&format!("{}\n", text::escape_controls(&line)))?;
+    }
+    Ok(())
 }

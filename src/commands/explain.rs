@@ -11,7 +11,6 @@ use crate::analysis::diagnose::{self, Commands, Diagnosis, FailureContext};
 use crate::model::{Diagnostic, Invocation, Loader, Project, Tool, errors_in};
 use crate::policy::PolicyStore;
 use crate::report::{Format, Report, console, failures_page};
-use crate::terraform::{Binary, pull_state};
 use crate::text;
 
 const MAX_LOG_BYTES: u64 = 256 << 20;
@@ -105,8 +104,9 @@ fn diagnose_errors(
         return Ok(diagnose::diagnose_log(&commands, errors));
     }
     let policy = PolicyStore::default().policy_for(&dir)?;
-    let pull = || pull_state(&Binary::find(Some(tool)).ok()?, &project, invocation);
-    let context = FailureContext::new(&project, &policy, invocation, &pull);
+    let state = super::state::of_root(&project);
+    let project = project.with_state(&state);
+    let context = FailureContext::new(&project, &policy, invocation);
     let diagnoses = diagnose::diagnose(&context, errors);
     Ok(diagnose::for_people(diagnoses, &context.commands))
 }

@@ -40,6 +40,7 @@ impl Options {
         if self.resolve {
             repository.resolve(&Binary::find(None)?)?;
         }
+        repository.allow_reading_states();
         Ok(repository)
     }
 }

@@ -2,6 +2,7 @@
 
 use super::{ModuleSource, ProviderAddress, Tool};
 use crate::hcl::{Item, Location, ReadError, Value};
+use crate::text::pattern;
 use crate::version::Constraint;
 
 /// A written provider constraint.
@@ -93,20 +94,10 @@ impl Use {
         let local_name = match block.get("provider") {
             _ if block.is("provider") => block.label(0).into_owned(),
             Some(reference) => local_name_in(reference),
-            None if block.is("import") => return Self::of_import(block),
+            None if block.is("import") => type_prefix(import_target(block)?.rsplit('.').nth(1)?),
             None => type_prefix(&block.label(0)),
         };
         (!local_name.is_empty()).then(|| Self {
-            local_name,
-            location: block.head(),
-            index: block.index,
-        })
-    }
-
-    /// An import into a module gets its provider from the resource there.
-    fn of_import(block: Item) -> Option<Self> {
-        let local_name = type_prefix(import_target(block)?.split('.').next()?);
-        (local_name != "module").then(|| Self {
             local_name,
             location: block.head(),
             index: block.index,
@@ -118,17 +109,12 @@ impl Use {
     }
 }
 
-/// The resource that an import block names, without its key.
+/// The resource that an import block names, without instance keys.
 pub(super) fn import_target(block: Item) -> Option<String> {
-    Some(
-        block
-            .get("to")?
-            .key()
-            .trim_start_matches("${")
-            .split(['[', '}'])
-            .next()?
-            .into(),
-    )
+    let target = block.get("to")?.key();
+    let keys = pattern!(r#"\[("(\\.|[^"])*"|\[[^\]]*\]|[^\]])*\]"#);
+    let without_keys = keys.replace_all(&target, "");
+    Some(without_keys.trim_matches(['$', '{', '}', ' ']).into())
 }
 
 fn type_prefix(resource_type: &str) -> String {

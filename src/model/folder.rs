@@ -130,24 +130,39 @@ impl Folder {
         self.configuration_files(tool).next().is_some()
     }
 
-    /// Test files, relative to the folder.
-    pub fn test_files(&self, tool: Tool) -> Vec<PathBuf> {
-        let endings = [
-            ".tftest.hcl",
-            ".tftest.json",
-            ".tofutest.hcl",
-            ".tofutest.json",
-        ];
-        let endings = &endings[..if tool == Tool::Tofu { 4 } else { 2 }];
-        let mut files: Vec<PathBuf> = self.files_ending_in(endings).map(PathBuf::from).collect();
-        if self.has("tests")
-            && let Ok(tests) = Self::list(&self.path.join("tests"))
+    /// Under OpenTofu, `a.tofutest.hcl` hides `a.tftest.hcl`.
+    fn own_test_files(&self, tool: Tool) -> Vec<&OsString> {
+        let mut names: Vec<&OsString> = self
+            .files_ending_in(&[".tftest.hcl", ".tftest.json"])
+            .collect();
+        if tool == Tool::Tofu {
+            names.retain(|name| {
+                !self.has(&name.to_string_lossy().replace(".tftest.", ".tofutest."))
+            });
+            names.extend(self.files_ending_in(&[".tofutest.hcl", ".tofutest.json"]));
+        }
+        names
+    }
+
+    pub fn query_files(&self) -> impl Iterator<Item = PathBuf> {
+        let names = self.files_ending_in(&[".tfquery.hcl", ".tfquery.json"]);
+        names.map(|name| self.path.join(name))
+    }
+
+    /// The test files here and in `test_dir`, relative to the folder.
+    pub fn test_files(&self, tool: Tool, test_dir: &Path) -> Vec<PathBuf> {
+        let mut files: Vec<PathBuf> = self
+            .own_test_files(tool)
+            .iter()
+            .map(PathBuf::from)
+            .collect();
+        let test_dir = test_dir.strip_prefix(".").unwrap_or(test_dir);
+        let first_step = test_dir.iter().next().unwrap_or_default();
+        if self.subfolders.contains(first_step)
+            && let Ok(tests) = Self::list(&self.path.join(test_dir))
         {
-            files.extend(
-                tests
-                    .files_ending_in(endings)
-                    .map(|name| Path::new("tests").join(name)),
-            );
+            let names = tests.own_test_files(tool);
+            files.extend(names.iter().map(|name| test_dir.join(name)));
         }
         files
     }

@@ -9,7 +9,8 @@ use crate::sys::environment;
 /// With one of these anywhere, Terraform only prints its help or its version.
 const ABOUT_THE_TOOL: [&str; 6] = ["-v", "-version", "--version", "-h", "-help", "--help"];
 /// The flags of other commands that `init` takes too.
-const SHARED_WITH_INIT: [&str; 6] = [
+const SHARED_WITH_INIT: [&str; 7] = [
+    "ignore-remote-version",
     "no-color",
     "lock",
     "lock-timeout",
@@ -27,6 +28,8 @@ pub struct Invocation {
     pub operands: Vec<OsString>,
     /// Those of `TF_CLI_ARGS*`, then the typed ones.
     flags: Vec<Flag>,
+    /// The name that the user's binary goes by, if it is that of either tool.
+    pub program: Option<&'static str>,
 }
 
 /// The arguments that Terraform puts before the typed ones.
@@ -66,6 +69,13 @@ impl Invocation {
         }
         invocation.arguments = arguments;
         invocation
+    }
+
+    /// Notes the name of the program that runs it. OpenTofu may be installed as `terraform`.
+    pub fn run_by(mut self, program: &Path) -> Self {
+        let mut names = ["terraform", "tofu"].into_iter();
+        self.program = names.find(|name| program.ends_with(name));
+        self
     }
 
     fn read_flags(&mut self, words: Vec<OsString>) {
@@ -128,6 +138,22 @@ impl Invocation {
         matches!(self.command.as_str(), "plan" | "apply")
     }
 
+    /// Whether it gives the backend's settings anew, whatever the folder was set up for.
+    pub fn names_a_backend(&self) -> bool {
+        self.is_on("reconfigure") || self.value("backend-config").is_some()
+    }
+
+    /// The variables that decide which state it works on, which a new shell would not have.
+    pub fn state_variables(&self) -> Vec<(&'static str, String)> {
+        let mut variables = Vec::new();
+        for name in ["TF_DATA_DIR", "TF_WORKSPACE"] {
+            if let Some(value) = environment::variable(name) {
+                variables.push((name, value.to_string_lossy().into()));
+            }
+        }
+        variables
+    }
+
     pub fn has_read_only_lock(&self) -> bool {
         self.value("lockfile")
             .is_some_and(|mode| mode == "readonly")
@@ -143,10 +169,14 @@ impl Invocation {
         self.flags_among(names).map(Flag::argument).collect()
     }
 
-    /// These flags for a command that works in another folder than `dir`, where this one works.
-    pub fn flags_for_elsewhere(&self, names: &[&str], dir: &Path) -> Vec<OsString> {
-        let flags = self.flags_among(names);
-        flags.map(|flag| flag.anchored_at(dir).argument()).collect()
+    /// The same command, with each file that a flag names as an absolute path.
+    pub fn anchored_at(&self, dir: &Path) -> Self {
+        let mut anchored = self.clone();
+        anchored.chdir = Some(dir.into());
+        for flag in &mut anchored.flags {
+            *flag = flag.anchored_at(dir);
+        }
+        anchored
     }
 
     /// These flags as they may be printed, and the name of one that was left out as it may hold a secret.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::{ProviderAddress, Tool};
+use super::{ProviderAddress, Tool, Tree};
 use crate::hcl::{File, Item, Location, ReadError};
 use crate::version::{Version, parse_version};
 
@@ -14,6 +14,8 @@ pub struct Locked {
     pub version: Version,
     /// The provider's whole block.
     pub location: Location,
+    /// Terraform wrote it, and OpenTofu's next `init` takes over its version but not its hashes.
+    pub is_carried_over: bool,
     index: usize,
 }
 
@@ -76,11 +78,31 @@ impl Lock {
                 Locked {
                     version,
                     location: block.whole(),
+                    is_carried_over: false,
                     index: block.index,
                 },
             );
         }
         Ok(Self { file, providers })
+    }
+
+    /// From 1.10 on, OpenTofu's `init` keeps the versions that Terraform locked for `hashicorp/*`.
+    pub(super) fn carry_over_to_tofu(&mut self, tree: &Tree) {
+        let addresses: Vec<ProviderAddress> = self.providers.keys().cloned().collect();
+        for foreign in addresses {
+            let own = ProviderAddress {
+                host: None,
+                ..foreign.clone()
+            };
+            let is_carried_over = foreign.host.as_deref() == Some(Tool::Terraform.host())
+                && foreign.namespace == "hashicorp"
+                && !self.providers.contains_key(&own)
+                && !tree.requirements.contains_key(&foreign);
+            if is_carried_over && let Some(mut entry) = self.providers.remove(&foreign) {
+                entry.is_carried_over = true;
+                self.providers.insert(own, entry);
+            }
+        }
     }
 
     /// The entry that the other tool wrote for this provider, which the running one ignores.

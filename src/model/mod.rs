@@ -1,6 +1,7 @@
 //! The facts: modules, providers, the lock file and the state, each with its place.
 
 mod address;
+mod backend;
 mod cli_config;
 mod declarations;
 mod diagnostic;
@@ -26,6 +27,7 @@ mod terragrunt;
 mod tree;
 
 pub use address::{ProviderAddress, Tool};
+pub use backend::{Backend, BackendSettings, DEFAULT_WORKSPACE};
 pub use cli_config::{filesystem_mirrors, mirror_flag};
 pub use declarations::{Call, RequiredProvider, WrittenConstraint};
 pub use diagnostic::{Diagnostic, ErrorKind, ErrorSite, LockField, SchemaFault, errors_in};
@@ -41,7 +43,7 @@ pub use project::{Downloads, Project};
 pub use references::Reference;
 pub use requirement::{InModule, ProviderRequirement};
 pub use role::{Role, RoleReason, Usage};
-pub use state::{Backend, State, StateResource};
+pub use state::{LazyState, State, StateResource};
 pub use terragrunt::{
     Gap, SourceKind, Stack, UNIT_FILES, Unit, UnitSource, copy_of_unit, is_terragrunt_copy,
     terragrunt_unit,

@@ -1,13 +1,13 @@
 //! One folder of configuration, merged as Terraform merges it.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::declarations::{Use, import_target, local_name_in};
 use super::folder::is_override;
 use super::{Call, Folder, ProviderAddress, Reference, RequiredProvider, Tool, WrittenConstraint};
-use crate::hcl::{File, Item, Location, ReadError};
+use crate::hcl::{File, Item, Location, ReadError, read_bytes};
 
 /// Providers are looked up by a scan, so the rules take time with the square of this.
 const MAX_PROVIDERS: usize = 1000;
@@ -71,7 +71,9 @@ impl Module {
         }
         module.override_providers(&provider_overrides);
         module.files = files;
-        module.drop_imports_of_declared_resources();
+        if tool == Tool::Terraform {
+            module.drop_imports_that_require_nothing();
+        }
         module.refuse_too_many_providers();
         module
     }
@@ -168,12 +170,15 @@ impl Module {
         }
     }
 
-    fn drop_imports_of_declared_resources(&mut self) {
+    /// Terraform takes an import's provider from the resource's block, here or in a called module.
+    /// Under OpenTofu every import requires one.
+    fn drop_imports_that_require_nothing(&mut self) {
         let mut uses = std::mem::take(&mut self.uses);
-        uses.retain(|used| {
-            !used.item().is("import")
-                || !import_target(used.item()).is_some_and(|target| self.declares(&target))
-        });
+        let has_resource_block = |import: Item| {
+            import_target(import)
+                .is_some_and(|target| target.starts_with("module.") || self.declares(&target))
+        };
+        uses.retain(|used| !used.item().is("import") || !has_resource_block(used.item()));
         self.uses = uses;
     }
 
@@ -265,7 +270,13 @@ impl Module {
             .iter()
             .filter_map(|call| call.item().get("providers")?.members())
             .flatten();
+        // A query's `list` block needs its provider's entry, and requires nothing itself.
+        let is_in_query = |path: PathBuf| {
+            let query = read_bytes(&path).unwrap_or_default();
+            memchr::memmem::find(&query, local_name.as_bytes()).is_some()
+        };
         passed.any(|(_, provider)| local_name_in(provider) == local_name)
+            || self.folder.query_files().any(is_in_query)
             || self
                 .files
                 .iter()

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use super::terragrunt::{GapKind, Unit, is_terragrunt_copy, terragrunt_unit};
+use super::tree::TEST_DIR;
 use super::{
-    Backend, Graph, LOCK_FILE, Loader, Lock, Locked, Module, ProviderAddress, RoleReason, State,
-    Tool, Tree, Usage,
+    Backend, Graph, Invocation, LOCK_FILE, LazyState, Loader, Lock, Locked, Module,
+    ProviderAddress, RoleReason, State, Tool, Tree, Usage,
 };
 use crate::hcl::{Location, ReadError};
 use crate::sys::environment;
@@ -26,6 +27,8 @@ pub struct Project {
     /// What Terraform said it would select, where it was asked.
     pub resolved: BTreeMap<ProviderAddress, Version>,
     local_state: OnceLock<Option<State>>,
+    /// `None` in a command that runs no Terraform.
+    fetched_state: Option<LazyState>,
     usage: OnceLock<Usage>,
 }
 
@@ -37,6 +40,8 @@ pub struct Downloads {
     pub data_dir: PathBuf,
     /// Terraform has this moment brought every download up to date.
     pub just_fetched: bool,
+    /// `init` also installs the modules that the tests in this folder run.
+    pub test_dir: PathBuf,
 }
 
 impl Downloads {
@@ -47,6 +52,7 @@ impl Downloads {
             working_dir: dir.into(),
             data_dir: dir.join(data_dir),
             just_fetched: false,
+            test_dir: TEST_DIR.into(),
         }
     }
 }
@@ -58,6 +64,22 @@ impl Project {
             just_fetched,
             ..Downloads::in_dir(dir)
         };
+        Self::load_with(loader, dir, &downloads, tool)
+    }
+
+    /// A folder as the user's command sees it.
+    pub fn for_command(
+        loader: &Loader,
+        dir: &Path,
+        tool: Tool,
+        invocation: &Invocation,
+        just_fetched: bool,
+    ) -> Self {
+        let mut downloads = Downloads::in_dir(dir);
+        downloads.just_fetched = just_fetched;
+        if let Some(test_dir) = invocation.value("test-directory") {
+            downloads.test_dir = test_dir.into();
+        }
         Self::load_with(loader, dir, &downloads, tool)
     }
 
@@ -103,6 +125,7 @@ impl Project {
             lock_error: None,
             resolved: BTreeMap::new(),
             local_state: OnceLock::new(),
+            fetched_state: None,
             usage: OnceLock::new(),
         }
     }
@@ -119,7 +142,12 @@ impl Project {
             .shared_file(&path)
             .and_then(|file| Lock::read(file, self.tool))
         {
-            Ok(lock) => self.lock = Some(lock),
+            Ok(mut lock) => {
+                if self.tool == Tool::Tofu {
+                    lock.carry_over_to_tofu(&self.tree);
+                }
+                self.lock = Some(lock);
+            }
             Err(error) => self.lock_error = Some(error),
         }
     }
@@ -205,12 +233,39 @@ impl Project {
         Backend::from_module(self.module(), &self.data_dir)
     }
 
+    /// Whether a module's source, the backend or the encryption depends on the root's variables.
+    pub fn needs_variables_to_load(&self) -> bool {
+        let mut calls = self.tree.nodes.iter().flat_map(|node| &node.module.calls);
+        calls.any(|call| call.is_computed()) || Backend::uses_variables(self.module())
+    }
+
+    /// Lets `state` reach a state that only Terraform can read.
+    pub fn with_state(mut self, state: &LazyState) -> Self {
+        self.fetched_state = Some(state.clone());
+        self
+    }
+
+    /// The state, wherever it is. This may wait for a backend, so ask only when the answer matters.
+    pub fn state(&self) -> Option<&State> {
+        match &self.fetched_state {
+            Some(state) => state.get(),
+            None => self.local_state(),
+        }
+    }
+
+    /// Whether `state` has tried to fetch it, and failed.
+    pub fn has_unreadable_state(&self) -> bool {
+        self.fetched_state
+            .as_ref()
+            .is_some_and(LazyState::has_failed)
+    }
+
     /// The state, if it is in a file that can be read as it stands.
     pub fn local_state(&self) -> Option<&State> {
         let read = || match self.backend() {
             // A unit's local state lies in Terragrunt's copy.
             Backend::Local(path) if self.unit.is_none() => {
-                State::parse(&State::bytes_at(&path).ok()?, self.tool)
+                State::parse(&State::bytes_at(&path).ok()?, self.tool, &self.tree)
             }
             _ => None,
         };

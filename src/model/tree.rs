@@ -14,6 +14,8 @@ use super::{
 use crate::hcl::{Item, Location, ReadError};
 
 const MAX_DEPTH: usize = 50;
+/// Where tests are, unless `-test-directory` says otherwise.
+pub(super) const TEST_DIR: &str = "tests";
 
 /// Names one module of a tree. Modules nearer to the top sort first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -52,6 +54,8 @@ pub struct Tree {
     pub requirements: BTreeMap<ProviderAddress, ProviderRequirement>,
     /// The top module is a unit's, and has files that only Terragrunt can fetch or generate.
     pub(super) is_top_partial: bool,
+    /// Relative to the top module.
+    pub test_files: Vec<PathBuf>,
     /// The first call that was not followed because it lies too deep.
     too_deep: Option<ReadError>,
 }
@@ -160,7 +164,12 @@ impl Tree {
             parent: None,
             callees: HashMap::new(),
         });
-        for call in top.calls.iter().chain(&test_calls(loader, &top, tool)) {
+        builder.tree.test_files = top.folder.test_files(tool, &downloads.test_dir);
+        for call in top
+            .calls
+            .iter()
+            .chain(&test_calls(loader, &top, &builder.tree.test_files))
+        {
             builder.follow(ModuleId::TOP, call);
         }
         // Following a call adds nodes at the end, so this reaches them all.
@@ -309,10 +318,10 @@ impl Tree {
 }
 
 /// `init` installs the modules that tests run, under keys like `test.tests.main.setup`.
-pub(super) fn test_calls(loader: &Loader, module: &Module, tool: Tool) -> Vec<Call> {
+pub(super) fn test_calls(loader: &Loader, module: &Module, test_files: &[PathBuf]) -> Vec<Call> {
     let mut calls = Vec::new();
-    for relative in module.folder.test_files(tool) {
-        let Ok(file) = loader.shared_file(&module.dir().join(&relative)) else {
+    for relative in test_files {
+        let Ok(file) = loader.shared_file(&module.dir().join(relative)) else {
             continue;
         };
         let without_endings = relative.with_extension("").with_extension("");

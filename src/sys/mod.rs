@@ -9,6 +9,7 @@ mod programs;
 mod relay;
 mod scratch;
 mod signals;
+mod state_dir;
 mod watchdog;
 
 pub use cache_dir::cache_dir;
@@ -16,3 +17,4 @@ pub use process::{Output, exec, exit_like, run_supervised};
 pub use programs::is_this_program;
 pub use scratch::{NULL_DEVICE, link_dir, private_dir_in};
 pub use signals::{die_by, install_handlers, interruption, unless_interrupted};
+pub use state_dir::state_dir;

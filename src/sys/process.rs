@@ -21,9 +21,9 @@ const CAPTURED_BYTES: usize = 512 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Output {
-    /// As without tfguard. With `-json`, the errors are on stdout.
+    /// As without tfguard. Stdout is relayed only where errors may come on it.
     Shown {
-        is_json: bool,
+        relays_stdout: bool,
     },
     /// Stdout goes to stderr, and errors are only kept.
     Progress,
@@ -59,8 +59,12 @@ fn connect_stderr(command: &mut Command, output: Output) -> Result<Relay> {
 /// `None` if tfguard does not read the stream.
 fn connect_stdout(command: &mut Command, output: Output) -> Result<Option<Relay>> {
     let (relay, stream) = match output {
-        Output::Shown { is_json: false } => return Ok(None),
-        Output::Shown { is_json: true } => Relay::to(stdout(), KEPT_BYTES)?,
+        Output::Shown {
+            relays_stdout: false,
+        } => return Ok(None),
+        Output::Shown {
+            relays_stdout: true,
+        } => Relay::to(stdout(), KEPT_BYTES)?,
         Output::Progress => {
             command.stdout(stderr());
             return Ok(None);

@@ -3,7 +3,8 @@
 use std::io::Result;
 use std::process::{Command, ExitStatus};
 
-use crate::model::{Diagnostic, errors_in};
+use super::Binary;
+use crate::model::{Diagnostic, Invocation, errors_in};
 use crate::sys::{self, Output};
 
 pub struct Outcome {
@@ -30,6 +31,17 @@ pub fn supervise(command: Command, output: Output) -> Result<Outcome> {
         stdout: without_workflow_commands(finished.stdout),
         stderr: finished.stderr,
     })
+}
+
+/// Runs the user's own command in their sight. With `-json`, and in a remote run, errors come on stdout.
+pub fn run_users_command(
+    binary: &Binary,
+    invocation: &Invocation,
+    runs_remotely: bool,
+) -> Result<Outcome> {
+    let relays_stdout = invocation.is_on("json") || runs_remotely && invocation.plans();
+    let command = binary.command(&invocation.arguments);
+    supervise(command, Output::Shown { relays_stdout })
 }
 
 impl Outcome {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::Binary;
-use crate::model::{Backend, Invocation, Project, filesystem_mirrors};
+use crate::model::{Backend, DEFAULT_WORKSPACE, Invocation, Project, filesystem_mirrors};
 use crate::sys::{NULL_DEVICE, environment};
 
 /// Default arguments are meant for the user's own commands, and a log would hold the state.
@@ -79,12 +79,12 @@ impl Runner {
     pub fn for_command(binary: &Binary, project: &Project, invocation: &Invocation) -> Self {
         Self {
             binary: binary.clone(),
-            init: invocation.matching_init(),
+            init: invocation.matching_init().anchored_at(project.dir()),
             invocation: invocation.clone(),
             dir: project.dir().into(),
             workspace: Backend::workspace(&project.data_dir),
             starting_dir: std::env::current_dir().unwrap_or_else(|_| project.dir().into()),
-            needs_variables: needs_variables_to_load(project),
+            needs_variables: project.needs_variables_to_load(),
         }
     }
 
@@ -111,7 +111,7 @@ impl Runner {
         let mut command = self.command_in(dir, arguments);
         // A wrapper may set a default, so this is not left unset.
         command.env("TF_DATA_DIR", ".terraform");
-        if self.workspace == "default" {
+        if self.workspace == DEFAULT_WORKSPACE {
             command.env_remove("TF_WORKSPACE");
         } else {
             command.env("TF_WORKSPACE", &self.workspace);
@@ -149,7 +149,7 @@ impl Runner {
         if self.needs_variables && words != ["version"] || words == ["init"] {
             wanted.extend(["var", "var-file"]);
         }
-        self.init.flags_for_elsewhere(&wanted, &self.dir)
+        self.init.flags_named(&wanted)
     }
 }
 
@@ -162,11 +162,4 @@ fn words_in_name(arguments: &[OsString]) -> usize {
         return 2;
     }
     1
-}
-
-/// Whether a module's source, the backend or the encryption depends on the root's variables.
-fn needs_variables_to_load(project: &Project) -> bool {
-    let modules = project.tree.nodes.iter().map(|node| &node.module);
-    let mut calls = modules.flat_map(|module| &module.calls);
-    calls.any(|call| call.is_computed()) || Backend::uses_variables(project.module())
 }

@@ -131,7 +131,7 @@ impl ScratchCopy {
         for module in &own_modules {
             self.copier.copy_data_of(module, top_dir)?;
         }
-        for relative in project.module().folder.test_files(project.tool) {
+        for relative in &project.tree.test_files {
             self.copier.copy_file(&top_dir.join(relative))?;
         }
         let lock_path = top_dir.join(LOCK_FILE);
@@ -228,9 +228,8 @@ impl ScratchCopy {
     /// The copy as it is on disk now.
     pub fn project(&self) -> Project {
         let downloads = Downloads {
-            working_dir: self.dir.clone(),
             data_dir: self.dir.join(".terraform"),
-            just_fetched: false,
+            ..Downloads::in_dir(&self.dir)
         };
         let tool = self.runner.binary.tool;
         Project::load_with(&Loader::default(), &self.dir, &downloads, tool)

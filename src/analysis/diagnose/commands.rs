@@ -3,11 +3,17 @@
 use std::path::Path;
 
 use super::{Instruction, Step};
-use crate::model::{Invocation, ProviderAddress, Tool, mirror_flag};
+use crate::model::{DEFAULT_WORKSPACE, Invocation, Project, ProviderAddress, Tool, mirror_flag};
 use crate::text;
 
 /// The user's flags that an `init` must repeat.
-const INIT_FLAGS: [&str; 3] = ["backend", "backend-config", "plugin-dir"];
+const INIT_FLAGS: [&str; 5] = [
+    "backend",
+    "backend-config",
+    "reconfigure",
+    "plugin-dir",
+    "test-directory",
+];
 const VARIABLE_FLAGS: [&str; 2] = ["var", "var-file"];
 
 #[derive(Clone, Copy)]
@@ -26,9 +32,19 @@ fn platform() -> String {
 }
 
 fn step(words: &[impl AsRef<str>]) -> Step {
+    step_with(&[], words)
+}
+
+/// A command that sets variables for itself.
+fn step_with(variables: &[(&str, String)], words: &[impl AsRef<str>]) -> Step {
+    let mut command = String::new();
+    for (name, value) in variables {
+        command += &format!("{name}={} ", text::shell_word(value));
+    }
+    command += &text::shell_command(words);
     Step {
         instruction: Instruction::Run {
-            command: text::shell_command(words),
+            command,
             upgrades_providers: false,
         },
         note: None,
@@ -38,6 +54,23 @@ fn step(words: &[impl AsRef<str>]) -> Step {
 impl Commands<'_> {
     /// A command in the user's folder, with those of their flags that are named.
     fn in_folder(&self, program: &str, arguments: &[impl AsRef<str>], flag_names: &[&str]) -> Step {
+        self.with_variables(
+            &self.invocation.state_variables(),
+            program,
+            arguments,
+            flag_names,
+            &[],
+        )
+    }
+
+    fn with_variables(
+        &self,
+        variables: &[(&str, String)],
+        program: &str,
+        arguments: &[impl AsRef<str>],
+        flag_names: &[&str],
+        operands: &[&str],
+    ) -> Step {
         let mut words = vec![program.to_owned()];
         if let Some(dir) = &self.invocation.chdir {
             words.push(format!("-chdir={}", dir.display()));
@@ -45,22 +78,80 @@ impl Commands<'_> {
         words.extend(arguments.iter().map(|word| word.as_ref().to_owned()));
         let (flags, withheld) = self.invocation.printable_flags(flag_names);
         words.extend(flags);
+        words.extend(operands.iter().map(|&word| word.to_owned()));
+        let step = step_with(variables, &words);
         match withheld {
-            Some(name) => step(&words).with_note(format!("add your -{name} values")),
-            None => step(&words),
+            Some(name) => step.with_note(format!("add your -{name} values")),
+            None => step,
         }
     }
 
+    fn program(&self) -> &'static str {
+        self.invocation.program.unwrap_or(self.tool.command())
+    }
+
     pub fn terraform(&self, arguments: &[impl AsRef<str>]) -> Step {
-        self.in_folder(self.tool.command(), arguments, &[])
+        self.in_folder(self.program(), arguments, &[])
+    }
+
+    /// `state SUBCOMMAND`, on the state that the user's command works on.
+    pub fn state(&self, subcommand: &str, operands: &[impl AsRef<str>]) -> Step {
+        let operands: Vec<&str> = operands.iter().map(AsRef::as_ref).collect();
+        let flag_names = [&["state"], self.variable_flags()].concat();
+        let variables = self.invocation.state_variables();
+        self.with_variables(
+            &variables,
+            self.program(),
+            &["state", subcommand],
+            &flag_names,
+            &operands,
+        )
+    }
+
+    /// OpenTofu may need variables to reach a state. Most releases of Terraform refuse them there.
+    fn variable_flags(&self) -> &'static [&'static str] {
+        match self.tool {
+            Tool::Tofu => &VARIABLE_FLAGS,
+            Tool::Terraform => &[],
+        }
+    }
+
+    /// Pushes a file to one workspace, from any folder and whichever workspace is selected by then.
+    pub fn push_state(&self, project: &Project, workspace: &str, file: &Path) -> Step {
+        let mut variables = self.invocation.state_variables();
+        variables.retain(|(name, _)| *name != "TF_WORKSPACE");
+        // A `cloud` block that names its workspace refuses any other name.
+        if workspace != DEFAULT_WORKSPACE || !project.module().may_run_remotely() {
+            variables.push(("TF_WORKSPACE", workspace.into()));
+        }
+        let commands = Commands {
+            tool: self.tool,
+            invocation: &self.invocation.anchored_at(project.dir()),
+        };
+        let file = file.to_string_lossy();
+        commands.with_variables(
+            &variables,
+            self.program(),
+            &["state", "push"],
+            self.variable_flags(),
+            &[&file],
+        )
+    }
+
+    pub fn copy_file(&self, from: &Path, to: &Path) -> Step {
+        step(&["cp", "--", &from.to_string_lossy(), &to.to_string_lossy()])
+    }
+
+    fn init_flags(&self) -> Vec<&'static str> {
+        [&INIT_FLAGS, self.variable_flags()].concat()
     }
 
     pub fn init(&self) -> Step {
-        self.in_folder(self.tool.command(), &["init"], &INIT_FLAGS)
+        self.in_folder(self.program(), &["init"], &self.init_flags())
     }
 
     pub fn init_upgrade(&self) -> Step {
-        let mut step = self.in_folder(self.tool.command(), &["init", "-upgrade"], &INIT_FLAGS);
+        let mut step = self.in_folder(self.program(), &["init", "-upgrade"], &self.init_flags());
         if let Instruction::Run {
             upgrades_providers, ..
         } = &mut step.instruction
@@ -71,7 +162,7 @@ impl Commands<'_> {
     }
 
     pub fn heal(&self) -> Step {
-        let flag_names = [&INIT_FLAGS[..], &VARIABLE_FLAGS].concat();
+        let flag_names = [&INIT_FLAGS[..], &VARIABLE_FLAGS, &["state"]].concat();
         let has_flags = !self.invocation.flags_named(&flag_names).is_empty();
         let arguments: &[&str] = match self.invocation.command.as_str() {
             "init" if !has_flags => &["heal"],

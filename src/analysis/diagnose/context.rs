@@ -1,7 +1,5 @@
 //! The facts around a failure.
 
-use std::cell::OnceCell;
-
 use super::Commands;
 use crate::analysis::pin::RootProvider;
 use crate::model::{
@@ -14,18 +12,10 @@ pub struct FailureContext<'a> {
     pub project: &'a Project,
     pub policy: &'a Policy,
     pub commands: Commands<'a>,
-    pull_state: &'a dyn Fn() -> Option<State>,
-    pulled: OnceCell<Option<State>>,
 }
 
 impl<'a> FailureContext<'a> {
-    /// `pull_state` is called at most once, and only if a diagnosis needs a state that is not in a plain file.
-    pub fn new(
-        project: &'a Project,
-        policy: &'a Policy,
-        invocation: &'a Invocation,
-        pull_state: &'a dyn Fn() -> Option<State>,
-    ) -> Self {
+    pub fn new(project: &'a Project, policy: &'a Policy, invocation: &'a Invocation) -> Self {
         let commands = Commands {
             tool: project.tool,
             invocation,
@@ -34,16 +24,11 @@ impl<'a> FailureContext<'a> {
             project,
             policy,
             commands,
-            pull_state,
-            pulled: OnceCell::new(),
         }
     }
 
     pub(super) fn state(&self) -> Option<&State> {
-        if let Some(state) = self.project.local_state() {
-            return Some(state);
-        }
-        self.pulled.get_or_init(self.pull_state).as_ref()
+        self.project.state()
     }
 
     pub(super) fn is_root(&self) -> bool {

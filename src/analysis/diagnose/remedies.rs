@@ -3,7 +3,7 @@
 use super::{Action, FailureContext, Step};
 use crate::analysis::pin::RootProvider;
 use crate::edit::Fix;
-use crate::model::{Backend, ProviderAddress};
+use crate::model::{BackendSettings, ProviderAddress};
 use crate::rewrite::lock;
 use crate::text;
 use crate::version::{Constraint, Version};
@@ -130,7 +130,10 @@ impl FailureContext<'_> {
             steps.push(self.unlock_step(leaving));
         }
         let has_backend = project.module().backend_block().is_some();
-        if has_backend && Backend::initialised(&project.data_dir).is_none() {
+        // An `init` that fails on a provider may leave the folder set up for the backend before.
+        let is_set_up = BackendSettings::recorded_in(&project.data_dir).is_some()
+            && !self.commands.invocation.names_a_backend();
+        if has_backend && !is_set_up {
             let init = self.commands.init();
             steps.push(init.with_note("this fails once more, but sets up the backend"));
         }

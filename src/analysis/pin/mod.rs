@@ -4,11 +4,12 @@ mod choice;
 mod edits;
 mod floor;
 mod obstacles;
+mod state;
 
 pub use choice::Choice;
 pub use floor::floor;
 
-use crate::model::{Project, ProviderAddress, ProviderRequirement, State};
+use crate::model::{Project, ProviderAddress, ProviderRequirement};
 use crate::policy::{PinStyle, Policy, ProviderTerms};
 use crate::schema::Compatibility;
 use crate::version::{Constraint, Version};
@@ -33,8 +34,6 @@ pub struct RootProvider<'a> {
     pub address: &'a ProviderAddress,
     pub requirement: &'a ProviderRequirement,
     pub compatibility: Option<Compatibility>,
-    /// A state that was fetched. Without it, only a local one counts.
-    pub state: Option<&'a State>,
 }
 
 impl<'a> RootProvider<'a> {
@@ -51,7 +50,6 @@ impl<'a> RootProvider<'a> {
             address,
             requirement,
             compatibility: Compatibility::new(&project.tree, address),
-            state: None,
         })
     }
 

@@ -40,19 +40,4 @@ impl RootProvider<'_> {
         }
         obstacles
     }
-
-    /// Why the state at hand rules out going down to what a constraint allows.
-    pub fn state_obstacle(&self, constraint: &Constraint) -> Option<String> {
-        let compatibility = self.compatibility.as_ref()?;
-        let major = compatibility.newest_within(constraint)?.major;
-        if major >= compatibility.table.newest().major {
-            return None;
-        }
-        let state = self.state.or_else(|| self.project.local_state())?;
-        let resource = compatibility.unreadable_by(major, state, self.address)?;
-        Some(format!(
-            "{} {major} cannot read the state of {}, which a newer major wrote",
-            self.address.name, resource.address
-        ))
-    }
 }

@@ -11,7 +11,7 @@ random = { version = ">= 3.7" }   # while .terraform.lock.hcl holds 3.6.3
 ```
 
 `plan` fails until the lock file is brought up to date. An entry that the other tool wrote counts
-as missing: `terraform init` drops OpenTofu's entries and selects afresh.
+as missing: `init` drops it and selects afresh. Only OpenTofu keeps the versions of `hashicorp/*`.
 
 `terraform init` adds a missing entry. `tfguard heal` re-selects the one provider that is excluded.
 Commit the lock file afterwards.

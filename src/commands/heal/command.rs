@@ -1,3 +1,5 @@
+//! The command line of `heal`.
+
 use std::ffi::OsString;
 
 use anyhow::Result;
@@ -16,22 +18,21 @@ pub struct Options {
     arguments: Vec<OsString>,
 }
 
-pub fn run(Options { yes, arguments }: Options, global: Vec<OsString>) -> Result<ExitStatus> {
-    let by_default = || {
+/// `global` is what came before `heal`, such as `-chdir`.
+pub fn run(options: Options, global: Vec<OsString>) -> Result<ExitStatus> {
+    let binary = Binary::find(None)?;
+    let command_lines = if options.arguments.is_empty() {
         vec![
             vec!["init".into(), "-input=false".into()],
             vec!["validate".into()],
         ]
-    };
-    let commands = if arguments.is_empty() {
-        by_default()
     } else {
-        vec![arguments]
+        vec![options.arguments]
     };
-    let goals: Vec<Invocation> = commands
-        .into_iter()
-        .map(|command| Invocation::parse([global.clone(), command].concat()))
-        .collect();
-    let passes = super::heal(&Binary::find(None)?, &goals, yes)?;
-    Ok(ExitStatus::failure_if(!passes))
+    let mut goals = Vec::new();
+    for line in command_lines {
+        let goal = Invocation::parse([global.clone(), line].concat());
+        goals.push(goal.run_by(&binary.path));
+    }
+    super::heal(&binary, &goals, options.yes)
 }

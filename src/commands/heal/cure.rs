@@ -5,7 +5,8 @@ use std::io::IsTerminal;
 use anyhow::{Context, Result, ensure};
 
 use super::search::{self, Found};
-use super::{Healer, limits, state};
+use super::state::StateChange;
+use super::{Healer, limits};
 use crate::analysis::diagnose::{Action, FailureContext};
 use crate::analysis::pin::RootProvider;
 use crate::edit::{Fix, PendingEdits};
@@ -15,20 +16,47 @@ use crate::sys::unless_interrupted;
 use crate::terraform::TrialRunner;
 use crate::text;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum CureOutcome {
+    Applied,
+    /// The reason has been printed.
+    NotApplied,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Answer {
+    Yes,
+    No,
+}
+
 impl Healer<'_> {
-    fn consents(&self, question: &str) -> Result<bool> {
+    pub(super) fn cure(&mut self, project: &Project, actions: &[Action]) -> Result<CureOutcome> {
+        match actions {
+            [
+                Action::Trial {
+                    provider,
+                    only_newer,
+                },
+            ] => self.try_releases(project, provider, *only_newer),
+            _ => self.apply(project, actions),
+        }
+    }
+
+    fn ask(&self, question: &str) -> Result<Answer> {
         if self.has_consent {
-            return Ok(true);
+            return Ok(Answer::Yes);
         }
         if !std::io::stdin().is_terminal() {
             console::print_status("nothing was changed; run again with --yes to go ahead");
-            return Ok(false);
+            return Ok(Answer::No);
         }
         console::show(&format!("{question} [y/N] "));
-        let answer = unless_interrupted(|| std::io::stdin().lines().next())?
-            .transpose()?
-            .unwrap_or_default();
-        Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
+        let line = unless_interrupted(|| std::io::stdin().lines().next())?;
+        let line = line.transpose()?.unwrap_or_default();
+        match line.trim().to_lowercase().as_str() {
+            "y" | "yes" => Ok(Answer::Yes),
+            _ => Ok(Answer::No),
+        }
     }
 
     /// Why a cure must not be applied.
@@ -38,69 +66,67 @@ impl Healer<'_> {
         fixes: &[&Fix],
         pending: &PendingEdits,
     ) -> Option<String> {
-        let is_read_only = self.init.has_read_only_lock() || self.goals[0].has_read_only_lock();
+        if !fixes.is_empty() && self.goals[0].matching_init().has_read_only_lock() {
+            return Some("the lock file is read-only in this run".into());
+        }
+        if let Some(refusal) = fixes.iter().find_map(|fix| fix.refusal()) {
+            return Some(refusal.to_string());
+        }
+        // The lock file is not final before `init` has run, so `finish` checks that.
         let after = Project::load(&pending.loader, &self.dir, self.binary.tool, false);
-        let denial = || {
-            limits::breaches(&after, &self.policy)
-                .into_iter()
-                .find(|finding| finding.path != project.lock_path())
-        };
-        (is_read_only && !fixes.is_empty())
-            .then(|| "the lock file is read-only in this run".into())
-            .or_else(|| {
-                fixes
-                    .iter()
-                    .find_map(|fix| Some(fix.refusal()?.to_string()))
-            })
-            .or_else(|| denial().map(|finding| finding.message))
+        let mut breaches = limits::breaches(&after, &self.policy).into_iter();
+        let breach = breaches.find(|finding| finding.path != project.lock_path())?;
+        Some(breach.message)
     }
 
-    pub(super) fn apply(&mut self, project: &Project, actions: &[Action]) -> Result<bool> {
+    fn apply(&mut self, project: &Project, actions: &[Action]) -> Result<CureOutcome> {
         let fixes: Vec<&Fix> = actions.iter().filter_map(Action::edit).collect();
         let mut pending = PendingEdits::default();
         let applied = pending.apply(fixes.iter().copied())?;
         if let Some(objection) = self.objection(project, &fixes, &pending) {
             console::print_status(&format!("heal will not apply the cure: {objection}"));
-            return Ok(false);
+            return Ok(CureOutcome::NotApplied);
         }
         // Edits that touch each other wait for the next round, and the commands wait with them.
-        let actions = if applied.contains(&false) {
-            &[][..]
+        let commands = if applied.contains(&false) {
+            &[]
         } else {
             actions
         };
-        let needs_init = actions.iter().any(|action| matches!(action, Action::Init));
+        let needs_init = commands.iter().any(|action| matches!(action, Action::Init));
+        let state_change = StateChange::prepare(self.binary, project, &self.goals[0], commands)
+            .context("changed nothing, as the state cannot be reached")?;
+
         console::show(&String::from_utf8_lossy(&pending.diff()));
-        let state_commands = actions.iter().filter_map(state::arguments);
-        let steps = state_commands.map(|words| {
-            self.commands()
-                .terraform(&words.iter().map(String::as_str).collect::<Vec<_>>())
-        });
-        steps
-            .chain(needs_init.then(|| self.commands().init()))
-            .for_each(|step| console::command(&step));
-        if !self.consents("Apply this?")? {
-            return Ok(false);
+        if let Some(change) = &state_change {
+            change.show();
         }
+        if needs_init {
+            console::command(&self.commands().init());
+        }
+        if self.ask("Apply this?")? == Answer::No {
+            return Ok(CureOutcome::NotApplied);
+        }
+
         self.transaction.write(&pending)?;
-        self.report.edits.extend(
-            fixes
-                .iter()
-                .zip(applied)
-                .filter(|(_, is_applied)| *is_applied)
-                .map(|(fix, _)| Edited::new(fix, None)),
-        );
-        state::change(self.binary, &self.project(), &self.commands(), actions)?;
+        for (fix, is_applied) in fixes.into_iter().zip(applied) {
+            if is_applied {
+                self.report.edits.push(Edited::new(fix, None));
+            }
+        }
+        if let Some(change) = state_change {
+            change.carry_out(project, &mut self.backup)?;
+        }
         self.needs_init |= needs_init;
-        Ok(true)
+        Ok(CureOutcome::Applied)
     }
 
-    pub(super) fn try_releases(
+    fn try_releases(
         &mut self,
         project: &Project,
         address: &ProviderAddress,
         only_newer: bool,
-    ) -> Result<bool> {
+    ) -> Result<CureOutcome> {
         let policy = self.policy.clone();
         let provider = RootProvider::new(project, &policy, address)
             .context("the provider is not in the code")?;
@@ -118,8 +144,8 @@ impl Healer<'_> {
             "heal can try up to {} other releases of {address} in a scratch copy",
             search::MAX_TRIALS
         ));
-        if !self.consents("Download and try them?")? {
-            return Ok(false);
+        if self.ask("Download and try them?")? == Answer::No {
+            return Ok(CureOutcome::NotApplied);
         }
         match search::search(
             &mut TrialRunner::new(self.binary)?,
@@ -129,7 +155,7 @@ impl Healer<'_> {
         )? {
             Found::Release(version) => {
                 console::print_status(&format!("{address} {version} accepts the code"));
-                let context = FailureContext::new(project, &policy, self.last_goal(), &|| None);
+                let context = FailureContext::new(project, &policy, self.last_goal());
                 let cure = context.reselection(&provider, Some(&provider.pin_around(&version)));
                 ensure!(
                     !cure.is_empty(),
@@ -141,14 +167,14 @@ impl Healer<'_> {
                 console::print_status(&format!(
                     "no other release of {address} is on offer that the called modules and the policy allow"
                 ));
-                Ok(false)
+                Ok(CureOutcome::NotApplied)
             }
             Found::Nothing(tried) => {
                 console::print_status(&format!(
                     "the version of {address} is not the cause: the code fails on {} as well",
                     text::list(tried)
                 ));
-                Ok(false)
+                Ok(CureOutcome::NotApplied)
             }
         }
     }

@@ -1,8 +1,5 @@
 //! What `heal` never does: go against the policy, or accept other bytes for a locked version.
 
-use std::collections::BTreeSet;
-
-use crate::analysis::diagnose::{Commands, Step};
 use crate::analysis::rules::{Context, Finding, denied_provider, outside_allowed_versions};
 use crate::edit::Fix;
 use crate::model::{Locked, Project, ProviderAddress, Role};
@@ -22,46 +19,54 @@ pub fn breaches(project: &Project, policy: &Policy) -> Vec<Finding> {
     findings
 }
 
-/// Each provider's entry before and after.
-fn pairs<'a>(
-    original: &'a Project,
-    now: &'a Project,
-) -> impl Iterator<Item = (&'a ProviderAddress, &'a Locked, &'a Locked)> {
-    original
-        .all_locked()
-        .filter_map(|(address, before)| Some((address, before, now.locked(address)?)))
+/// One provider's lock entry when `heal` began, and now.
+struct EntryPair<'a> {
+    address: &'a ProviderAddress,
+    before: &'a Locked,
+    after: &'a Locked,
+}
+
+fn entry_pairs<'a>(original: &'a Project, now: &'a Project) -> Vec<EntryPair<'a>> {
+    let mut pairs = Vec::new();
+    for (address, before) in original.all_locked() {
+        if let Some(after) = now.locked(address) {
+            pairs.push(EntryPair {
+                address,
+                before,
+                after,
+            });
+        }
+    }
+    pairs
 }
 
 /// Puts back the entry of a version that was dropped and selected again, so that Terraform checks its hashes.
 pub fn restored_entries(original: &Project, now: &Project) -> Vec<Fix> {
-    let keeps_hashes = |before: &Locked, after: &Locked| {
-        BTreeSet::from_iter(before.hashes()).is_subset(&BTreeSet::from_iter(after.hashes()))
-    };
-    let lost = pairs(original, now).filter(|(_, before, after)| {
-        before.version == after.version && !keeps_hashes(before, after)
-    });
-    let restoring = |(address, before, _): (&ProviderAddress, &Locked, _)| {
-        Fix::safe(
-            "",
-            vec![lock::put_entry(
-                now.lock.as_ref(),
-                &now.lock_path(),
-                address,
-                &before.text(),
-            )],
-        )
-    };
-    lost.map(restoring).collect()
+    let mut fixes = Vec::new();
+    for pair in entry_pairs(original, now) {
+        let hashes = pair.after.hashes();
+        let keeps_hashes = pair.before.hashes().iter().all(|old| hashes.contains(old));
+        if keeps_hashes || pair.before.is_carried_over || pair.before.version != pair.after.version
+        {
+            continue;
+        }
+        let entry = pair.before.text();
+        let edit = lock::put_entry(now.lock.as_ref(), &now.lock_path(), pair.address, &entry);
+        fixes.push(Fix::safe("", vec![edit]));
+    }
+    fixes
 }
 
-/// The commands that record other platforms' hashes again.
-pub fn lost_hashes(
-    original: &Project,
-    now: &Project,
-    commands: &Commands,
-) -> Vec<(ProviderAddress, Step)> {
-    let lost = pairs(original, now)
-        .filter(|(_, before, after)| before.covers_more_platforms_than(&after.hashes()));
-    lost.map(|(address, ..)| (address.clone(), commands.relock(address)))
-        .collect()
+/// The providers that Terraform had locked, and that OpenTofu has selected afresh.
+pub fn not_carried_over<'a>(original: &'a Project, now: &'a Project) -> Vec<&'a ProviderAddress> {
+    let mut pairs = entry_pairs(original, now);
+    pairs.retain(|pair| pair.before.is_carried_over && pair.before.version != pair.after.version);
+    pairs.iter().map(|pair| pair.address).collect()
+}
+
+/// The providers whose new entry lacks the hashes of other platforms.
+pub fn with_lost_hashes<'a>(original: &'a Project, now: &'a Project) -> Vec<&'a ProviderAddress> {
+    let mut pairs = entry_pairs(original, now);
+    pairs.retain(|pair| pair.before.covers_more_platforms_than(&pair.after.hashes()));
+    pairs.iter().map(|pair| pair.address).collect()
 }

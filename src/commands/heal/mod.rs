@@ -1,76 +1,79 @@
 //! Runs a command, carries out the cure for its failure, and repeats until it passes.
 
+mod backup;
 mod command;
 mod cure;
-
+mod goals;
 mod limits;
 mod search;
 mod state;
 
 use std::collections::HashSet;
-use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail, ensure};
+use backup::Backup;
 pub use command::{Options, run};
+use cure::CureOutcome;
+use goals::RunOutcome;
 
 use crate::analysis::diagnose::{self, Action, Commands, Diagnosis, FailureContext};
-use crate::commands::write;
-use crate::edit::{PendingEdits, Purpose, Transaction};
-use crate::model::{Diagnostic, Invocation, Project};
+use crate::commands::{self, ExitStatus, write};
+use crate::edit::{Purpose, Transaction};
+use crate::model::{Invocation, Loader, Project};
 use crate::policy::{Policy, PolicyStore};
 use crate::report::{Report, console};
-use crate::sys::{install_handlers, interruption};
-use crate::terraform::{Binary, Output, pull_state, supervise};
+use crate::terraform::Binary;
 use crate::text;
 
 /// Bounds the whole. Each round applies one cure, and no cure is applied twice.
 const MAX_ROUNDS: usize = 40;
 
+/// Tells a cure from the others, so that one that did not help is not tried again.
+#[derive(PartialEq, Eq, Hash)]
+struct CureId {
+    cause: String,
+    edits: Vec<String>,
+}
+
+impl CureId {
+    fn new(diagnosis: &Diagnosis) -> Self {
+        let fixes = diagnosis.cure.iter().filter_map(Action::edit);
+        Self {
+            cause: diagnosis.cause.clone(),
+            edits: fixes.map(|fix| fix.summary.clone()).collect(),
+        }
+    }
+}
+
 struct Healer<'a> {
     binary: &'a Binary,
     /// The commands that must pass, in order.
     goals: &'a [Invocation],
-    /// The `init` that a cure calls for.
-    init: Invocation,
+    /// Whether the last cure calls for an `init` before the goals.
     needs_init: bool,
     has_consent: bool,
     dir: PathBuf,
     policy: Policy,
     original: Project,
     transaction: Transaction,
-    applied: HashSet<Vec<String>>,
+    backup: Option<Backup>,
+    applied: HashSet<CureId>,
+    has_restored_entries: bool,
     trials: usize,
     report: Report,
 }
 
-/// The `init` that goes with a command. Without input, it cannot be talked into moving state.
-fn init_for(goal: &Invocation) -> Invocation {
-    let chdir = goal
-        .arguments
-        .iter()
-        .take_while(|argument| **argument != *goal.command)
-        .cloned();
-    let own = ["init", "-input=false"]
-        .into_iter()
-        .chain((goal.command == "validate").then_some("-backend=false"));
-    Invocation::parse(
-        chdir
-            .chain(own.map(OsString::from))
-            .chain(goal.flags_named(&["no-color"]))
-            .collect(),
-    )
-}
-
-/// Says whether the commands pass in the end. If they do not, every file is as it was.
-fn heal(binary: &Binary, goals: &[Invocation], has_consent: bool) -> Result<bool> {
+/// If the commands do not pass in the end, every file is as it was.
+fn heal(binary: &Binary, goals: &[Invocation], has_consent: bool) -> Result<ExitStatus> {
     let first = &goals[0];
     ensure!(
         matches!(first.command.as_str(), "init" | "validate" | "plan"),
         "heal runs only init, validate or plan"
     );
+    let init = first.matching_init();
     ensure!(
-        !first.is_on("migrate-state") && !first.is_on("force-copy"),
+        !init.is_on("migrate-state") && !init.is_on("force-copy"),
         "heal does not move state between backends"
     );
     let dir = first.dir().context("cannot open the folder")?;
@@ -83,24 +86,26 @@ fn heal(binary: &Binary, goals: &[Invocation], has_consent: bool) -> Result<bool
         "{} holds no Terraform module",
         text::path(&dir)
     );
-    let (init, needs_init, applied, trials, report) =
-        (init_for(first), false, HashSet::new(), 0, Report::default());
     let mut healer = Healer {
         binary,
         goals,
-        init,
-        needs_init,
+        needs_init: false,
         has_consent,
         dir,
         policy,
         original,
         transaction,
-        applied,
-        trials,
-        report,
+        backup: None,
+        applied: HashSet::new(),
+        has_restored_entries: false,
+        trials: 0,
+        report: Report::default(),
     };
     let result = healer.rounds();
-    if matches!(result, Ok(true)) {
+    if let Some(backup) = healer.backup.take() {
+        backup.conclude(&healer.project(), &healer.commands());
+    }
+    if matches!(result, Ok(ExitStatus::Success)) {
         healer.transaction.commit();
     } else {
         healer.report.edits.clear();
@@ -129,150 +134,116 @@ impl<'a> Healer<'a> {
         &self.goals[self.goals.len() - 1]
     }
 
+    /// The project as it is now. Its state is read only if something needs it.
     fn project(&self) -> Project {
-        Project::read(&self.dir, self.binary.tool)
+        let state = commands::state::of_command(self.binary, &self.goals[0], &self.dir);
+        Project::for_command(
+            &Loader::default(),
+            &self.dir,
+            self.binary.tool,
+            &self.goals[0],
+            false,
+        )
+        .with_state(&state)
     }
 
-    fn commands(&self) -> Commands<'_> {
+    fn commands(&self) -> Commands<'a> {
         Commands {
             tool: self.binary.tool,
             invocation: &self.goals[0],
         }
     }
 
-    fn rounds(&mut self) -> Result<bool> {
-        if let Some(diagnosis) = diagnose::foreign_lock(&FailureContext::new(
-            &self.original,
-            &self.policy,
-            &self.goals[0],
-            &|| None,
-        )) {
-            return Ok(self.give_up(vec![diagnosis]));
+    fn rounds(&mut self) -> Result<ExitStatus> {
+        // `init` would drop the other tool's versions without an error.
+        let context = FailureContext::new(&self.original, &self.policy, &self.goals[0]);
+        if let Some(diagnosis) = diagnose::foreign_lock(&context) {
+            return Ok(self.give_up(&self.project(), vec![diagnosis]));
         }
         self.transaction.track(&self.original.lock_path())?;
         for _ in 0..MAX_ROUNDS {
-            let Some(errors) = self.run()? else {
-                return self.finish();
+            let errors = match self.run_goals()? {
+                RunOutcome::Passed => return Ok(self.finish()),
+                RunOutcome::Failed(errors) => errors,
             };
             let project = self.project();
-            let pull = || pull_state(self.binary, &project, &self.goals[0]);
-            let policy = self.policy.clone();
-            let diagnoses = diagnose::diagnose(
-                &FailureContext::new(&project, &policy, self.last_goal(), &pull),
-                &errors,
-            );
-            let is_untried = |diagnosis: &&Diagnosis| {
-                !diagnosis.cure.is_empty() && !self.applied.contains(&fingerprint(diagnosis))
+            let context = FailureContext::new(&project, &self.policy, self.last_goal());
+            let diagnoses = diagnose::diagnose(&context, &errors);
+            let Some(diagnosis) = self.first_untried(&diagnoses) else {
+                return Ok(self.give_up(&project, diagnoses));
             };
-            let Some(diagnosis) = diagnoses.iter().find(is_untried).cloned() else {
-                return Ok(self.give_up(diagnoses));
-            };
-            self.applied.insert(fingerprint(&diagnosis));
+            self.applied.insert(CureId::new(&diagnosis));
             console::show("\n");
             console::print_status(&diagnosis.cause);
-            let is_applied = match &diagnosis.cure[..] {
-                [
-                    Action::Trial {
-                        provider,
-                        only_newer,
-                    },
-                ] => self.try_releases(&project, provider, *only_newer)?,
-                actions => self.apply(&project, actions)?,
-            };
+            let outcome = self.cure(&project, &diagnosis.cure)?;
             self.report.diagnoses.push(diagnosis);
-            if !is_applied {
-                return Ok(false);
+            if outcome == CureOutcome::NotApplied {
+                return Ok(ExitStatus::Failure);
             }
         }
         bail!("gave up after {MAX_ROUNDS} cures")
     }
 
-    /// The errors of the first command that fails.
-    fn run(&mut self) -> Result<Option<Vec<Diagnostic>>> {
-        let init =
-            Some(self.init.clone()).filter(|_| self.needs_init && self.goals[0].command != "init");
-        for goal in init.iter().chain(self.goals) {
-            let outcome = supervise(
-                self.binary.command(&goal.arguments),
-                Output::Shown {
-                    is_json: goal.is_on("json"),
-                },
-            );
-            self.transaction.track(&self.original.lock_path())?;
-            let outcome = outcome?;
-            ensure!(interruption().is_none(), "interrupted");
-            let has_changes = outcome.status.code() == Some(2) && goal.is_on("detailed-exitcode");
-            if !outcome.status.success() && !has_changes {
-                return Ok(Some(outcome.errors()));
-            }
-            let restored = if goal.command == "init" {
-                limits::restored_entries(&self.original, &self.project())
+    fn first_untried(&self, diagnoses: &[Diagnosis]) -> Option<Diagnosis> {
+        for diagnosis in diagnoses {
+            if diagnosis.cure.is_empty() {
+                tracing::debug!(kind = diagnosis.kind, "only a person can apply this cure");
+            } else if self.applied.contains(&CureId::new(diagnosis)) {
+                tracing::debug!(
+                    kind = diagnosis.kind,
+                    "this cure was applied, and did not help"
+                );
             } else {
-                Vec::new()
-            };
-            if !restored.is_empty() && self.applied.insert(vec!["restored lock entries".into()]) {
-                let mut pending = PendingEdits::default();
-                pending.apply(&restored)?;
-                self.transaction.write(&pending)?;
-                return self.run();
+                return Some(diagnosis.clone());
             }
-            ensure!(
-                restored.is_empty(),
-                "init replaces the checksums of a locked version, which is a person's decision"
-            );
-            self.needs_init = false;
         }
-        Ok(None)
+        None
     }
 
-    fn finish(&mut self) -> Result<bool> {
+    /// The commands pass. That counts unless the way there broke the policy.
+    fn finish(&self) -> ExitStatus {
         let project = self.project();
-        let known: Vec<String> = limits::breaches(&self.original, &self.policy)
-            .into_iter()
-            .map(|finding| finding.message)
-            .collect();
-        let breaches = limits::breaches(&project, &self.policy);
-        let new: Vec<_> = breaches
-            .iter()
-            .filter(|finding| !known.contains(&finding.message))
-            .collect();
-        if !new.is_empty() {
-            console::errors(&new);
-            return Ok(false);
+        let known = limits::breaches(&self.original, &self.policy);
+        let mut breaches = limits::breaches(&project, &self.policy);
+        breaches.retain(|breach| known.iter().all(|old| old.message != breach.message));
+        if !breaches.is_empty() {
+            console::errors(&Vec::from_iter(&breaches));
+            return ExitStatus::Failure;
         }
-        for (address, step) in limits::lost_hashes(&self.original, &project, &self.commands()) {
-            console::lost_hashes(&address, step);
+        let mut moved = limits::not_carried_over(&self.original, &project);
+        let diagnoses = &self.report.diagnoses;
+        moved.retain(|&address| {
+            !diagnoses
+                .iter()
+                .any(|cured| cured.provider.as_ref() == Some(address))
+        });
+        if !moved.is_empty() && !self.goals[0].matching_init().is_on("upgrade") {
+            console::print_status(&format!(
+                "this OpenTofu does not keep the version of {} that Terraform locked; 1.10 and later do",
+                text::list(moved)
+            ));
+            return ExitStatus::Failure;
+        }
+        for address in limits::with_lost_hashes(&self.original, &project) {
+            console::lost_hashes(address, self.commands().relock(address));
         }
         if !self.report.diagnoses.is_empty() {
             console::print_status(&format!("healed: {} passes", self.last_goal().command));
         }
-        Ok(true)
+        ExitStatus::Success
     }
 
-    fn give_up(&mut self, diagnoses: Vec<Diagnosis>) -> bool {
-        let diagnoses: Vec<Diagnosis> = diagnoses
-            .into_iter()
-            .filter(|diagnosis| !diagnosis.is_quiet)
-            .collect();
+    fn give_up(&mut self, project: &Project, mut diagnoses: Vec<Diagnosis>) -> ExitStatus {
+        diagnoses.retain(|diagnosis| !diagnosis.is_quiet);
         console::advise(&diagnoses);
-        console::print_status(if diagnoses.is_empty() {
+        console::print_status(if project.has_unreadable_state() {
+            "heal cannot do this without the state"
+        } else if diagnoses.is_empty() {
             "heal knows no cure for this"
         } else {
             "heal cannot do this for you"
         });
         self.report.diagnoses.extend(diagnoses);
-        false
+        ExitStatus::Failure
     }
-}
-
-fn fingerprint(diagnosis: &Diagnosis) -> Vec<String> {
-    let summaries = diagnosis
-        .cure
-        .iter()
-        .filter_map(Action::edit)
-        .map(|fix| fix.summary.clone());
-    [diagnosis.cause.clone()]
-        .into_iter()
-        .chain(summaries)
-        .collect()
 }

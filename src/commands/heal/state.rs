@@ -1,94 +1,142 @@
-//! The two changes that `heal` makes to state, each after a backup.
+//! The two changes that `heal` makes to a state: it forgets data sources, and replaces a provider.
 
-use std::io::Write;
-use std::time::Duration;
+use anyhow::{Context, Result, bail, ensure};
 
-use anyhow::{Context, Result, ensure};
-
-use crate::analysis::diagnose::{Action, Commands};
-use crate::model::Project;
+use super::backup::{Backup, Effect};
+use crate::analysis::diagnose::{Action, Step};
+use crate::commands::state::waiting_for_backend;
+use crate::model::{Invocation, Project, ProviderAddress, State};
 use crate::report::console;
-use crate::terraform::{Binary, StateAccess};
+use crate::terraform::{Binary, Runner, StateAccess};
 use crate::text;
 
-const PATIENCE: Duration = Duration::from_secs(120);
+/// One run of `terraform state`.
+struct StateCommand {
+    subcommand: &'static str,
+    arguments: Vec<String>,
+}
 
-/// Terraform's arguments for an action that changes state.
-pub fn arguments(action: &Action) -> Option<Vec<String>> {
-    let (command, operands) = match action {
-        Action::ForgetDataSources(addresses) => (vec!["state", "rm"], addresses.clone()),
-        Action::ReplaceProvider { from, to } => (
-            vec!["state", "replace-provider", "-auto-approve", "--"],
-            vec![from.to_string(), to.to_string()],
-        ),
-        _ => return None,
+fn forgetting(addresses: &[String], state: &State) -> Result<StateCommand> {
+    for resource in &state.resources {
+        if resource.is_managed && addresses.contains(&resource.address) {
+            bail!(
+                "the cure would forget {}, which is managed",
+                resource.address
+            );
+        }
+    }
+    Ok(StateCommand {
+        subcommand: "rm",
+        arguments: addresses.into(),
+    })
+}
+
+/// OpenTofu reads two stored addresses as one provider, and each needs a command.
+fn replacing(from: &ProviderAddress, to: &ProviderAddress, state: &State) -> Vec<StateCommand> {
+    let resources = state.resources_of(from);
+    let stored = std::collections::BTreeSet::from_iter(resources.map(|each| &each.stored_provider));
+    let command = |from: &ProviderAddress| StateCommand {
+        subcommand: "replace-provider",
+        arguments: vec![
+            "-auto-approve".into(),
+            "--".into(),
+            from.to_string(),
+            to.to_string(),
+        ],
     };
-    Some(
-        command
-            .into_iter()
-            .map(String::from)
-            .chain(operands)
-            .collect(),
+    stored.into_iter().map(command).collect()
+}
+
+fn changes_state(action: &Action) -> bool {
+    matches!(
+        action,
+        Action::ForgetDataSources(_) | Action::ReplaceProvider { .. }
     )
 }
 
-fn back_up(project: &Project, commands: &Commands, bytes: &[u8]) -> Result<()> {
-    // The usual `*.tfstate.*` in an ignore file covers this name. The file is made with mode 0600.
-    let prefix = format!(
-        "terraform.tfstate.{}.",
-        jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S")
-    );
-    let mut backup = tempfile::Builder::new()
-        .prefix(&prefix)
-        .suffix(".tfguard.backup")
-        .tempfile_in(project.dir())?;
-    backup.write_all(bytes)?;
-    backup.as_file().sync_all()?;
-    let (_, path) = backup.keep()?;
-    let restore = commands.terraform(&[
-        "state",
-        "push",
-        "-force",
-        &path.file_name().unwrap_or_default().to_string_lossy(),
-    ]);
-    console::print_status(&format!(
-        "saved the state as {}; to restore it:",
-        text::path(&path)
-    ));
-    console::command(&restore);
-    Ok(())
+/// What a cure will do to the state that the user's command names.
+pub struct StateChange {
+    access: StateAccess,
+    commands: Vec<StateCommand>,
+    names_a_file: bool,
 }
 
-pub fn change(
-    binary: &Binary,
-    project: &Project,
-    commands: &Commands,
-    actions: &[Action],
-) -> Result<()> {
-    let changes: Vec<Vec<String>> = actions.iter().filter_map(arguments).collect();
-    if changes.is_empty() {
-        return Ok(());
+impl StateChange {
+    /// `None` if the cure leaves the state alone. Nothing is changed yet.
+    pub fn prepare(
+        binary: &Binary,
+        project: &Project,
+        goal: &Invocation,
+        actions: &[Action],
+    ) -> Result<Option<Self>> {
+        if !actions.iter().any(changes_state) {
+            return Ok(None);
+        }
+        let runner = Runner::for_command(binary, project, goal);
+        let access = waiting_for_backend(project.dir(), || StateAccess::open(&runner, project))?;
+        let state = access.state(project)?;
+        ensure!(!state.resources.is_empty(), "{} is empty", access.location);
+
+        let mut commands = Vec::new();
+        for action in actions {
+            match action {
+                Action::ForgetDataSources(addresses) => {
+                    commands.push(forgetting(addresses, &state)?);
+                }
+                Action::ReplaceProvider { from, to } => {
+                    commands.extend(replacing(from, to, &state));
+                }
+                _ => {}
+            }
+        }
+        Ok(Some(Self {
+            access,
+            commands,
+            names_a_file: goal.value("state").is_some(),
+        }))
     }
-    let access = StateAccess::open(binary, project, commands.invocation, PATIENCE)
-        .context("cannot reach the state")?;
-    let state = access
-        .state()
-        .filter(|state| !state.resources.is_empty())
-        .context("the state is empty or cannot be read")?;
-    let managed: std::collections::HashSet<&String> = state
-        .resources
-        .iter()
-        .filter(|resource| resource.is_managed)
-        .map(|resource| &resource.address)
-        .collect();
-    let forgets_managed = |action: &Action| matches!(action, Action::ForgetDataSources(addresses) if addresses.iter().any(|address| managed.contains(address)));
-    ensure!(
-        !actions.iter().any(forgets_managed),
-        "the cure would forget a managed resource"
-    );
-    back_up(project, commands, &access.bytes).context("cannot save a copy of the state")?;
-    changes
-        .iter()
-        .try_for_each(|arguments| access.change(arguments))
-        .context("cannot change the state")
+
+    /// These are not commands to paste, as the user's folder may be set up for another state.
+    pub fn show(&self) {
+        let location = &self.access.location;
+        console::print_status(&format!("after a backup, this changes {location}:"));
+        for command in &self.commands {
+            let arguments = text::shell_command(&command.arguments);
+            let line = format!("state {} {arguments}", command.subcommand);
+            console::command(&Step::by_hand(line));
+        }
+    }
+
+    /// One backup serves all of a run's changes.
+    pub fn carry_out(self, project: &Project, backup: &mut Option<Backup>) -> Result<()> {
+        waiting_for_backend(project.dir(), || self.back_up_and_change(project, backup))
+    }
+
+    fn back_up_and_change(mut self, project: &Project, backup: &mut Option<Backup>) -> Result<()> {
+        // The user may have taken a long time to answer.
+        self.access.refresh().context("cannot read the state")?;
+        let backup = match backup {
+            Some(backup) => backup,
+            None => {
+                let saved = Backup::save(&self.access, project, self.names_a_file);
+                backup.insert(saved.context("cannot save a copy of the state")?)
+            }
+        };
+        let location = &self.access.location;
+        ensure!(
+            backup.location.is_same_state(location),
+            "changed nothing in {location}, as this run began with {}",
+            backup.location
+        );
+
+        backup.effect = Effect::Unknown;
+        let changed = self
+            .commands
+            .iter()
+            .try_for_each(|command| self.access.change(command.subcommand, &command.arguments));
+        if self.access.refresh().is_ok() {
+            backup.compare_with(&self.access.bytes)?;
+        }
+        changed.context("cannot change the state")
+    }
 }

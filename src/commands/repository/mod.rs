@@ -7,14 +7,15 @@ mod resolve;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::Result;
 use rayon::prelude::*;
 use tempfile::TempDir;
 
 use crate::model::{
-    Downloads, Graph, Loader, Project, ProviderAddress, Role, RoleReason, Selection, Skipped, Tool,
+    Downloads, Graph, LazyState, Loader, Project, ProviderAddress, Role, RoleReason, Selection,
+    Skipped, Tool,
 };
 use crate::policy::{Policy, PolicyStore};
 use crate::version::Version;
@@ -28,6 +29,8 @@ pub struct ModuleDir {
     pub downloads: Option<TempDir>,
     resolved: BTreeMap<ProviderAddress, Version>,
     graph: Arc<Graph>,
+    /// `None` in a command that reads no remote state.
+    state: Option<OnceLock<LazyState>>,
 }
 
 impl ModuleDir {
@@ -44,6 +47,7 @@ impl ModuleDir {
             downloads: None,
             resolved: BTreeMap::new(),
             graph: graph.clone(),
+            state: None,
         }
     }
 
@@ -61,7 +65,22 @@ impl ModuleDir {
         }
         let mut project = self.graph.project_with(loader, &self.dir, &downloads, tool);
         project.resolved.clone_from(&self.resolved);
+        if let Some(state) = &self.state
+            && self.may_be_pinned_down(&project)
+        {
+            let state = state.get_or_init(|| super::state::of_root(&project));
+            return project.with_state(state);
+        }
         project
+    }
+
+    /// Otherwise a pin below the newest release is only for code that does not run today.
+    fn may_be_pinned_down(&self, project: &Project) -> bool {
+        let is_held_back = |address| {
+            let terms = self.policy.provider(address, project.tool);
+            terms.pin().is_some() || !terms.allowed().is_open()
+        };
+        project.lock.is_some() || project.tree.requirements.keys().any(is_held_back)
     }
 }
 
@@ -110,6 +129,15 @@ impl Repository {
             skipped: selection.skipped,
             named_dirs: selection.named_dirs.into_iter().collect(),
         })
+    }
+
+    /// From now on, a root's state is read before a pin takes the root below what it runs.
+    pub fn allow_reading_states(&mut self) {
+        for dir in &mut self.dirs {
+            if dir.role() != Role::Reusable {
+                dir.state = Some(OnceLock::new());
+            }
+        }
     }
 
     /// The project of each of `dirs`, as it was on disk when the repository was read.

@@ -12,11 +12,11 @@ use gate::Stage;
 use preflight::{Preflight, Verdict};
 
 use crate::analysis::diagnose::{self, Diagnosis, FailureContext};
-use crate::model::{Backend, Folder, Invocation, Project, Tool};
+use crate::model::{Backend, BackendSettings, Folder, Invocation, Project, Tool};
 use crate::policy::{Mode, Policy, PolicyStore};
 use crate::report::{Report, console};
 use crate::sys::{die_by, environment, exit_like, interruption};
-use crate::terraform::{Binary, Outcome, Output, Runner, pull_state, supervise};
+use crate::terraform::{Binary, Outcome, Output, Runner, run_users_command, supervise};
 
 /// Never 2, which `-detailed-exitcode` owns.
 const STOPPED: u8 = 1;
@@ -45,7 +45,7 @@ pub fn run(arguments: Vec<OsString>, link: Option<Tool>) -> ExitCode {
         Ok(binary) => binary,
         Err(error) => return fail(NO_BINARY, error.to_string()),
     };
-    let invocation = Invocation::parse(arguments);
+    let invocation = Invocation::parse(arguments).run_by(&binary.path);
     let cannot_run = |error: &std::io::Error| {
         fail(
             CANNOT_EXECUTE,
@@ -115,7 +115,7 @@ fn guard(binary: &Binary, invocation: &Invocation) -> Result<Ending> {
     };
     let mut run = Run {
         binary,
-        preflight: Preflight::new(invocation, &policy, &dir, binary.tool),
+        preflight: Preflight::new(invocation, &policy, &dir, binary),
         invocation,
         policy: &policy,
     };
@@ -139,12 +139,11 @@ struct Run<'a> {
 
 impl Run<'_> {
     fn terraform(&self) -> Result<Outcome> {
-        let output = Output::Shown {
-            is_json: self.invocation.is_on("json"),
-        };
-        Ok(supervise(
-            self.binary.command(&self.invocation.arguments),
-            output,
+        let runs_remotely = self.preflight.runs_remotely;
+        Ok(run_users_command(
+            self.binary,
+            self.invocation,
+            runs_remotely,
         )?)
     }
 
@@ -204,8 +203,7 @@ impl Run<'_> {
             return Vec::new();
         }
         let project = self.preflight.project();
-        let pull = || pull_state(self.binary, &project, self.invocation);
-        let context = FailureContext::new(&project, self.policy, self.invocation, &pull);
+        let context = FailureContext::new(&project, self.policy, self.invocation);
         let shut_out = diagnose::diagnose_pins(&context, &just_pinned);
         diagnose::for_people(
             diagnose::diagnose(&context, &errors)
@@ -245,8 +243,8 @@ fn may_move_state(project: &Project, invocation: &Invocation) -> bool {
             block.label(0)
         }
     });
-    let changes_backend = match Backend::initialised(&project.data_dir) {
-        Some(backend) => backend["type"].as_str() != wanted.as_deref(),
+    let changes_backend = match BackendSettings::recorded_in(&project.data_dir) {
+        Some(backend) => Some(backend.kind.as_str()) != wanted.as_deref(),
         None => {
             wanted.is_some()
                 && has_local_state(project.dir())

@@ -11,15 +11,16 @@ use crate::analysis::pin::RootProvider;
 use crate::analysis::rules::{
     Finding, incompatible_major, lock_mismatch, unpinned_provider, unreadable_file,
 };
-use crate::commands::write;
+use crate::commands::{state, write};
 use crate::edit::{Fix, FixOutcome, PendingEdits};
 use crate::model::{
-    Diagnostic, ErrorKind, Graph, Invocation, LOCK_FILE, Loader, Project, ProviderAddress, Role,
-    RoleReason, Tool, Usage, is_terragrunt_copy,
+    Diagnostic, ErrorKind, Graph, Invocation, LOCK_FILE, LazyState, Loader, Project,
+    ProviderAddress, Role, RoleReason, Tool, Usage, is_terragrunt_copy,
 };
 use crate::policy::{Level, Mode, Policy};
 use crate::report::{Edited, console};
 use crate::sys::{environment, git};
+use crate::terraform::Binary;
 use crate::text;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,6 +40,9 @@ pub struct Preflight<'a> {
     policy: &'a Policy,
     dir: &'a Path,
     tool: Tool,
+    state: LazyState,
+    /// Known once the code has been checked.
+    pub runs_remotely: bool,
     stage: Stage,
     /// `None` until the graph has been asked. A run with nothing to write or to stop never asks.
     usage: Option<Usage>,
@@ -53,12 +57,19 @@ pub struct Preflight<'a> {
 }
 
 impl<'a> Preflight<'a> {
-    pub fn new(invocation: &'a Invocation, policy: &'a Policy, dir: &'a Path, tool: Tool) -> Self {
+    pub fn new(
+        invocation: &'a Invocation,
+        policy: &'a Policy,
+        dir: &'a Path,
+        binary: &Binary,
+    ) -> Self {
         Self {
             invocation,
             policy,
             dir,
-            tool,
+            tool: binary.tool,
+            state: state::of_command(binary, invocation, dir),
+            runs_remotely: false,
             stage: Stage::Plan,
             usage: is_terragrunt_copy(dir).then_some(Usage::Unit),
             just_fetched: false,
@@ -70,8 +81,19 @@ impl<'a> Preflight<'a> {
         }
     }
 
+    fn load(&self, loader: &Loader) -> Project {
+        Project::for_command(
+            loader,
+            self.dir,
+            self.tool,
+            self.invocation,
+            self.just_fetched,
+        )
+        .with_state(&self.state)
+    }
+
     pub fn project(&self) -> Project {
-        let project = Project::load(&Loader::default(), self.dir, self.tool, self.just_fetched);
+        let project = self.load(&Loader::default());
         match &self.usage {
             Some(usage) => project.with_usage(usage.clone()),
             None => project,
@@ -87,6 +109,7 @@ impl<'a> Preflight<'a> {
             console::print_status(&format!("{error:#}"));
         }
         let mut review = self.review(&Loader::default());
+        self.runs_remotely = review.project.module().may_run_remotely();
         if self.needs_graph(&review) {
             review = write::retrying(|| self.pin_within_graph()).unwrap_or_else(|error| {
                 console::print_status(&format!("wrote no pin: {error:#}"));
@@ -106,7 +129,7 @@ impl<'a> Preflight<'a> {
     }
 
     fn review(&self, loader: &Loader) -> Review {
-        let mut project = Project::load(loader, self.dir, self.tool, self.just_fetched);
+        let mut project = self.load(loader);
         if self.stage == Stage::BeforeInit
             && self.invocation.is_on("upgrade")
             && let Some(lock) = &mut project.lock

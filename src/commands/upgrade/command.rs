@@ -59,6 +59,8 @@ impl Options {
             site.downloads = Some(download_modules(&Runner::new(binary, &project))?);
             project = site.project(&loader, Some(binary.tool));
         }
+        let state = crate::commands::state::of_root(&project);
+        let project = project.with_state(&state);
         let addresses: Vec<&ProviderAddress> =
             project.tree.requirements.keys().filter(is_it).collect();
         ensure!(

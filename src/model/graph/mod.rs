@@ -16,7 +16,7 @@ pub use selection::{Selection, Skipped};
 use walk::Found;
 
 use super::terragrunt::{Stack, Unit};
-use super::tree::test_calls;
+use super::tree::{TEST_DIR, test_calls};
 use super::{
     Downloads, Loader, ModuleSource, Project, RoleReason, Tool, Usage, normalize, repository_top,
 };
@@ -59,11 +59,11 @@ fn edges_of(loader: &Loader, dir: &Path) -> Edges {
     }
     for tool in tools {
         let module = loader.module(dir, tool);
-        for call in module
-            .calls
-            .iter()
-            .chain(&test_calls(loader, &module, tool))
-        {
+        for call in module.calls.iter().chain(&test_calls(
+            loader,
+            &module,
+            &module.folder.test_files(tool, TEST_DIR.as_ref()),
+        )) {
             if let ModuleSource::Local(relative) = &call.source {
                 let path = dir.join(relative);
                 // A folder that was deleted still leads to those that call it.

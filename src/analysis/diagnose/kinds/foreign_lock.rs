@@ -1,5 +1,5 @@
 use super::{Check, Heal, Kind};
-use crate::analysis::diagnose::{Diagnosis, FailureContext, Step};
+use crate::analysis::diagnose::{Action, Diagnosis, FailureContext, Step};
 use crate::model::{Diagnostic, ErrorKind};
 use crate::text;
 
@@ -8,9 +8,9 @@ pub static KIND: Kind = Kind {
     errors: &["Inconsistent dependency lock file: no version is selected"],
     page: "
 The other tool wrote the lock file, and `init` would drop its versions without a word. Change the
-host in it, or keep to that tool.
+host in it, or keep to that tool. For `hashicorp/*` under OpenTofu, a plain `init` keeps the versions.
 ",
-    heal: Heal::No,
+    heal: Heal::Only("where `init` keeps the versions"),
     check: Check::Error(check),
     check_log: None,
 };
@@ -20,10 +20,25 @@ fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
         ErrorKind::ProviderNotLocked
         | ErrorKind::ProviderNotLoaded
         | ErrorKind::PluginNotInstalled
-        | ErrorKind::LockExcluded { .. }
-        | ErrorKind::ReadOnlyLock => find(context),
+        | ErrorKind::ReadOnlyLock => find(context).or_else(|| awaiting_init(context)),
+        ErrorKind::LockExcluded { .. } => find(context),
         _ => None,
     }
+}
+
+/// OpenTofu reads Terraform's entries only once its `init` has carried them over.
+fn awaiting_init(context: &FailureContext) -> Option<Diagnosis> {
+    let mut entries = context.project.all_locked();
+    let (_, entry) = entries.find(|(_, locked)| locked.is_carried_over)?;
+    let cause = format!(
+        "Terraform wrote {}, and OpenTofu has not taken it over yet",
+        context.lock_name()
+    );
+    let init = context.commands.init();
+    let diagnosis = Diagnosis::new(&KIND, cause)
+        .at(&entry.location)
+        .with_steps([init.with_note("from OpenTofu 1.10 on, this keeps each version")]);
+    Some(diagnosis.cured_by([Action::Init]))
 }
 
 pub fn find(context: &FailureContext) -> Option<Diagnosis> {

@@ -34,7 +34,7 @@ fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
     let rejection = Rejection::from_error(context, error)?;
     let usage = rejection.usage?;
     let version = rejection.version;
-    let mut provider = rejection.provider;
+    let provider = rejection.provider;
     let address = provider.address;
     if let Some(diagnosis) = lock_behind::find(context, address) {
         return Some(diagnosis);
@@ -49,11 +49,6 @@ fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
     if usage.broken_in(version).is_none() {
         return new_code(context, &provider, &usage, version, diagnosis);
     }
-    provider.state = if context.is_root() {
-        context.state()
-    } else {
-        None
-    };
     let compatibility = provider.compatibility.as_ref()?;
     Some(old_code(
         context,

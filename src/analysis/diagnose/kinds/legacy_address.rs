@@ -79,5 +79,5 @@ fn usual_address(name: &str) -> ProviderAddress {
 
 fn replace_provider(commands: &Commands, name: &str, to: &ProviderAddress) -> Step {
     let from = format!("-/{name}");
-    commands.terraform(&["state", "replace-provider", "--", &from, &to.to_string()])
+    commands.state("replace-provider", &["--", &from, &to.to_string()])
 }

@@ -51,12 +51,9 @@ fn left_in_state(
         "the code uses {new}, but the state still binds {} to {old}",
         text::list(resources)
     );
-    let replace = context.commands.terraform(&[
-        "state",
-        "replace-provider",
-        &old.to_string(),
-        &new.to_string(),
-    ]);
+    let stored = &context.state()?.resources_of(old).next()?.stored_provider;
+    let operands = [stored.to_string(), new.to_string()];
+    let replace = context.commands.state("replace-provider", &operands);
     let mut cure = Vec::from_iter(context.unlock(old));
     cure.push(Action::ReplaceProvider {
         from: old.clone(),

@@ -171,7 +171,7 @@ fn with_removal(
     let diagnosis = diagnosis.with_steps(removals.iter().map(|removal| removal.step.clone()));
     if !in_state.is_known {
         let list = commands
-            .terraform(&["state", "list"])
+            .state("list", &[] as &[&str])
             .with_note(format!("look for data sources of {}", address.name));
         let forget = Step::by_hand("take those data sources, and nothing else, out of the state");
         return diagnosis
@@ -182,8 +182,7 @@ fn with_removal(
     let mut state_commands = Vec::new();
     let mut state_actions = Vec::new();
     for addresses in in_state.data_sources.chunks(ADDRESSES_PER_COMMAND) {
-        let arguments = [&["state".to_owned(), "rm".to_owned()], addresses].concat();
-        state_commands.push(commands.terraform(&arguments));
+        state_commands.push(commands.state("rm", addresses));
         state_actions.push(Action::ForgetDataSources(addresses.into()));
     }
     let diagnosis = if state_commands.is_empty() {

@@ -1,0 +1,81 @@
+//! Reads a root's state when a pin or a diagnosis needs it, and says what delays or prevents that.
+
+use std::path::Path;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+
+use crate::model::{Invocation, LazyState, Project, State, Tool};
+use crate::report::console;
+use crate::sys::interruption;
+use crate::terraform::{Binary, Runner, read_state};
+use crate::text;
+
+/// How long a backend may take before the user is told what tfguard is waiting for.
+const QUIET_WAIT: Duration = Duration::from_secs(3);
+
+/// Does `work`, with a line of progress if it takes long.
+pub fn waiting_for_backend<T>(dir: &Path, work: impl FnOnce() -> T) -> T {
+    let (done, waiting) = mpsc::channel::<()>();
+    std::thread::scope(|scope| {
+        scope.spawn(move || {
+            if waiting.recv_timeout(QUIET_WAIT) == Err(RecvTimeoutError::Timeout) {
+                console::print_status(&format!("waiting for the state{}", of_folder(dir)));
+            }
+        });
+        let result = work();
+        drop(done);
+        result
+    })
+}
+
+/// Names a folder, unless it is the working folder.
+fn of_folder(dir: &Path) -> String {
+    match text::path(dir).as_str() {
+        "." => String::new(),
+        path => format!(" of {path}"),
+    }
+}
+
+fn lazily(
+    dir: &Path,
+    tool: Tool,
+    read: impl FnOnce(&Project) -> Result<State> + Send + 'static,
+) -> LazyState {
+    let dir = dir.to_path_buf();
+    LazyState::new(move || {
+        let project = Project::read(&dir, tool);
+        match waiting_for_backend(&dir, || read(&project)) {
+            Ok(state) => Some(state),
+            Err(_) if interruption().is_some() => None,
+            Err(error) => {
+                let root = of_folder(&dir);
+                console::print_status(&format!("did not read the state{root}: {error:#}"));
+                None
+            }
+        }
+    })
+}
+
+/// The state that the user's command works on.
+pub fn of_command(binary: &Binary, invocation: &Invocation, dir: &Path) -> LazyState {
+    let binary = binary.clone();
+    let invocation = invocation.clone();
+    lazily(dir, binary.tool, move |project| {
+        read_state(&Runner::for_command(&binary, project, &invocation), project)
+    })
+}
+
+/// The state that a plain `init` in the folder would find. A plain local file needs no Terraform.
+pub fn of_root(root: &Project) -> LazyState {
+    let is_unit = root.unit.is_some();
+    lazily(root.dir(), root.tool, move |project| {
+        ensure!(!is_unit, "only Terragrunt can reach a unit's backend");
+        if let Some(state) = project.local_state() {
+            return Ok(state.clone());
+        }
+        let binary = Binary::find(Some(project.tool))?;
+        read_state(&Runner::new(&binary, project), project)
+    })
+}

@@ -1,0 +1,177 @@
+//! Where a root's state lives.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+
+use super::Module;
+use crate::hcl::{Item, read_bytes};
+use crate::sys::environment;
+use crate::text::{self, pattern};
+
+pub const DEFAULT_WORKSPACE: &str = "default";
+
+/// The settings that tell one state from another. A password in a URL is masked.
+const NAMING_SETTINGS: [&str; 13] = [
+    "address",
+    "conn_str",
+    "schema_name",
+    "hostname",
+    "organization",
+    "storage_account_name",
+    "container_name",
+    "bucket",
+    "prefix",
+    "key",
+    "path",
+    "namespace",
+    "secret_suffix",
+];
+
+/// A backend as an `init` has set it up: the block, `-backend-config` and variables together.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct BackendSettings {
+    pub kind: String,
+    /// Only those that are set, as Terraform's releases differ in which there are.
+    values: serde_json::Map<String, Value>,
+}
+
+impl BackendSettings {
+    /// Reads what the last `init` recorded in a data folder.
+    pub fn recorded_in(data_dir: &Path) -> Option<Self> {
+        let bytes = read_bytes(&data_dir.join("terraform.tfstate")).ok()?;
+        let record: Value = serde_json::from_slice(&bytes).ok()?;
+        let backend = &record["backend"];
+        let mut values = backend["config"].as_object().cloned().unwrap_or_default();
+        values.retain(|_, value| !value.is_null());
+        Some(Self {
+            kind: backend["type"].as_str()?.into(),
+            values,
+        })
+    }
+
+    fn get(&self, name: &str) -> Option<String> {
+        Some(self.values.get(name)?.as_str()?.into())
+    }
+
+    /// The state's file, if this is the local backend of the root in `dir`.
+    pub fn file(&self, dir: &Path, workspace: &str) -> Option<PathBuf> {
+        if self.kind != "local" {
+            return None;
+        }
+        Some(local_file(dir, workspace, |name| self.get(name)))
+    }
+
+    /// Some backends read a setting that is left out from a variable, as in `TF_HTTP_ADDRESS`.
+    fn environment_value(&self, name: &str) -> Option<String> {
+        let prefix = match self.kind.as_str() {
+            "http" => "TF_HTTP",
+            "pg" => "PG",
+            "cloud" => "TF_CLOUD",
+            _ => return None,
+        };
+        let variable = format!("{prefix}_{}", name.to_uppercase());
+        environment::variable(&variable)?.into_string().ok()
+    }
+
+    fn printable(&self, name: &str) -> Option<String> {
+        let value = self.get(name).or_else(|| self.environment_value(name))?;
+        // In its other form, a connection string has the password among its words.
+        if name == "conn_str" && !value.contains("://") {
+            return None;
+        }
+        Some(format!("{name} {}", text::without_secrets(&value)))
+    }
+}
+
+impl fmt::Display for BackendSettings {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "the {} backend", self.kind)?;
+        let settings: Vec<String> = NAMING_SETTINGS
+            .iter()
+            .filter_map(|name| self.printable(name))
+            .collect();
+        if !settings.is_empty() {
+            write!(f, " ({})", settings.join(", "))?;
+        }
+        Ok(())
+    }
+}
+
+fn local_file(dir: &Path, workspace: &str, setting: impl Fn(&str) -> Option<String>) -> PathBuf {
+    if workspace == DEFAULT_WORKSPACE {
+        return dir.join(setting("path").unwrap_or("terraform.tfstate".into()));
+    }
+    let workspaces = setting("workspace_dir").unwrap_or("terraform.tfstate.d".into());
+    dir.join(workspaces)
+        .join(workspace)
+        .join("terraform.tfstate")
+}
+
+fn text_of(block: Item) -> String {
+    String::from_utf8_lossy(block.file.slice(block.whole().span)).into()
+}
+
+impl Module {
+    /// Whether a plan may run on another machine, whose log comes on stdout.
+    pub fn may_run_remotely(&self) -> bool {
+        self.backend_block()
+            .is_some_and(|block| block.is("cloud") || block.label(0) == "remote")
+    }
+}
+
+/// What the files alone tell of where the state is.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Backend {
+    /// The current workspace's file, which need not exist.
+    Local(PathBuf),
+    /// Only Terraform can find it.
+    Remote,
+}
+
+impl Backend {
+    pub fn workspace(data_dir: &Path) -> String {
+        let name = match environment::variable("TF_WORKSPACE") {
+            Some(name) => name.into_encoded_bytes(),
+            None => read_bytes(&data_dir.join("environment")).unwrap_or_default(),
+        };
+        match String::from_utf8_lossy(&name).trim() {
+            "" => DEFAULT_WORKSPACE.into(),
+            name => name.into(),
+        }
+    }
+
+    /// Whether the backend or the encryption is worked out from variables, as OpenTofu allows.
+    pub fn uses_variables(module: &Module) -> bool {
+        module
+            .settings()
+            .filter(|item| item.is("backend") || item.is("cloud") || item.is("encryption"))
+            .any(|block| pattern!(r"\b(var|local)\.").is_match(&text_of(block)))
+    }
+
+    /// Whether OpenTofu may store this module's state encrypted.
+    pub fn may_encrypt(module: &Module) -> bool {
+        environment::variable("TF_ENCRYPTION").is_some()
+            || module.settings().any(|item| item.is("encryption"))
+    }
+
+    pub fn from_module(module: &Module, data_dir: &Path) -> Self {
+        let workspace = Self::workspace(data_dir);
+        let Some(block) = module.backend_block() else {
+            return Self::Local(local_file(module.dir(), &workspace, |_| None));
+        };
+        if block.label(0) != "local" {
+            return Self::Remote;
+        }
+        let recorded = BackendSettings::recorded_in(data_dir);
+        if let Some(file) = recorded.and_then(|recorded| recorded.file(module.dir(), &workspace)) {
+            return Self::Local(file);
+        }
+        if Self::uses_variables(module) {
+            return Self::Remote;
+        }
+        let written = |name: &str| Some(block.get(name)?.string()?.into());
+        Self::Local(local_file(module.dir(), &workspace, written))
+    }
+}
