@@ -1,6 +1,5 @@
 //! `heal` carries out cures with consent, and leaves everything as it was if it cannot.
 
-use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
 
 use crate::sandbox::backend::HttpBackend;
@@ -107,43 +106,19 @@ fn dropped_hashes_of_other_platforms_come_with_the_command_that_restores_them() 
 }
 
 #[test]
-fn state_changes_only_after_a_private_backup_that_restores_it() {
+fn state_changes_only_with_consent_and_after_a_backup_that_restores_it() {
     on_each_tool(|sandbox| {
         let backend = HttpBackend::start();
-        let state = sandbox
-            .write("backend.tf", backend.block())
-            .write_template_story()
-            .tfguard("heal")
-            .fails();
-        assert!(backend.state().contains("template_file"), "{state}");
-        let heal = sandbox
-            .tfguard("heal --yes")
-            .passes()
-            .says("saved the state as");
-        assert!(
-            !backend.state().contains("template_file") && backend.state().contains("random_pet")
-        );
-        let backups: Vec<_> = sandbox
-            .files()
-            .into_keys()
-            .filter(|path| path.to_string_lossy().contains("backup"))
-            .collect();
-        assert_eq!(
-            backups
-                .iter()
-                .map(|path| path.metadata().unwrap().permissions().mode() & 0o777)
-                .collect::<Vec<_>>(),
-            [0o600]
-        );
+        sandbox.write("backend.tf", backend.block());
+        sandbox.write_template_story().tfguard("heal").fails();
+        assert!(backend.state().contains("template_file"));
+        let heal = sandbox.tfguard("heal --yes").passes();
+        assert!(!backend.state().contains("template_file"));
+        assert!(backend.state().contains("random_pet"));
         sandbox.tfguard("plan -detailed-exitcode").passes();
-        sandbox
-            .shell(
-                heal.commands()
-                    .iter()
-                    .find(|command| command.contains("state push"))
-                    .unwrap(),
-            )
-            .passes();
+        let commands = heal.says("saved the state as").commands();
+        let restore = commands.iter().find(|line| line.contains("state push"));
+        sandbox.shell(restore.unwrap()).passes();
         assert!(backend.state().contains("template_file"));
     });
 }

@@ -9,5 +9,6 @@ mod repository;
 mod rules;
 mod sandbox;
 mod shim;
+mod surroundings;
 mod team;
 mod upgrade;
