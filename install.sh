@@ -110,7 +110,7 @@ fetch() {
   if has_program curl; then
     curl -fsSL --retry 2 --connect-timeout 30 -o "$scratch/$1" -- "$url/$1" || die "cannot download $shown_url/$1"
   elif has_program wget; then
-    wget -q -T 30 -O "$scratch/$1" -- "$url/$1" || die "cannot download $shown_url/$1"
+    wget -q -O "$scratch/$1" -- "$url/$1" || die "cannot download $shown_url/$1"
   else
     die "downloading needs curl or wget"
   fi
