@@ -25,6 +25,7 @@ rule "unbounded-provider" { level = "warning" }
 rule "undeclared-provider" { level = "warning" }
 rule "unpinned-module" { level = "warning" }
 rule "unused-provider" { level = "warning" }
+rule "unused-waiver" { level = "warning" }
 
 rule "missing-lock-file" { level = "off" }
 rule "unpinned-terraform" { level = "off" }

@@ -9,16 +9,17 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use crate::commands::{
-    self, ExitStatus, about, check, explain, fix, heal, policy, rules, shim, upgrade,
+    self, ExitStatus, about, check, explain, fix, heal, lock, policy, rules, shim, upgrade,
 };
 
 /// Routing compares with these, as building the parser would slow every other command.
-const OWN_WORDS: [&str; 10] = [
+const OWN_WORDS: [&str; 11] = [
     "check",
     "fix",
     "explain",
     "heal",
     "upgrade",
+    "lock",
     "policy",
     "rules",
     "about",
@@ -59,7 +60,9 @@ enum Command {
     Heal(heal::Options),
     /// Move one provider in every root below the paths
     Upgrade(upgrade::Options),
-    /// Show or draft the policy
+    /// Give lock files the checksums of the policy's platforms
+    Lock(lock::Options),
+    /// Show the policy, draft one, or waive today's errors
     #[command(subcommand)]
     Policy(policy::Command),
     /// List the rules, or show one's page
@@ -83,7 +86,8 @@ fn run(command: Command, global: Vec<OsString>) -> Result<ExitStatus> {
         Command::Explain(options) => return explain::run(options, global),
         Command::Heal(options) => return heal::run(options, global),
         Command::Upgrade(options) => return upgrade::run(options),
-        Command::Policy(command) => policy::run(command)?,
+        Command::Lock(options) => return lock::run(options),
+        Command::Policy(command) => return policy::run(command),
         Command::Rules(options) => rules::run(options)?,
         Command::About(options) => about::run(options, Cli::command())?,
         Command::Completions { shell } => print_completions(shell)?,

@@ -52,6 +52,18 @@ impl File {
         }
     }
 
+    pub fn top_level_item_at(self: &Arc<Self>, offset: usize) -> Option<Item<'_>> {
+        let indexes = self
+            .top_level
+            .get_or_init(|| self.items().map(|item| item.index).collect());
+        let ends_before = |&index: &usize| self.item(index).value().span.end() <= offset;
+        let item = self.item(*indexes.get(indexes.partition_point(ends_before))?);
+        if item.head().span.start() > offset {
+            return None;
+        }
+        Some(item)
+    }
+
     pub fn item(self: &Arc<Self>, index: usize) -> Item<'_> {
         Item { file: self, index }
     }

@@ -163,6 +163,8 @@ pub struct File {
     pub generated_at: Option<Location>,
     outline: Outline,
     line_starts: OnceLock<Vec<u32>>,
+    /// The indexes of the top-level items.
+    top_level: OnceLock<Vec<usize>>,
 }
 
 impl File {
@@ -219,6 +221,7 @@ impl File {
             generated_at: None,
             outline: Outline::default(),
             line_starts: OnceLock::new(),
+            top_level: OnceLock::new(),
         }
     }
 

@@ -57,6 +57,7 @@ pub struct Layer {
     pub reusable: Option<Setting<Paths>>,
     pub allowed_namespaces: Option<Setting<Names>>,
     pub allowed_hosts: Option<Setting<Names>>,
+    pub platforms: Option<Setting<Vec<String>>>,
     /// The most exact patterns come last.
     pub providers: Vec<ProviderPolicy>,
     pub levels: BTreeMap<&'static str, Setting<Level>>,

@@ -53,6 +53,9 @@ impl Listing {
         for pattern in waiver.providers.iter().flatten() {
             line += &format!(" for {}", pattern.written);
         }
+        if let Some(blocks) = &waiver.blocks {
+            line += &format!(" on {}", text::hcl_list(blocks));
+        }
         if waiver.has_expired() {
             line += &format!(" expired after {}", waiver.until);
         } else {
@@ -76,6 +79,10 @@ impl Policy {
         }
         listing.add("allowed_namespaces", self.allowed_namespaces());
         listing.add("allowed_hosts", self.allowed_hosts());
+        for platforms in self.binding(|layer| layer.platforms.as_ref()) {
+            let line = format!("platforms = {}", text::hcl_list(&platforms.value));
+            listing.add_line(&line, &platforms.origin);
+        }
         self.list_providers(&mut listing);
         self.list_levels(&mut listing);
         for waiver in self.waivers() {

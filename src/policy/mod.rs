@@ -4,6 +4,7 @@ mod body;
 mod layer;
 mod listing;
 mod patterns;
+mod platforms;
 mod provider;
 mod read;
 mod store;
@@ -14,10 +15,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use layer::{Layer, ProviderPolicy, Setting};
-pub use patterns::{Names, ProviderPattern};
+pub use patterns::{Names, Paths};
 pub use provider::ProviderTerms;
 pub use store::{POLICY_FILE, PolicyStore};
-pub use waiver::Waiver;
+pub use waiver::{Waiver, is_past};
 pub use words::{Level, Mode, PinStyle, Word};
 
 use crate::model::{Project, ProviderAddress, Role, Tool};

@@ -1,6 +1,6 @@
 //! Turns a policy file into a layer, refusing anything that it does not understand.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -9,7 +9,7 @@ use jiff::civil::Date;
 use super::body::{BlockKind, Body, boolean, constraint, string, strings, word};
 use super::layer::Extended;
 use super::patterns::{Names, Paths, ProviderPattern};
-use super::{Layer, Level, ProviderPolicy, Setting, Waiver};
+use super::{Layer, Level, ProviderPolicy, Setting, Waiver, platforms};
 use crate::hcl::{File, Item, ReadError, Value};
 use crate::text;
 
@@ -23,6 +23,7 @@ const TOP_KEYS: &[&str] = &[
     "reusable",
     "allowed_namespaces",
     "allowed_hosts",
+    "platforms",
 ];
 
 const TOP_BLOCKS: &[BlockKind] = &[
@@ -59,6 +60,7 @@ pub fn layer(file: &Arc<File>, rule_names: &[&'static str]) -> Result<Layer, Rea
         reusable: body.setting("reusable", |list| paths(list, dir))?,
         allowed_namespaces: body.setting("allowed_namespaces", names)?,
         allowed_hosts: body.setting("allowed_hosts", names)?,
+        platforms: body.setting("platforms", platforms::read)?,
         providers: providers(file)?,
         waivers: file
             .items()
@@ -163,11 +165,12 @@ fn provider(block: Item) -> Result<ProviderPolicy, ReadError> {
 }
 
 fn waiver(block: Item, dir: &Path, rule_names: &[&'static str]) -> Result<Waiver, ReadError> {
-    let keys = ["paths", "providers", "until", "reason"];
+    let keys = ["paths", "providers", "blocks", "until", "reason"];
     let body = Body::new(block.items(), &keys, &[])?;
     let rule = rule_named_by(block, rule_names)?;
     let paths = body.value("paths", |list| paths(list, dir))?;
     let providers = body.value("providers", provider_patterns)?;
+    let blocks = body.value("blocks", strings)?;
     let Some(until) = body.value("until", date)? else {
         let cause = "a waiver needs `until`, the last day on which it holds";
         return Err(block.head().error(cause));
@@ -180,6 +183,7 @@ fn waiver(block: Item, dir: &Path, rule_names: &[&'static str]) -> Result<Waiver
         rule,
         paths,
         providers,
+        blocks: blocks.map(BTreeSet::from_iter),
         until,
         reason,
         location: block.head(),

@@ -1,25 +1,48 @@
 //! A dated exception to a rule.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 use jiff::civil::Date;
 use jiff::tz::Offset;
 
 use super::patterns::{Paths, ProviderPattern};
+use super::{Layer, Policy};
 use crate::hcl::Location;
 
+/// Each list that it has narrows it.
 pub struct Waiver {
     pub rule: &'static str,
     pub paths: Option<Paths>,
     pub providers: Option<Vec<ProviderPattern>>,
+    /// Top-level blocks by their kind and labels, such as `module.vpc`.
+    pub blocks: Option<BTreeSet<String>>,
     pub until: Date,
     pub reason: String,
     pub location: Location,
 }
 
+/// A waiver holds through the whole of its last day, in UTC.
+pub fn is_past(last_day: Date) -> bool {
+    let today = Offset::UTC.to_datetime(Timestamp::now()).date();
+    today > last_day
+}
+
 impl Waiver {
-    /// It holds through the whole of its last day, in UTC.
     pub fn has_expired(&self) -> bool {
-        let today = Offset::UTC.to_datetime(Timestamp::now()).date();
-        today > self.until
+        is_past(self.until)
+    }
+}
+
+impl Policy {
+    /// The layer after which waivers are ignored.
+    pub fn first_final_layer(&self) -> Option<&Layer> {
+        let layer = self.layers.iter().find(|layer| layer.is_final)?;
+        Some(layer)
+    }
+
+    pub fn ignored_waivers(&self) -> impl Iterator<Item = &Waiver> {
+        let later_layers = &self.layers[self.loosening_layers().len()..];
+        later_layers.iter().flat_map(|layer| &layer.waivers)
     }
 }

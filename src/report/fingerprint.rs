@@ -14,6 +14,8 @@ pub(super) fn fingerprints(findings: &[Finding]) -> Vec<String> {
         let mut identity = format!("{}:{}:", finding.rule, repository_path(&finding.path));
         if let Some(provider) = &finding.provider {
             identity += &provider.to_string();
+        } else if let Some(block) = finding.block() {
+            identity += &block;
         }
         let earlier = repeats.entry(identity.clone()).or_default();
         fingerprints.push(format!("{identity}:{earlier}"));

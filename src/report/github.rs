@@ -57,6 +57,9 @@ pub(super) fn render(report: &Report) -> String {
     if report.count(Level::Error).max(report.count(Level::Warning)) > SHOWN_ANNOTATIONS {
         commands += &full_list(report);
     }
+    if report.waived_count > 0 {
+        commands += &notice(&report.tally());
+    }
     for note in &report.notes {
         commands += &notice(note);
     }

@@ -75,5 +75,6 @@ pub(super) fn render(report: &Report) -> Value {
         "edits": report.edits.iter().map(edit).collect::<Value>(),
         "diagnoses": report.diagnoses.iter().map(diagnosis).collect::<Value>(),
         "notes": report.notes,
+        "waived": report.waived_count,
     })
 }

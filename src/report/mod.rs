@@ -6,6 +6,7 @@ mod fingerprint;
 mod github;
 mod gitlab;
 mod json;
+pub mod lock;
 mod markdown;
 mod sarif;
 mod snippets;
@@ -65,10 +66,11 @@ pub struct Report {
     /// What limits the result, such as modules that were not there to be read.
     pub notes: Vec<String>,
     pub module_count: usize,
+    pub waived_count: usize,
 }
 
 impl Report {
-    fn count(&self, level: Level) -> usize {
+    pub fn count(&self, level: Level) -> usize {
         self.findings
             .iter()
             .filter(|finding| finding.level == level)
@@ -83,7 +85,11 @@ impl Report {
         let errors = text::count(self.count(Level::Error), "error");
         let warnings = text::count(self.count(Level::Warning), "warning");
         let modules = text::count(self.module_count, "module");
-        format!("{errors} and {warnings} in {modules}")
+        let mut tally = format!("{errors} and {warnings} in {modules}");
+        if self.waived_count > 0 {
+            tally += &format!(", and {} waived", text::count(self.waived_count, "finding"));
+        }
+        tally
     }
 
     pub fn render(&self, format: Format) -> String {

@@ -5,3 +5,4 @@ mod indent;
 pub mod lock;
 pub mod requirements;
 pub mod template_file;
+pub mod waivers;

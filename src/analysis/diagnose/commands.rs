@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use super::{Instruction, Step};
-use crate::model::{DEFAULT_WORKSPACE, Invocation, Project, ProviderAddress, Tool, mirror_flag};
+use crate::model::{
+    DEFAULT_WORKSPACE, Invocation, Project, ProviderAddress, Tool, host_platform, mirror_flag,
+};
 use crate::text;
 
 /// The user's flags that an `init` must repeat.
@@ -20,15 +22,6 @@ const VARIABLE_FLAGS: [&str; 2] = ["var", "var-file"];
 pub struct Commands<'a> {
     pub tool: Tool,
     pub invocation: &'a Invocation,
-}
-
-/// This machine, as Terraform names it.
-fn platform() -> String {
-    let os = std::env::consts::OS.replace("macos", "darwin");
-    let architecture = std::env::consts::ARCH
-        .replace("x86_64", "amd64")
-        .replace("aarch64", "arm64");
-    format!("{os}_{architecture}")
 }
 
 fn step(words: &[impl AsRef<str>]) -> Step {
@@ -197,7 +190,7 @@ impl Commands<'_> {
 
     /// Records a provider's checksums for this platform and for some others.
     pub fn providers_lock(&self, provider: &ProviderAddress, other_platforms: &[&str]) -> Step {
-        let own_platform = platform();
+        let own_platform = host_platform();
         let mut arguments = vec!["providers".to_owned(), "lock".to_owned()];
         arguments.extend(mirror_flag(provider, self.tool));
         arguments.push(format!("-platform={own_platform}"));

@@ -7,7 +7,7 @@ use super::{ALL, Finding, Rule, unreadable_file};
 use crate::analysis::pin::RootProvider;
 use crate::edit::{Edit, Fix};
 use crate::model::{Project, Role, Stack, Tool};
-use crate::policy::{Level, Policy, ProviderPattern, Waiver};
+use crate::policy::{Level, Policy};
 
 /// One module, and how it is to be checked.
 pub struct Context<'a> {
@@ -60,13 +60,15 @@ impl<'a> Context<'a> {
 
     /// What the rules find that the policy neither turns off nor waives.
     pub fn findings(&self) -> Vec<Finding> {
-        ALL.iter().flat_map(|rule| self.findings_of(rule)).collect()
+        let findings = ALL.iter().flat_map(|rule| self.findings_of(rule));
+        findings.filter(|finding| !finding.is_waived).collect()
     }
 
-    /// The same where no Terraform will run, so that what it would reject must be an error here.
-    /// A level that the team has set stands.
+    /// The same with the waived ones. No Terraform will run, so what it would reject must be an
+    /// error here. A level that the team has set stands.
     pub fn findings_for_check(&self) -> Vec<Finding> {
-        let mut findings = self.findings();
+        let mut findings: Vec<Finding> =
+            ALL.iter().flat_map(|rule| self.findings_of(rule)).collect();
         for finding in &mut findings {
             if finding.fails_now && self.policy.has_default_level(finding.rule) {
                 finding.level = Level::Error;
@@ -75,6 +77,7 @@ impl<'a> Context<'a> {
         findings
     }
 
+    /// The waived ones are among them.
     pub fn findings_of(&self, rule: &Rule) -> Vec<Finding> {
         if self.policy.level(rule.name).value == Level::Off {
             return Vec::new();
@@ -119,65 +122,24 @@ pub fn stack_findings(stack: &Stack, dir: &Path, policy: &Policy) -> Vec<Finding
 }
 
 /// The policy as it holds for one folder.
-struct Scope<'a> {
-    policy: &'a Policy,
-    dir: &'a Path,
-    tool: Tool,
+pub(super) struct Scope<'a> {
+    pub policy: &'a Policy,
+    pub dir: &'a Path,
+    pub tool: Tool,
 }
 
 impl Scope<'_> {
-    /// Gives each finding its rule and level, and drops those that are waived.
-    fn apply_policy(&self, rule: &Rule, findings: Vec<Finding>) -> Vec<Finding> {
+    /// Gives each finding its rule and level, and marks those that are waived.
+    fn apply_policy(&self, rule: &Rule, mut findings: Vec<Finding>) -> Vec<Finding> {
         let level = self.policy.level(rule.name).value;
         if level == Level::Off {
             return Vec::new();
         }
-        let mut kept = Vec::new();
-        for finding in findings {
-            let mut finding = Finding {
-                rule: rule.name,
-                level,
-                ..finding
-            };
-            let covering = self
-                .policy
-                .waivers()
-                .filter(|waiver| self.covers(waiver, &finding));
-            if let Some(waiver) = covering.max_by_key(|waiver| waiver.until) {
-                if !waiver.has_expired() {
-                    tracing::debug!(rule = rule.name, waiver = %waiver.location, "waived");
-                    continue;
-                }
-                finding.notes.push(format!(
-                    "the waiver at {} expired after {}",
-                    waiver.location, waiver.until
-                ));
-            }
-            kept.push(finding);
+        for finding in &mut findings {
+            finding.rule = rule.name;
+            finding.level = level;
+            self.apply_waivers(finding);
         }
-        kept
-    }
-
-    fn covers(&self, waiver: &Waiver, finding: &Finding) -> bool {
-        let paths = [
-            self.dir,
-            &finding.path,
-            finding.path.parent().unwrap_or(&finding.path),
-        ];
-        let names_provider = |pattern: &ProviderPattern| {
-            finding
-                .provider
-                .as_ref()
-                .is_some_and(|address| pattern.matches(address, self.tool))
-        };
-        waiver.rule == finding.rule
-            && waiver
-                .paths
-                .as_ref()
-                .is_none_or(|patterns| paths.iter().any(|path| patterns.contain(path)))
-            && waiver
-                .providers
-                .as_ref()
-                .is_none_or(|patterns| patterns.iter().any(names_provider))
+        findings
     }
 }

@@ -2,8 +2,9 @@
 
 use std::path::PathBuf;
 
+use super::waivers::WaiverMatch;
 use crate::edit::Fix;
-use crate::hcl::{Location, ReadError};
+use crate::hcl::{Location, ReadError, Value};
 use crate::model::ProviderAddress;
 use crate::policy::Level;
 
@@ -22,6 +23,9 @@ pub struct Finding {
     pub fix: Option<Fix>,
     /// Terraform rejects the code as it stands, not only on some later release.
     pub fails_now: bool,
+    pub is_waived: bool,
+    /// The parts of waivers that match it, also of expired ones.
+    pub waiver_matches: Vec<WaiverMatch>,
 }
 
 impl Finding {
@@ -38,6 +42,8 @@ impl Finding {
             help: None,
             fix: None,
             fails_now: false,
+            is_waived: false,
+            waiver_matches: Vec::new(),
         }
     }
 
@@ -86,6 +92,19 @@ impl Finding {
 
     pub fn is(&self, rule: &super::Rule) -> bool {
         self.rule == rule.name
+    }
+
+    /// The top-level block that it lies in, by its kind and labels, such as `module.vpc`.
+    pub fn block(&self) -> Option<String> {
+        let location = self.location.as_ref()?;
+        let block = location.file.top_level_item_at(location.span.start())?;
+        let mut words = vec![block.name()];
+        words.extend(
+            (0..)
+                .map_while(|position| block.label_value(position))
+                .map(Value::key),
+        );
+        Some(words.join("."))
     }
 
     fn identity(&self) -> impl Ord {

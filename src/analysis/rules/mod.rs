@@ -2,6 +2,7 @@
 
 mod context;
 mod finding;
+mod waivers;
 
 pub use context::{Context, stack_findings};
 pub use finding::{Finding, sort_and_merge};
@@ -38,8 +39,9 @@ pub mod unpinned_provider;
 pub mod unpinned_terraform;
 pub mod unreadable_file;
 pub mod unused_provider;
+pub mod unused_waiver;
 
-pub static ALL: [&Rule; 21] = [
+pub static ALL: [&Rule; 22] = [
     &archived_provider::RULE,
     &conflicting_constraints::RULE,
     &denied_provider::RULE,
@@ -61,6 +63,7 @@ pub static ALL: [&Rule; 21] = [
     &unpinned_terraform::RULE,
     &unreadable_file::RULE,
     &unused_provider::RULE,
+    &unused_waiver::RULE,
 ];
 
 pub fn named(name: &str) -> Option<&'static Rule> {

@@ -1,11 +1,13 @@
 //! `tfguard policy`: show the policy in force, or write one.
 
 mod init;
+mod waive;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
+use super::ExitStatus;
 use crate::analysis::rules;
 use crate::policy::PolicyStore;
 
@@ -24,6 +26,13 @@ pub enum Command {
         #[arg(long)]
         print: bool,
     },
+    /// Add waivers for today's errors below a folder to its .tfguard.hcl
+    Waive {
+        #[arg(default_value = ".")]
+        path: PathBuf,
+        #[command(flatten)]
+        options: waive::Options,
+    },
 }
 
 /// A store that knows tfguard's rules.
@@ -33,20 +42,23 @@ impl Default for PolicyStore {
     }
 }
 
-pub fn run(command: Command) -> Result<()> {
+pub fn run(command: Command) -> Result<ExitStatus> {
     match command {
         Command::Show { path } => {
             let policy = PolicyStore::default().policy_for(&existing_dir(&path)?)?;
-            super::print(&policy.listing())
+            super::print(&policy.listing())?;
         }
         Command::Init { path, print } => {
             let dir = existing_dir(&path)?;
             if print {
-                return super::print(&init::draft(&dir)?);
+                super::print(&init::draft(&dir)?)?;
+            } else {
+                init::write_draft(&dir)?;
             }
-            init::write_draft(&dir)
         }
+        Command::Waive { path, options } => return waive::run(&existing_dir(&path)?, &options),
     }
+    Ok(ExitStatus::Success)
 }
 
 fn existing_dir(path: &Path) -> Result<PathBuf> {

@@ -6,6 +6,7 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use super::{ModuleDir, Repository};
+use crate::analysis::rules::unused_waiver::{self, Coverage};
 use crate::analysis::rules::{self, Context, Finding, denied_provider};
 use crate::model::{Loader, Project, Role};
 use crate::report::Report;
@@ -15,13 +16,26 @@ pub struct Checked<'a> {
     pub(super) repository: &'a Repository,
     /// Those of `dirs`, and then those of `outside_callers`.
     pub(super) projects: Vec<Project>,
-    /// For each of `dirs`.
+    /// For each of `dirs`, the waived ones too.
     findings: Vec<Vec<Finding>>,
+    /// For each of `stack_dirs`.
+    stack_findings: Vec<Vec<Finding>>,
 }
 
 impl Repository {
     fn all_dirs(&self) -> impl IndexedParallelIterator<Item = &ModuleDir> {
         self.dirs.par_iter().chain(&self.outside_callers)
+    }
+
+    fn stack_findings(&self) -> Vec<Vec<Finding>> {
+        let mut findings = Vec::new();
+        for (dir, policy) in &self.stack_dirs {
+            findings.push(match self.graph.stack(dir) {
+                Some(stack) => rules::stack_findings(stack, dir, policy),
+                None => Vec::new(),
+            });
+        }
+        findings
     }
 
     pub fn check(&self) -> Checked<'_> {
@@ -33,6 +47,7 @@ impl Repository {
                 .map(|dir| dir.project(loader, self.tool))
                 .collect(),
             findings: vec![Vec::new(); self.dirs.len()],
+            stack_findings: self.stack_findings(),
         };
         checked.run_rules(loader, |_| true);
         checked
@@ -81,28 +96,70 @@ impl Checked<'_> {
     }
 
     pub fn report(&self) -> Report {
-        let mut findings = self.findings.concat();
-        for (dir, policy) in &self.repository.stack_dirs {
-            findings.extend(
-                self.repository
-                    .graph
-                    .stack(dir)
-                    .into_iter()
-                    .flat_map(|stack| rules::stack_findings(stack, dir, policy)),
-            );
-        }
+        let every_finding = || self.findings_by_dir().map(|(_, finding)| finding);
+        let (mut waived, mut findings): (Vec<Finding>, Vec<Finding>) = every_finding()
+            .cloned()
+            .partition(|finding| finding.is_waived);
+        let policies = self.repository.dirs.iter().map(|dir| &dir.policy);
+        findings.extend(unused_waiver::findings(
+            policies,
+            every_finding(),
+            &self.coverage(),
+        ));
         rules::sort_and_merge(&mut findings);
+        rules::sort_and_merge(&mut waived);
         Report {
             findings,
+            waived_count: waived.len(),
             notes: self.notes(),
             module_count: self.repository.dirs.len(),
             ..Report::default()
         }
     }
 
-    /// Every finding, also those that several roots have of one shared module.
+    /// Each finding, waived or not, with the folder whose check gave it.
+    pub fn findings_by_dir(&self) -> impl Iterator<Item = (&Path, &Finding)> {
+        let module_dirs = self.repository.dirs.iter().map(|dir| dir.dir.as_path());
+        let stack_dirs = self
+            .repository
+            .stack_dirs
+            .iter()
+            .map(|(dir, _)| dir.as_path());
+        module_dirs
+            .zip(&self.findings)
+            .chain(stack_dirs.zip(&self.stack_findings))
+            .flat_map(|(dir, findings)| findings.iter().map(move |finding| (dir, finding)))
+    }
+
+    /// Every finding that is not waived, also those that several roots have of one shared module.
     pub(super) fn all_findings(&self) -> impl Iterator<Item = &Finding> {
-        self.findings.iter().flatten()
+        self.findings
+            .iter()
+            .flatten()
+            .filter(|finding| !finding.is_waived)
+    }
+
+    fn coverage(&self) -> Coverage {
+        let repository = self.repository;
+        let mut incomplete = Vec::new();
+        for (index, project) in self.projects.iter().enumerate() {
+            let is_checked = index < repository.dirs.len();
+            if !is_checked || !project.tree.missing.is_empty() || !project.tree.is_top_known() {
+                incomplete.push(project.dir().into());
+                incomplete.extend(
+                    project
+                        .tree
+                        .nodes
+                        .iter()
+                        .map(|node| node.module.dir().into()),
+                );
+            }
+        }
+        incomplete.extend(repository.skipped.iter().map(|skipped| skipped.dir.clone()));
+        Coverage {
+            searched: repository.searched_dirs.clone(),
+            incomplete,
+        }
     }
 }
 

@@ -96,6 +96,8 @@ pub struct Repository {
     stack_dirs: Vec<(PathBuf, Policy)>,
     skipped: Vec<Skipped>,
     named_dirs: Vec<PathBuf>,
+    /// Those of `named_dirs` that were named themselves, and not through a file.
+    searched_dirs: Vec<PathBuf>,
 }
 
 impl Repository {
@@ -120,6 +122,8 @@ impl Repository {
             .collect::<Result<_>>()?;
 
         let module_dir = |(dir, policy)| ModuleDir::new(&graph, dir, policy);
+        let searched = paths.iter().filter(|path| path.is_dir());
+        let searched_dirs = searched.flat_map(|path| path.canonicalize()).collect();
         Ok(Self {
             dirs: dirs.into_par_iter().map(module_dir).collect(),
             outside_callers: outside.into_par_iter().map(module_dir).collect(),
@@ -127,6 +131,7 @@ impl Repository {
             tool: None,
             stack_dirs,
             skipped: selection.skipped,
+            searched_dirs,
             named_dirs: selection.named_dirs.into_iter().collect(),
         })
     }

@@ -5,5 +5,7 @@ mod docs;
 mod download;
 mod install;
 mod pipelines;
+mod platforms;
 mod released;
 mod reports;
+mod waivers;

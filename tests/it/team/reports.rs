@@ -1,5 +1,7 @@
 //! Each format of report, whole, and what CI services need of theirs.
 
+use serde_json::Value;
+
 use crate::sandbox::Sandbox;
 use crate::sandbox::projects::{PET, call};
 
@@ -88,4 +90,23 @@ fn the_log_lists_what_github_would_not_show() {
     let log = sandbox.tfguard("check --format github").fails().stdout;
     let (_, after_annotations) = log.split_once("::notice").unwrap();
     insta::assert_snapshot!(after_annotations);
+}
+
+fn fingerprints(sandbox: &Sandbox) -> Vec<Value> {
+    let sarif = sandbox.tfguard("check --format sarif").json();
+    let results = sarif["runs"][0]["results"].as_array().unwrap();
+    let fingerprint = |result: &Value| result["partialFingerprints"].clone();
+    results.iter().map(fingerprint).collect()
+}
+
+#[test]
+fn a_fingerprint_outlasts_edits_around_its_finding() {
+    let sandbox = Sandbox::default();
+    let first = call("first", "acme/vpc/aws");
+    let second = call("second", "acme/dns/aws");
+    let before = fingerprints(sandbox.write("main.tf", format!("{first}{second}{PET}")));
+    assert_eq!(before.len(), 3);
+    assert_ne!(before[0], before[1]);
+    let after = fingerprints(sandbox.write("main.tf", format!("# moved\n\n{second}{PET}")));
+    assert_eq!(after, before[1..]);
 }

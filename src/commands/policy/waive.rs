@@ -1,0 +1,136 @@
+//! Turns today's errors into waivers, so that `check` can be required before they are fixed.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::{Result, bail, ensure};
+use jiff::civil::Date;
+
+use super::init::HEADER;
+use crate::analysis::rules::Finding;
+use crate::commands::repository::Repository;
+use crate::commands::{ExitStatus, write};
+use crate::edit::layout::append_to_file;
+use crate::edit::{Fix, PendingEdits};
+use crate::hcl::File;
+use crate::policy::{Level, POLICY_FILE, Paths, PolicyStore, is_past};
+use crate::report::console;
+use crate::rewrite::waivers::{Subject, Waived, waiver_blocks};
+use crate::text;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The last day on which the waivers hold, such as 2027-03-31
+    #[arg(long, value_name = "DATE")]
+    until: Date,
+    /// Why, for whoever reads the policy
+    #[arg(
+        long,
+        value_name = "TEXT",
+        default_value = "From before the check was required."
+    )]
+    reason: String,
+}
+
+/// `dir` is searched for errors, and its policy file gets the waivers.
+pub fn run(dir: &Path, options: &Options) -> Result<ExitStatus> {
+    ensure!(
+        !is_past(options.until),
+        "--until {} is in the past",
+        options.until
+    );
+    ensure!(!options.reason.trim().is_empty(), "--reason is empty");
+    write::recover_from_kills([dir])?;
+
+    let error_count = write::retrying(|| add_waivers(dir, options))?;
+    let report = Repository::discover(&[dir.into()])?.check().report();
+    let is_error = |finding: &&Finding| finding.level == Level::Error;
+    let remaining: Vec<&Finding> = report.findings.iter().filter(is_error).collect();
+    if error_count == 0 {
+        console::print_status("there is no error to waive");
+    } else if error_count > remaining.len() {
+        console::print_status(&format!(
+            "waived {} until {} in {}",
+            text::count(error_count - remaining.len(), "error"),
+            options.until,
+            text::path(&dir.join(POLICY_FILE))
+        ));
+    }
+    if !remaining.is_empty() {
+        console::errors(&remaining);
+        let errors = text::count(remaining.len(), "error");
+        console::print_status(&format!("{errors} cannot be waived"));
+    }
+    for note in &report.notes {
+        console::print_status(&format!("note: {note}"));
+    }
+    Ok(ExitStatus::failure_if(!remaining.is_empty()))
+}
+
+/// Returns how many errors there were.
+fn add_waivers(dir: &Path, options: &Options) -> Result<usize> {
+    let repository = Repository::discover(&[dir.into()])?;
+    let checked = repository.check();
+    let mut waived = Vec::new();
+    for (checked_dir, finding) in checked.findings_by_dir() {
+        if finding.level == Level::Error && !finding.is_waived {
+            waived.push(narrowest_terms(finding, checked_dir, dir));
+        }
+    }
+    if !waived.is_empty() {
+        let path = dir.join(POLICY_FILE);
+        refuse_below_final(dir, &path)?;
+        append(
+            &path,
+            &waiver_blocks(waived, options.until, &options.reason),
+        )?;
+    }
+    Ok(checked.report().count(Level::Error))
+}
+
+/// A finding about a provider moves as the code that uses the provider changes, so its folder is
+/// the narrowest path that lasts. Any other stays in its file.
+fn narrowest_terms(finding: &Finding, checked_dir: &Path, policy_dir: &Path) -> Waived {
+    let (path, subject) = if let Some(address) = &finding.provider {
+        (checked_dir, Subject::Provider(address.to_string()))
+    } else if let Some(block) = finding.block() {
+        (finding.path.as_path(), Subject::Block(block))
+    } else {
+        (finding.path.as_path(), Subject::WholeFile)
+    };
+    Waived {
+        rule: finding.rule,
+        path: Paths::pattern_for(path, policy_dir),
+        subject,
+    }
+}
+
+fn refuse_below_final(dir: &Path, policy_path: &Path) -> Result<()> {
+    let policy = PolicyStore::default().policy_for(dir)?;
+    let name = text::path(policy_path);
+    if let Some(layer) = policy.first_final_layer()
+        && layer.name != name
+    {
+        bail!(
+            "waivers in {name} would be ignored, as {} is final; ask its owners for them",
+            layer.name
+        );
+    }
+    Ok(())
+}
+
+fn append(path: &Path, blocks: &[String]) -> Result<()> {
+    let mut added = blocks.join("\n");
+    let file = if path.exists() {
+        File::read(path)?
+    } else {
+        added = format!("{HEADER}\n{added}");
+        Arc::new(File::unparsed(path, Vec::new()))
+    };
+    let mut pending = PendingEdits::default();
+    pending.apply([&Fix::safe(
+        "added waivers",
+        vec![append_to_file(&file, &added)],
+    )])?;
+    write::commit(&pending)
+}
