@@ -6,9 +6,11 @@ mod cli_config;
 mod declarations;
 mod diagnostic;
 mod flag;
+mod flow;
 mod folder;
 mod git_ignore;
 mod graph;
+mod history;
 mod invocation;
 mod loader;
 mod lock_file;
@@ -31,9 +33,12 @@ pub use address::{ProviderAddress, Tool};
 pub use backend::{Backend, BackendSettings, DEFAULT_WORKSPACE};
 pub use cli_config::{ProviderSource, filesystem_mirrors, mirror_flag, provider_sources};
 pub use declarations::{Call, RequiredProvider, WrittenConstraint};
-pub use diagnostic::{Diagnostic, ErrorKind, ErrorSite, LockField, SchemaFault, errors_in};
+pub use diagnostic::{
+    Diagnostic, ErrorKind, ErrorSite, LockField, SchemaFault, Suspect, errors_in,
+};
 pub use folder::{Folder, is_configuration, is_override};
 pub use graph::{Graph, Harm, Selection, Skipped};
+pub use history::{EarlierRelease, Trace};
 pub use invocation::Invocation;
 pub use loader::Loader;
 pub use lock_file::{LOCK_FILE, Lock, Locked};

@@ -157,3 +157,13 @@ impl fmt::Debug for LazyState {
         f.write_str("LazyState")
     }
 }
+
+impl StateResource {
+    /// `instance` is an address as errors print it, such as `module.a["x"].b.c[0]`.
+    pub fn has_instance(&self, instance: &str) -> bool {
+        match instance.strip_prefix(&self.address) {
+            Some(key) => key.is_empty() || key.starts_with(['[', ' ']),
+            None => false,
+        }
+    }
+}

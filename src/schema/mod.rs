@@ -21,7 +21,7 @@ mod usage;
 pub use catalog::{Provider, addresses, archived, moved_to, provider};
 pub use compatibility::Compatibility;
 pub use diff::{Difference, differences};
-pub use release::{Attribute, Block, NestedBlock, Nesting, PROVIDER_KEY, Schema};
+pub use release::{Attribute, Block, NestedBlock, Nesting, PROVIDER_KEY, Schema, TypeSchema};
 pub use row::Row;
 pub use scan::key_of;
 pub use shape::{Shape, Syntax, SyntaxForm};

@@ -81,7 +81,7 @@ impl<'a> Section<'a> {
 }
 
 impl Table {
-    pub(super) fn parse(text: Cow<'static, [u8]>) -> Option<Self> {
+    pub fn parse(text: Cow<'static, [u8]>) -> Option<Self> {
         let header = first_line(&text)?;
         let mut releases = Vec::new();
         let mut newest_measured = None;
@@ -120,6 +120,10 @@ impl Table {
 
     pub fn newest(&self) -> &Version {
         self.releases.last().expect("a table has releases")
+    }
+
+    pub fn newest_measured(&self) -> &Version {
+        &self.newest_measured
     }
 
     /// The known majors, from the newest down.

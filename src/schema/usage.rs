@@ -105,9 +105,15 @@ impl Usage {
 
     /// What the code writes, and what a version that rejects it makes of that.
     pub fn clash_with(&self, provider_name: &str, version: &Version) -> String {
-        let change = match self.broken_in(version) {
-            Some(major) => format!("{provider_name} {major} {}", self.change_in(version)),
-            None => self.lack_in(provider_name, version),
+        let change = match (self.last_accepted_before(version), self.broken_in(version)) {
+            (Some(last_good), Some(major)) if last_good.major == major => {
+                format!(
+                    "{provider_name} {} after {last_good}",
+                    self.change_in(version)
+                )
+            }
+            (_, Some(major)) => format!("{provider_name} {major} {}", self.change_in(version)),
+            (_, None) => self.lack_in(provider_name, version),
         };
         format!("{}, which {change}", self.subject())
     }

@@ -97,6 +97,10 @@ impl Constraint {
         Self::from_term(Operator::Below, version, components_needed(version))
     }
 
+    pub fn other_than(version: &Version) -> Self {
+        Self::from_term(Operator::Not, version, 3)
+    }
+
     pub fn major(major: u64) -> Self {
         Self::pessimistic(&Version::new(major, 0, 0), 2)
     }

@@ -1,9 +1,13 @@
 //! The facts around a failure.
 
+use std::cell::{OnceCell, RefCell};
+use std::collections::HashMap;
+
 use super::Commands;
 use crate::analysis::pin::RootProvider;
 use crate::model::{
-    Diagnostic, Invocation, Project, ProviderAddress, ProviderRequirement, Role, State,
+    Diagnostic, EarlierRelease, Invocation, Project, ProviderAddress, ProviderRequirement, Role,
+    State,
 };
 use crate::policy::Policy;
 use crate::text;
@@ -12,6 +16,9 @@ pub struct FailureContext<'a> {
     pub project: &'a Project,
     pub policy: &'a Policy,
     pub commands: Commands<'a>,
+    run_validate: Option<&'a dyn Fn() -> Vec<Diagnostic>>,
+    validate_errors: OnceCell<Vec<Diagnostic>>,
+    earlier_releases: RefCell<HashMap<ProviderAddress, Option<EarlierRelease>>>,
 }
 
 impl<'a> FailureContext<'a> {
@@ -24,14 +31,41 @@ impl<'a> FailureContext<'a> {
             project,
             policy,
             commands,
+            run_validate: None,
+            validate_errors: OnceCell::new(),
+            earlier_releases: RefCell::default(),
         }
+    }
+
+    /// `run_validate` is called at most once, and only to tell an error in the code from others.
+    pub fn with_validate(mut self, run_validate: &'a dyn Fn() -> Vec<Diagnostic>) -> Self {
+        self.run_validate = Some(run_validate);
+        self
+    }
+
+    /// Whether an error needs no cloud to come up. Without a way to ask, its wording must tell.
+    pub(super) fn validate_fails_at(&self, error: &Diagnostic) -> bool {
+        if self.commands.invocation.command == "validate" {
+            return true;
+        }
+        let Some(run_validate) = self.run_validate else {
+            return error.reads_like_validation();
+        };
+        let mut errors = self.validate_errors.get_or_init(run_validate).iter();
+        errors.any(|other| other.location == error.location)
+    }
+
+    pub(super) fn earlier_release(&self, address: &ProviderAddress) -> Option<EarlierRelease> {
+        let mut known = self.earlier_releases.borrow_mut();
+        let look_up = || self.project.earlier_release(address);
+        known.entry(address.clone()).or_insert_with(look_up).clone()
     }
 
     pub(super) fn state(&self) -> Option<&State> {
         self.project.state()
     }
 
-    pub(super) fn is_root(&self) -> bool {
+    pub fn is_root(&self) -> bool {
         let plans = self.commands.invocation.plans();
         self.policy.role_of(self.project, plans) == Role::Root
     }

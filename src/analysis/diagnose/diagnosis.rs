@@ -15,10 +15,26 @@ pub enum Action {
         from: ProviderAddress,
         to: ProviderAddress,
     },
-    /// Looks for a release that accepts the code. State can only call for a newer one.
+    /// Looks for a release that runs the code and reads the state.
     Trial {
         provider: ProviderAddress,
-        only_newer: bool,
+        suspicion: Suspicion,
+    },
+}
+
+/// What is thought to be wrong with the release in use.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Suspicion {
+    /// It rejects the code.
+    Code,
+    /// Nothing: the catalog knows that other releases reject the code too.
+    Mistake,
+    /// A newer release wrote the state.
+    NewerState,
+    /// It cannot read the state of this type, or of this attribute of it.
+    State {
+        resource_type: String,
+        attribute: Option<String>,
     },
 }
 
@@ -119,7 +135,7 @@ impl Diagnosis {
         }
         match self.cure[..] {
             [] | [Action::Init] => self,
-            [Action::Trial { .. }] => {
+            [Action::Trial { .. }] if self.steps.is_empty() => {
                 self.with_steps([heal.with_note("tries other releases in a scratch copy")])
             }
             _ if self.steps.iter().any(Step::upgrades_providers) => {

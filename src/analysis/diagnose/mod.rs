@@ -3,6 +3,7 @@
 mod commands;
 mod context;
 mod diagnosis;
+mod earlier;
 mod helm_set;
 pub mod kinds;
 mod legacy_syntax;
@@ -15,7 +16,7 @@ use std::collections::HashSet;
 
 pub use commands::Commands;
 pub use context::FailureContext;
-pub use diagnosis::{Action, Diagnosis};
+pub use diagnosis::{Action, Diagnosis, Suspicion};
 pub use kinds::foreign_lock::find as foreign_lock;
 use kinds::{Check, Kind};
 use step::Instruction;
@@ -99,12 +100,22 @@ fn last_distinct(errors: &[Diagnostic]) -> Vec<&Diagnostic> {
 fn one_for_each_cause(diagnoses: Vec<Diagnosis>) -> Vec<Diagnosis> {
     let mut distinct: Vec<Diagnosis> = Vec::new();
     for diagnosis in diagnoses {
-        if !distinct
-            .iter()
-            .any(|known| known.has_same_cause(&diagnosis))
-        {
-            distinct.push(diagnosis);
+        let mut known = distinct.iter_mut();
+        match known.find(|known| known.has_same_cause(&diagnosis)) {
+            Some(known) if known.is_quiet && !diagnosis.is_quiet => *known = diagnosis,
+            Some(_) => {}
+            None => distinct.push(diagnosis),
         }
     }
+    // Where a provider's break is known, a guess about its other errors adds nothing.
+    let known_breaks: Vec<_> = distinct
+        .iter()
+        .filter(|diagnosis| diagnosis.kind == kinds::incompatible_major::KIND.name)
+        .map(|diagnosis| diagnosis.provider.clone())
+        .collect();
+    distinct.retain(|diagnosis| {
+        diagnosis.kind != kinds::unknown_major::KIND.name
+            || !known_breaks.contains(&diagnosis.provider)
+    });
     distinct
 }

@@ -1,5 +1,6 @@
 //! Chooses the constraint that a root should have for a provider.
 
+mod bound;
 mod choice;
 mod edits;
 mod floor;

@@ -2,19 +2,15 @@
 
 use std::io::IsTerminal;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
-use super::search::{self, Found};
 use super::state::StateChange;
 use super::{Healer, limits};
-use crate::analysis::diagnose::{Action, FailureContext};
-use crate::analysis::pin::RootProvider;
+use crate::analysis::diagnose::Action;
 use crate::edit::{Fix, PendingEdits};
-use crate::model::{Project, ProviderAddress};
+use crate::model::Project;
 use crate::report::{Edited, console};
 use crate::sys::unless_interrupted;
-use crate::terraform::TrialRunner;
-use crate::text;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum CureOutcome {
@@ -24,7 +20,7 @@ pub(super) enum CureOutcome {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Answer {
+pub(super) enum Answer {
     Yes,
     No,
 }
@@ -35,14 +31,14 @@ impl Healer<'_> {
             [
                 Action::Trial {
                     provider,
-                    only_newer,
+                    suspicion,
                 },
-            ] => self.try_releases(project, provider, *only_newer),
+            ] => self.try_releases(project, provider, suspicion),
             _ => self.apply(project, actions),
         }
     }
 
-    fn ask(&self, question: &str) -> Result<Answer> {
+    pub(super) fn ask(&self, question: &str) -> Result<Answer> {
         if self.has_consent {
             return Ok(Answer::Yes);
         }
@@ -79,7 +75,7 @@ impl Healer<'_> {
         Some(breach.message)
     }
 
-    fn apply(&mut self, project: &Project, actions: &[Action]) -> Result<CureOutcome> {
+    pub(super) fn apply(&mut self, project: &Project, actions: &[Action]) -> Result<CureOutcome> {
         let fixes: Vec<&Fix> = actions.iter().filter_map(Action::edit).collect();
         let mut pending = PendingEdits::default();
         let applied = pending.apply(fixes.iter().copied())?;
@@ -119,63 +115,5 @@ impl Healer<'_> {
         }
         self.needs_init |= needs_init;
         Ok(CureOutcome::Applied)
-    }
-
-    fn try_releases(
-        &mut self,
-        project: &Project,
-        address: &ProviderAddress,
-        only_newer: bool,
-    ) -> Result<CureOutcome> {
-        let policy = self.policy.clone();
-        let provider = RootProvider::new(project, &policy, address)
-            .context("the provider is not in the code")?;
-        let locked = &project
-            .locked(address)
-            .context("the provider is not locked")?
-            .version;
-        self.trials += 1;
-        ensure!(
-            self.trials <= search::MAX_TRIALS,
-            "gave up after trying {} releases",
-            search::MAX_TRIALS
-        );
-        console::print_status(&format!(
-            "heal can try up to {} other releases of {address} in a scratch copy",
-            search::MAX_TRIALS
-        ));
-        if self.ask("Download and try them?")? == Answer::No {
-            return Ok(CureOutcome::NotApplied);
-        }
-        match search::search(
-            &mut TrialRunner::new(self.binary)?,
-            &provider,
-            locked,
-            only_newer,
-        )? {
-            Found::Release(version) => {
-                console::print_status(&format!("{address} {version} accepts the code"));
-                let context = FailureContext::new(project, &policy, self.last_goal());
-                let cure = context.reselection(&provider, Some(&provider.pin_around(&version)));
-                ensure!(
-                    !cure.is_empty(),
-                    "a reusable module gets no cap; pin {address} to {version} in the roots that call it"
-                );
-                self.apply(project, &cure)
-            }
-            Found::Nothing(tried) if tried.is_empty() => {
-                console::print_status(&format!(
-                    "no other release of {address} is on offer that the called modules and the policy allow"
-                ));
-                Ok(CureOutcome::NotApplied)
-            }
-            Found::Nothing(tried) => {
-                console::print_status(&format!(
-                    "the version of {address} is not the cause: the code fails on {} as well",
-                    text::list(tried)
-                ));
-                Ok(CureOutcome::NotApplied)
-            }
-        }
     }
 }

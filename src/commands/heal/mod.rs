@@ -5,8 +5,8 @@ mod command;
 mod cure;
 mod goals;
 mod limits;
-mod search;
 mod state;
+mod trials;
 
 use std::collections::HashSet;
 use std::path::PathBuf;

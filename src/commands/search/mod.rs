@@ -76,7 +76,7 @@ fn major_start(major: u64) -> Version {
     Version::new(major, 0, 0)
 }
 
-fn next_patch(version: &Version) -> Version {
+pub fn next_patch(version: &Version) -> Version {
     Version::new(
         version.major,
         version.minor,

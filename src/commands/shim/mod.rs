@@ -16,7 +16,7 @@ use crate::model::{Backend, BackendSettings, Folder, Invocation, Project, Tool};
 use crate::policy::{Mode, Policy, PolicyStore};
 use crate::report::{Report, console};
 use crate::sys::{die_by, environment, exit_like, interruption};
-use crate::terraform::{Binary, Outcome, Output, Runner, run_users_command, supervise};
+use crate::terraform::{Binary, Outcome, Output, Runner, run_users_command, supervise, validate};
 
 /// Never 2, which `-detailed-exitcode` owns.
 const STOPPED: u8 = 1;
@@ -203,7 +203,12 @@ impl Run<'_> {
             return Vec::new();
         }
         let project = self.preflight.project();
-        let context = FailureContext::new(&project, self.policy, self.invocation);
+        let run_validate = || {
+            let runner = Runner::for_command(self.binary, &project, self.invocation);
+            validate(&runner).unwrap_or_default()
+        };
+        let context = FailureContext::new(&project, self.policy, self.invocation)
+            .with_validate(&run_validate);
         let shut_out = diagnose::diagnose_pins(&context, &just_pinned);
         diagnose::for_people(
             diagnose::diagnose(&context, &errors)

@@ -65,6 +65,12 @@ pub enum ErrorKind {
     StateFromNewerProvider {
         instance: String,
     },
+    /// The provider cannot read a resource's state. Without `instance`, the error's place names it.
+    UnreadableState {
+        instance: Option<String>,
+        /// One that the state has and the schema lacks.
+        attribute: Option<String>,
+    },
     /// The provider block of this module, as in `module.a.module.b`, is gone with the module.
     ProviderBlockGone {
         module: String,
@@ -157,6 +163,7 @@ pub(super) fn classify(error: &Diagnostic) -> ErrorKind {
         .or_else(|| about_installation(error))
         .or_else(|| about_the_core(error))
         .or_else(|| about_the_state(error))
+        .or_else(|| about_a_resources_state(error))
         .or_else(|| about_helm(error))
         .or_else(|| about_the_code(error))
         .unwrap_or_default()
@@ -286,6 +293,26 @@ fn about_the_state(error: &Diagnostic) -> Option<ErrorKind> {
     );
     let module = captured(error, orphan)?;
     Some(ErrorKind::ProviderBlockGone { module })
+}
+
+fn about_a_resources_state(error: &Diagnostic) -> Option<ErrorKind> {
+    let named = [
+        pattern!(r"no schema available for (.+?) while reading state"),
+        pattern!(r#"Error decoding "?(.+?)"?(?: from (?:previous|prior) state)?: "#),
+        pattern!(r"Instance (.+?) data could not be decoded from the state"),
+    ];
+    let instance = named.into_iter().find_map(|it| captured(error, it));
+    // Providers on the old plugin SDK pass on what their decoder says, and no more.
+    let unnamed = pattern!(
+        r#"^(?:Unable to (?:Read Previously Saved State|Upgrade Resource State)|missing expected [{\[]|unsupported attribute ")"#
+    );
+    if instance.is_none() && !unnamed.is_match(&error.summary) {
+        return None;
+    }
+    Some(ErrorKind::UnreadableState {
+        instance: instance.map(|quoted| quoted.replace("\\\"", "\"")),
+        attribute: captured(error, pattern!(r#"unsupported attribute "([\w-]+)""#)),
+    })
 }
 
 fn about_helm(error: &Diagnostic) -> Option<ErrorKind> {

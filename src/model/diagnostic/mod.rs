@@ -2,11 +2,13 @@
 
 mod kind;
 mod reader;
+mod suspects;
 
 use std::collections::HashSet;
 
 pub use kind::{ErrorKind, LockField, SchemaFault};
 pub use reader::errors_in;
+pub use suspects::Suspect;
 
 use super::{ModuleId, Project, ProviderAddress, Tool};
 use crate::hcl::{Item, Location};
@@ -22,6 +24,8 @@ pub struct Diagnostic {
     pub location: Option<(String, usize)>,
     /// The block that the line is in, as in `resource "aws_eip" "nat"`.
     pub context: Option<String>,
+    /// The resource instance or provider configuration that was being worked on.
+    pub subject: Option<String>,
     /// The name of the argument on that line. Its value may be a secret, and is not kept.
     pub argument: Option<String>,
 }

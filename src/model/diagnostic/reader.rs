@@ -151,6 +151,7 @@ fn from_json(json: &Value) -> Option<Diagnostic> {
         text: one_line([summary, detail]),
         location: start_of(&json["range"]),
         context: json["snippet"]["context"].as_str().map(String::from),
+        subject: json["address"].as_str().map(String::from),
         argument: json["snippet"]["code"].as_str().and_then(argument_in),
         ..Diagnostic::default()
     })
@@ -165,7 +166,8 @@ fn start_of(range: &Value) -> Option<(String, usize)> {
 fn from_lines(summary: &str, detail: &[String]) -> Diagnostic {
     let place = pattern!(r"^on (.+?) line ([0-9]+)(?:, in (.+))?:$");
     let line_number = pattern!(r"^[0-9]+:(?: |$)");
-    let values = pattern!(r"^(?:[│├|]|with \S+\..*,$)");
+    let values = pattern!(r"^[│├|]");
+    let subject = pattern!(r#"^with (\S+\..*),$|^with (\S*provider\["\S+)$"#);
 
     let mut error = Diagnostic {
         summary: summary.into(),
@@ -184,6 +186,9 @@ fn from_lines(summary: &str, detail: &[String]) -> Diagnostic {
             if error.argument.is_none() {
                 error.argument = argument_in(&line[number.end()..]);
             }
+        } else if let Some(found) = subject.captures(line) {
+            let (_, [address]) = found.extract();
+            error.subject = Some(address.into());
         } else if !values.is_match(line) {
             prose.push(line);
         }

@@ -1,4 +1,4 @@
-//! `heal` tries other majors of a provider that no catalog knows.
+//! `heal` tries other releases of a provider that no catalog knows.
 
 use crate::sandbox::projects::{PASSWORD, TLS_3_CODE, call, requiring};
 use crate::sandbox::{Sandbox, on_each_tool};
@@ -14,7 +14,7 @@ fn old_code_goes_down_to_the_nearest_major_that_works() {
         sandbox
             .tfguard("heal --yes -- plan")
             .passes()
-            .says("trying examplecorp/tls \"< 4.0\" in a scratch copy");
+            .says("trying examplecorp/tls 3.1.0");
         assert_eq!(
             (sandbox.read("versions.tf"), sandbox.locked(TLS)),
             (requiring(&[(TLS, "~> 3.1")]), "3.1.0".into())
@@ -93,34 +93,71 @@ fn if_no_major_helps_the_version_is_not_the_cause() {
 }
 
 #[test]
-fn the_number_of_trials_is_bounded() {
+fn a_mistake_is_called_that_after_a_few_trials() {
     let sandbox = Sandbox::default();
     sandbox.write_unknown_major().withdraw(TLS, "3.1.0");
     for major in 5..15 {
         sandbox.offer(TLS, &format!("{major}.0.0"), ("tls", "4.1.0"));
     }
-    assert_eq!(
-        sandbox
-            .tfguard("heal --yes")
-            .fails()
-            .own()
-            .matches("fails too")
-            .count(),
-        5
-    );
+    let heal = sandbox.tfguard("heal --yes").fails();
+    let heal = heal.says("look for a mistake");
+    assert_eq!(heal.own().matches("trying").count(), 3);
 }
 
 #[test]
-fn a_pin_that_validates_but_cannot_plan_is_not_kept() {
+fn a_mistake_that_the_catalog_knows_takes_no_trial() {
+    let sandbox = Sandbox::default();
+    let code = "resource \"random_pet\" \"a\" {\n  colour = \"red\"\n}\n";
+    let files = sandbox.write_pinned_pet().write("main.tf", code).files();
+    let heal = sandbox.tfguard("heal --yes").fails();
+    heal.says("this is a mistake in the code")
+        .never_says("trying");
+    assert_eq!(sandbox.files(), files);
+}
+
+#[test]
+fn the_last_good_release_is_found_by_bisection() {
+    let sandbox = Sandbox::default();
+    for minor in 0..12 {
+        let build = if minor <= 8 { "3.1.0" } else { "4.1.0" };
+        sandbox.offer(TLS, &format!("1.{minor}.0"), ("tls", build));
+    }
+    sandbox
+        .write("versions.tf", requiring(&[(TLS, "~> 1.0")]))
+        .write("main.tf", TLS_3_CODE)
+        .init();
+    let heal = sandbox.tfguard("heal --yes").passes();
+    assert_eq!(sandbox.locked(TLS), "1.8.0");
+    assert!(heal.own().matches("trying").count() <= 5, "{heal}");
+}
+
+#[test]
+fn two_providers_that_broke_together_are_both_cured() {
+    let sandbox = Sandbox::default();
+    let random = "examplecorp/random";
+    let read = "resource \"random_id\" \"a\" {\n  byte_length = 4\n}\n\noutput \"id\" {\n  value = random_id.a.b64\n}\n";
+    sandbox
+        .write_unknown_major()
+        .offer(random, "2.3.0", ("random", "2.3.0"))
+        .offer(random, "3.7.2", ("random", "3.7.2"))
+        .write("versions.tf", requiring(&[(random, ""), (TLS, "~> 4.1")]))
+        .write("id.tf", read)
+        .init();
+    sandbox.tfguard("heal --yes").passes();
+    assert_eq!(sandbox.locked(TLS), "3.1.0");
+    assert_eq!(sandbox.locked(random), "2.3.0");
+}
+
+#[test]
+fn a_release_that_cannot_read_the_state_does_not_pass() {
     let sandbox = Sandbox::default();
     sandbox
         .write_unknown_major()
         .write("main.tf", TLS_3_CODE.split("\n\n").next().unwrap())
         .apply();
     let files = sandbox.write("main.tf", TLS_3_CODE).files();
-    let heal = sandbox
-        .tfguard("heal --yes -- plan")
-        .says("3.1.0 accepts the code");
-    assert!(!heal.status.success(), "{heal}");
+    let heal = sandbox.tfguard("heal --yes").fails();
+    heal.says("3.1.0 fails too: it cannot read the state's tls_private_key")
+        .never_says("mistake");
     assert_eq!(sandbox.files(), files);
 }

@@ -1,7 +1,8 @@
 use super::lock_behind;
 use super::{Check, Heal, Kind};
-use crate::analysis::diagnose::rejection::Rejection;
-use crate::analysis::diagnose::{Commands, Diagnosis, FailureContext, Step};
+use crate::analysis::diagnose::earlier::earlier_release_note;
+use crate::analysis::diagnose::rejection::{Cause, Rejection};
+use crate::analysis::diagnose::{Action, Commands, Diagnosis, FailureContext, Step, Suspicion};
 use crate::analysis::pin::{Choice, RootProvider};
 use crate::model::{Diagnostic, ErrorKind, ProviderAddress, SchemaFault};
 use crate::schema::{self, Compatibility, Usage};
@@ -14,14 +15,16 @@ pub static KIND: Kind = Kind {
         "Unsupported argument",
         "Unsupported block type",
         "Unsupported attribute",
+        "Missing required argument",
+        "Invalid index",
         "Invalid resource type",
         "Invalid data source",
         "Invalid Configuration for Read-Only Attribute",
         "Value for unconfigurable attribute",
     ],
     page: "
-The code is written for an older or a newer major of a provider. Pin that major, or make the edit. A
-typo gets no diagnosis.
+The code is written for an older or a newer major of a provider. Pin that major, or make the edit. If
+a later release undid the break, go there and leave the code. A typo gets no diagnosis.
 ",
     heal: Heal::Only("by the pin"),
     check: Check::Error(check),
@@ -32,31 +35,34 @@ const LISTED_PLACES: usize = 8;
 
 fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
     let rejection = Rejection::from_error(context, error)?;
-    let usage = rejection.usage?;
-    let version = rejection.version;
-    let provider = rejection.provider;
+    let Cause::Break(usage) = &rejection.cause else {
+        return None;
+    };
+    let provider = &rejection.provider;
     let address = provider.address;
+    let version = rejection.version;
     if let Some(diagnosis) = lock_behind::find(context, address) {
         return Some(diagnosis);
     }
     let cause = format!(
         "{}; the lock file holds {address} {version}",
-        provider.evidence(&usage, version)
+        provider.evidence(usage, version)
     );
+    let earlier = context.earlier_release(address);
     let diagnosis = Diagnosis::new(&KIND, cause)
         .about(address)
-        .at(&usage.location);
-    if usage.broken_in(version).is_none() {
-        return new_code(context, &provider, &usage, version, diagnosis);
-    }
-    let compatibility = provider.compatibility.as_ref()?;
-    Some(old_code(
+        .at(&usage.location)
+        .with_notes(earlier_release_note(provider, earlier.as_ref()));
+    let known = KnownBreak {
         context,
-        &provider,
-        compatibility,
+        provider,
+        compatibility: provider.compatibility.as_ref()?,
         version,
-        diagnosis,
-    ))
+    };
+    if usage.broken_in(version).is_some() {
+        return Some(known.with_old_code(diagnosis));
+    }
+    known.with_new_code(usage, diagnosis)
 }
 
 fn check_log(commands: &Commands, error: &Diagnostic) -> Option<Diagnosis> {
@@ -90,138 +96,161 @@ fn check_log(commands: &Commands, error: &Diagnostic) -> Option<Diagnosis> {
     Some(diagnosis.with_steps([edit, commands.init_upgrade()]))
 }
 
-/// The way forward: every edit that the locked version calls for.
-fn edits(
-    context: &FailureContext,
-    provider: &RootProvider,
-    compatibility: &Compatibility,
-    version: &Version,
-) -> Vec<Step> {
-    let mut texts: Vec<String> = Vec::new();
-    for usage in compatibility.rejected_by(version) {
-        let node = &context.project.tree[usage.node];
-        let text = match node.is_downloaded {
-            true => format!(
+/// Code that the catalog knows to fail on the locked version.
+struct KnownBreak<'a> {
+    context: &'a FailureContext<'a>,
+    provider: &'a RootProvider<'a>,
+    compatibility: &'a Compatibility,
+    version: &'a Version,
+}
+
+impl KnownBreak<'_> {
+    /// The way forward: every edit that the locked version calls for.
+    fn edits(&self) -> Vec<Step> {
+        let rejected = self.compatibility.rejected_by(self.version);
+        let mut texts: Vec<String> = rejected.map(|usage| self.edit_for(usage)).collect();
+        texts.dedup();
+        if texts.len() > LISTED_PLACES {
+            let more = texts.split_off(LISTED_PLACES).len();
+            texts.push(format!("fix {more} more, which `tfguard check` lists"));
+        }
+        let mut steps: Vec<Step> = texts.into_iter().map(Step::by_hand).collect();
+        if let Some(guide) = self.compatibility.provider.guide(self.version.major)
+            && let Some(last) = steps.last_mut()
+        {
+            last.note = Some(format!("see {guide}"));
+        }
+        steps
+    }
+
+    fn edit_for(&self, usage: &Usage) -> String {
+        let node = &self.context.project.tree[usage.node];
+        if node.is_downloaded {
+            return format!(
                 "take a release of {} that is written for {} {}",
                 node.name(),
-                provider.address.name,
-                version.major
-            ),
-            false => format!(
-                "at {}, {}",
-                usage.location,
-                compatibility.edit_for(usage, version)
-            ),
-        };
-        if texts.last() != Some(&text) {
-            texts.push(text);
+                self.provider.address.name,
+                self.version.major
+            );
+        }
+        let edit = self.compatibility.edit_for(usage, self.version);
+        format!("at {}, {edit}", usage.location)
+    }
+
+    fn trial(&self) -> [Action; 1] {
+        [Action::Trial {
+            provider: self.provider.address.clone(),
+            suspicion: Suspicion::Code,
+        }]
+    }
+
+    /// The catalog's releases that run the code and may be selected, oldest first.
+    fn releases_that_run(&self) -> Vec<&Version> {
+        let limit = self.provider.limit();
+        let releases = self.compatibility.table.releases().iter();
+        releases
+            .filter(|release| limit.allows(release) && self.compatibility.runs_on(release))
+            .collect()
+    }
+
+    fn with_old_code(&self, diagnosis: Diagnosis) -> Diagnosis {
+        let context = self.context;
+        let provider = self.provider;
+        if !context.is_root() {
+            return diagnosis.with_steps(self.edits());
+        }
+        let running = self.releases_that_run();
+        if let Some(later) = running.iter().find(|release| **release > self.version) {
+            return self.with_later_release(later, diagnosis);
+        }
+        let choice = provider.choose_by_catalog(&provider.limit());
+        if let Choice::Pin(pin) = choice {
+            let pin = Some(&pin.constraint);
+            return diagnosis
+                .with_steps(context.reselection_steps(provider, pin))
+                .with_alternative(self.edits())
+                .cured_by(context.reselection(provider, pin));
+        }
+        // The break came within a major, so only trials can tell the last release before it.
+        if let Some(older) = running.last()
+            && provider
+                .state_obstacle(&Constraint::exactly(older))
+                .is_none()
+        {
+            let note = format!("{} {older} accepts it", provider.address.name);
+            return diagnosis.with_note(note).cured_by(self.trial());
+        }
+        let diagnosis = diagnosis.with_steps(self.edits());
+        match choice {
+            Choice::Blocked(_) => diagnosis.with_notes(self.why_no_pin()),
+            _ => diagnosis,
         }
     }
-    let more = texts.len().saturating_sub(LISTED_PLACES);
-    texts.truncate(LISTED_PLACES);
-    texts.extend((more > 0).then(|| format!("fix {more} more, which `tfguard check` lists")));
-    let mut steps: Vec<Step> = texts.into_iter().map(Step::by_hand).collect();
-    if let (Some(guide), Some(last)) = (
-        compatibility.provider.guide(version.major),
-        steps.last_mut(),
-    ) {
-        last.note = Some(format!("see {guide}"));
-    }
-    steps
-}
 
-fn old_code(
-    context: &FailureContext,
-    provider: &RootProvider,
-    compatibility: &Compatibility,
-    version: &Version,
-    diagnosis: Diagnosis,
-) -> Diagnosis {
-    let forward = edits(context, provider, compatibility, version);
-    match provider.choose_by_catalog(&provider.limit()) {
-        Choice::Pin(pin) if context.is_root() => diagnosis
-            .with_steps([
-                context.pin_step(provider, &pin.constraint),
-                context.reselect(provider.address),
-            ])
-            .with_alternative(forward)
-            .cured_by(context.reselection(provider, Some(&pin.constraint))),
-        Choice::Blocked(_) => diagnosis
-            .with_notes(why_no_pin(provider, compatibility, version))
-            .with_steps(forward),
-        _ => diagnosis.with_steps(forward),
-    }
-}
-
-fn why_no_pin(
-    provider: &RootProvider,
-    compatibility: &Compatibility,
-    version: &Version,
-) -> Option<String> {
-    let name = &provider.address.name;
-    let Some(major) = compatibility.newest_runnable_major(&Constraint::default()) else {
-        let other = provider
-            .deadlock(&Constraint::major(version.major))
-            .into_iter()
-            .nth(1)?;
-        return Some(format!("no pin can help: {other}"));
-    };
-    let limit = || {
-        format!(
-            "{name} {major} runs the code, but the called modules or the policy ask for \"{}\"",
-            provider.limit()
-        )
-    };
-    Some(format!(
-        "no pin can help: {}",
-        provider
-            .state_obstacle(&Constraint::major(major))
-            .unwrap_or_else(limit)
-    ))
-}
-
-fn new_code(
-    context: &FailureContext,
-    provider: &RootProvider,
-    usage: &Usage,
-    version: &Version,
-    diagnosis: Diagnosis,
-) -> Option<Diagnosis> {
-    let (compatibility, release) = (
-        provider.compatibility.as_ref()?,
-        usage.first_accepted_after(version)?,
-    );
-    let newer = Constraint::at_least(&Version::new(release.major, 0, 0));
-    let Some(target) = compatibility
-        .candidates(&provider.limit().and(&newer))
-        .filter(|candidate| compatibility.runs_on(candidate))
-        .last()
-    else {
-        let locations = provider.deadlock(&newer);
-        let note = match locations.first() {
-            Some(other) => format!("no pin can help: {other}"),
-            None => format!(
-                "{} {release} accepts it, but the called modules or the policy ask for \"{}\"",
-                provider.address.name,
-                provider.limit()
-            ),
-        };
-        return Some(diagnosis.with_notes([note]).with_steps(edits(
-            context,
-            provider,
-            compatibility,
-            version,
-        )));
-    };
-    let is_allowed = provider.requirement.constraint().highest() == Some(target.clone());
-    let pin = (!is_allowed && context.is_root()).then(|| provider.pin_for(target.major));
-    let steps = pin
-        .iter()
-        .map(|pin| context.pin_step(provider, pin))
-        .chain([context.reselect(provider.address)]);
-    Some(
+    /// A later release undid the break, so the code needs no edit.
+    fn with_later_release(&self, later: &Version, diagnosis: Diagnosis) -> Diagnosis {
+        let provider = self.provider;
+        let wanted = provider.requirement.constraint();
+        let newest = self.compatibility.newest_within(&wanted);
+        let mut pin = None;
+        if !newest.is_some_and(|newest| newest >= *later && self.compatibility.runs_on(&newest)) {
+            pin = Some(provider.pin_around(later));
+        }
         diagnosis
-            .with_steps(steps)
-            .cured_by(context.reselection(provider, pin.as_ref())),
-    )
+            .with_note(format!(
+                "{} {later} accepts it again",
+                provider.address.name
+            ))
+            .with_steps(self.context.reselection_steps(provider, pin.as_ref()))
+            .cured_by(self.trial())
+    }
+
+    fn why_no_pin(&self) -> Option<String> {
+        let provider = self.provider;
+        let runnable = self
+            .compatibility
+            .newest_runnable_major(&Constraint::default());
+        let Some(major) = runnable else {
+            let obstacles = provider.deadlock(&Constraint::major(self.version.major));
+            return Some(format!("no pin can help: {}", obstacles.get(1)?));
+        };
+        if let Some(obstacle) = provider.state_obstacle(&Constraint::major(major)) {
+            return Some(format!("no pin can help: {obstacle}"));
+        }
+        Some(format!(
+            "no pin can help: {} {major} runs the code, but the called modules or the policy ask for \"{}\"",
+            provider.address.name,
+            provider.limit()
+        ))
+    }
+
+    fn with_new_code(&self, usage: &Usage, diagnosis: Diagnosis) -> Option<Diagnosis> {
+        let context = self.context;
+        let provider = self.provider;
+        let release = usage.first_accepted_after(self.version)?;
+        let newer = Constraint::at_least(&Version::new(release.major, 0, 0));
+        let allowed = provider.limit().and(&newer);
+        let candidates = self.compatibility.candidates(&allowed);
+        let nearest = candidates
+            .filter(|candidate| self.compatibility.runs_on(candidate))
+            .last();
+        let Some(target) = nearest else {
+            let note = match provider.deadlock(&newer).first() {
+                Some(other) => format!("no pin can help: {other}"),
+                None => format!(
+                    "{} {release} accepts it, but the called modules or the policy ask for \"{}\"",
+                    provider.address.name,
+                    provider.limit()
+                ),
+            };
+            return Some(diagnosis.with_note(note).with_steps(self.edits()));
+        };
+        let is_allowed = provider.requirement.constraint().highest().as_ref() == Some(&target);
+        let mut pin = None;
+        if !is_allowed && context.is_root() {
+            pin = Some(provider.pin_for(target.major));
+        }
+        let diagnosis = diagnosis.with_steps(context.reselection_steps(provider, pin.as_ref()));
+        Some(diagnosis.cured_by(context.reselection(provider, pin.as_ref())))
+    }
 }

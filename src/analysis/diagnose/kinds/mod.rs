@@ -27,10 +27,12 @@ pub mod provider_unavailable;
 pub mod quoted_reference;
 pub mod quoted_type;
 pub mod read_only_lock;
+pub mod release_files_gone;
 pub mod saved_plan;
 pub mod stale_plugins;
 pub mod state_from_newer_provider;
 pub mod unknown_major;
+pub mod unreadable_state;
 
 use super::{Commands, Diagnosis, FailureContext};
 use crate::model::{Diagnostic, ProviderAddress};
@@ -75,6 +77,7 @@ pub static ALL: &[&Kind] = &[
     &conflicting_constraints::KIND,
     &lock_behind::KIND,
     &locked_release_gone::KIND,
+    &release_files_gone::KIND,
     &no_matching_release::KIND,
     &moved_provider::KIND,
     &misspelt_provider::KIND,
@@ -90,6 +93,7 @@ pub static ALL: &[&Kind] = &[
     &not_initialised::KIND,
     &core_version::KIND,
     &state_from_newer_provider::KIND,
+    &unreadable_state::KIND,
     &provider_block_removed::KIND,
     &quoted_type::KIND,
     &legacy_collection_call::KIND,

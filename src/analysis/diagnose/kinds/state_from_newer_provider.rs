@@ -1,5 +1,5 @@
 use super::{Check, Heal, Kind};
-use crate::analysis::diagnose::{Action, Commands, Diagnosis, FailureContext, Step};
+use crate::analysis::diagnose::{Action, Commands, Diagnosis, FailureContext, Step, Suspicion};
 use crate::analysis::pin::RootProvider;
 use crate::model::{Diagnostic, ErrorKind, State, StateResource};
 use crate::version::Constraint;
@@ -21,7 +21,7 @@ fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
     };
     let state = context.state()?;
     let mut resources = state.resources.iter();
-    let resource = resources.find(|resource| is_instance_of(instance, resource))?;
+    let resource = resources.find(|resource| resource.has_instance(instance))?;
     let address = &resource.provider;
     let provider = context.provider(address)?;
     let locked = &context.project.locked(address)?.version;
@@ -40,7 +40,7 @@ fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
     let Some(major) = newest_major_that_reads(&provider, state, resource, locked.major) else {
         return Some(diagnosis.cured_by([Action::Trial {
             provider: address.clone(),
-            only_newer: true,
+            suspicion: Suspicion::NewerState,
         }]));
     };
     let series = Constraint::major(major);
@@ -67,13 +67,6 @@ fn check_log(commands: &Commands, error: &Diagnostic) -> Option<Diagnosis> {
     let raise =
         Step::by_hand("raise the provider's constraint to the release that last applied this");
     Some(Diagnosis::new(&KIND, cause).with_steps([raise, commands.init_upgrade()]))
-}
-
-fn is_instance_of(instance: &str, resource: &StateResource) -> bool {
-    match instance.strip_prefix(&resource.address) {
-        Some(key) => key.is_empty() || key.starts_with(['[', ' ']),
-        None => false,
-    }
 }
 
 fn newest_major_that_reads(

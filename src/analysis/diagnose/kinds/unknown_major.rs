@@ -1,69 +1,117 @@
 use super::{Check, Heal, Kind};
-use crate::analysis::diagnose::rejection::Rejection;
-use crate::analysis::diagnose::{Action, Diagnosis, FailureContext};
-use crate::model::{Diagnostic, ErrorKind};
-use crate::text;
+use crate::analysis::diagnose::earlier::earlier_release_note;
+use crate::analysis::diagnose::rejection::{Cause, Rejection};
+use crate::analysis::diagnose::{Action, Diagnosis, FailureContext, Suspicion};
+use crate::model::{Diagnostic, EarlierRelease, ErrorKind};
 
 pub static KIND: Kind = Kind {
     name: "unknown-major",
     errors: &[
         "Unsupported argument",
-        "Unsupported block type",
-        "Unsupported attribute",
-        "Invalid resource type",
-        "Invalid data source",
+        "Missing required argument",
+        "Invalid index",
+        "Conflicting configuration arguments",
     ],
     page: "
-A provider outside the catalog rejects the code, which may be written for another of its majors.
-`heal` tries other releases.
+A provider rejects the code, in these or any other words, and the catalog cannot tell why. The code
+may be written for another release, major or minor. `heal` [tries others](trials.md).
 ",
     heal: Heal::Only("by trial"),
     check: Check::Error(check),
     check_log: None,
 };
 
-/// Terraform's own words inside a resource, which no provider's release changes.
-const META_ARGUMENTS: [&str; 8] = [
-    "count",
-    "for_each",
-    "depends_on",
-    "provider",
-    "lifecycle",
-    "provisioner",
-    "connection",
-    "dynamic",
-];
-
 fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
-    let ErrorKind::Schema {
-        name,
-        has_suggestion,
-        ..
-    } = &error.kind
-    else {
-        return None;
+    let Some(rejection) = Rejection::from_error(context, error) else {
+        return in_configuration_without_a_block(context, error);
     };
-    if let Some(name) = name
-        && text::misspelling_of(name, META_ARGUMENTS).is_some()
-    {
-        return None;
-    }
-    let rejection = Rejection::from_error(context, error)?;
-    if rejection.is_measured || rejection.usage.is_some() {
-        return None;
-    }
-    let address = rejection.provider.address;
-    let cause = format!(
-        "{address} {} rejects the code at {}, which may be written for another of its majors",
-        rejection.version, rejection.location
+    let provider = &rejection.provider;
+    let address = provider.address;
+    let version = rejection.version;
+    let earlier = context.earlier_release(address);
+    let has_just_moved = earlier.as_ref().is_some_and(EarlierRelease::is_recent);
+    let suspicion = match rejection.cause {
+        Cause::Break(_) => return None,
+        // An attribute that was only added is in no table.
+        Cause::Mistake if !has_just_moved && !rejection.is_a_read() => Suspicion::Mistake,
+        Cause::Mistake | Cause::Unknown => Suspicion::Code,
+    };
+
+    let mut cause = format!(
+        "{address} {version} rejects the code at {}",
+        rejection.location
     );
+    if suspicion == Suspicion::Code {
+        cause += ", which may be written for another release";
+    }
+    let known_break = rejection.cached_usage(error);
+    let is_quiet = known_break.is_none()
+        && !has_just_moved
+        && (matches!(rejection.cause, Cause::Mistake)
+            || is_unlikely_a_break(context, error, &rejection));
     let trial = Action::Trial {
         provider: address.clone(),
-        only_newer: false,
+        suspicion,
     };
     let diagnosis = Diagnosis::new(&KIND, cause)
         .about(address)
         .at(&rejection.location)
-        .quiet_if(*has_suggestion);
+        .with_notes(known_break.map(|usage| provider.evidence(&usage, version)))
+        .with_notes(earlier_release_note(provider, earlier.as_ref()))
+        .quiet_if(is_quiet || lies_outside_the_code(context, error));
     Some(diagnosis.cured_by([trial]))
+}
+
+/// Terraform's own message serves better than a word on releases. `heal` still tries them.
+fn is_unlikely_a_break(
+    context: &FailureContext,
+    error: &Diagnostic,
+    rejection: &Rejection,
+) -> bool {
+    if let ErrorKind::Schema { has_suggestion, .. } = error.kind {
+        return has_suggestion;
+    }
+    if context
+        .project
+        .is_edited_under_same_lock(&rejection.location.file.path)
+    {
+        tracing::debug!("the code has changed since the last commit, and the lock file has not");
+        return true;
+    }
+    if !error.is_about_a_name() && !context.validate_fails_at(error) {
+        tracing::debug!("validate passes there, so the error may come from the cloud");
+        return true;
+    }
+    false
+}
+
+/// A provider block that passes `validate` fails for its credentials or its network.
+fn lies_outside_the_code(context: &FailureContext, error: &Diagnostic) -> bool {
+    let site = error.site_in(context.project);
+    site.is_some_and(|site| site.block.is("provider"))
+        && !error.is_about_a_name()
+        && !context.validate_fails_at(error)
+}
+
+/// A provider can reject the empty configuration that it has when the code gives it none.
+fn in_configuration_without_a_block(
+    context: &FailureContext,
+    error: &Diagnostic,
+) -> Option<Diagnosis> {
+    let address = error.configured_provider(context.project.tool)?;
+    let provider = context.provider(&address)?;
+    let version = provider.locked()?;
+    if error.site_in(context.project).is_some() || !context.validate_fails_at(error) {
+        return None;
+    }
+    let cause =
+        format!("{address} {version} rejects its configuration, which another release may accept");
+    let earlier = context.earlier_release(&address);
+    let diagnosis = Diagnosis::new(&KIND, cause)
+        .about(&address)
+        .with_notes(earlier_release_note(&provider, earlier.as_ref()));
+    Some(diagnosis.cured_by([Action::Trial {
+        provider: address,
+        suspicion: Suspicion::Code,
+    }]))
 }
