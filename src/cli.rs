@@ -9,11 +9,12 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use crate::commands::{
-    self, ExitStatus, about, check, explain, fix, heal, lock, policy, rules, shim, upgrade,
+    self, ExitStatus, about, check, explain, fix, heal, list, lock, policy, rules, shim, upgrade,
 };
 
 /// Routing compares with these, as building the parser would slow every other command.
-const OWN_WORDS: [&str; 11] = [
+const OWN_WORDS: [&str; 12] = [
+    "list",
     "check",
     "fix",
     "explain",
@@ -50,6 +51,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Show what runs where, and who is behind; needs no Terraform
+    List(list::Options),
     /// Check every module below the paths; needs no Terraform
     Check(check::Options),
     /// Write pins and safe fixes
@@ -87,6 +90,7 @@ fn run(command: Command, global: Vec<OsString>) -> Result<ExitStatus> {
         Command::Heal(options) => return heal::run(options, global),
         Command::Upgrade(options) => return upgrade::run(options),
         Command::Lock(options) => return lock::run(options),
+        Command::List(options) => list::run(options)?,
         Command::Policy(command) => return policy::run(command),
         Command::Rules(options) => rules::run(options)?,
         Command::About(options) => about::run(options, Cli::command())?,

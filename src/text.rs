@@ -18,17 +18,23 @@ macro_rules! pattern {
 }
 pub(crate) use pattern;
 
-/// A path as the user would type it: relative to the working directory, unless that is longer.
-pub fn path(path: &Path) -> String {
+/// A path relative to the working directory.
+pub fn relative_path(path: &Path) -> String {
     static HERE: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_dir().unwrap_or_default());
     let relative = pathdiff::diff_paths(path, &*HERE).unwrap_or_else(|| path.into());
     if relative.as_os_str().is_empty() {
         return ".".into();
     }
-    if relative.as_os_str().len() > path.as_os_str().len() {
+    relative.to_string_lossy().into_owned()
+}
+
+/// A path as the user would type it: relative to the working directory, unless that is longer.
+pub fn path(path: &Path) -> String {
+    let relative = relative_path(path);
+    if relative != "." && relative.len() > path.as_os_str().len() {
         return path.to_string_lossy().into_owned();
     }
-    relative.to_string_lossy().into_owned()
+    relative
 }
 
 /// A folder's name for a sentence, in which a lone dot would be lost.

@@ -6,6 +6,7 @@ pub mod check;
 pub mod explain;
 pub mod fix;
 pub mod heal;
+pub mod list;
 pub mod lock;
 mod manual;
 pub mod policy;

@@ -3,29 +3,30 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::Repository;
 use super::findings::Checked;
 use crate::model::{Gap, Project, SourceKind, UNIT_FILES, is_configuration};
 use crate::sys::git;
 use crate::text;
 
-impl Checked<'_> {
-    pub(super) fn notes(&self) -> Vec<String> {
-        let notes = [
-            self.skipped(),
-            self.ignored_by_git(),
-            self.not_downloaded(),
-            self.remote_units(),
-            self.unevaluated(),
-        ];
-        notes.into_iter().flatten().collect()
-    }
-
-    fn checked_projects(&self) -> impl Iterator<Item = &Project> {
-        self.projects.iter().take(self.repository.dirs.len())
+impl Repository {
+    pub fn notes_for_list(&self, projects: &[Project]) -> Vec<String> {
+        let mut notes = Vec::from_iter(self.skipped());
+        let partly_read = projects
+            .iter()
+            .filter(|project| !project.tree.is_complete())
+            .count();
+        if partly_read > 0 {
+            notes.push(format!(
+                "some code of {} is not on disk or cannot be read; `tfguard check` says which",
+                text::count(partly_read, "folder")
+            ));
+        }
+        notes
     }
 
     fn skipped(&self) -> Option<String> {
-        let skipped = &self.repository.skipped;
+        let skipped = &self.skipped;
         if skipped.is_empty() {
             return None;
         }
@@ -38,7 +39,7 @@ impl Checked<'_> {
             None => format!("{} (hidden)", text::path(&skipped.dir)),
         });
         Some(format!(
-            "did not check {}: {}",
+            "left out {}: {}",
             text::count(skipped.len(), "folder"),
             text::list(names)
         ))
@@ -46,22 +47,38 @@ impl Checked<'_> {
 
     /// A committed folder that `.gitignore` lists is not walked, which would lift a final policy.
     fn ignored_by_git(&self) -> Option<String> {
-        let repository = self.repository;
-        if !repository.dirs.iter().any(|dir| dir.policy.is_final()) {
+        if !self.dirs.iter().any(|dir| dir.policy.is_final()) {
             return None;
         }
         let mut ignored = BTreeSet::new();
-        for named in &repository.named_dirs {
+        for named in &self.named_dirs {
             ignored.extend(committed_but_ignored_dirs(named));
         }
-        ignored.retain(|dir| !repository.dirs.iter().any(|checked| checked.dir == *dir));
+        ignored.retain(|dir| !self.dirs.iter().any(|checked| checked.dir == *dir));
         if ignored.is_empty() {
             return None;
         }
         let names = text::list(ignored.iter().map(|dir| text::path(dir)));
         Some(format!(
-            "did not check committed code that .gitignore lists: {names}"
+            "left out committed code that .gitignore lists: {names}"
         ))
+    }
+}
+
+impl Checked<'_> {
+    pub(super) fn notes(&self) -> Vec<String> {
+        let notes = [
+            self.repository.skipped(),
+            self.repository.ignored_by_git(),
+            self.not_downloaded(),
+            self.remote_units(),
+            self.unevaluated(),
+        ];
+        notes.into_iter().flatten().collect()
+    }
+
+    fn checked_projects(&self) -> impl Iterator<Item = &Project> {
+        self.projects.iter().take(self.repository.dirs.len())
     }
 
     fn not_downloaded(&self) -> Option<String> {

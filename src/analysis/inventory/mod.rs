@@ -1,0 +1,182 @@
+//! What runs where: each folder with the providers, modules and Terraform that it asks for.
+
+mod next_major;
+mod summary;
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+pub use next_major::NextMajor;
+pub use summary::{ModuleSummary, ProviderSummary, Series};
+
+use super::pin::RootProvider;
+use crate::hcl::Value;
+use crate::model::{
+    Call, ModuleSource, Project, ProviderAddress, Role, RoleReason, SourceKind, UnitSource,
+};
+use crate::policy::Policy;
+use crate::text;
+use crate::version::{Constraint, Version};
+
+#[derive(Default)]
+pub struct Inventory {
+    pub folders: Vec<FolderEntry>,
+    /// What limits the result.
+    pub notes: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum FolderKind {
+    Root,
+    Unit,
+    Reusable,
+}
+
+pub struct FolderEntry {
+    pub dir: PathBuf,
+    pub kind: FolderKind,
+    pub why: RoleReason,
+    pub has_lock_file: bool,
+    /// Its own `required_version`, as written.
+    pub required_version: Option<String>,
+    pub providers: Vec<ProviderEntry>,
+    pub modules: Vec<ModuleEntry>,
+}
+
+pub struct ProviderEntry {
+    pub address: ProviderAddress,
+    /// What the folder and the modules below it ask for together.
+    pub constraint: Constraint,
+    pub locked: Option<Version>,
+    /// Known only if Terraform was asked.
+    pub newest: Option<Version>,
+    /// `None` in a reusable module, and where nothing is locked.
+    pub next_major: Option<NextMajor>,
+}
+
+pub struct ModuleEntry {
+    /// `source` for the source of a unit.
+    pub name: String,
+    /// As written, without credentials.
+    pub source: String,
+    pub is_local: bool,
+    /// Its `version`, or the `ref` of a git source.
+    pub version: Option<String>,
+    /// Known only if Terraform was asked.
+    pub newest: Option<String>,
+}
+
+impl FolderEntry {
+    pub fn new(project: &Project, policy: &Policy, why: RoleReason) -> Self {
+        let kind = match why.role() {
+            Role::Reusable => FolderKind::Reusable,
+            Role::Root if project.unit.is_some() => FolderKind::Unit,
+            Role::Root => FolderKind::Root,
+        };
+        let unit_sources = project.unit.iter().flat_map(|unit| &unit.sources);
+        let mut modules: Vec<ModuleEntry> =
+            unit_sources.map(ModuleEntry::from_unit_source).collect();
+        // The calls of a unit's source stand in that folder's own entry.
+        let is_own = |call: &&Call| {
+            project.module().dir() == project.dir()
+                || call.location.file.path.parent() == Some(project.dir())
+        };
+        modules.extend(
+            project
+                .module()
+                .calls
+                .iter()
+                .filter(is_own)
+                .map(ModuleEntry::from_call),
+        );
+        Self {
+            dir: project.dir().into(),
+            kind,
+            why,
+            has_lock_file: project.lock.is_some(),
+            required_version: required_version(project),
+            providers: providers(project, policy, kind),
+            modules,
+        }
+    }
+
+    /// Whether people run it, so that its versions are in use.
+    pub fn is_run(&self) -> bool {
+        self.kind != FolderKind::Reusable
+    }
+}
+
+fn required_version(project: &Project) -> Option<String> {
+    let settings = project
+        .module()
+        .settings()
+        .filter(|setting| setting.is("required_version"));
+    let written: Vec<_> = settings
+        .filter_map(|setting| setting.value().string())
+        .collect();
+    if written.is_empty() {
+        return None;
+    }
+    Some(written.join(", "))
+}
+
+/// The lock file also lists what the modules that were not read bring in.
+fn providers(project: &Project, policy: &Policy, kind: FolderKind) -> Vec<ProviderEntry> {
+    let mut addresses: BTreeSet<&ProviderAddress> = project.tree.requirements.keys().collect();
+    addresses.extend(project.all_locked().map(|(address, _)| address));
+    let entry = |address: &ProviderAddress| {
+        let requirement = project.tree.requirements.get(address);
+        let locked = project.locked(address).map(|locked| locked.version.clone());
+        let mut next_major = None;
+        if kind != FolderKind::Reusable
+            && let Some(locked) = &locked
+        {
+            next_major = Some(NextMajor::find(
+                RootProvider::new(project, policy, address).as_ref(),
+                locked,
+            ));
+        }
+        ProviderEntry {
+            address: address.clone(),
+            constraint: requirement
+                .map(|requirement| requirement.constraint())
+                .unwrap_or_default(),
+            locked,
+            newest: None,
+            next_major,
+        }
+    };
+    addresses.into_iter().map(entry).collect()
+}
+
+impl ModuleEntry {
+    fn from_call(call: &Call) -> Self {
+        let written = Value::new(&call.source_location.file, call.source_location.span);
+        let source = written.string().unwrap_or_else(|| written.source());
+        Self {
+            name: call.name.clone(),
+            source: text::without_secrets(&source).into(),
+            is_local: matches!(call.source, ModuleSource::Local(_)),
+            version: call
+                .version
+                .clone()
+                .flatten()
+                .or_else(|| call.source.git_ref()),
+            newest: None,
+        }
+    }
+
+    fn from_unit_source(source: &UnitSource) -> Self {
+        let version = match &source.kind {
+            SourceKind::Remote(remote) => remote.git_ref(),
+            _ => None,
+        };
+        Self {
+            name: "source".into(),
+            source: text::without_secrets(&source.text).into(),
+            is_local: !matches!(source.kind, SourceKind::Remote(_)),
+            version,
+            newest: None,
+        }
+    }
+}

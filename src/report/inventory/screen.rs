@@ -1,0 +1,326 @@
+//! The inventory as a summary for people. Each part is cut short, so that the whole fits one screen.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use super::role_word;
+use crate::analysis::inventory::{
+    FolderEntry, FolderKind, Inventory, ModuleSummary, ProviderSummary, Series,
+};
+use crate::text;
+use crate::version::{Version, next_breaking};
+
+/// With more folders than this, they are only counted.
+const FOLDER_ROWS: usize = 10;
+const PROVIDER_ROWS: usize = 7;
+const BEHIND_ROWS: usize = 6;
+const NEXT_MAJOR_ROWS: usize = 8;
+const OBSTACLES_OF_EACH: usize = 2;
+const MODULE_ROWS: usize = 4;
+/// How many characters a cell that lists things may take.
+const LIST_WIDTH: usize = 64;
+
+type Row = Vec<String>;
+
+pub(super) fn render(inventory: &Inventory) -> String {
+    let providers = inventory.by_provider();
+    let parts = [
+        headline(inventory),
+        folders(inventory),
+        providers_in_use(&providers),
+        behind(&providers),
+        next_majors(&providers),
+        modules(&inventory.by_module()),
+        required_versions(inventory),
+        inventory
+            .notes
+            .iter()
+            .map(|note| format!("note: {}\n", text::escape_controls(note)))
+            .collect(),
+    ];
+    let parts: Vec<String> = parts.into_iter().filter(|part| !part.is_empty()).collect();
+    parts.join("\n")
+}
+
+/// Aligned columns under a heading, or nothing if there is no row.
+fn table(heading: &[&str], mut rows: Vec<Row>, most: usize) -> String {
+    if rows.is_empty() {
+        return String::new();
+    }
+    let more = rows.len().saturating_sub(most);
+    rows.truncate(most);
+    rows.insert(0, heading.iter().map(|cell| cell.to_string()).collect());
+    for cell in rows.iter_mut().flatten() {
+        *cell = text::escape_controls(cell).into();
+    }
+    let width_of = |column: usize| {
+        rows.iter()
+            .map(|row| row[column].chars().count())
+            .max()
+            .unwrap_or(0)
+    };
+    let widths: Vec<usize> = (0..heading.len()).map(width_of).collect();
+
+    let mut table = String::new();
+    for row in &rows {
+        let cells = row
+            .iter()
+            .zip(&widths)
+            .map(|(cell, width)| format!("{cell:width$}  "));
+        table += cells.collect::<String>().trim_end();
+        table.push('\n');
+    }
+    if more > 0 {
+        table += &format!("and {more} more; --format csv and json have everything\n");
+    }
+    table
+}
+
+/// As many items as fit a cell, and a count of what the others stand for.
+fn weighted_list(items: &[(String, usize)]) -> String {
+    let mut list = String::new();
+    for (index, (item, _)) in items.iter().enumerate() {
+        if index > 0 && list.len() + item.len() > LIST_WIDTH {
+            let others: usize = items[index..].iter().map(|(_, weight)| weight).sum();
+            return format!("{list} and {others} more");
+        }
+        if index > 0 {
+            list += ", ";
+        }
+        list += item;
+    }
+    list
+}
+
+/// "6.x in 33, 5.x in 54"
+fn spread(counts: impl Iterator<Item = (String, usize)>) -> String {
+    let items = counts.map(|(what, count)| (format!("{what} in {count}"), count));
+    weighted_list(&items.collect::<Vec<_>>())
+}
+
+fn headline(inventory: &Inventory) -> String {
+    let count_of = |kind| {
+        inventory
+            .folders
+            .iter()
+            .filter(|folder| folder.kind == kind)
+            .count()
+    };
+    let kinds = [
+        (FolderKind::Root, "root"),
+        (FolderKind::Unit, "Terragrunt unit"),
+        (FolderKind::Reusable, "reusable module"),
+    ];
+    let present = kinds.into_iter().filter(|(kind, _)| count_of(*kind) > 0);
+    let counts = text::list(present.map(|(kind, noun)| text::count(count_of(kind), noun)));
+    let lacks_lock = |folder: &&FolderEntry| {
+        folder.is_run() && !folder.has_lock_file && !folder.providers.is_empty()
+    };
+    match inventory.folders.iter().filter(lacks_lock).count() {
+        _ if counts.is_empty() => "no module\n".into(),
+        0 => format!("{counts}\n"),
+        unlocked => format!("{counts}; no lock file in {unlocked}\n"),
+    }
+}
+
+fn folders(inventory: &Inventory) -> String {
+    if inventory.folders.len() > FOLDER_ROWS {
+        return String::new();
+    }
+    let row = |folder: &FolderEntry| {
+        vec![
+            text::path(&folder.dir),
+            role_word(folder.kind).into(),
+            folder.why.to_string(),
+        ]
+    };
+    table(
+        &["FOLDER", "ROLE", "WHY"],
+        inventory.folders.iter().map(row).collect(),
+        FOLDER_ROWS,
+    )
+}
+
+/// `5.x`, or `0.13.x` where each minor may break.
+fn series_name(start: &Version) -> String {
+    match start.major {
+        0 => format!("0.{}.x", start.minor),
+        major => format!("{major}.x"),
+    }
+}
+
+fn providers_in_use(providers: &[ProviderSummary]) -> String {
+    let is_outdated_known = providers
+        .iter()
+        .any(|provider| provider.newest_release.is_some());
+    let row = |provider: &ProviderSummary| {
+        let series = provider.series.iter().rev();
+        let mut counts: Vec<_> = series
+            .map(|(start, series)| (series_name(start), series.dirs.len()))
+            .collect();
+        if provider.unlocked_count() > 0 {
+            counts.push(("nothing".into(), provider.unlocked_count()));
+        }
+        let newest = if is_outdated_known {
+            provider.newest_release
+        } else {
+            provider.newest()
+        };
+        vec![
+            provider.address.to_string(),
+            provider.user_count.to_string(),
+            provider.locked_versions.len().to_string(),
+            newest.map(ToString::to_string).unwrap_or_default(),
+            spread(counts.into_iter()),
+        ]
+    };
+    let newest = if is_outdated_known {
+        "NEWEST RELEASE"
+    } else {
+        "NEWEST HERE"
+    };
+    table(
+        &["PROVIDER", "ROOTS", "VERSIONS", newest, "LOCKED"],
+        providers.iter().map(row).collect(),
+        PROVIDER_ROWS,
+    )
+}
+
+/// Folders with a common parent are named together, the largest group first.
+fn folder_list(dirs: &[&Path]) -> String {
+    let mut by_parent: BTreeMap<Option<&Path>, Vec<&Path>> = BTreeMap::new();
+    for dir in dirs {
+        by_parent.entry(dir.parent()).or_default().push(dir);
+    }
+    let mut groups: Vec<_> = by_parent.into_iter().collect();
+    groups.sort_by_key(|(_, group)| std::cmp::Reverse(group.len()));
+    let mut names = Vec::new();
+    for (parent, group) in &groups {
+        match parent {
+            Some(parent) if group.len() > 3 && groups.len() > 1 => {
+                names.push((
+                    format!("{} in {}/", group.len(), text::path(parent)),
+                    group.len(),
+                ));
+            }
+            _ => names.extend(group.iter().map(|dir| (text::path(dir), 1))),
+        }
+    }
+    weighted_list(&names)
+}
+
+fn behind(providers: &[ProviderSummary]) -> String {
+    let mut rows = Vec::new();
+    for provider in providers {
+        for (start, series) in provider
+            .series
+            .iter()
+            .filter(|(start, _)| provider.is_behind(start))
+        {
+            let name = format!("{} {}", provider.address.name, series_name(start));
+            rows.push(vec![
+                name,
+                series.dirs.len().to_string(),
+                folder_list(&series.dirs),
+            ]);
+        }
+    }
+    table(&["BEHIND", "ROOTS", "WHERE"], rows, BEHIND_ROWS)
+}
+
+fn next_majors(providers: &[ProviderSummary]) -> String {
+    let mut moves: Vec<(String, &Series)> = Vec::new();
+    for provider in providers {
+        for (start, series) in &provider.series {
+            if provider.has_successor(start) && series.blocked_count() + series.ready_count() > 0 {
+                let next = series_name(&next_breaking(start));
+                moves.push((
+                    format!("{} {} to {next}", provider.address.name, series_name(start)),
+                    series,
+                ));
+            }
+        }
+    }
+    moves.sort_by_key(|(_, series)| std::cmp::Reverse((series.blocked_count(), series.dirs.len())));
+
+    let mut rows = Vec::new();
+    for (name, series) in moves {
+        let mut in_the_way = in_the_way(series).into_iter();
+        let ready = format!("{} of {}", series.ready_count(), series.dirs.len());
+        rows.push(vec![name, ready, in_the_way.next().unwrap_or_default()]);
+        rows.extend(in_the_way.map(|obstacle| vec![String::new(), String::new(), obstacle]));
+    }
+    table(
+        &["NEXT MAJOR", "READY", "IN THE WAY"],
+        rows,
+        NEXT_MAJOR_ROWS,
+    )
+}
+
+fn in_the_way(series: &Series) -> Vec<String> {
+    let obstacles = series.obstacles();
+    let describe = |(obstacle, count): &(&str, usize)| match count {
+        1 => obstacle.to_string(),
+        _ => format!("{obstacle} ({count} roots)"),
+    };
+    let mut lines: Vec<String> = obstacles
+        .iter()
+        .take(OBSTACLES_OF_EACH)
+        .map(describe)
+        .collect();
+    if let Some(last) = lines.last_mut()
+        && obstacles.len() > OBSTACLES_OF_EACH
+    {
+        *last += &format!(", and {} more", obstacles.len() - OBSTACLES_OF_EACH);
+    }
+    let unchecked = series.dirs.len() - series.ready_count() - series.blocked_count();
+    if lines.is_empty() && unchecked > 0 {
+        lines.push(format!("{unchecked} with code that was not read"));
+    }
+    lines
+}
+
+/// A commit is cut as git cuts it.
+fn short_version(version: Option<&str>) -> &str {
+    match version {
+        Some(commit) if text::pattern!("^[0-9a-f]{40,}$").is_match(commit) => &commit[..7],
+        Some(version) => version,
+        None => "no version",
+    }
+}
+
+fn modules(modules: &[ModuleSummary]) -> String {
+    let row = |module: &ModuleSummary| {
+        let versions = module.calls_by_version.iter().rev();
+        let mut versions =
+            spread(versions.map(|(version, calls)| (short_version(*version).into(), *calls)));
+        if let Some(newest) = module.newest {
+            versions += &format!("; the newest is {newest}");
+        }
+        vec![
+            module.source.into(),
+            module.call_count().to_string(),
+            versions,
+        ]
+    };
+    table(
+        &["MODULE", "CALLS", "ASKED FOR"],
+        modules.iter().map(row).collect(),
+        MODULE_ROWS,
+    )
+}
+
+fn required_versions(inventory: &Inventory) -> String {
+    let counts = inventory.by_required_version();
+    if counts.iter().all(|(written, _)| written.is_none()) {
+        return String::new();
+    }
+    let describe = |(written, count): (Option<&str>, usize)| match written {
+        Some(written) => (format!("\"{}\"", text::escape_controls(written)), count),
+        None => ("none".into(), count),
+    };
+    format!(
+        "required_version: {}\n",
+        spread(counts.into_iter().map(describe))
+    )
+}
