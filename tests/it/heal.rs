@@ -85,27 +85,6 @@ fn the_files_go_back_if_the_command_still_fails() {
 }
 
 #[test]
-fn dropped_hashes_of_other_platforms_come_with_the_command_that_restores_them() {
-    let sandbox = Sandbox::default();
-    for version in ["3.6.3", "3.7.2"] {
-        sandbox.offer_for("darwin_arm64", RANDOM, version, ("null", "3.2.4"));
-    }
-    sandbox
-        .write("main.tf", PET)
-        .write("versions.tf", requiring(&[(RANDOM, "3.6.3")]))
-        .init();
-    sandbox
-        .terraform("providers lock -fs-mirror=../mirror -platform=darwin_arm64")
-        .passes();
-    let heal = sandbox
-        .replace("versions.tf", "3.6.3", "3.7.2")
-        .tfguard("heal --yes")
-        .passes();
-    sandbox.follow(&heal.says("lacks the hashes of other platforms"));
-    assert_eq!(sandbox.read(LOCK).matches("h1:").count(), 2);
-}
-
-#[test]
 fn state_changes_only_with_consent_and_after_a_backup_that_restores_it() {
     on_each_tool(|sandbox| {
         let backend = HttpBackend::start();

@@ -3,10 +3,11 @@
 use anyhow::{Result, ensure};
 
 use super::{Healer, limits};
+use crate::commands::lock::keep_platforms;
 use crate::edit::PendingEdits;
 use crate::model::{Diagnostic, Invocation};
 use crate::sys::interruption;
-use crate::terraform::run_users_command;
+use crate::terraform::{Runner, run_users_command};
 
 pub(super) enum RunOutcome {
     Passed,
@@ -30,6 +31,8 @@ impl Healer<'_> {
             let restored = limits::restored_entries(&self.original, &self.project());
             if restored.is_empty() {
                 self.needs_init = false;
+                // Before any plan, as a saved one is tied to the lock file's checksums.
+                self.keep_platforms()?;
                 continue;
             }
             ensure!(
@@ -46,6 +49,21 @@ impl Healer<'_> {
             return self.run_goals();
         }
         Ok(RunOutcome::Passed)
+    }
+
+    fn keep_platforms(&mut self) -> Result<()> {
+        let project = self.project();
+        let runner = Runner::for_command(self.binary, &project, &self.goals[0]);
+        let mut pending = PendingEdits::default();
+        self.lost_platforms = keep_platforms(
+            &self.packages,
+            &runner,
+            &self.policy,
+            &self.original,
+            &project,
+            &mut pending,
+        )?;
+        self.transaction.write(&pending)
     }
 
     fn run_one(&mut self, command: &Invocation) -> Result<RunOutcome> {

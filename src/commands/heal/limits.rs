@@ -63,10 +63,3 @@ pub fn not_carried_over<'a>(original: &'a Project, now: &'a Project) -> Vec<&'a 
     pairs.retain(|pair| pair.before.is_carried_over && pair.before.version != pair.after.version);
     pairs.iter().map(|pair| pair.address).collect()
 }
-
-/// The providers whose new entry lacks the hashes of other platforms.
-pub fn with_lost_hashes<'a>(original: &'a Project, now: &'a Project) -> Vec<&'a ProviderAddress> {
-    let mut pairs = entry_pairs(original, now);
-    pairs.retain(|pair| pair.before.covers_more_platforms_than(&pair.after.hashes()));
-    pairs.iter().map(|pair| pair.address).collect()
-}

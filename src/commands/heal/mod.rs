@@ -22,8 +22,9 @@ use crate::commands::{self, ExitStatus, write};
 use crate::edit::{Purpose, Transaction};
 use crate::model::{Invocation, Loader, Project};
 use crate::policy::{Policy, PolicyStore};
+use crate::report::lock::LostPlatforms;
 use crate::report::{Report, console};
-use crate::terraform::Binary;
+use crate::terraform::{Binary, Packages};
 use crate::text;
 
 /// Bounds the whole. Each round applies one cure, and no cure is applied twice.
@@ -60,6 +61,8 @@ struct Healer<'a> {
     backup: Option<Backup>,
     applied: HashSet<CureId>,
     has_restored_entries: bool,
+    packages: Packages,
+    lost_platforms: Vec<LostPlatforms>,
     trials: usize,
     report: Report,
 }
@@ -98,6 +101,8 @@ fn heal(binary: &Binary, goals: &[Invocation], has_consent: bool) -> Result<Exit
         backup: None,
         applied: HashSet::new(),
         has_restored_entries: false,
+        packages: Packages::new()?,
+        lost_platforms: Vec::new(),
         trials: 0,
         report: Report::default(),
     };
@@ -224,8 +229,8 @@ impl<'a> Healer<'a> {
             ));
             return ExitStatus::Failure;
         }
-        for address in limits::with_lost_hashes(&self.original, &project) {
-            console::lost_hashes(address, self.commands().relock(address));
+        for lost in &self.lost_platforms {
+            lost.print(&self.commands());
         }
         if !self.report.diagnoses.is_empty() {
             console::print_status(&format!("healed: {} passes", self.last_goal().command));

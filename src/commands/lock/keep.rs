@@ -1,5 +1,7 @@
 //! Carries a lock file's platforms over to the releases that `upgrade` or `heal` selected.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 
 use super::coverage::{CONTENTS, Entry, ZIP, with_scheme};
@@ -29,52 +31,64 @@ pub fn keep_platforms(
             address,
             locked,
         };
-        let new = entry(locked);
-        let old = before.locked(address).map(entry);
-        if let Some(old) = &old
-            && old.locked.version == locked.version
-        {
+        // An entry that OpenTofu takes over from Terraform has the checksums of other builds.
+        let old = before.locked(address).filter(|old| !old.is_carried_over);
+        if locked.is_carried_over || old.is_some_and(|old| old.version == locked.version) {
             continue;
         }
-
-        let mut losses = Vec::new();
-        let mut platforms = policy.platforms();
-        let mut lacks_zips = false;
-        if let Some(old) = &old {
-            lacks_zips = has_zips(old) && !has_zips(&new);
-            if may_cover_other_platforms(old, before) {
-                let identified = old.identify(&platforms)?;
-                platforms.extend(identified.platforms);
-                if !identified.unknown.is_empty() {
-                    losses.push(Loss::UnknownPlatforms);
-                }
-            }
-        }
-        // `init` recorded this machine's package, but from a plugin cache without the zips' checksums.
-        platforms.retain(|platform| *platform != host_platform());
-        if lacks_zips || locked.hashes().is_empty() {
-            platforms.push(host_platform());
-        }
-        platforms.sort();
-        platforms.dedup();
-        tracing::debug!(provider = %address, ?platforms, "keeping platforms");
-
-        let gaps = new.gaps(&platforms)?;
-        if lacks_zips && with_scheme(&gaps.hashes, ZIP).is_empty() && losses.is_empty() {
-            losses.push(Loss::UnknownPlatforms);
-        }
-        losses.extend(gaps.unavailable.into_iter().map(Loss::Unavailable));
-        edits.extend(add_hashes(locked, &gaps.hashes));
-        if !losses.is_empty() {
+        let kept = keep(old.map(entry), &entry(locked), policy, before)?;
+        edits.extend(add_hashes(locked, &kept.hashes));
+        if !kept.losses.is_empty() {
             all_lost.push(LostPlatforms {
                 provider: address.clone(),
                 version: locked.version.clone(),
-                losses,
+                losses: kept.losses,
             });
         }
     }
     pending.apply([&Fix::safe("kept the lock file's platforms", edits)])?;
     Ok(all_lost)
+}
+
+struct Kept {
+    /// What the new entry lacks.
+    hashes: BTreeSet<String>,
+    losses: Vec<Loss>,
+}
+
+fn keep(old: Option<Entry>, new: &Entry, policy: &Policy, before: &Project) -> Result<Kept> {
+    let mut platforms = policy.platforms();
+    let mut has_unknown_platforms = false;
+    let mut lacks_zips = false;
+    if let Some(old) = &old {
+        lacks_zips = has_zips(old) && !has_zips(new);
+        if may_cover_other_platforms(old, before) {
+            let identified = old.identify(&platforms)?;
+            platforms.extend(identified.platforms);
+            has_unknown_platforms = !identified.unknown.is_empty();
+        }
+    }
+    // `init` recorded this machine's package, but from a plugin cache without the zips' checksums.
+    platforms.retain(|platform| *platform != host_platform());
+    if lacks_zips {
+        platforms.push(host_platform());
+    }
+    platforms.sort();
+    platforms.dedup();
+    tracing::debug!(provider = %new.address, ?platforms, "keeping platforms");
+
+    let gaps = new.gaps(&platforms)?;
+    let mut losses = Vec::new();
+    // The checksums of the zips covered every platform, and a mirror has none to give.
+    let has_lost_zips = lacks_zips && with_scheme(&gaps.hashes, ZIP).is_empty();
+    if has_unknown_platforms || has_lost_zips {
+        losses.push(Loss::UnknownPlatforms);
+    }
+    losses.extend(gaps.unavailable.into_iter().map(Loss::Unavailable));
+    Ok(Kept {
+        hashes: gaps.hashes,
+        losses,
+    })
 }
 
 fn has_zips(entry: &Entry) -> bool {

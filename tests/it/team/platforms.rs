@@ -214,3 +214,99 @@ fn a_package_that_changed_in_a_registry_is_refused() {
     registry.publish_provider_for("linux_arm64", "acme/random", "3.6.3", BUILD);
     sandbox.tfguard("lock").passes();
 }
+
+/// The two commands that select another release, on a root module in the working folder.
+fn with_each_move(test: impl Fn(Sandbox, &str)) {
+    for command in ["heal --yes -- init", "upgrade random"] {
+        println!("with {command}");
+        let sandbox = Sandbox::default();
+        for version in ["3.6.3", "3.7.2"] {
+            offer(&sandbox, "darwin_arm64", version, "first");
+            offer(&sandbox, "windows_amd64", version, "first");
+        }
+        write_root(&sandbox, ".", RANDOM);
+        if command.starts_with("heal") {
+            sandbox.replace("main.tf", "~> 3.6", "~> 3.7");
+        }
+        test(sandbox, command);
+    }
+}
+
+#[test]
+fn a_move_keeps_the_policys_platforms_and_the_lock_files_own() {
+    with_each_move(|sandbox, command| {
+        sandbox.write(POLICY, "platforms = [\"windows_amd64\"]\n");
+        sandbox.tfguard("lock").passes();
+        sandbox
+            .write(POLICY, BOTH)
+            .tfguard(command)
+            .passes()
+            .never_says("lacks");
+        let all = "linux_amd64 darwin_arm64 windows_amd64";
+        assert_eq!(
+            hashes_in(&sandbox, "."),
+            terraforms_hashes(&sandbox, "3.7.2", all)
+        );
+    });
+}
+
+#[test]
+fn a_move_names_the_platform_that_it_cannot_keep() {
+    with_each_move(|sandbox, command| {
+        sandbox.write(POLICY, BOTH).tfguard("lock").passes();
+        sandbox.remove(POLICY);
+        sandbox.remove(&format!(
+            "../mirror/registry.terraform.io/{RANDOM}/3.7.2/darwin_arm64"
+        ));
+        let run = sandbox.tfguard(command).passes().says("lacks darwin_arm64");
+
+        offer(&sandbox, "darwin_arm64", "3.7.2", "first");
+        sandbox.shell(run.commands().last().unwrap()).passes();
+        let both = terraforms_hashes(&sandbox, "3.7.2", "linux_amd64 darwin_arm64");
+        assert_eq!(hashes_in(&sandbox, "."), both);
+    });
+}
+
+#[test]
+fn a_move_fetches_nothing_more_for_a_plain_lock_file() {
+    let sandbox = Sandbox::default();
+    let registry = registry_with(&sandbox, "3.6.3");
+    for dir in ["a", "b"] {
+        write_root(&sandbox, dir, &format!("{HOST}/acme/random"));
+    }
+    publish(&registry, "3.7.2");
+    registry.take_requests();
+    sandbox
+        .tfguard("upgrade random")
+        .passes()
+        .never_says("lacks");
+    let downloads = registry.take_downloads();
+    assert!(
+        downloads
+            .iter()
+            .all(|path| path.contains("3.7.2") && path.contains("linux")),
+        "{downloads:?}"
+    );
+    for dir in ["a", "b"] {
+        assert_eq!(
+            sandbox
+                .read(&format!("{dir}/{LOCK}"))
+                .matches("zh:")
+                .count(),
+            3
+        );
+    }
+}
+
+#[test]
+fn a_plan_that_heal_saves_fits_the_lock_file() {
+    let sandbox = Sandbox::default();
+    offer(&sandbox, "darwin_arm64", "3.7.2", "first");
+    write_root(&sandbox, ".", RANDOM);
+    sandbox
+        .write(POLICY, BOTH)
+        .replace("main.tf", "~> 3.6", "~> 3.7");
+    sandbox.tfguard("heal --yes -- plan -out=saved").passes();
+    assert_eq!(hashes_in(&sandbox, ".").len(), 2);
+    sandbox.terraform("apply saved").passes();
+}
