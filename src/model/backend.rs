@@ -131,6 +131,13 @@ pub enum Backend {
 }
 
 impl Backend {
+    pub fn into_file(self) -> Option<PathBuf> {
+        match self {
+            Self::Local(file) => Some(file),
+            Self::Remote => None,
+        }
+    }
+
     pub fn workspace(data_dir: &Path) -> String {
         let name = match environment::variable("TF_WORKSPACE") {
             Some(name) => name.into_encoded_bytes(),

@@ -143,6 +143,13 @@ impl Commands<'_> {
         self.in_folder(self.program(), &["init"], &self.init_flags())
     }
 
+    /// An `init` that takes the user's backend flags, whatever the folder was set up for.
+    pub fn init_reconfigure(&self) -> Step {
+        let mut flag_names = self.init_flags();
+        flag_names.retain(|&name| name != "reconfigure");
+        self.in_folder(self.program(), &["init", "-reconfigure"], &flag_names)
+    }
+
     pub fn init_upgrade(&self) -> Step {
         let mut step = self.in_folder(self.program(), &["init", "-upgrade"], &self.init_flags());
         if let Instruction::Run {

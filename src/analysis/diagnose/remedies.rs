@@ -129,12 +129,15 @@ impl FailureContext<'_> {
         if project.locked(leaving).is_some() {
             steps.push(self.unlock_step(leaving));
         }
-        let has_backend = project.module().backend_block().is_some();
         // An `init` that fails on a provider may leave the folder set up for the backend before.
-        let is_set_up = BackendSettings::recorded_in(&project.data_dir).is_some()
-            && !self.commands.invocation.names_a_backend();
-        if has_backend && !is_set_up {
-            let init = self.commands.init();
+        let was_set_up = BackendSettings::recorded_in(&project.data_dir).is_some();
+        let may_switch = was_set_up && self.commands.invocation.names_a_backend();
+        if project.module().backend_block().is_some() && (may_switch || !was_set_up) {
+            let init = if may_switch {
+                self.commands.init_reconfigure()
+            } else {
+                self.commands.init()
+            };
             steps.push(init.with_note("this fails once more, but sets up the backend"));
         }
         let lacks_a_plugin = project

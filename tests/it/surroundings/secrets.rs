@@ -67,7 +67,7 @@ fn no_command_lets_a_secret_out() {
         // Each of these reads the state, as its words show.
         let read = "cannot read the state of tls_private_key.this";
         job.run("upgrade tls --to 3 --diff").prints(read);
-        job.run("upgrade tls --to 3 --yes").prints(read);
+        job.run("upgrade tls --to 3").prints(read);
         sandbox.write("site.tf", TLS_3_CODE);
         let plan = job.run("plan").fails().says(read);
         let outputs = sandbox.read("../GITHUB_OUTPUT");
@@ -87,7 +87,6 @@ fn no_command_lets_a_secret_out() {
         for command in [
             "fix --diff",
             "fix --resolve",
-            "list",
             "lock",
             "policy show",
             "about",

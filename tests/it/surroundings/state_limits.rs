@@ -102,6 +102,22 @@ fn a_local_backend_that_the_command_names_is_the_one_that_changes() {
 }
 
 #[test]
+fn a_state_that_a_flag_names_is_the_one_that_changes() {
+    let sandbox = Sandbox::default();
+    sandbox.write_template_user().apply();
+    let apply = "apply -auto-approve -state=prod.tfstate";
+    sandbox.terraform(apply).passes();
+    let stored = sandbox.read("prod.tfstate");
+    sandbox.lose_template().write("motd.tf", TEMPLATE);
+    sandbox.remove("terraform.tfstate");
+    let heal = sandbox.tfguard("heal --yes -- plan -state=prod.tfstate");
+    let heal = heal.passes().says("in the local file prod.tfstate");
+    assert!(!sandbox.read("prod.tfstate").contains("template_file"));
+    sandbox.shell(&heal.restore_command()).passes();
+    assert_eq!(sandbox.read("prod.tfstate"), stored);
+}
+
+#[test]
 fn the_restore_command_keeps_the_data_folder_and_the_workspace() {
     let mut sandbox = Sandbox::default();
     sandbox.write_template_user().apply();

@@ -39,7 +39,7 @@ fn it_is_known_behind_a_link_a_copy_and_a_script() {
 
         // The advice uses the name that this user types.
         let plan = sandbox.write("key.tf", KEY).tfguard("plan").fails();
-        sandbox.follow(&plan.says("`terraform init`").never_says("tofu init"));
+        sandbox.follow(&plan.says("run: terraform init").never_says("tofu init"));
     }
 }
 
