@@ -5,7 +5,7 @@ use crate::hcl::{Item, Location, ReadError, Value};
 use crate::text::pattern;
 use crate::version::Constraint;
 
-/// A written provider constraint.
+/// A constraint, and where it is written.
 #[derive(Clone, Debug)]
 pub struct WrittenConstraint {
     /// The value, with its quotes.
@@ -135,14 +135,44 @@ pub(super) fn local_name_in(reference: Value) -> String {
         .to_lowercase()
 }
 
+/// The `version` of a module call.
+#[derive(Clone, Debug)]
+pub enum CallVersion {
+    Absent,
+    Written(WrittenConstraint),
+    /// An expression, or text that is no constraint. Only Terraform can tell what it means.
+    Unknown,
+}
+
+impl CallVersion {
+    fn read(value: Value) -> Self {
+        let text = constant(value).unwrap_or_default();
+        match Constraint::parse_for_module(&text) {
+            Ok(constraint) => Self::Written(WrittenConstraint {
+                location: value.location(),
+                constraint,
+            }),
+            Err(_) => Self::Unknown,
+        }
+    }
+}
+
+/// A string that holds no expression. In JSON, the two look alike.
+fn constant(value: Value) -> Option<String> {
+    let text = value.string()?;
+    if text.contains("${") {
+        return None;
+    }
+    Some(text.into())
+}
+
 /// A `module` block, or the `module` of a test's `run`.
 #[derive(Clone, Debug)]
 pub struct Call {
     pub name: String,
     pub source: ModuleSource,
     pub source_location: Location,
-    /// The text of `version`; `Some(None)` if it is an expression.
-    pub version: Option<Option<String>>,
+    pub version: CallVersion,
     pub location: Location,
     index: usize,
 }
@@ -153,7 +183,7 @@ impl Call {
             name,
             source: ModuleSource::Computed,
             source_location: block.head(),
-            version: None,
+            version: CallVersion::Absent,
             location: block.head(),
             index: block.index,
         };
@@ -165,27 +195,20 @@ impl Call {
     }
 
     pub(super) fn take_arguments_of(&mut self, block: Item) {
-        let constant = |value: Value| {
-            value
-                .string()
-                .filter(|text| !text.contains("${"))
-                .map(String::from)
-        };
         if let Some(source) = block.get("source") {
             self.source = constant(source).map_or(ModuleSource::Computed, ModuleSource::parse);
             self.source_location = source.location();
         }
-        if let Some(version) = block
-            .get("version")
-            .filter(|version| version.bytes() != b"null")
+        if let Some(version) = block.get("version")
+            && version.bytes() != b"null"
         {
-            self.version = Some(constant(version));
+            self.version = CallVersion::read(version);
         }
     }
 
     /// Whether only Terraform can tell which code this calls.
     pub fn is_computed(&self) -> bool {
-        self.source == ModuleSource::Computed || self.version == Some(None)
+        self.source == ModuleSource::Computed || matches!(self.version, CallVersion::Unknown)
     }
 
     pub fn item(&self) -> Item<'_> {

@@ -1,52 +1,181 @@
-//! Terraform's record of the modules that it has downloaded.
+//! The modules that Terraform has downloaded, by its record and by what it has just printed.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::Call;
+use super::{Call, CallVersion, RemoteSource, Tool};
 use crate::hcl::read_bytes;
-use crate::version::{Constraint, parse_version};
+use crate::text::pattern;
+use crate::version::{Tag, Version, parse_tolerantly};
 
-#[derive(Deserialize)]
+const MANIFEST: &str = "modules.json";
+/// A copy of the whole folder writes the record and the files in any order, but close together.
+const COPYING_TIME: Duration = Duration::from_millis(20);
+
+#[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "PascalCase")]
-pub(super) struct Record {
+struct Record {
     key: String,
     source: String,
     version: Option<String>,
-    pub dir: PathBuf,
+    /// The module's folder, which may be relative to the root.
+    dir: PathBuf,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "PascalCase")]
-struct Manifest {
+struct Stored {
     modules: Vec<Record>,
 }
 
-/// The records by key. A manifest that cannot be read records nothing, and `get` rewrites it.
-pub(super) fn read(data_dir: &Path) -> HashMap<String, Record> {
-    let bytes = read_bytes(&data_dir.join("modules/modules.json")).unwrap_or_default();
-    let manifest: Manifest = serde_json::from_slice(&bytes).unwrap_or_default();
-    manifest
-        .modules
-        .into_iter()
-        .map(|record| (record.key.clone(), record))
-        .collect()
+/// A download that a run announced. Terraform 1.15 records none of them if a module fails to load.
+#[derive(Clone, Debug)]
+pub struct Announced {
+    key: String,
+    pub version: Option<Version>,
+    /// What was downloaded before that run.
+    replaced: Option<Version>,
 }
 
-impl Record {
-    /// Whether the copy on disk is what the call asks for today.
-    pub fn answers(&self, call: &Call) -> bool {
-        let version_fits = match (
-            &call.version,
-            self.version.as_deref().and_then(parse_version),
-        ) {
-            (Some(Some(wanted)), Some(version)) => {
-                Constraint::parse_loosely(wanted).is_some_and(|wanted| wanted.allows(&version))
+impl Announced {
+    /// Most releases of Terraform overwrite the record, so only a look before the run tells what was there.
+    pub fn all_in(output: &str, before: &Manifest) -> Vec<Self> {
+        let line = pattern!(r"Downloading \S+ (?:(v?[0-9]\S*) )?for ([\w-]+(?:\.[\w-]+)*)\.\.\.");
+        let announced = line.captures_iter(output).map(|found| Self {
+            key: found[2].into(),
+            version: found
+                .get(1)
+                .and_then(|text| parse_tolerantly(text.as_str())),
+            replaced: before.get(&found[2]).and_then(Download::release),
+        });
+        announced.collect()
+    }
+}
+
+/// The copy of one call's package.
+#[derive(Clone, Debug)]
+pub struct Download {
+    /// The release, for a module from a registry.
+    pub version: Option<Version>,
+    /// Another release that this folder held before the last run.
+    pub earlier_version: Option<Version>,
+    /// The folder of the whole package.
+    pub package_dir: PathBuf,
+    /// `None` if the last run fetched it.
+    record: Option<Record>,
+}
+
+/// By key, as in `network.subnets`.
+#[derive(Clone, Debug, Default)]
+pub struct Manifest(HashMap<String, Download>);
+
+impl Manifest {
+    /// A manifest that cannot be read records nothing, and `get` rewrites it.
+    pub fn read(data_dir: &Path, announced: &[Announced]) -> Self {
+        let folder = data_dir.join("modules");
+        let bytes = read_bytes(&folder.join(MANIFEST)).unwrap_or_default();
+        let stored: Stored = serde_json::from_slice(&bytes).unwrap_or_default();
+        let mut downloads = HashMap::new();
+        for record in stored.modules {
+            // The root has the empty key, and a key with a slash would lead out of the folder.
+            if !record.key.starts_with(|c: char| c != '.') || record.key.contains(['/', '\\']) {
+                continue;
             }
-            (wanted, _) => wanted.is_none(),
+            let key = record.key.clone();
+            let download = Download {
+                version: record.version.as_deref().and_then(parse_tolerantly),
+                earlier_version: None,
+                package_dir: folder.join(&key),
+                record: Some(record),
+            };
+            downloads.insert(key, download);
+        }
+        for fetched in announced {
+            let replaced = fetched.replaced.clone();
+            let download = Download {
+                version: fetched.version.clone(),
+                earlier_version: replaced.filter(|old| Some(old) != fetched.version.as_ref()),
+                package_dir: folder.join(&fetched.key),
+                record: None,
+            };
+            downloads.insert(fetched.key.clone(), download);
+        }
+        Self(downloads)
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Download> {
+        self.0.get(key)
+    }
+
+    /// Deletes one download, so that the next `init` fetches that module, and no other, again.
+    pub fn discard(&self, key: &str) -> std::io::Result<()> {
+        match self.get(key) {
+            Some(download) if download.package_dir.is_dir() => {
+                std::fs::remove_dir_all(&download.package_dir)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether this tool's own registry is in the record, which tells that it ran here.
+    pub fn comes_from(&self, tool: Tool) -> bool {
+        let mut records = self.0.values().filter_map(|copy| copy.record.as_ref());
+        records.any(|record| record.source.starts_with(tool.host()))
+    }
+}
+
+impl Download {
+    /// Whether the last run fetched it.
+    pub fn is_fresh(&self) -> bool {
+        self.record.is_none()
+    }
+
+    /// Its version, or that of the tag in its source.
+    fn release(&self) -> Option<Version> {
+        if self.version.is_some() {
+            return self.version.clone();
+        }
+        let source = RemoteSource::parse(&self.record.as_ref()?.source);
+        Some(Tag::parse(source.revision()?)?.version)
+    }
+
+    /// The module's folder, which may be relative to the root.
+    pub(super) fn dir(&self, call: &Call) -> PathBuf {
+        match (&self.record, call.source.remote()) {
+            (Some(record), _) => record.dir.clone(),
+            (None, Some(source)) => self.package_dir.join(&source.subdir),
+            (None, None) => self.package_dir.clone(),
+        }
+    }
+
+    /// Whether Terraform keeps this copy for the call, or fetches it again.
+    pub fn answers(&self, call: &Call, tool: Tool) -> bool {
+        let Some(record) = &self.record else {
+            return true;
         };
-        version_fits && call.source.is_recorded_as(&self.source)
+        let Some(source) = call.source.remote() else {
+            return false;
+        };
+        if !source.is_recorded_as(&record.source, tool) {
+            return false;
+        }
+        match (&call.version, &self.version) {
+            (CallVersion::Written(wanted), Some(version)) => wanted.constraint.keeps(version),
+            (CallVersion::Unknown, Some(_)) => false,
+            (CallVersion::Absent, _) | (_, None) => true,
+        }
+    }
+
+    /// Whether a run replaced the files and failed before it recorded that. The version is then wrong.
+    pub fn is_newer_than_its_record(&self) -> bool {
+        let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+        let manifest = self.package_dir.with_file_name(MANIFEST);
+        match (modified(&self.package_dir), modified(&manifest)) {
+            (Some(files), Some(record)) => !self.is_fresh() && files > record + COPYING_TIME,
+            _ => false,
+        }
     }
 }

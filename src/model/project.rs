@@ -7,8 +7,8 @@ use std::sync::{Arc, OnceLock};
 use super::terragrunt::{GapKind, Unit, is_terragrunt_copy, terragrunt_unit};
 use super::tree::TEST_DIR;
 use super::{
-    Backend, Graph, Invocation, LOCK_FILE, LazyState, Loader, Lock, Locked, Module,
-    ProviderAddress, RoleReason, State, Tool, Tree, Usage,
+    Announced, Backend, Graph, Invocation, LOCK_FILE, LazyState, Loader, Lock, Locked, Manifest,
+    Module, ProviderAddress, RoleReason, State, Tool, Tree, Usage,
 };
 use crate::hcl::{Location, ReadError};
 use crate::sys::environment;
@@ -40,6 +40,8 @@ pub struct Downloads {
     pub data_dir: PathBuf,
     /// Terraform has this moment brought every download up to date.
     pub just_fetched: bool,
+    /// What the last run downloaded, whether or not it recorded that.
+    pub announced: Vec<Announced>,
     /// `init` also installs the modules that the tests in this folder run.
     pub test_dir: PathBuf,
 }
@@ -52,6 +54,7 @@ impl Downloads {
             working_dir: dir.into(),
             data_dir: dir.join(data_dir),
             just_fetched: false,
+            announced: Vec::new(),
             test_dir: TEST_DIR.into(),
         }
     }
@@ -171,7 +174,10 @@ impl Project {
                 }
             }
         }
-        if folder.has_tofu_files() {
+        let downloads = Downloads::in_dir(dir);
+        if folder.has_tofu_files()
+            || Manifest::read(&downloads.data_dir, &[]).comes_from(Tool::Tofu)
+        {
             Tool::Tofu
         } else {
             Tool::Terraform

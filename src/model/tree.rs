@@ -6,10 +6,9 @@ use std::ops::Index;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::manifest::{self, Record};
 use super::{
-    Call, Downloads, InModule, Loader, Module, ModuleSource, ProviderAddress, ProviderRequirement,
-    Tool, WrittenConstraint,
+    Call, Downloads, InModule, Loader, Manifest, Module, ModuleSource, ProviderAddress,
+    ProviderRequirement, Tool, WrittenConstraint,
 };
 use crate::hcl::{Item, Location, ReadError};
 
@@ -56,6 +55,8 @@ pub struct Tree {
     pub(super) is_top_partial: bool,
     /// Relative to the top module.
     pub test_files: Vec<PathBuf>,
+    /// Empty if every call is local.
+    pub manifest: Manifest,
     /// The first call that was not followed because it lies too deep.
     too_deep: Option<ReadError>,
 }
@@ -74,7 +75,7 @@ struct TreeBuilder<'a> {
     downloads: &'a Downloads,
     tool: Tool,
     /// Read only if some call is not local.
-    records: OnceCell<HashMap<String, Record>>,
+    manifest: OnceCell<Manifest>,
     ids_by_dir: HashMap<PathBuf, ModuleId>,
     tree: Tree,
 }
@@ -90,12 +91,11 @@ impl TreeBuilder<'_> {
 
     /// The folder of the downloaded copy, if it is what the call asks for.
     fn download_of(&self, key: &str, call: &Call) -> Option<PathBuf> {
-        let records = self
-            .records
-            .get_or_init(|| manifest::read(&self.downloads.data_dir));
-        let record = records.get(key)?;
-        if self.downloads.just_fetched || call.is_computed() || record.answers(call) {
-            return Some(self.downloads.working_dir.join(&record.dir));
+        let downloads = self.downloads;
+        let read = || Manifest::read(&downloads.data_dir, &downloads.announced);
+        let download = self.manifest.get_or_init(read).get(key)?;
+        if downloads.just_fetched || call.is_computed() || download.answers(call, self.tool) {
+            return Some(downloads.working_dir.join(download.dir(call)));
         }
         tracing::debug!(module = key, "the downloaded copy is stale");
         None
@@ -153,7 +153,7 @@ impl Tree {
             loader,
             downloads,
             tool,
-            records: OnceCell::new(),
+            manifest: OnceCell::new(),
             ids_by_dir: HashMap::new(),
             tree: Self::default(),
         };
@@ -181,6 +181,7 @@ impl Tree {
             next += 1;
         }
         let mut tree = builder.tree;
+        tree.manifest = builder.manifest.into_inner().unwrap_or_default();
         tree.requirements.retain(|address, _| !address.is_builtin());
         tree
     }

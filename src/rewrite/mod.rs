@@ -3,6 +3,7 @@
 pub mod expression;
 mod indent;
 pub mod lock;
+pub mod module_call;
 pub mod requirements;
 pub mod template_file;
 pub mod waivers;

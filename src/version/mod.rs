@@ -1,10 +1,14 @@
 //! Version constraints, as sets of versions.
 
+mod module_rules;
+mod tag;
 mod term;
 
 use std::fmt;
 
+pub use module_rules::parse_tolerantly;
 pub use semver::Version;
+pub use tag::Tag;
 use term::{Operator, Term};
 
 /// Stands for "as high as it goes" in one component of a version.
@@ -60,12 +64,6 @@ impl Constraint {
             terms.push(term);
         }
         Ok(Self { terms })
-    }
-
-    /// A module's `version` and `required_version` allow a `v` and any spacing.
-    pub fn parse_loosely(text: &str) -> Option<Self> {
-        let terms: Vec<String> = text.split(',').map(without_spaces_and_v).collect();
-        Self::parse(&terms.join(",")).ok()
     }
 
     fn from_term(operator: Operator, version: &Version, components: usize) -> Self {
@@ -202,15 +200,6 @@ impl fmt::Display for Constraint {
 /// How many numbers it takes to write a bound: `2.12` for 2.12.0.
 fn components_needed(version: &Version) -> usize {
     if version.patch == 0 { 2 } else { 3 }
-}
-
-fn without_spaces_and_v(term: &str) -> String {
-    let term = term.replace(' ', "");
-    let Some(first_digit) = term.find(|c: char| c.is_ascii_digit()) else {
-        return term;
-    };
-    let (sign, version) = term.split_at(first_digit);
-    format!("{}{version}", sign.trim_end_matches('v'))
 }
 
 #[cfg(test)]

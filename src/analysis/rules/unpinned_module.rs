@@ -1,12 +1,15 @@
 use std::collections::HashMap;
 
 use super::{Context, Finding, Rule};
-use crate::model::{Call, ModuleSource};
+use crate::analysis::pin::around;
+use crate::edit::{Edit, Fix};
+use crate::model::{Getter, ModuleRequest, RemoteCall, RemoteSource, Role, Wanted};
+use crate::rewrite::module_call;
 use crate::text;
 
 pub static RULE: Rule = Rule {
     name: "unpinned-module",
-    summary: "A registry module has no version, or a git module no tag or commit.",
+    summary: "A registry module has no version, or another module no tag or commit.",
     page: r#"
 ```hcl
 module "vpc" {
@@ -14,80 +17,159 @@ module "vpc" {
 }
 ```
 
-The lock file does not cover modules, so each fresh `init` may fetch other code. A `ref` counts as
-a tag or commit if it is a hash or holds a version number. A module's calls of one source make one
-finding.
+The lock file does not cover modules, so each fresh `init` may fetch other code. The rule covers
+registries, git (`ref`), Mercurial (`rev`) and OCI (`tag` or `digest`). A name counts as a tag or
+commit if it is a hash or holds a version number. A module's calls of one source make one finding.
+The `source` of a Terragrunt unit counts as a call.
 
-Add `version` to a registry module, or `?ref=` with a tag or commit to a git source.
+Once a module is downloaded, `init` and `plan` through tfguard pin a root's registry modules to that
+release, and so does `tfguard fix`. `tfguard fix --unsafe` turns a git branch into the tag or commit
+that was downloaded.
 "#,
     check,
 };
 
 fn check(context: &Context) -> Vec<Finding> {
-    let mut by_source: HashMap<&ModuleSource, (Finding, Vec<String>)> = HashMap::new();
-    for (call, finding) in context
-        .project
-        .module()
-        .calls
-        .iter()
-        .filter_map(|call| Some((call, finding(call)?)))
-    {
-        let others = by_source
-            .entry(&call.source)
-            .and_modify(|(_, others)| others.push(call.source_location.to_string()));
-        others.or_insert((finding, Vec::new()));
+    let mut requests = context.project.module_requests();
+    requests.retain(ModuleRequest::is_at_top);
+    let mut findings = Vec::new();
+    for same_source in unpinned_by_source(&requests) {
+        let calls = same_source.iter().filter_map(|request| request.call);
+        let fix = fix(context, &calls.collect::<Vec<_>>());
+        findings.extend(finding(&same_source).map(|finding| finding.fixed_by(fix)));
     }
-    let with_others = |(first, others): (Finding, Vec<String>)| {
-        first.with_notes(
-            (!others.is_empty())
-                .then(|| format!("the same source is called so at {}", text::list(others))),
-        )
-    };
-    by_source.into_values().map(with_others).collect()
+    findings
 }
 
-/// Only the repository knows which names are tags, so this goes by their look.
-fn looks_fixed(git_ref: &str) -> bool {
-    let is_hash = git_ref.len() >= 7 && git_ref.chars().all(|c| c.is_ascii_hexdigit());
-    let starts_a_version = |word: &str| {
-        word.trim_start_matches(['v', 'V'])
-            .starts_with(|c: char| c.is_ascii_digit())
-    };
-    let is_branch = [
-        "feature/",
-        "feat/",
-        "fix/",
-        "bugfix/",
-        "hotfix/",
-        "refs/heads/",
-    ]
-    .iter()
-    .any(|start| git_ref.starts_with(start));
-    is_hash
-        || git_ref.contains("tags/")
-        || !is_branch && git_ref.split(['-', '_', '/', '@']).any(starts_a_version)
+/// For sources that nothing has downloaded, such as a stack's templates.
+pub fn findings(requests: &[ModuleRequest]) -> Vec<Finding> {
+    let groups = unpinned_by_source(requests);
+    groups
+        .iter()
+        .filter_map(|same_source| finding(same_source))
+        .collect()
 }
 
-fn finding(call: &Call) -> Option<Finding> {
-    let (fault, help) = match (&call.source, call.source.git_ref()) {
-        (ModuleSource::Registry(_), _) if call.version.is_none() => {
-            ("has no version".into(), "add a `version` argument")
+fn unpinned_by_source<'r, 'a>(
+    requests: &'r [ModuleRequest<'a>],
+) -> Vec<Vec<&'r ModuleRequest<'a>>> {
+    let mut by_source: HashMap<&RemoteSource, Vec<&ModuleRequest>> = HashMap::new();
+    for request in requests {
+        if Fault::find(request).is_some() {
+            by_source.entry(request.source).or_default().push(request);
         }
-        (ModuleSource::Git(_), None) => (
-            "follows the default branch".into(),
-            "add `?ref=` with a tag or commit",
-        ),
-        (ModuleSource::Git(_), Some(name)) if !looks_fixed(&name) => (
-            format!("follows \"{name}\", which looks like a branch"),
-            "set `ref` to a tag or commit",
-        ),
-        _ => return None,
+    }
+    by_source.into_values().collect()
+}
+
+/// What is wrong with a call, and what to do about it.
+struct Fault {
+    what: String,
+    help: String,
+}
+
+impl Fault {
+    fn find(request: &ModuleRequest) -> Option<Self> {
+        let source = request.source;
+        let branch = match &request.wanted {
+            Wanted::Range(constraint) if constraint.is_open() => {
+                let help = match request.call {
+                    Some(_) => "add a `version` argument",
+                    None => "add `?version=`",
+                };
+                return Some(Self {
+                    what: "has no version".into(),
+                    help: help.into(),
+                });
+            }
+            Wanted::Branch(branch) => branch,
+            _ => return None,
+        };
+        let parameter = source.revision_parameter()?;
+        Some(match (source.getter, branch) {
+            (Getter::Oci, tag) => Self {
+                what: format!(
+                    "follows the tag \"{}\", which can move",
+                    tag.as_deref().unwrap_or("latest")
+                ),
+                help: "give it `?tag=` with a version, or `?digest=`".into(),
+            },
+            (_, Some(name)) => Self {
+                what: format!("follows \"{name}\", which looks like a branch"),
+                help: format!("set `{parameter}` to a tag or commit"),
+            },
+            (_, None) => Self {
+                what: "follows the default branch".into(),
+                help: format!("add `?{parameter}=` with a tag or commit"),
+            },
+        })
+    }
+}
+
+fn finding(same_source: &[&ModuleRequest]) -> Option<Finding> {
+    let (first, others) = same_source.split_first()?;
+    let fault = Fault::find(first)?;
+    let message = format!("{} {}", first.name(), fault.what);
+    let mut finding = Finding::new(first.location.clone(), message).help(fault.help);
+    if !others.is_empty() {
+        let locations = text::list(others.iter().map(|other| other.location));
+        finding
+            .notes
+            .push(format!("the same source is called so at {locations}"));
+    }
+    Some(finding)
+}
+
+fn fix(context: &Context, calls: &[RemoteCall]) -> Option<Fix> {
+    let pins: Vec<Pin> = calls.iter().filter_map(|call| pin(context, call)).collect();
+    let why = &pins.first()?.why;
+    let summary = format!("pinned {}", text::list(pins.iter().map(|pin| &pin.summary)));
+    let edits = pins.iter().flat_map(|pin| pin.edits.clone()).collect();
+    let fix = match calls.first()?.source.getter {
+        Getter::Registry => Fix::safe(summary, edits),
+        // The team may follow the branch on purpose.
+        _ => Fix::changing_plans(summary, edits),
     };
-    Some(
-        Finding::new(
-            call.source_location.clone(),
-            format!("module.{} {fault}", call.name),
-        )
-        .help(help),
-    )
+    Some(fix.because(why))
+}
+
+/// Holds one call at what was downloaded.
+struct Pin {
+    summary: String,
+    why: String,
+    edits: Vec<Edit>,
+}
+
+fn pin(context: &Context, call: &RemoteCall) -> Option<Pin> {
+    match call.source.getter {
+        Getter::Registry if context.role == Role::Root => pin_release(context, call),
+        Getter::Git => pin_commit(call),
+        _ => None,
+    }
+}
+
+fn pin_release(context: &Context, call: &RemoteCall) -> Option<Pin> {
+    let version = call.download()?.version.as_ref()?;
+    let constraint = around(version, context.policy.pin_style().value);
+    Some(Pin {
+        summary: format!("{} to \"{constraint}\" at {}", call.name(), call.location()),
+        why: format!(
+            "{} {version} is downloaded, and modules have no lock file",
+            call.source.name()
+        ),
+        edits: module_call::set_version(call.call, &constraint)?,
+    })
+}
+
+fn pin_commit(call: &RemoteCall) -> Option<Pin> {
+    let refs = call.downloaded_refs()?;
+    let commit = refs.head.as_deref()?;
+    let tag = refs.release_at(commit, &call.source.subdir);
+    let revision = tag.as_ref().map_or(commit, |tag| &tag.name);
+    let location = &call.call.source_location;
+    Some(Pin {
+        summary: format!("{} to {revision} at {location}", call.name()),
+        why: "that is what was downloaded".into(),
+        edits: module_call::set_revision(call.source, location, revision, None)?,
+    })
 }

@@ -12,25 +12,20 @@ terraform {
 
 Without this line, anybody's Terraform may run the root, however old or new.
 
-Add `required_version` to a `terraform` block.
+Add `required_version` to a `terraform` block. Under OpenTofu, the `language` block of 1.12 counts too.
 "#,
     check,
 };
 
 fn check(context: &Context) -> Vec<Finding> {
     let module = context.project.module();
-    let lacks_it = context.is_known_root()
-        && !module
-            .settings()
-            .any(|setting| setting.is("required_version"));
-    let finding = |location| {
-        Finding::new(location, "this root has no required_version")
-            .help("add it to a terraform block")
+    let says_it = !module.core_version_values(context.project.tool).is_empty();
+    if says_it || !context.is_known_root() {
+        return Vec::new();
+    }
+    let Some(location) = module.heading() else {
+        return Vec::new();
     };
-    module
-        .heading()
-        .filter(|_| lacks_it)
-        .map(finding)
-        .into_iter()
-        .collect()
+    let finding = Finding::new(location, "this root has no required_version");
+    vec![finding.help("add it to a terraform block")]
 }

@@ -1,6 +1,6 @@
 use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::{Diagnosis, FailureContext, Step};
-use crate::model::{Diagnostic, ErrorKind, InModule, WrittenConstraint};
+use crate::model::{Diagnostic, ErrorKind};
 use crate::version::Constraint;
 
 pub static KIND: Kind = Kind {
@@ -20,20 +20,10 @@ fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
         return None;
     };
     let tree = &context.project.tree;
-    let mut demands = Vec::new();
-    for module in tree.ids() {
-        let settings = tree[module].module.settings();
-        for setting in settings.filter(|setting| setting.is("required_version")) {
-            let item = WrittenConstraint {
-                location: setting.head(),
-                constraint: Constraint::parse_loosely(&setting.value().string()?)?,
-            };
-            demands.push(InModule { module, item });
-        }
-    }
+    let demands = tree.core_constraints(context.project.tool);
     let unmet = demands
         .iter()
-        .find(|demand| !demand.constraint.allows(running))?;
+        .find(|demand| !demand.constraint.accepts_core(running))?;
     let location = &unmet.location;
     let needed = Constraint::all_of(demands.iter().map(|demand| &demand.constraint));
     let tool = context.project.tool.command();

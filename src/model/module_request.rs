@@ -1,0 +1,111 @@
+//! Each place that asks for a remote module: a call in any module of the tree, or a unit's source.
+
+use std::fmt;
+
+use super::git_refs::GitTag;
+use super::terragrunt::{SourceKind, UnitSource};
+use super::{ModuleId, ModuleSource, Project, RemoteCall, RemoteSource, Wanted};
+use crate::hcl::Location;
+use crate::version::Version;
+
+/// A version in a registry, or a tag in git.
+#[derive(Clone, Debug)]
+pub struct ModuleRelease {
+    pub version: Version,
+    pub tag: Option<GitTag>,
+}
+
+impl ModuleRelease {
+    pub fn in_registry(version: Version) -> Self {
+        Self { version, tag: None }
+    }
+}
+
+impl fmt::Display for ModuleRelease {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match &self.tag {
+            Some(tag) => f.write_str(&tag.name),
+            None => self.version.fmt(f),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct ModuleRequest<'a> {
+    pub source: &'a RemoteSource,
+    pub wanted: Wanted,
+    /// Where it says which release it wants.
+    pub location: &'a Location,
+    /// `None` for a unit's source.
+    pub call: Option<RemoteCall<'a>>,
+}
+
+impl<'a> From<RemoteCall<'a>> for ModuleRequest<'a> {
+    fn from(call: RemoteCall<'a>) -> Self {
+        Self {
+            source: call.source,
+            wanted: call.wanted(),
+            location: call.location(),
+            call: Some(call),
+        }
+    }
+}
+
+impl Project {
+    pub fn module_requests(&self) -> Vec<ModuleRequest<'_>> {
+        let unit_sources = self.unit.iter().flat_map(|unit| &unit.sources);
+        let mut requests: Vec<ModuleRequest> =
+            unit_sources.filter_map(ModuleRequest::from_unit).collect();
+        requests.extend(self.tree.remote_calls().map(ModuleRequest::from));
+        requests
+    }
+}
+
+impl<'a> ModuleRequest<'a> {
+    /// The source of a unit, or of a stack's template.
+    pub fn from_unit(unit_source: &'a UnitSource) -> Option<Self> {
+        let SourceKind::Remote(ModuleSource::Remote(source)) = &unit_source.kind else {
+            return None;
+        };
+        Some(Self {
+            source,
+            wanted: Wanted::from_source(source, &unit_source.location),
+            location: &unit_source.location,
+            call: None,
+        })
+    }
+
+    pub fn name(&self) -> String {
+        match &self.call {
+            Some(call) => call.name(),
+            None => "the unit's source".into(),
+        }
+    }
+
+    /// Whether the folder itself makes it, and not a module that the folder calls.
+    pub fn is_at_top(&self) -> bool {
+        self.call.is_none_or(|call| call.caller == ModuleId::TOP)
+    }
+
+    /// Whether it is written in the user's code, and not in a download.
+    pub fn is_own(&self) -> bool {
+        self.call.is_none_or(|call| call.is_own())
+    }
+
+    /// Its place, or else that of the call which downloads it.
+    pub fn editable_location(&self) -> &'a Location {
+        let Some(call) = &self.call else {
+            return self.location;
+        };
+        let calls = call.tree.calls_that_download(&call.key());
+        calls.first().map_or(self.location, RemoteCall::location)
+    }
+
+    /// The release in use, as far as the code and Terraform's record tell.
+    pub fn version(&self) -> Option<Version> {
+        match &self.call {
+            Some(call) => call.version(),
+            None => self.wanted.constraint()?.only_version(),
+        }
+    }
+}
