@@ -3,6 +3,7 @@
 pub mod about;
 mod catalog;
 pub mod check;
+mod consent;
 pub mod explain;
 pub mod fix;
 pub mod heal;

@@ -1,6 +1,7 @@
 //! Version constraints, as sets of versions.
 
 mod module_rules;
+mod moving;
 mod tag;
 mod term;
 

@@ -4,6 +4,7 @@ mod diagnose;
 mod edits;
 mod heal;
 mod heavy;
+mod modules;
 mod providers;
 mod repository;
 mod rules;

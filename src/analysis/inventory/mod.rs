@@ -12,7 +12,8 @@ pub use summary::{ModuleSummary, ProviderSummary, Series};
 use super::pin::RootProvider;
 use crate::hcl::Value;
 use crate::model::{
-    Call, ModuleSource, Project, ProviderAddress, Role, RoleReason, SourceKind, UnitSource,
+    Call, CallVersion, ModuleSource, Project, ProviderAddress, Role, RoleReason, SourceKind,
+    UnitSource,
 };
 use crate::policy::Policy;
 use crate::text;
@@ -149,26 +150,30 @@ fn providers(project: &Project, policy: &Policy, kind: FolderKind) -> Vec<Provid
     addresses.into_iter().map(entry).collect()
 }
 
+fn revision(source: &ModuleSource) -> Option<String> {
+    Some(source.remote()?.revision()?.into())
+}
+
 impl ModuleEntry {
     fn from_call(call: &Call) -> Self {
         let written = Value::new(&call.source_location.file, call.source_location.span);
         let source = written.string().unwrap_or_else(|| written.source());
+        let version = match &call.version {
+            CallVersion::Written(written) => Some(written.constraint.to_string()),
+            CallVersion::Absent | CallVersion::Unknown => revision(&call.source),
+        };
         Self {
             name: call.name.clone(),
             source: text::without_secrets(&source).into(),
             is_local: matches!(call.source, ModuleSource::Local(_)),
-            version: call
-                .version
-                .clone()
-                .flatten()
-                .or_else(|| call.source.git_ref()),
+            version,
             newest: None,
         }
     }
 
     fn from_unit_source(source: &UnitSource) -> Self {
         let version = match &source.kind {
-            SourceKind::Remote(remote) => remote.git_ref(),
+            SourceKind::Remote(remote) => revision(remote),
             _ => None,
         };
         Self {

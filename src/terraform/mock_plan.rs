@@ -1,0 +1,161 @@
+//! Plans a scratch copy with every provider mocked, so that nothing reaches a cloud or a backend.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::ScratchCopy;
+use crate::hcl::Item;
+use crate::model::{ModuleId, Project};
+use crate::text::hcl_string;
+
+const TEST_FILE: &str = "tfguard.tftest.hcl";
+const OVERRIDE_FILE: &str = "tfguard_override.tf.json";
+
+/// Why there is no plan.
+#[derive(Clone, Debug)]
+pub enum NoPlan {
+    UnknownCode,
+    /// A mock stands in only for a provider block of the root module.
+    ProviderInModule(String),
+    ReachesOut(&'static str),
+    Variable(String),
+    NoMocks,
+    /// With the summary of Terraform's first error. Its detail may hold a value.
+    Fails(String),
+}
+
+impl fmt::Display for NoPlan {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::UnknownCode => f.write_str("not all of the code could be read"),
+            Self::ProviderInModule(module) => write!(f, "{module} has a provider block of its own"),
+            Self::ReachesOut(what) => write!(f, "{what} cannot be mocked"),
+            Self::Variable(name) => write!(f, "var.{name} has no value"),
+            Self::NoMocks => f.write_str("this Terraform has no mock providers"),
+            Self::Fails(summary) => write!(f, "a plan with mock providers fails: {summary}"),
+        }
+    }
+}
+
+/// What rules a plan out before any is tried.
+pub fn obstacle_to_mocking(project: &Project) -> Option<NoPlan> {
+    let tree = &project.tree;
+    if !tree.is_complete() {
+        return Some(NoPlan::UnknownCode);
+    }
+    for id in tree.ids().filter(|id| !tree.is_for_tests(*id)) {
+        let module = &tree[id].module;
+        if id != ModuleId::TOP && module.blocks("provider").next().is_some() {
+            return Some(NoPlan::ProviderInModule(tree[id].name()));
+        }
+        let mut blocks = module.uses.iter().map(|used| used.item());
+        if blocks.any(|block| block.label(0) == "terraform_remote_state") {
+            return Some(NoPlan::ReachesOut("terraform_remote_state"));
+        }
+    }
+    if project
+        .module()
+        .settings()
+        .any(|item| item.is("encryption"))
+    {
+        return Some(NoPlan::ReachesOut("state encryption"));
+    }
+    let lacks_value = |variable: &Item| {
+        let name = format!("TF_VAR_{}", variable.label(0));
+        variable.get("default").is_none() && std::env::var_os(name).is_none()
+    };
+    if !project.module().folder.has_variable_values()
+        && let Some(variable) = project.module().blocks("variable").find(lacks_value)
+    {
+        return Some(NoPlan::Variable(variable.label(0).into()));
+    }
+    None
+}
+
+/// The `resource_changes` of a plan from an empty state. `init` has run in the copy.
+pub fn mock_plan(copy: &ScratchCopy) -> Result<Result<Vec<Value>, NoPlan>> {
+    let _left_by_an_earlier_plan = std::fs::remove_file(copy.dir.join(OVERRIDE_FILE));
+    let project = copy.project();
+    if let Some(obstacle) = obstacle_to_mocking(&project) {
+        return Ok(Err(obstacle));
+    }
+    write_test(copy, &project)?;
+    let filter = format!("-filter={TEST_FILE}");
+    let outcome = copy.run(&["test", "-json", "-verbose", &filter])?;
+    let lines = outcome.stdout.split(|byte| *byte == b'\n');
+    let mut messages = lines.filter_map(|line| serde_json::from_slice::<Value>(line).ok());
+    let is_result = |message: &Value| {
+        message["type"] == "test_plan" || message["diagnostic"]["severity"] == "error"
+    };
+    let Some(mut message) = messages.find(is_result) else {
+        return Ok(Err(NoPlan::NoMocks));
+    };
+    if let Some(summary) = message["diagnostic"]["summary"].as_str() {
+        let detail = message["diagnostic"]["detail"].as_str().unwrap_or_default();
+        if detail.contains("\"mock_provider\"") {
+            return Ok(Err(NoPlan::NoMocks));
+        }
+        return Ok(Err(NoPlan::Fails(summary.into())));
+    }
+    // A plan that failed half way is printed before its errors.
+    if !outcome.status.success() {
+        let error = messages.find(|message| message["diagnostic"]["severity"] == "error");
+        let error = error.unwrap_or_default();
+        let summary = error["diagnostic"]["summary"]
+            .as_str()
+            .unwrap_or("no reason given");
+        return Ok(Err(NoPlan::Fails(summary.into())));
+    }
+    let changes = message["test_plan"]["resource_changes"].take();
+    Ok(Ok(serde_json::from_value(changes).unwrap_or_default()))
+}
+
+/// A mock goes by a local name of the root module, so a provider that only called modules need is
+/// given one there.
+fn write_test(copy: &ScratchCopy, project: &Project) -> Result<()> {
+    let module = project.module();
+    let mut configurations = BTreeSet::new();
+    let mut new_entries = serde_json::Map::new();
+    for (number, address) in project.tree.requirements.keys().enumerate() {
+        if module.entry_for(address).is_some() {
+            continue;
+        }
+        let mut name = address.name.clone();
+        if module.address_of(&name) != *address {
+            name = format!("tfguard-{number}");
+        }
+        new_entries.insert(name.clone(), json!({ "source": address.to_string() }));
+        configurations.insert((name, None));
+    }
+    for entry in module
+        .entries
+        .iter()
+        .filter(|entry| !entry.address.is_builtin())
+    {
+        configurations.insert((entry.local_name.clone(), None));
+        let aliases = entry.item().value().member("configuration_aliases");
+        for alias in aliases.and_then(|list| list.elements()).unwrap_or_default() {
+            let alias = alias.key().rsplit('.').next().map(String::from);
+            configurations.insert((entry.local_name.clone(), alias));
+        }
+    }
+    for block in module.blocks("provider") {
+        let alias = block.get("alias").map(|alias| alias.key().into_owned());
+        configurations.insert((block.label(0).into(), alias));
+    }
+
+    let mut test = String::new();
+    for (name, alias) in configurations {
+        let alias = alias.map(|alias| format!(" alias = {} ", hcl_string(&alias)));
+        let name = hcl_string(&name);
+        test += &format!("mock_provider {name} {{{}}}\n", alias.unwrap_or_default());
+    }
+    test += "run \"plan\" { command = plan }\n";
+    std::fs::write(copy.dir.join(TEST_FILE), test)?;
+    let settings = json!({ "terraform": { "required_providers": new_entries } });
+    std::fs::write(copy.dir.join(OVERRIDE_FILE), settings.to_string())?;
+    Ok(())
+}

@@ -1,0 +1,1 @@
+//! Modules and the version of Terraform: rules, policy and upgrades.
