@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
+use std::sync::OnceLock;
 
 use regex::Captures;
 use shell_quote::Quote;
@@ -18,10 +18,17 @@ macro_rules! pattern {
 }
 pub(crate) use pattern;
 
-/// A path relative to the working directory.
+static USERS_DIR: OnceLock<PathBuf> = OnceLock::new();
+
+/// Names the folder that the user is in, where another program started tfguard elsewhere.
+pub fn show_paths_from(dir: PathBuf) {
+    USERS_DIR.get_or_init(|| dir);
+}
+
+/// A path relative to the user's folder.
 pub fn relative_path(path: &Path) -> String {
-    static HERE: LazyLock<PathBuf> = LazyLock::new(|| std::env::current_dir().unwrap_or_default());
-    let relative = pathdiff::diff_paths(path, &*HERE).unwrap_or_else(|| path.into());
+    let here = USERS_DIR.get_or_init(|| std::env::current_dir().unwrap_or_default());
+    let relative = pathdiff::diff_paths(path, here).unwrap_or_else(|| path.into());
     if relative.as_os_str().is_empty() {
         return ".".into();
     }

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use super::flag::{Flag, is_flag};
+use super::{Project, is_terragrunt_copy};
 use crate::sys::environment;
 
 /// With one of these anywhere, Terraform only prints its help or its version.
@@ -30,6 +31,8 @@ pub struct Invocation {
     flags: Vec<Flag>,
     /// The name that the user's binary goes by, if it is that of either tool.
     pub program: Option<&'static str>,
+    /// The unit that Terragrunt runs it for.
+    pub unit: Option<PathBuf>,
 }
 
 /// The arguments that Terraform puts before the typed ones.
@@ -78,6 +81,19 @@ impl Invocation {
         self
     }
 
+    /// The same command, knowing whether Terragrunt runs it.
+    pub fn for_project(&self, project: &Project) -> Self {
+        Self {
+            unit: project.unit.as_ref().map(|unit| unit.dir.clone()),
+            ..self.clone()
+        }
+    }
+
+    /// The arguments from the command's name on.
+    pub fn own_arguments(&self) -> &[OsString] {
+        &self.arguments[global_flags(&self.arguments).len()..]
+    }
+
     fn read_flags(&mut self, words: Vec<OsString>) {
         let dir = self.chdir.clone().unwrap_or_default();
         let mut words = words.into_iter().peekable();
@@ -109,10 +125,26 @@ impl Invocation {
         Self::parse(arguments)
     }
 
+    /// The `validate` of the folder that this command works in.
+    pub fn matching_validate(&self) -> Self {
+        let mut arguments = global_flags(&self.arguments).to_vec();
+        arguments.push("validate".into());
+        arguments.extend(self.flags_named(&["no-color", "test-directory"]));
+        Self::parse(arguments)
+    }
+
     /// The canonical folder that the command works in.
     pub fn dir(&self) -> std::io::Result<PathBuf> {
         let dir = self.chdir.as_deref().unwrap_or(Path::new("."));
         dir.canonicalize()
+    }
+
+    /// Where the user ran Terragrunt, if that is what runs this command.
+    pub fn terragrunts_start_dir(&self) -> Option<PathBuf> {
+        if !is_terragrunt_copy(&self.dir().ok()?) {
+            return None;
+        }
+        environment::path("PWD")?.canonicalize().ok()
     }
 
     /// The last value of a flag. A bare flag means `true`.
@@ -185,6 +217,10 @@ impl Invocation {
         let mut withheld = None;
         for flag in self.flags.iter() {
             if !names.contains(&flag.name.as_str()) {
+                continue;
+            }
+            // Terragrunt adds these to each `init` itself.
+            if self.unit.is_some() && flag.name == "backend-config" {
                 continue;
             }
             if flag.may_be_secret() {

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use super::terragrunt::{GapKind, Unit, is_terragrunt_copy, terragrunt_unit};
+use super::terragrunt::{GapKind, Unit, copy_of_unit, is_terragrunt_copy, terragrunt_unit};
 use super::tree::TEST_DIR;
 use super::{
     Announced, Backend, Graph, Invocation, LOCK_FILE, LazyState, Loader, Lock, Locked, Manifest,
@@ -19,6 +19,8 @@ pub struct Project {
     pub tool: Tool,
     /// The folder in which people run it. For a unit, the top module lies elsewhere.
     dir: PathBuf,
+    /// Where Terraform runs: `dir`, or Terragrunt's copy of a unit.
+    working_dir: PathBuf,
     pub data_dir: PathBuf,
     pub unit: Option<Arc<Unit>>,
     pub tree: Tree,
@@ -117,10 +119,42 @@ impl Project {
         project.with_usage(Usage::Unit)
     }
 
+    /// A unit with what Terragrunt's last run downloaded for it. `None` for any other folder.
+    pub fn unit_as_last_run(loader: &Loader, dir: &Path, tool: Tool) -> Option<Self> {
+        let unit = Unit::in_dir(loader, dir)?;
+        let copy = copy_of_unit(dir);
+        Some(Self::unit_with_copy(loader, unit, copy.as_deref(), tool))
+    }
+
+    /// The code that people edit. For Terragrunt's copy, that is the unit which it was made for.
+    pub fn as_written(self) -> Self {
+        let loader = Loader::default();
+        let Some(unit) = terragrunt_unit(&self.dir).and_then(|dir| Unit::in_dir(&loader, &dir))
+        else {
+            return self;
+        };
+        Self {
+            fetched_state: self.fetched_state,
+            ..Self::unit_with_copy(&loader, unit, Some(&self.dir), self.tool)
+        }
+    }
+
+    fn unit_with_copy(loader: &Loader, unit: Unit, copy: Option<&Path>, tool: Tool) -> Self {
+        let unit = Arc::new(unit);
+        let downloads = Downloads::in_dir(copy.unwrap_or(&unit.dir));
+        // Where the source is remote or one of several, only the copy shows what ran.
+        let code_dir = match unit.code_dir() {
+            Some(dir) if unit.sources.len() <= 1 && !unit.has_unknown_source() => Some(dir),
+            _ => copy,
+        };
+        Self::load_unit(loader, unit.clone(), code_dir, &downloads, tool)
+    }
+
     fn new(dir: &Path, downloads: &Downloads, tree: Tree, tool: Tool) -> Self {
         Self {
             tool,
             dir: dir.into(),
+            working_dir: downloads.working_dir.clone(),
             data_dir: downloads.data_dir.clone(),
             unit: None,
             tree,
@@ -190,6 +224,23 @@ impl Project {
 
     pub fn dir(&self) -> &Path {
         &self.dir
+    }
+
+    pub fn working_dir(&self) -> &Path {
+        &self.working_dir
+    }
+
+    /// The file that one of Terraform's messages means by a relative path.
+    pub fn file_in_message(&self, relative: &Path) -> PathBuf {
+        let in_working_dir = self.working_dir.join(relative);
+        if self.unit.is_none() || in_working_dir.starts_with(&self.data_dir) {
+            return in_working_dir;
+        }
+        let mut top_files = self.module().files.iter();
+        match top_files.find(|file| file.path.file_name() == Some(relative.as_os_str())) {
+            Some(file) => file.path.clone(),
+            None => self.module().dir().join(relative),
+        }
     }
 
     /// What people type to run it.

@@ -16,6 +16,7 @@ const INIT_FLAGS: [&str; 5] = [
     "plugin-dir",
     "test-directory",
 ];
+const TFGUARD: &str = "tfguard";
 const VARIABLE_FLAGS: [&str; 2] = ["var", "var-file"];
 
 #[derive(Clone, Copy)]
@@ -64,10 +65,10 @@ impl Commands<'_> {
         flag_names: &[&str],
         operands: &[&str],
     ) -> Step {
-        let mut words = vec![program.to_owned()];
-        if let Some(dir) = &self.invocation.chdir {
-            words.push(format!("-chdir={}", dir.display()));
-        }
+        let mut words = match &self.invocation.unit {
+            Some(_) if program != TFGUARD => self.through_terragrunt(arguments[0].as_ref()),
+            _ => self.with_chdir(program),
+        };
         words.extend(arguments.iter().map(|word| word.as_ref().to_owned()));
         let (flags, withheld) = self.invocation.printable_flags(flag_names);
         words.extend(flags);
@@ -77,6 +78,31 @@ impl Commands<'_> {
             Some(name) => step.with_note(format!("add your -{name} values")),
             None => step,
         }
+    }
+
+    /// The folder to name in a command. `None` if the user is in it.
+    fn folder(&self) -> Option<String> {
+        match &self.invocation.unit {
+            Some(unit) => Some(text::path(unit)).filter(|path| path != "."),
+            None => Some(self.invocation.chdir.as_ref()?.display().to_string()),
+        }
+    }
+
+    fn with_chdir(&self, program: &str) -> Vec<String> {
+        let mut words = vec![program.to_owned()];
+        words.extend(self.folder().map(|dir| format!("-chdir={dir}")));
+        words
+    }
+
+    /// The words that go before a command of Terraform's.
+    fn through_terragrunt(&self, command: &str) -> Vec<String> {
+        let mut words = vec!["terragrunt".to_owned()];
+        words.extend(self.folder().map(|dir| format!("--working-dir={dir}")));
+        if command != "init" {
+            // The `init` that Terragrunt would run first is often what fails.
+            words.extend(["run", "--no-auto-init", "--"].map(String::from));
+        }
+        words
     }
 
     fn program(&self) -> &'static str {
@@ -163,25 +189,26 @@ impl Commands<'_> {
 
     pub fn heal(&self) -> Step {
         let flag_names = [&INIT_FLAGS[..], &VARIABLE_FLAGS, &["state"]].concat();
-        let has_flags = !self.invocation.flags_named(&flag_names).is_empty();
+        let (flags, withheld) = self.invocation.printable_flags(&flag_names);
+        let has_flags = !flags.is_empty() || withheld.is_some();
         let arguments: &[&str] = match self.invocation.command.as_str() {
             "init" if !has_flags => &["heal"],
             "init" => &["heal", "--", "init"],
             "validate" => &["heal", "--", "validate"],
             _ => &["heal", "--", "plan"],
         };
-        self.in_folder("tfguard", arguments, &flag_names)
+        self.in_folder(TFGUARD, arguments, &flag_names)
     }
 
     pub fn upgrade(&self, provider: &ProviderAddress, major: u64) -> Step {
-        let dir = self.invocation.chdir.as_deref().unwrap_or(Path::new("."));
+        let dir = self.folder().unwrap_or(".".into());
         step(&[
-            "tfguard",
+            TFGUARD,
             "upgrade",
             &provider.to_string(),
             "--to",
             &major.to_string(),
-            &dir.to_string_lossy(),
+            &dir,
         ])
     }
 

@@ -1,6 +1,6 @@
 //! A cause, the steps that a person takes, and the actions that `heal` takes.
 
-use super::{Kind, Step};
+use super::{Commands, Kind, Step};
 use crate::edit::Fix;
 use crate::hcl::Location;
 use crate::model::ProviderAddress;
@@ -39,6 +39,13 @@ pub enum Suspicion {
 }
 
 impl Action {
+    pub fn changes_state(&self) -> bool {
+        matches!(
+            self,
+            Self::ForgetDataSources(_) | Self::ReplaceProvider { .. }
+        )
+    }
+
     pub fn edit(&self) -> Option<&Fix> {
         match self {
             Self::Edit(fix) => Some(fix),
@@ -123,7 +130,20 @@ impl Diagnosis {
         self.provider.is_some() || self.cause == other.cause
     }
 
-    /// Names `heal` as a way out, where it saves the user more than one command.
+    pub fn changes_state(&self) -> bool {
+        self.cure.iter().any(Action::changes_state)
+    }
+
+    /// Names `heal` as a way out, where it can apply the cure.
+    pub(super) fn offer_heal(self, commands: &Commands) -> Self {
+        if commands.invocation.unit.is_some() && self.changes_state() {
+            tracing::debug!(kind = self.kind, "heal is not offered: it changes no unit's state");
+            return self;
+        }
+        self.with_heal(commands.heal())
+    }
+
+    /// It is worth a line where it saves the user more than one command.
     pub(super) fn with_heal(self, heal: Step) -> Self {
         let mut fixes = self.cure.iter().filter_map(Action::edit);
         if fixes.any(|fix| fix.refusal().is_some()) {

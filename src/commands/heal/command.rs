@@ -2,8 +2,9 @@
 
 use std::ffi::OsString;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
+use super::terragrunt::Terragrunt;
 use crate::commands::ExitStatus;
 use crate::model::Invocation;
 use crate::terraform::Binary;
@@ -20,7 +21,12 @@ pub struct Options {
 
 /// `global` is what came before `heal`, such as `-chdir`.
 pub fn run(options: Options, global: Vec<OsString>) -> Result<ExitStatus> {
-    let binary = Binary::find(None)?;
+    let dir = Invocation::parse(global.clone()).dir();
+    let terragrunt = Terragrunt::for_dir(&dir.context("cannot open the folder")?)?;
+    let binary = match &terragrunt {
+        Some(terragrunt) => terragrunt.binary.clone(),
+        None => Binary::find(None)?,
+    };
     let command_lines = if options.arguments.is_empty() {
         vec![
             vec!["init".into(), "-input=false".into()],
@@ -34,5 +40,5 @@ pub fn run(options: Options, global: Vec<OsString>) -> Result<ExitStatus> {
         let goal = Invocation::parse([global.clone(), line].concat());
         goals.push(goal.run_by(&binary.path));
     }
-    super::heal(&binary, &goals, options.yes)
+    super::heal(&binary, terragrunt, &goals, options.yes)
 }

@@ -2,8 +2,10 @@
 
 use anyhow::{Result, ensure};
 
+use super::gate::Stop;
 use super::{Healer, limits};
 use crate::commands::lock::keep_platforms;
+use crate::commands::shim::gate::Stage;
 use crate::edit::PendingEdits;
 use crate::model::{Diagnostic, Invocation};
 use crate::sys::interruption;
@@ -13,6 +15,7 @@ pub(super) enum RunOutcome {
     Passed,
     /// The errors of the first command that fails.
     Failed(Vec<Diagnostic>),
+    Stopped(Stop),
 }
 
 impl Healer<'_> {
@@ -21,7 +24,34 @@ impl Healer<'_> {
         if self.needs_init && commands[0].command != "init" {
             commands.insert(0, commands[0].matching_init());
         }
-        for command in &commands {
+        let outcome = self.run_in_order(&commands)?;
+        let goal = self.last_goal();
+        match outcome {
+            RunOutcome::Stopped(_) if goal.plans() => self.look_for_errors_without_planning(),
+            RunOutcome::Passed if self.goals[0].command == "init" => {
+                let stop = self.stop_at(Stage::AfterInit, &self.goals[0]);
+                Ok(stop.map_or(RunOutcome::Passed, RunOutcome::Stopped))
+            }
+            outcome => Ok(outcome),
+        }
+    }
+
+    /// The policy may stop a plan for the very break that a cure removes, and `validate` shows that too.
+    fn look_for_errors_without_planning(&mut self) -> Result<RunOutcome> {
+        let plan = self.last_goal();
+        let outcome = self.run_in_order(&[plan.matching_init(), plan.matching_validate()])?;
+        match outcome {
+            // `init` may have been all that was missing.
+            RunOutcome::Passed => self.run_in_order(std::slice::from_ref(plan)),
+            outcome => Ok(outcome),
+        }
+    }
+
+    fn run_in_order(&mut self, commands: &[Invocation]) -> Result<RunOutcome> {
+        for command in commands {
+            if let Some(stop) = self.stop_before(command) {
+                return Ok(RunOutcome::Stopped(stop));
+            }
             if let RunOutcome::Failed(errors) = self.run_one(command)? {
                 return Ok(RunOutcome::Failed(errors));
             }
@@ -46,7 +76,7 @@ impl Healer<'_> {
             let mut pending = PendingEdits::default();
             pending.apply(&restored)?;
             self.transaction.write(&pending)?;
-            return self.run_goals();
+            return self.run_in_order(commands);
         }
         Ok(RunOutcome::Passed)
     }
@@ -68,7 +98,10 @@ impl Healer<'_> {
 
     fn run_one(&mut self, command: &Invocation) -> Result<RunOutcome> {
         let runs_remotely = self.original.module().may_run_remotely();
-        let outcome = run_users_command(self.binary, command, runs_remotely);
+        let outcome = match &self.terragrunt {
+            Some(terragrunt) => terragrunt.run(command),
+            None => run_users_command(self.binary, command, runs_remotely),
+        };
         // Even an interrupted `init` may have written the lock file.
         self.transaction.track(&self.original.lock_path())?;
         let outcome = outcome?;

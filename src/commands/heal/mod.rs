@@ -3,24 +3,27 @@
 mod backup;
 mod command;
 mod cure;
+mod gate;
 mod goals;
 mod limits;
 mod state;
+mod terragrunt;
 mod trials;
 
 use std::collections::HashSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use backup::Backup;
 pub use command::{Options, run};
 use cure::CureOutcome;
 use goals::RunOutcome;
+use terragrunt::Terragrunt;
 
 use crate::analysis::diagnose::{self, Action, Commands, Diagnosis, FailureContext};
 use crate::commands::{self, ExitStatus, write};
-use crate::edit::{Purpose, Transaction};
-use crate::model::{Invocation, Loader, Project};
+use crate::edit::{PendingEdits, Purpose, Transaction};
+use crate::model::{Invocation, Loader, Project, Tool};
 use crate::policy::{Policy, PolicyStore};
 use crate::report::lock::LostPlatforms;
 use crate::report::{Report, console};
@@ -49,6 +52,8 @@ impl CureId {
 
 struct Healer<'a> {
     binary: &'a Binary,
+    /// `None` outside a unit.
+    terragrunt: Option<Terragrunt>,
     /// The commands that must pass, in order.
     goals: &'a [Invocation],
     /// Whether the last cure calls for an `init` before the goals.
@@ -68,7 +73,12 @@ struct Healer<'a> {
 }
 
 /// If the commands do not pass in the end, every file is as it was.
-fn heal(binary: &Binary, goals: &[Invocation], has_consent: bool) -> Result<ExitStatus> {
+fn heal(
+    binary: &Binary,
+    terragrunt: Option<Terragrunt>,
+    goals: &[Invocation],
+    has_consent: bool,
+) -> Result<ExitStatus> {
     let first = &goals[0];
     ensure!(
         matches!(first.command.as_str(), "init" | "validate" | "plan"),
@@ -83,15 +93,20 @@ fn heal(binary: &Binary, goals: &[Invocation], has_consent: bool) -> Result<Exit
     let policy = PolicyStore::default().policy_for(&dir)?;
     // From here on, a signal ends in a rollback.
     let transaction = write::begin(&dir, Purpose::Heal)?;
-    let original = Project::read(&dir, binary.tool);
+    let original = load(&Loader::default(), &dir, binary.tool, first);
     ensure!(
-        original.module().folder.holds_a_module(binary.tool),
+        original.unit.is_some() || original.module().folder.holds_a_module(binary.tool),
         "{} holds no Terraform module",
         text::path(&dir)
     );
+    let goals: Vec<Invocation> = goals
+        .iter()
+        .map(|goal| goal.for_project(&original))
+        .collect();
     let mut healer = Healer {
         binary,
-        goals,
+        terragrunt,
+        goals: &goals,
         needs_init: false,
         has_consent,
         dir,
@@ -120,6 +135,11 @@ fn heal(binary: &Binary, goals: &[Invocation], has_consent: bool) -> Result<Exit
     result
 }
 
+fn load(loader: &Loader, dir: &Path, tool: Tool, goal: &Invocation) -> Project {
+    Project::unit_as_last_run(loader, dir, tool)
+        .unwrap_or_else(|| Project::for_command(loader, dir, tool, goal, false))
+}
+
 fn roll_back(transaction: Transaction) -> Result<()> {
     let undone = transaction.roll_back()?;
     for path in &undone.left {
@@ -141,15 +161,23 @@ impl<'a> Healer<'a> {
 
     /// The project as it is now. Its state is read only if something needs it.
     fn project(&self) -> Project {
-        let state = commands::state::of_command(self.binary, &self.goals[0], &self.dir);
-        Project::for_command(
-            &Loader::default(),
-            &self.dir,
-            self.binary.tool,
-            &self.goals[0],
-            false,
-        )
-        .with_state(&state)
+        let state = match &self.terragrunt {
+            Some(terragrunt) => terragrunt.state(),
+            None => commands::state::of_command(self.binary, &self.goals[0], &self.dir),
+        };
+        self.project_in(&Loader::default()).with_state(&state)
+    }
+
+    /// The project with the edits that `loader` assumes.
+    fn project_in(&self, loader: &Loader) -> Project {
+        load(loader, &self.dir, self.binary.tool, &self.goals[0])
+    }
+
+    /// A cure may move the versions of this root, and of no other.
+    fn new_edits(&self) -> PendingEdits {
+        let mut pending = PendingEdits::default();
+        pending.allow_moving(&self.dir);
+        pending
     }
 
     fn commands(&self) -> Commands<'a> {
@@ -170,6 +198,10 @@ impl<'a> Healer<'a> {
             let errors = match self.run_goals()? {
                 RunOutcome::Passed => return Ok(self.finish()),
                 RunOutcome::Failed(errors) => errors,
+                RunOutcome::Stopped(stop) => {
+                    self.show_stop(stop);
+                    return Ok(ExitStatus::Failure);
+                }
             };
             let project = self.project();
             let context = FailureContext::new(&project, &self.policy, self.last_goal());
@@ -193,6 +225,11 @@ impl<'a> Healer<'a> {
         for diagnosis in diagnoses {
             if diagnosis.cure.is_empty() {
                 tracing::debug!(kind = diagnosis.kind, "only a person can apply this cure");
+            } else if self.terragrunt.is_some() && diagnosis.changes_state() {
+                tracing::debug!(
+                    kind = diagnosis.kind,
+                    "only Terragrunt knows where a unit's state is"
+                );
             } else if self.applied.contains(&CureId::new(diagnosis)) {
                 tracing::debug!(
                     kind = diagnosis.kind,

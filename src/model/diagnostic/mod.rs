@@ -5,13 +5,16 @@ mod reader;
 mod suspects;
 
 use std::collections::HashSet;
+use std::path::Path;
+use std::sync::Arc;
 
 pub use kind::{ErrorKind, LockField, SchemaFault};
 pub use reader::errors_in;
 pub use suspects::Suspect;
 
+use super::terragrunt::is_signed_copy;
 use super::{ModuleId, Project, ProviderAddress, Tool};
-use crate::hcl::{Item, Location};
+use crate::hcl::{File, Item, Location};
 use crate::text::{self, pattern};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -98,21 +101,26 @@ impl Diagnostic {
 
     pub fn site_in<'a>(&self, project: &'a Project) -> Option<ErrorSite<'a>> {
         let (relative, line) = self.location.as_ref()?;
-        let path = project.dir().join(relative);
-        let dir = path.parent()?.canonicalize().ok()?;
-        let tree = &project.tree;
-        let module = tree.ids().find(|&id| tree[id].module.dir() == dir)?;
-        let files = &tree[module].module.files;
-        let file = files
-            .iter()
-            .find(|file| file.path.file_name() == path.file_name())?;
-        let block = file
-            .items()
-            .find(|block| block.whole().covers_line(*line))?;
+        let path = project.file_in_message(relative.as_ref());
+        let (module, file) = file_at(project, &path)?;
+        let mut line = *line;
+        // Terragrunt puts its signature above the code that it generates.
+        if file.generated_at.is_some() && is_signed_copy(&project.working_dir().join(relative)) {
+            line = line.saturating_sub(1);
+        }
+        let block = file.items().find(|block| block.whole().covers_line(line))?;
         Some(ErrorSite {
             module,
             block,
-            line: *line,
+            line,
         })
     }
+}
+
+fn file_at<'a>(project: &'a Project, path: &Path) -> Option<(ModuleId, &'a Arc<File>)> {
+    let path = path.parent()?.canonicalize().ok()?.join(path.file_name()?);
+    project.tree.ids().find_map(|id| {
+        let mut files = project.tree[id].module.files.iter();
+        Some((id, files.find(|file| file.path == path)?))
+    })
 }

@@ -6,6 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 
+use super::generate::SIGNATURE;
 use crate::model::graph::walk;
 use crate::model::repository_top;
 use crate::sys::environment;
@@ -20,6 +21,13 @@ pub fn is_terragrunt_copy(dir: &Path) -> bool {
     dir.iter().any(|name| name == CACHE_DIR)
         || dir.join(MANIFEST).exists()
         || dir.join(WORKING_DIR_MANIFEST).exists()
+}
+
+/// Whether a file in a copy starts with Terragrunt's signature.
+pub fn is_signed_copy(path: &Path) -> bool {
+    let text = std::fs::read_to_string(path).unwrap_or_default();
+    let first_line = text.lines().next().unwrap_or_default();
+    first_line.contains(SIGNATURE)
 }
 
 /// The name of the folder in which a unit's copies lie, whatever the download folder is.

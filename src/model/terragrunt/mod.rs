@@ -8,11 +8,10 @@ mod generate;
 mod path_functions;
 mod source;
 mod stack;
-
 mod unit;
 mod value;
 
-pub(super) use copy::MANIFEST as COPY_MANIFEST;
+pub(super) use copy::{MANIFEST as COPY_MANIFEST, is_signed_copy};
 pub use copy::{copy_of_unit, is_terragrunt_copy, terragrunt_unit};
 pub use source::{SourceKind, UnitSource};
 pub use stack::{STACK_FILE, Stack};

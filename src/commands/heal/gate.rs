@@ -1,0 +1,49 @@
+//! `heal` passes no command that the shim would stop.
+
+use super::Healer;
+use crate::analysis::rules::Finding;
+use crate::commands::shim::gate::{self, Stage};
+use crate::model::{Invocation, Project};
+
+/// The policy's objections to one command.
+pub(super) struct Stop {
+    findings: Vec<Finding>,
+    stage: Stage,
+    command: String,
+}
+
+impl Healer<'_> {
+    /// What keeps a command from starting. An `init` or a `validate` may go ahead in spite of an
+    /// error that a cure could remove, but never to fetch or run what is denied.
+    pub(super) fn stop_before(&self, command: &Invocation) -> Option<Stop> {
+        if command.plans() {
+            return self.stop_at(Stage::Plan, command);
+        }
+        let mut stop = self.stop_at(Stage::BeforeInit, command)?;
+        stop.findings.retain(gate::is_denial);
+        if stop.findings.is_empty() {
+            return None;
+        }
+        Some(stop)
+    }
+
+    pub(super) fn stop_at(&self, stage: Stage, command: &Invocation) -> Option<Stop> {
+        let project: Project = self.project();
+        let role = self.policy.role_of(&project, self.last_goal().plans());
+        let findings = gate::findings(&project, &self.policy, role, stage);
+        let errors = gate::stopping(&findings, &self.policy);
+        if errors.is_empty() {
+            return None;
+        }
+        Some(Stop {
+            findings: errors.into_iter().cloned().collect(),
+            stage,
+            command: command.command.clone(),
+        })
+    }
+
+    pub(super) fn show_stop(&mut self, stop: Stop) {
+        gate::show_stop(&stop.findings, &self.policy, stop.stage, &stop.command);
+        self.report.findings = stop.findings;
+    }
+}
