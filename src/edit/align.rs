@@ -1,6 +1,7 @@
 //! The column rule of `terraform fmt`: neighbouring lines align their `=` and their comments.
 
-use crate::hcl::{Kind, Lexer, Span};
+use super::splice::splice;
+use crate::hcl::{Kind, Lexer, Span, Token};
 
 /// The blanks before a token that is aligned, and the width of what precedes them.
 #[derive(Clone, Copy)]
@@ -15,60 +16,87 @@ enum Column {
     Comment,
 }
 
-/// Each line's cell. A heredoc belongs to the line that opens it.
-fn cells(bytes: &[u8], column: Column) -> Vec<Option<Cell>> {
-    let mut cells = Vec::new();
-    let (mut line_start, mut previous_end, mut found, mut open_after) = (0, None, None, 0isize);
-    for token in Lexer::new(bytes) {
-        let cell = || {
-            let end: usize = previous_end?;
-            Some(Cell {
-                gap: Span::new(end, token.span.start()),
-                width: String::from_utf8_lossy(&bytes[line_start..end])
-                    .chars()
-                    .count(),
-            })
-        };
-        match (token.kind, column) {
-            (Kind::Newline, _) => {
-                // A value that goes on in the next line takes no part.
-                cells.push(
-                    found
-                        .take()
-                        .filter(|_| matches!(column, Column::Comment) || open_after == 0),
-                );
-                (line_start, previous_end) = (token.span.end(), None);
-                continue;
-            }
-            (Kind::Mark(b'='), Column::Equals) if found.is_none() => {
-                (found, open_after) = (cell(), 0)
-            }
-            (Kind::Comment, Column::Comment) => found = cell(),
-            (_, Column::Comment) => found = None,
-            (Kind::Open(_), _) => open_after += 1,
-            (Kind::Close(_), _) => open_after -= 1,
-            _ => {}
-        }
-        previous_end = Some(token.span.end());
-    }
-    cells
+/// The tokens of one line, without its end. A heredoc belongs to the line that opens it.
+struct Line {
+    start: usize,
+    tokens: Vec<Token>,
 }
 
-/// The gaps that are wrong, each with its right width.
-fn corrections(bytes: &[u8], column: Column) -> Vec<(Span, usize)> {
+fn lines(bytes: &[u8]) -> Vec<Line> {
+    let mut lines = Vec::new();
+    let mut start = 0;
+    let mut tokens = Vec::new();
+    for token in Lexer::new(bytes) {
+        if token.kind == Kind::Newline {
+            let tokens = std::mem::take(&mut tokens);
+            lines.push(Line { start, tokens });
+            start = token.span.end();
+        } else {
+            tokens.push(token);
+        }
+    }
+    lines
+}
+
+impl Line {
+    /// The index of the token that lies in a column.
+    fn aligned_token(&self, column: Column) -> Option<usize> {
+        match column {
+            Column::Comment => {
+                if self.tokens.last()?.kind != Kind::Comment {
+                    return None;
+                }
+                Some(self.tokens.len() - 1)
+            }
+            Column::Equals => {
+                let is_equals = |token: &Token| token.kind == Kind::Mark(b'=');
+                let index = self.tokens.iter().position(is_equals)?;
+                // A value that goes on in the next line takes no part.
+                if !is_balanced(&self.tokens[index..]) {
+                    return None;
+                }
+                Some(index)
+            }
+        }
+    }
+
+    fn cell(&self, bytes: &[u8], column: Column) -> Option<Cell> {
+        let index = self.aligned_token(column)?;
+        let previous_end = self.tokens[..index].last()?.span.end();
+        let before = String::from_utf8_lossy(&bytes[self.start..previous_end]);
+        Some(Cell {
+            gap: Span::new(previous_end, self.tokens[index].span.start()),
+            width: before.chars().count(),
+        })
+    }
+}
+
+fn is_balanced(tokens: &[Token]) -> bool {
+    let mut depth = 0isize;
+    for token in tokens {
+        match token.kind {
+            Kind::Open(_) => depth += 1,
+            Kind::Close(_) => depth -= 1,
+            _ => {}
+        }
+    }
+    depth == 0
+}
+
+/// The gaps that are wrong, each with the blanks that belong there.
+fn corrections(bytes: &[u8], column: Column) -> Vec<(Span, String)> {
+    let lines = lines(bytes);
+    let cells: Vec<Option<Cell>> = lines.iter().map(|line| line.cell(bytes, column)).collect();
     let mut corrections = Vec::new();
-    for group in cells(bytes, column).split(Option::is_none) {
-        let widest = group
-            .iter()
-            .flatten()
-            .map(|cell| cell.width)
-            .max()
-            .unwrap_or(0);
-        let gaps = group
-            .iter()
-            .flatten()
-            .map(|cell| (cell.gap, widest - cell.width + 1));
-        corrections.extend(gaps.filter(|(gap, width)| gap.range().len() != *width));
+    for neighbours in cells.split(Option::is_none) {
+        let widths = neighbours.iter().flatten().map(|cell| cell.width);
+        let widest = widths.max().unwrap_or(0);
+        for cell in neighbours.iter().flatten() {
+            let blanks = widest - cell.width + 1;
+            if cell.gap.range().len() != blanks {
+                corrections.push((cell.gap, " ".repeat(blanks)));
+            }
+        }
     }
     corrections
 }
@@ -77,10 +105,7 @@ fn corrections(bytes: &[u8], column: Column) -> Vec<(Span, usize)> {
 pub(super) fn keep_alignment(before: &[u8], mut after: Vec<u8>) -> Vec<u8> {
     for column in [Column::Equals, Column::Comment] {
         if corrections(before, column).is_empty() {
-            let gaps = corrections(&after, column)
-                .into_iter()
-                .map(|(gap, width)| (gap, " ".repeat(width)));
-            after = super::splice::splice(&after, gaps);
+            after = splice(&after, corrections(&after, column));
         }
     }
     after

@@ -1,8 +1,10 @@
 //! One folder of configuration, merged as Terraform merges it.
 
 use std::collections::{HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
+
+use memchr::memmem;
 
 use super::declarations::{Use, import_target, local_name_in};
 use super::folder::is_override;
@@ -13,6 +15,14 @@ use crate::hcl::{File, Item, Location, ReadError, read_bytes};
 const MAX_PROVIDERS: usize = 1000;
 
 const RESOURCE_KINDS: [&str; 4] = ["resource", "data", "ephemeral", "action"];
+const REFERABLE_KINDS: [&str; 6] = [
+    "variable",
+    "resource",
+    "data",
+    "ephemeral",
+    "module",
+    "output",
+];
 
 #[derive(Debug, Default)]
 pub struct Module {
@@ -58,14 +68,12 @@ impl Module {
         files.sort_by_key(|file| is_override(&file.path));
         let mut provider_overrides = HashMap::new();
         for file in &files {
-            let overrides = is_override(&file.path);
             for block in file.items().filter(|item| item.is_block()) {
-                if overrides && RESOURCE_KINDS.iter().any(|kind| block.is(kind)) {
-                    if let Some(provider) = block.get("provider") {
-                        provider_overrides.insert(reference_to(block), local_name_in(provider));
-                    }
-                } else {
-                    module.read_block(block, overrides, tool);
+                let is_resource = RESOURCE_KINDS.iter().any(|kind| block.is(kind));
+                if !is_resource || !is_override(&file.path) {
+                    module.read_block(block, tool);
+                } else if let Some(provider) = block.get("provider") {
+                    provider_overrides.insert(reference_to(block), local_name_in(provider));
                 }
             }
         }
@@ -95,78 +103,79 @@ impl Module {
             .entries
             .iter()
             .map(|entry| (&entry.local_name, &entry.location));
+        let uses = self
+            .uses
+            .iter()
+            .map(|used| (&used.local_name, &used.location));
         let mut names = HashSet::new();
-        let firsts = entries.chain(
-            self.uses
-                .iter()
-                .map(|used| (&used.local_name, &used.location)),
-        );
-        if let Some((_, location)) = firsts
-            .filter(|(name, _)| names.insert(*name))
-            .nth(MAX_PROVIDERS)
-        {
-            self.errors.push(location.error(format!(
-                "this module has more than the limit of {MAX_PROVIDERS} providers"
-            )));
-            (self.entries, self.uses, self.block_versions) = Default::default();
-        }
+        let mut first_mentions = entries.chain(uses).filter(|(name, _)| names.insert(*name));
+        let Some((_, location)) = first_mentions.nth(MAX_PROVIDERS) else {
+            return;
+        };
+        let cause = format!("this module has more than the limit of {MAX_PROVIDERS} providers");
+        self.errors.push(location.error(cause));
+        self.entries.clear();
+        self.uses.clear();
+        self.block_versions.clear();
     }
 
+    /// Notes an error, so that the rest of the module is still read.
     fn keep<T>(&mut self, read: Result<T, ReadError>) -> Option<T> {
         read.map_err(|error| self.errors.push(error)).ok()
     }
 
-    fn read_block(&mut self, block: Item, overrides: bool, tool: Tool) {
+    fn read_block(&mut self, block: Item, tool: Tool) {
         match &*block.name() {
-            "terraform" => {
-                for item in block
-                    .items()
-                    .blocks("required_providers")
-                    .flat_map(Item::items)
-                {
-                    let Some(entry) = self.keep(RequiredProvider::read(item, tool)) else {
-                        continue;
-                    };
-                    if overrides {
-                        self.entries
-                            .retain(|earlier| earlier.local_name != entry.local_name);
-                    }
-                    self.entries.push(entry);
-                }
-            }
-            "provider" => {
-                self.uses.extend(Use::read(block));
-                if let Some(site) = block
-                    .get("version")
-                    .and_then(|version| self.keep(WrittenConstraint::read(version)))
-                {
-                    if overrides {
-                        self.block_versions
-                            .retain(|(name, _)| *name != block.label(0));
-                    }
-                    self.block_versions.push((block.label(0).into(), site));
-                }
-            }
+            "terraform" => self.read_required_providers(block, tool),
+            "provider" => self.read_provider(block),
             "resource" | "data" | "ephemeral" | "action" | "import" => {
-                self.uses.extend(Use::read(block))
+                self.uses.extend(Use::read(block));
             }
-            "check" => self
-                .uses
-                .extend(block.items().blocks("data").filter_map(Use::read)),
-            "module" if overrides => {
-                if let Some(base) = self
-                    .calls
-                    .iter_mut()
-                    .find(|call| call.name == block.label(0))
-                {
-                    base.take_arguments_of(block);
-                }
+            "check" => {
+                let data_sources = block.items().blocks("data");
+                self.uses.extend(data_sources.filter_map(Use::read));
             }
-            "module" => {
-                let call = self.keep(Call::read(block.label(0).into(), block));
-                self.calls.extend(call);
-            }
+            "module" => self.read_call(block),
             _ => {}
+        }
+    }
+
+    fn read_required_providers(&mut self, terraform: Item, tool: Tool) {
+        let blocks = terraform.items().blocks("required_providers");
+        for item in blocks.flat_map(Item::items) {
+            let Some(entry) = self.keep(RequiredProvider::read(item, tool)) else {
+                continue;
+            };
+            if is_override(&item.file.path) {
+                self.entries
+                    .retain(|earlier| earlier.local_name != entry.local_name);
+            }
+            self.entries.push(entry);
+        }
+    }
+
+    fn read_provider(&mut self, block: Item) {
+        self.uses.extend(Use::read(block));
+        let Some(version) = block.get("version") else {
+            return;
+        };
+        let Some(written) = self.keep(WrittenConstraint::read(version)) else {
+            return;
+        };
+        let local_name = block.label(0);
+        if is_override(&block.file.path) {
+            self.block_versions.retain(|(name, _)| *name != local_name);
+        }
+        self.block_versions.push((local_name.into(), written));
+    }
+
+    fn read_call(&mut self, block: Item) {
+        let name = block.label(0);
+        if !is_override(&block.file.path) {
+            let call = self.keep(Call::read(name.into(), block));
+            self.calls.extend(call);
+        } else if let Some(base) = self.calls.iter_mut().find(|call| call.name == name) {
+            base.take_arguments_of(block);
         }
     }
 
@@ -230,13 +239,16 @@ impl Module {
 
     /// What a reference such as `data.aws_ami.base.id` names here, if anything.
     pub fn declared_part(&self, names: &[&str]) -> Option<String> {
-        let length = if matches!(names[0], "data" | "ephemeral") {
-            3
-        } else {
-            2
+        let length = match names[0] {
+            "output" => return None,
+            "data" | "ephemeral" => 3,
+            _ => 2,
         };
-        Some(names.get(..length)?.join("."))
-            .filter(|reference| names[0] != "output" && self.declares(reference))
+        let reference = names.get(..length)?.join(".");
+        if !self.declares(&reference) {
+            return None;
+        }
+        Some(reference)
     }
 
     pub fn backend_block(&self) -> Option<Item<'_>> {
@@ -256,63 +268,54 @@ impl Module {
     }
 
     pub fn address_of(&self, local_name: &str) -> ProviderAddress {
-        self.entry(local_name).map_or_else(
-            || ProviderAddress::implied(local_name),
-            |entry| entry.address.clone(),
-        )
+        match self.entry(local_name) {
+            Some(entry) => entry.address.clone(),
+            None => ProviderAddress::implied(local_name),
+        }
     }
 
     /// Whether a local name is mentioned by something that does not itself require the provider.
     pub fn mentions(&self, local_name: &str) -> bool {
-        let function = format!("provider::{local_name}::");
-        let mut passed = self
+        self.passes_on(local_name)
+            || self.is_in_a_query(local_name)
+            || self.calls_function_of(local_name)
+    }
+
+    fn passes_on(&self, local_name: &str) -> bool {
+        let maps = self
             .calls
             .iter()
-            .filter_map(|call| call.item().get("providers")?.members())
-            .flatten();
-        // A query's `list` block needs its provider's entry, and requires nothing itself.
-        let is_in_query = |path: PathBuf| {
-            let query = read_bytes(&path).unwrap_or_default();
-            memchr::memmem::find(&query, local_name.as_bytes()).is_some()
-        };
-        passed.any(|(_, provider)| local_name_in(provider) == local_name)
-            || self.folder.query_files().any(is_in_query)
-            || self
-                .files
-                .iter()
-                .any(|file| memchr::memmem::find(&file.bytes, function.as_bytes()).is_some())
+            .filter_map(|call| call.item().get("providers")?.members());
+        maps.flatten()
+            .any(|(_, provider)| local_name_in(provider) == local_name)
+    }
+
+    /// A query's `list` block needs its provider's entry, and requires nothing itself.
+    fn is_in_a_query(&self, local_name: &str) -> bool {
+        let mut queries = self.folder.query_files().flat_map(|path| read_bytes(&path));
+        queries.any(|query| memmem::find(&query, local_name.as_bytes()).is_some())
+    }
+
+    fn calls_function_of(&self, local_name: &str) -> bool {
+        let prefix = format!("provider::{local_name}::");
+        let mut files = self.files.iter();
+        files.any(|file| memmem::find(&file.bytes, prefix.as_bytes()).is_some())
     }
 
     /// Whether a reference such as `var.region`, `local.tags` or `aws_vpc.main` names something.
     pub fn declares(&self, reference: &str) -> bool {
-        let collect = || {
-            let blocks = self
-                .files
-                .iter()
-                .flat_map(|file| file.items())
-                .filter(|item| item.is_block());
-            let locals = self
-                .blocks("locals")
-                .flat_map(Item::items)
-                .map(|local| format!("local.{}", local.name()));
-            let referable = |block: &Item| {
-                [
-                    "variable",
-                    "resource",
-                    "data",
-                    "ephemeral",
-                    "module",
-                    "output",
-                ]
-                .iter()
-                .any(|kind| block.is(kind))
-            };
-            blocks
-                .filter(referable)
-                .map(reference_to)
-                .chain(locals)
-                .collect()
-        };
-        self.declared.get_or_init(collect).contains(reference)
+        let declared = self.declared.get_or_init(|| self.declared_names());
+        declared.contains(reference)
+    }
+
+    fn declared_names(&self) -> HashSet<String> {
+        let mut names = HashSet::new();
+        for kind in REFERABLE_KINDS {
+            names.extend(self.blocks(kind).map(reference_to));
+        }
+        for local in self.blocks("locals").flat_map(Item::items) {
+            names.insert(format!("local.{}", local.name()));
+        }
+        names
     }
 }

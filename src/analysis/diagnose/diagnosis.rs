@@ -137,7 +137,10 @@ impl Diagnosis {
     /// Names `heal` as a way out, where it can apply the cure.
     pub(super) fn offer_heal(self, commands: &Commands) -> Self {
         if commands.invocation.unit.is_some() && self.changes_state() {
-            tracing::debug!(kind = self.kind, "heal is not offered: it changes no unit's state");
+            tracing::debug!(
+                kind = self.kind,
+                "heal is not offered: it changes no unit's state"
+            );
             return self;
         }
         self.with_heal(commands.heal())

@@ -77,17 +77,19 @@ impl Fixer<'_> {
                     changed.extend(fix.edits.iter().map(|edit| edit.path().to_path_buf()));
                 }
                 FixOutcome::Declined(reason) => {
-                    _ = self
-                        .reasons_to_decline
-                        .insert(fix.identity(), reason.to_string())
+                    self.reasons_to_decline
+                        .insert(fix.identity(), reason.to_string());
                 }
                 FixOutcome::Outdated => continue,
             }
             has_progressed = true;
         }
+        if !has_progressed {
+            return None;
+        }
         changed.sort();
         changed.dedup();
-        has_progressed.then_some(changed)
+        Some(changed)
     }
 
     fn is_wanted(&self, fix: &Fix) -> bool {
