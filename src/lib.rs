@@ -7,6 +7,8 @@ mod edit;
 mod hcl;
 #[cfg(any(test, fuzzing))]
 pub mod invariants;
+#[cfg(test)]
+mod layers;
 mod model;
 mod policy;
 mod report;
