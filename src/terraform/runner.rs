@@ -31,15 +31,7 @@ pub(super) fn internal_command<S: AsRef<OsStr>>(
     arguments: &[S],
 ) -> Command {
     let mut command = binary.command_in(dir, arguments);
-    for (name, _) in std::env::vars_os() {
-        let text = name.to_string_lossy();
-        if DROPPED_PREFIXES.iter().any(|start| text.starts_with(start)) {
-            command.env_remove(name);
-        }
-    }
-    for name in CI_FILES {
-        command.env(name, NULL_DEVICE);
-    }
+    Runner::keep_output_private(&mut command);
     for name in ["TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG"] {
         if let Some(path) = environment::path(name) {
             command.env(name, path);
@@ -70,7 +62,7 @@ impl Runner {
     pub fn new(binary: &Binary, project: &Project) -> Self {
         let init = Invocation::parse(vec!["init".into()]);
         Self {
-            starting_dir: project.dir().into(),
+            starting_dir: project.working_dir().into(),
             ..Self::for_command(binary, project, &init)
         }
     }
@@ -79,12 +71,27 @@ impl Runner {
     pub fn for_command(binary: &Binary, project: &Project, invocation: &Invocation) -> Self {
         Self {
             binary: binary.clone(),
-            init: invocation.matching_init().anchored_at(project.dir()),
+            init: invocation
+                .matching_init()
+                .anchored_at(project.working_dir()),
             invocation: invocation.clone(),
-            dir: project.dir().into(),
+            dir: project.working_dir().into(),
             workspace: Backend::workspace(&project.data_dir),
             starting_dir: std::env::current_dir().unwrap_or_else(|_| project.dir().into()),
             needs_variables: project.needs_variables_to_load(),
+        }
+    }
+
+    /// Keeps what a run prints out of logs and out of a CI step's outputs.
+    pub fn keep_output_private(command: &mut Command) {
+        for (name, _) in std::env::vars_os() {
+            let text = name.to_string_lossy();
+            if DROPPED_PREFIXES.iter().any(|start| text.starts_with(start)) {
+                command.env_remove(name);
+            }
+        }
+        for name in CI_FILES {
+            command.env(name, NULL_DEVICE);
         }
     }
 

@@ -189,7 +189,7 @@ impl ScratchCopy {
             let Some(dir) = record.get_mut("Dir") else {
                 continue;
             };
-            let original = project.dir().join(dir.as_str().unwrap_or_default());
+            let original = project.working_dir().join(dir.as_str().unwrap_or_default());
             let place = self.copier.place_of(&original);
             let relative = match place.strip_prefix(&downloads_place) {
                 Ok(inside) => own_downloads.join(inside),

@@ -1,8 +1,8 @@
 //! Which findings stop a run of Terraform. The shim and `heal` both go by this.
 
 use crate::analysis::rules::{
-    self, Context, Finding, lock_mismatch, missing_lock_file, outside_allowed_versions,
-    unpinned_provider, unreadable_file,
+    self, Context, Finding, denied_provider, lock_mismatch, missing_lock_file,
+    outside_allowed_versions, unpinned_provider, unreadable_file,
 };
 use crate::model::{Project, Role};
 use crate::policy::{Level, Mode, Policy, Word};
@@ -72,6 +72,11 @@ pub fn stopping<'f>(findings: &'f [Finding], policy: &Policy) -> Vec<&'f Finding
         .filter(|finding| finding.level == Level::Error)
         .filter(stops)
         .collect()
+}
+
+/// Whether a finding is about something that may not even be downloaded or run.
+pub fn is_denial(finding: &Finding) -> bool {
+    finding.is(&denied_provider::RULE)
 }
 
 pub fn show_stop(findings: &[Finding], policy: &Policy, stage: Stage, command: &str) {
