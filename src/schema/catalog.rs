@@ -23,7 +23,7 @@ pub struct Provider {
 }
 
 /// A file that the catalog lacks is as good as an empty one.
-fn read_notes(name: &str) -> Arc<File> {
+pub(super) fn read_notes(name: &str) -> Arc<File> {
     let bytes = DATA.get_file(name).map(|file| file.contents().to_vec());
     File::parse(Path::new(name), bytes.unwrap_or_default()).expect("the built-in notes are valid")
 }

@@ -22,7 +22,7 @@ pub struct TrialRunner {
     binary: Binary,
     /// The user's command, whose flags the trials follow.
     command: Option<Invocation>,
-    cache: PluginCache,
+    pub(super) cache: PluginCache,
     /// A release from the cache gets one platform's hash only, so its first entry's hashes are kept.
     first_entries: Mutex<HashMap<(ProviderAddress, Version), Locked>>,
 }
@@ -53,7 +53,7 @@ impl TrialRunner {
         Ok(trials)
     }
 
-    fn runner_for(&self, project: &Project) -> Runner {
+    pub(super) fn runner_for(&self, project: &Project) -> Runner {
         match &self.command {
             Some(command) => Runner::for_command(&self.binary, project, command),
             None => Runner::new(&self.binary, project),
@@ -79,6 +79,61 @@ impl TrialRunner {
     ) -> Result<Option<Selection>> {
         let runner = self.runner_for(project);
         let copy = ScratchCopy::new(&runner, &self.cache, project, replaced)?;
+        self.install(copy, runner, address)
+    }
+
+    /// A folder that needs nothing but one release. `None` if that cannot be installed.
+    pub fn install_alone(
+        &self,
+        project: &Project,
+        address: &ProviderAddress,
+        version: &Version,
+    ) -> Result<Option<Selection>> {
+        let runner = self.runner_for(project);
+        let files = [requiring(address, &Constraint::exactly(version))];
+        let copy = ScratchCopy::with_files(&runner, &self.cache, &files)?;
+        self.install(copy, runner, address)
+    }
+
+    /// Like `select`, for a project that needs the same providers as `first`. It shares them, so
+    /// `first` must outlive it.
+    pub fn select_like(
+        &self,
+        first: &Selection,
+        project: &Project,
+        replaced: &[Replacement],
+    ) -> Result<Selection> {
+        let runner = self.runner_for(project);
+        let copy = ScratchCopy::new(&runner, &self.cache, project, replaced)?;
+        std::fs::copy(first.copy.dir.join(LOCK_FILE), copy.dir.join(LOCK_FILE))?;
+        let plugins = copy.dir.join(".terraform/providers");
+        std::fs::create_dir_all(&plugins)?;
+        std::fs::remove_dir_all(&plugins)?;
+        sys::link_dir(&first.copy.dir.join(".terraform/providers"), &plugins)?;
+        if project.tree.nodes.len() > 1 {
+            let outcome = copy.run(&["get"])?;
+            ensure!(
+                outcome.status.success(),
+                "cannot fetch the modules: {}",
+                outcome.complaint()
+            );
+        }
+        Ok(Selection {
+            copy,
+            locked: first.locked.clone(),
+            address: first.address.clone(),
+            runner,
+            cache: self.cache.clone(),
+            first_entry: first.first_entry.clone(),
+        })
+    }
+
+    fn install(
+        &self,
+        copy: ScratchCopy,
+        runner: Runner,
+        address: &ProviderAddress,
+    ) -> Result<Option<Selection>> {
         let outcome = copy.init()?;
         let is_absent = |error: &Diagnostic| {
             let lacks_a_release = matches!(
@@ -88,7 +143,7 @@ impl TrialRunner {
                     | ErrorKind::IncompatibleProtocol
                     | ErrorKind::ReleaseFilesGone { .. }
             );
-            lacks_a_release && error.provider(project.tool).as_ref() == Some(address)
+            lacks_a_release && error.provider(self.binary.tool).as_ref() == Some(address)
         };
         if outcome.errors().iter().any(is_absent) {
             tracing::debug!(%address, why = outcome.complaint(), "no release to try");

@@ -61,7 +61,8 @@ def main() -> None:
     if unknown := [name for name in names if name not in RELEASES]:
         parser.error(f"unknown provider {unknown[0]}; choose from {', '.join(RELEASES)}")
 
-    subprocess.run(["cargo", "build", "--quiet", "--locked"], cwd=ROOT, check=True)
+    # With the features that the tests turn on, so that one build serves both.
+    subprocess.run(["cargo", "build", "--quiet", "--locked", "--tests"], cwd=ROOT, check=True)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         tables = dict(zip(names, pool.map(generate, names), strict=True))
 
