@@ -97,7 +97,9 @@ fn diagnose_errors(
 ) -> Result<Vec<Diagnosis>> {
     let dir = invocation.dir().context("cannot open the folder")?;
     let tool = tool_that_wrote(log, errors, &dir);
-    let project = Project::read(&dir, tool);
+    let project = Project::unit_as_last_run(&Loader::default(), &dir, tool)
+        .unwrap_or_else(|| Project::read(&dir, tool));
+    let invocation = &invocation.for_project(&project);
     let commands = Commands { tool, invocation };
     if !may_come_from(errors, &project) {
         tracing::debug!("this folder lacks the files that the log names, so only the log is used");
@@ -125,9 +127,12 @@ fn tool_that_wrote(log: &str, errors: &[Diagnostic], dir: &Path) -> Tool {
 
 /// Whether the project has the files that the errors name.
 fn may_come_from(errors: &[Diagnostic], project: &Project) -> bool {
-    if !project.module().folder.holds_a_module(project.tool) {
+    if project.unit.is_none() && !project.module().folder.holds_a_module(project.tool) {
         return false;
     }
     let mut locations = errors.iter().filter_map(|error| error.location.as_ref());
-    locations.all(|(file, _)| project.dir().join(file).exists())
+    locations.all(|(file, _)| {
+        // A unit's generated files lie only in Terragrunt's copy.
+        project.file_in_message(file.as_ref()).exists() || project.working_dir().join(file).exists()
+    })
 }

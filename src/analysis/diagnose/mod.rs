@@ -63,7 +63,7 @@ pub fn for_people(
     diagnoses
         .into_iter()
         .filter(|diagnosis| !diagnosis.is_quiet)
-        .map(|diagnosis| diagnosis.with_heal(commands.heal()))
+        .map(|diagnosis| diagnosis.offer_heal(commands))
         .collect()
 }
 

@@ -7,22 +7,16 @@ use anyhow::{Context, Result};
 use super::state::StateChange;
 use super::{Healer, limits};
 use crate::analysis::diagnose::Action;
+use crate::commands::consent::{self, Answer};
 use crate::edit::{Fix, PendingEdits};
 use crate::model::Project;
 use crate::report::{Edited, console};
-use crate::sys::unless_interrupted;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum CureOutcome {
     Applied,
     /// The reason has been printed.
     NotApplied,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Answer {
-    Yes,
-    No,
 }
 
 impl Healer<'_> {
@@ -46,13 +40,7 @@ impl Healer<'_> {
             console::print_status("nothing was changed; run again with --yes to go ahead");
             return Ok(Answer::No);
         }
-        console::show(&format!("{question} [y/N] "));
-        let line = unless_interrupted(|| std::io::stdin().lines().next())?;
-        let line = line.transpose()?.unwrap_or_default();
-        match line.trim().to_lowercase().as_str() {
-            "y" | "yes" => Ok(Answer::Yes),
-            _ => Ok(Answer::No),
-        }
+        consent::ask(question)
     }
 
     /// Why a cure must not be applied.
@@ -68,8 +56,11 @@ impl Healer<'_> {
         if let Some(refusal) = fixes.iter().find_map(|fix| fix.refusal()) {
             return Some(refusal.to_string());
         }
+        if let Some(harm) = pending.harm() {
+            return Some(harm.to_string());
+        }
         // The lock file is not final before `init` has run, so `finish` checks that.
-        let after = Project::load(&pending.loader, &self.dir, self.binary.tool, false);
+        let after = self.project_in(&pending.loader);
         let mut breaches = limits::breaches(&after, &self.policy).into_iter();
         let breach = breaches.find(|finding| finding.path != project.lock_path())?;
         Some(breach.message)
@@ -77,7 +68,7 @@ impl Healer<'_> {
 
     pub(super) fn apply(&mut self, project: &Project, actions: &[Action]) -> Result<CureOutcome> {
         let fixes: Vec<&Fix> = actions.iter().filter_map(Action::edit).collect();
-        let mut pending = PendingEdits::default();
+        let mut pending = self.new_edits();
         let applied = pending.apply(fixes.iter().copied())?;
         if let Some(objection) = self.objection(project, &fixes, &pending) {
             console::print_status(&format!("heal will not apply the cure: {objection}"));

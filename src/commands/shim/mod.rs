@@ -17,6 +17,7 @@ use crate::policy::{Mode, Policy, PolicyStore};
 use crate::report::{Report, console};
 use crate::sys::{die_by, environment, exit_like, interruption};
 use crate::terraform::{Binary, Outcome, Output, Runner, run_users_command, supervise, validate};
+use crate::text;
 
 /// Never 2, which `-detailed-exitcode` owns.
 const STOPPED: u8 = 1;
@@ -110,6 +111,9 @@ fn guard(binary: &Binary, invocation: &Invocation) -> Result<Ending> {
     let Some(dir) = invocation.dir().ok().filter(has_code) else {
         return Ok(Ending::Exec);
     };
+    if let Some(start_dir) = invocation.terragrunts_start_dir() {
+        text::show_paths_from(start_dir);
+    }
     let Some(policy) = policy_for(&dir)? else {
         return Ok(Ending::Exec);
     };
@@ -203,12 +207,12 @@ impl Run<'_> {
             return Vec::new();
         }
         let project = self.preflight.project();
-        let run_validate = || {
-            let runner = Runner::for_command(self.binary, &project, self.invocation);
-            validate(&runner).unwrap_or_default()
-        };
-        let context = FailureContext::new(&project, self.policy, self.invocation)
-            .with_validate(&run_validate);
+        let runner = Runner::for_command(self.binary, &project, self.invocation);
+        let run_validate = || validate(&runner).unwrap_or_default();
+        let project = project.as_written();
+        let invocation = self.invocation.for_project(&project);
+        let context =
+            FailureContext::new(&project, self.policy, &invocation).with_validate(&run_validate);
         let shut_out = diagnose::diagnose_pins(&context, &just_pinned);
         diagnose::for_people(
             diagnose::diagnose(&context, &errors)

@@ -10,9 +10,10 @@ use faults::Baseline;
 use releases::ProviderReleases;
 
 use super::Healer;
-use super::cure::{Answer, CureOutcome};
+use super::cure::CureOutcome;
 use crate::analysis::diagnose::{Action, FailureContext, Suspicion};
 use crate::analysis::pin::RootProvider;
+use crate::commands::consent::Answer;
 use crate::commands::search::{self, Found, Releases, Verdict};
 use crate::edit::Fix;
 use crate::model::{EarlierRelease, Project, ProviderAddress};
