@@ -11,10 +11,12 @@ pub enum Tool {
 
 impl Tool {
     pub fn of_program(program: &Path) -> Self {
-        let is_tofu = program
-            .file_name()
-            .is_some_and(|name| name.to_string_lossy().contains("tofu"));
-        if is_tofu { Self::Tofu } else { Self::Terraform }
+        let name = program.file_name().unwrap_or_default().to_string_lossy();
+        if name.contains("tofu") {
+            Self::Tofu
+        } else {
+            Self::Terraform
+        }
     }
 
     pub fn host(self) -> &'static str {
@@ -47,28 +49,34 @@ pub struct ProviderAddress {
     pub host: Option<String>,
 }
 
+/// Whether a part of an address has only letters, digits and these marks.
+fn is_made_of(part: &str, marks: &str) -> bool {
+    let is_allowed = |c: char| c.is_alphanumeric() || marks.contains(c);
+    !part.is_empty() && part.chars().all(is_allowed)
+}
+
 impl ProviderAddress {
     pub fn parse(source: &str, tool: Tool) -> Option<Self> {
         let source = source.to_lowercase();
-        let (host, namespace, name) = match source.split('/').collect::<Vec<_>>()[..] {
+        let parts: Vec<&str> = source.split('/').collect();
+        let (host, namespace, name) = match parts[..] {
             [name] => (tool.host(), "hashicorp", name),
             [namespace, name] => (tool.host(), namespace, name),
             [host, namespace, name] => (host.trim_end_matches(":443"), namespace, name),
             _ => return None,
         };
-        let is_made_of = |part: &str, marks: &str| {
-            !part.is_empty()
-                && part
-                    .chars()
-                    .all(|c| c.is_alphanumeric() || marks.contains(c))
+        if !is_made_of(host, "-.:") || !is_made_of(namespace, "-_") || !is_made_of(name, "-") {
+            return None;
+        }
+        let mut address = Self {
+            name: name.into(),
+            namespace: namespace.into(),
+            host: None,
         };
-        (is_made_of(host, "-.:") && is_made_of(namespace, "-_") && is_made_of(name, "-")).then(
-            || Self {
-                name: name.into(),
-                namespace: namespace.into(),
-                host: (host != tool.host()).then(|| host.into()),
-            },
-        )
+        if host != tool.host() {
+            address.host = Some(host.into());
+        }
+        Some(address)
     }
 
     /// The provider that a local name means when no entry declares it.
@@ -90,9 +98,10 @@ impl ProviderAddress {
 
     /// Whether it comes from one of the two public registries, which serve the same providers.
     pub fn is_public(&self) -> bool {
-        self.host
-            .as_deref()
-            .is_none_or(|host| host == Tool::Terraform.host() || host == Tool::Tofu.host())
+        let Some(host) = &self.host else {
+            return true;
+        };
+        host == Tool::Terraform.host() || host == Tool::Tofu.host()
     }
 
     pub fn host(&self, tool: Tool) -> &str {

@@ -19,34 +19,34 @@ pub struct Locked {
     index: usize,
 }
 
+fn count_of(scheme: &str, hashes: &[String]) -> usize {
+    let with_scheme = hashes.iter().filter(|hash| hash.starts_with(scheme));
+    with_scheme.count()
+}
+
 impl Locked {
     pub fn item(&self) -> Item<'_> {
         self.location.file.item(self.index)
     }
 
     pub fn hashes(&self) -> Vec<String> {
-        let hashes = self
-            .item()
-            .get("hashes")
-            .and_then(|hashes| hashes.elements());
+        let Some(list) = self.item().get("hashes") else {
+            return Vec::new();
+        };
+        let mut hashes = Vec::new();
+        for element in list.elements().into_iter().flatten() {
+            if let Some(hash) = element.string() {
+                hashes.push(hash.into());
+            }
+        }
         hashes
-            .into_iter()
-            .flatten()
-            .filter_map(|hash| Some(hash.string()?.into()))
-            .collect()
     }
 
     /// Hashes do not name their platform, so their number must tell. Those of zips cover every platform.
     pub fn covers_more_platforms_than(&self, hashes: &[String]) -> bool {
-        let count = |hashes: &[String], scheme| {
-            hashes
-                .iter()
-                .filter(|hash| hash.starts_with(scheme))
-                .count()
-        };
         let own = self.hashes();
-        count(&own, "h1:") > count(hashes, "h1:")
-            || count(&own, "zh:") > 0 && count(hashes, "zh:") == 0
+        let has_lost_zips = count_of("zh:", &own) > 0 && count_of("zh:", hashes) == 0;
+        has_lost_zips || count_of("h1:", &own) > count_of("h1:", hashes)
     }
 
     pub fn text(&self) -> String {
@@ -69,19 +69,16 @@ impl Lock {
                 .get("version")
                 .and_then(|version| parse_version(&version.string()?));
             let (Some(address), Some(version)) = (address, version) else {
-                return Err(block
-                    .head()
-                    .error("this entry needs a provider's address and an exact version"));
+                let cause = "this entry needs a provider's address and an exact version";
+                return Err(block.head().error(cause));
             };
-            providers.insert(
-                address,
-                Locked {
-                    version,
-                    location: block.whole(),
-                    is_carried_over: false,
-                    index: block.index,
-                },
-            );
+            let entry = Locked {
+                version,
+                location: block.whole(),
+                is_carried_over: false,
+                index: block.index,
+            };
+            providers.insert(address, entry);
         }
         Ok(Self { file, providers })
     }
@@ -107,12 +104,13 @@ impl Lock {
 
     /// The entry that the other tool wrote for this provider, which the running one ignores.
     pub fn foreign_entry(&self, address: &ProviderAddress, tool: Tool) -> Option<&Locked> {
+        if address.host.is_some() || self.providers.contains_key(address) {
+            return None;
+        }
         let twin = ProviderAddress {
             host: Some(tool.other().host().into()),
             ..address.clone()
         };
-        self.providers
-            .get(&twin)
-            .filter(|_| address.host.is_none() && !self.providers.contains_key(address))
+        self.providers.get(&twin)
     }
 }

@@ -28,18 +28,18 @@ pub struct Reference {
 
 impl Reference {
     fn new(attribute: Item, traversal: &Traversal) -> Self {
+        let span = traversal.quotes.unwrap_or(traversal.span());
         Self {
             names: traversal.names().into_iter().map(String::from).collect(),
-            location: attribute
-                .file
-                .location(traversal.quotes.unwrap_or(traversal.span())),
+            location: attribute.file.location(span),
             is_quoted: traversal.quotes.is_some(),
             steps: traversal.steps.clone(),
         }
     }
 
     fn unquoted(&self) -> Span {
-        let (span, quote) = (self.location.span, usize::from(self.is_quoted));
+        let span = self.location.span;
+        let quote = usize::from(self.is_quoted);
         Span::new(span.start() + quote, span.end() - quote)
     }
 
@@ -49,70 +49,84 @@ impl Reference {
 
     /// The text before the name at an index, and the text from it on.
     pub fn split_at(&self, index: usize) -> (&str, &str) {
-        self.text()
-            .split_at(self.steps[index].start() - self.unquoted().start())
+        let offset = self.steps[index].start() - self.unquoted().start();
+        self.text().split_at(offset)
     }
 }
 
-fn is_evaluated((block, attribute): &(Item, Item)) -> bool {
-    !block.is("variable")
-        && !block.is("terraform")
-        && !NOT_EVALUATED.iter().any(|name| attribute.is(name))
+fn is_evaluated(block: Item, attribute: Item) -> bool {
+    if block.is("variable") || block.is("terraform") {
+        return false;
+    }
+    !NOT_EVALUATED.iter().any(|name| attribute.is(name))
+}
+
+/// How code refers to the thing that an argument belongs to.
+fn own_address(block: Item, attribute: Item) -> String {
+    if block.is("locals") {
+        return format!("local.{}", attribute.name());
+    }
+    reference_to(block)
+}
+
+/// Whether it has the form `module.NAME.MORE`.
+fn leads_into_a_module(attribute: Item, traversal: &Traversal) -> bool {
+    traversal.steps.len() > 2 && attribute.file.slice(traversal.steps[0]) == b"module"
 }
 
 impl Module {
     /// Strings that, without their quotes, would name something.
     pub fn quoted_references(&self) -> Vec<Reference> {
         let mut references = Vec::new();
-        for (block, attribute) in self
-            .attributes()
-            .filter(|(_, attribute)| attribute.value().may_quote_a_traversal())
-            .filter(is_evaluated)
-        {
-            let is_reference = |traversal: &&Traversal| match traversal.names()[..] {
-                ["each", "key"] | ["each", "value", ..] => block.get("for_each").is_some(),
-                ["count", "index"] => block.get("count").is_some(),
-                ["path", "module" | "root" | "cwd"] | ["terraform", "workspace"] => true,
-                ref names => self.declared_part(names).is_some_and(|target| {
-                    target
-                        != if block.is("locals") {
-                            format!("local.{}", attribute.name())
-                        } else {
-                            reference_to(block)
-                        }
-                }),
-            };
-            let strings = attribute.value().quoted_traversals();
-            references.extend(
-                strings
-                    .iter()
-                    .filter(is_reference)
-                    .map(|traversal| Reference::new(attribute, traversal)),
-            );
+        for (block, attribute) in self.attributes() {
+            if !attribute.value().may_quote_a_traversal() || !is_evaluated(block, attribute) {
+                continue;
+            }
+            for traversal in attribute.value().quoted_traversals() {
+                if self.can_refer_to(&traversal.names(), block, attribute) {
+                    references.push(Reference::new(attribute, &traversal));
+                }
+            }
         }
         references
     }
 
+    /// Whether these names would be a valid reference in this argument.
+    fn can_refer_to(&self, names: &[&str], block: Item, attribute: Item) -> bool {
+        match names {
+            ["each", "key"] | ["each", "value", ..] => block.get("for_each").is_some(),
+            ["count", "index"] => block.get("count").is_some(),
+            ["path", "module" | "root" | "cwd"] | ["terraform", "workspace"] => true,
+            // Nothing can refer to itself, so its own address in quotes is meant as text.
+            _ => self
+                .declared_part(names)
+                .is_some_and(|target| target != own_address(block, attribute)),
+        }
+    }
+
     /// Every `module.NAME.MORE`, quoted or not.
     pub fn module_references(&self) -> &[Reference] {
-        self.module_references.get_or_init(|| {
-            let finder = memchr::memmem::Finder::new("module.");
-            let mut references = Vec::new();
-            let mentions_one =
-                |(_, attribute): &(Item, Item)| finder.find(attribute.value().bytes()).is_some();
-            for (_, attribute) in self.attributes().filter(mentions_one).filter(is_evaluated) {
-                let all = attribute
-                    .value()
-                    .traversals()
-                    .into_iter()
-                    .chain(attribute.value().quoted_traversals());
-                let wanted = all.filter(|traversal| {
-                    traversal.steps.len() > 2
-                        && attribute.file.slice(traversal.steps[0]) == b"module"
-                });
-                references.extend(wanted.map(|traversal| Reference::new(attribute, &traversal)));
+        self.module_references
+            .get_or_init(|| self.find_module_references())
+    }
+
+    fn find_module_references(&self) -> Vec<Reference> {
+        // Few arguments mention a module, and a search is much faster than reading each one.
+        let finder = memchr::memmem::Finder::new("module.");
+        let mut references = Vec::new();
+        for (block, attribute) in self.attributes() {
+            let value = attribute.value();
+            if finder.find(value.bytes()).is_none() || !is_evaluated(block, attribute) {
+                continue;
             }
-            references
-        })
+            let mut traversals = value.traversals();
+            traversals.extend(value.quoted_traversals());
+            for traversal in traversals {
+                if leads_into_a_module(attribute, &traversal) {
+                    references.push(Reference::new(attribute, &traversal));
+                }
+            }
+        }
+        references
     }
 }

@@ -54,7 +54,8 @@ fn full_list(report: &Report) -> String {
 
 pub(super) fn render(report: &Report) -> String {
     let mut commands: String = report.findings.iter().map(annotation).collect();
-    if report.count(Level::Error).max(report.count(Level::Warning)) > SHOWN_ANNOTATIONS {
+    let is_cut_short = |level| report.count(level) > SHOWN_ANNOTATIONS;
+    if is_cut_short(Level::Error) || is_cut_short(Level::Warning) {
         commands += &full_list(report);
     }
     if report.waived_count > 0 {

@@ -55,15 +55,21 @@ fn steps(steps: &[Step]) -> Value {
 }
 
 fn diagnosis(diagnosis: &Diagnosis) -> Value {
+    let location = diagnosis.location.as_ref();
+    let alternatives: Value = diagnosis
+        .alternatives
+        .iter()
+        .map(|way| steps(way))
+        .collect();
     without_nulls(json!({
         "kind": diagnosis.kind,
         "cause": diagnosis.cause,
         "provider": diagnosis.provider.as_ref().map(ToString::to_string),
-        "path": diagnosis.location.as_ref().map(|location| text::path(&location.file.path)),
-        "line": diagnosis.location.as_ref().map(Location::line),
+        "path": location.map(|location| text::path(&location.file.path)),
+        "line": location.map(Location::line),
         "notes": diagnosis.notes,
         "steps": steps(&diagnosis.steps),
-        "alternatives": diagnosis.alternatives.iter().map(|way| steps(way)).collect::<Value>(),
+        "alternatives": alternatives,
         "healable": !diagnosis.cure.is_empty(),
     }))
 }

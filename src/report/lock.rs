@@ -66,6 +66,18 @@ pub struct EntryReport {
     pub outcome: Outcome,
 }
 
+fn print_changed(location: &Location, release: &str, hash: &str) {
+    let headline = format!(
+        "error: {location}: a package of {release} may have changed, so its entry stays as it is"
+    );
+    let details = [
+        format!("no package that can be fetched has the recorded checksum {hash}"),
+        "if it is that of a rare platform, add that one to the policy's platforms".into(),
+        "otherwise ask the owner of the registry or mirror, and delete the checksum only if you trust the new package".into(),
+    ];
+    console::print_paragraph(&headline, &details);
+}
+
 impl EntryReport {
     fn print(&self) {
         let location = &self.location;
@@ -84,14 +96,7 @@ impl EntryReport {
                 &format!("error: {location}: cannot fetch {release} for {platform}"),
                 std::slice::from_ref(cause),
             ),
-            Outcome::Changed { hash } => console::print_paragraph(
-                &format!("error: {location}: a package of {release} may have changed, so its entry stays as it is"),
-                &[
-                    format!("no package that can be fetched has the recorded checksum {hash}"),
-                    "if it is that of a rare platform, add that one to the policy's platforms".into(),
-                    "otherwise ask the owner of the registry or mirror, and delete the checksum only if you trust the new package".into(),
-                ],
-            ),
+            Outcome::Changed { hash } => print_changed(location, &release, hash),
         }
     }
 }

@@ -66,10 +66,8 @@ fn columns(finding: &Finding) -> Range<usize> {
     }
     let column = |offset: usize| {
         let length = offset.saturating_sub(line.start()).min(bytes.len());
-        String::from_utf8_lossy(&bytes[..length])
-            .encode_utf16()
-            .count()
-            + 1
+        let before = String::from_utf8_lossy(&bytes[..length]);
+        before.encode_utf16().count() + 1
     };
     column(span.start())..column(span.end())
 }
@@ -105,11 +103,8 @@ fn notification(note: &str) -> Value {
 pub(super) fn render(report: &Report) -> Value {
     let rules: Value = rules::ALL.iter().map(|each| rule(each)).collect();
     let mut notes = report.notes.clone();
-    let mut kept: Vec<_> = report
-        .findings
-        .iter()
-        .zip(fingerprints(&report.findings))
-        .collect();
+    let fingerprints = fingerprints(&report.findings);
+    let mut kept: Vec<_> = report.findings.iter().zip(fingerprints).collect();
     if kept.len() > MAX_RESULTS {
         kept.sort_by_key(|(finding, _)| Reverse(finding.level));
         kept.truncate(MAX_RESULTS);

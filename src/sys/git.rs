@@ -13,7 +13,10 @@ pub fn output<S: AsRef<OsStr>>(dir: &Path, arguments: &[S]) -> Option<Vec<u8>> {
         .stdin(Stdio::null())
         .output()
         .ok()?;
-    output.status.success().then_some(output.stdout)
+    if !output.status.success() {
+        return None;
+    }
+    Some(output.stdout)
 }
 
 fn ask_about_file(path: &Path, arguments: &[&str]) -> Option<Vec<u8>> {
@@ -30,5 +33,6 @@ pub fn is_recorded_as_it_is(path: &Path) -> Option<bool> {
 }
 
 pub fn is_tracked(path: &Path) -> bool {
-    ask_about_file(path, &["ls-files"]).is_some_and(|listing| !listing.is_empty())
+    let listing = ask_about_file(path, &["ls-files"]).unwrap_or_default();
+    !listing.is_empty()
 }
