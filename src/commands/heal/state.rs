@@ -47,13 +47,6 @@ fn replacing(from: &ProviderAddress, to: &ProviderAddress, state: &State) -> Vec
     stored.into_iter().map(command).collect()
 }
 
-fn changes_state(action: &Action) -> bool {
-    matches!(
-        action,
-        Action::ForgetDataSources(_) | Action::ReplaceProvider { .. }
-    )
-}
-
 /// What a cure will do to the state that the user's command names.
 pub struct StateChange {
     access: StateAccess,
@@ -69,7 +62,7 @@ impl StateChange {
         goal: &Invocation,
         actions: &[Action],
     ) -> Result<Option<Self>> {
-        if !actions.iter().any(changes_state) {
+        if !actions.iter().any(Action::changes_state) {
             return Ok(None);
         }
         let runner = Runner::for_command(binary, project, goal);
