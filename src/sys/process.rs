@@ -25,7 +25,7 @@ pub enum Output {
     Shown {
         relays_stdout: bool,
     },
-    /// Stdout goes to stderr, and errors are only kept.
+    /// Stdout goes to stderr and is kept, and errors are only kept.
     Progress,
     Captured,
     /// Only for a command that can be killed at any moment.
@@ -65,10 +65,7 @@ fn connect_stdout(command: &mut Command, output: Output) -> Result<Option<Relay>
         Output::Shown {
             relays_stdout: true,
         } => Relay::to(stdout(), KEPT_BYTES)?,
-        Output::Progress => {
-            command.stdout(stderr());
-            return Ok(None);
-        }
+        Output::Progress => Relay::to(stderr(), KEPT_BYTES)?,
         Output::Captured | Output::CapturedWithin(_) => Relay::to_memory(CAPTURED_BYTES)?,
     };
     command.stdout(stream);
