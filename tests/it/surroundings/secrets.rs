@@ -1,5 +1,9 @@
 //! A secret in the state reaches no output, report, CI file or leftover file of any command.
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::path::Path;
+
 use super::{BOTH_TOOLS, SECRET, TEMPLATE};
 use crate::sandbox::backend::HttpBackend;
 use crate::sandbox::projects::{KEY, TLS, TLS_3_CODE, requiring};
@@ -14,103 +18,182 @@ echo "::debug::exitcode: $code"
 printf 'stdout<<END\n%s\nEND\nexitcode=%s\n' "$text" "$code" >>"$GITHUB_OUTPUT"
 exit "$code""#;
 
-const BACKUPS: &str = "home/.local/state/tfguard/backups";
+/// The places where a state belongs.
+const STATES: [&str; 3] = [
+    "home/.local/state/tfguard/backups",
+    "project/terraform.tfstate",
+    "project/terraform.tfstate.backup",
+];
+
+/// What tfguard says only once it has read the state.
+const PROOF_OF_READING: &str = "cannot read the state of tls_private_key.this";
 
 /// A job with every log and report switched on.
 struct Job {
     sandbox: Sandbox,
-    _backend: HttpBackend,
+    commands_run: RefCell<BTreeSet<String>>,
+}
+
+fn is_state(path: &Path) -> bool {
+    STATES.iter().any(|place| path.starts_with(place))
 }
 
 impl Job {
-    fn new(tool: Tool) -> Self {
+    /// Without a backend, the state is a local file.
+    fn new(tool: Tool, backend: Option<&HttpBackend>) -> Self {
         let mut sandbox = Sandbox::with(tool);
-        let backend = HttpBackend::start();
-        sandbox.write("backend.tf", backend.block());
+        if let Some(backend) = backend {
+            sandbox.write("backend.tf", backend.block());
+        }
+        sandbox.write(".tfguard.hcl", "platforms = [\"linux_amd64\"]\n");
         sandbox.write("key.tf", [KEY, &requiring(&[(TLS, "~> 4.1")])].concat());
         sandbox.write_template_user().apply();
-        assert!(backend.state().contains(SECRET));
+        sandbox.terraform("state pull").prints(SECRET);
 
         let program = format!("../bin/{}", tool.name());
         sandbox.remove(&program).write_script(&program, WRAPPER);
-        sandbox
-            .set("REAL", tool.path())
-            .set("GITHUB_ACTIONS", "true");
+        sandbox.set("REAL", tool.path());
+        sandbox.set("GITHUB_ACTIONS", "true");
         sandbox.set("TFGUARD_LOG", "trace");
         for name in ["GITHUB_OUTPUT", "GITHUB_STEP_SUMMARY", "TFGUARD_REPORT"] {
             sandbox.set(name, sandbox.root.join(name));
         }
         Self {
             sandbox,
-            _backend: backend,
+            commands_run: RefCell::default(),
         }
     }
 
     #[track_caller]
     fn run(&self, arguments: &str) -> Run {
         let run = self.sandbox.tfguard(arguments);
+        let command = arguments.split(' ').next().unwrap();
+        self.commands_run.borrow_mut().insert(command.into());
+
         let mut holders = self.sandbox.files_holding(SECRET);
-        holders.retain(|path| !path.starts_with(BACKUPS));
+        holders.retain(|path| !is_state(path));
         assert!(holders.is_empty(), "after {arguments}: {holders:?}");
         let leftovers = self.sandbox.root.join("tmp").read_dir().unwrap();
         assert_eq!(leftovers.count(), 0, "after {arguments}");
         run.never_prints(SECRET).never_prints("PRIVATE KEY")
     }
-}
 
-#[test]
-fn no_command_lets_a_secret_out() {
-    for tool in BOTH_TOOLS {
-        let job = Job::new(tool);
-        let sandbox = &job.sandbox;
-
-        // Each of these reads the state, as its words show.
-        let read = "cannot read the state of tls_private_key.this";
-        job.run("upgrade tls --to 3 --diff").prints(read);
-        job.run("upgrade tls --to 3").prints(read);
+    fn run_what_reads_the_state(&self) {
+        let sandbox = &self.sandbox;
+        for command in ["upgrade tls --to 3 --diff", "upgrade tls --to 3 --yes"] {
+            self.run(command).prints(PROOF_OF_READING);
+        }
         sandbox.write("site.tf", TLS_3_CODE);
-        let plan = job.run("plan").fails().says(read);
+        let plan = self.run("plan").fails().says(PROOF_OF_READING);
         let outputs = sandbox.read("../GITHUB_OUTPUT");
         assert_eq!(outputs.matches("exitcode=").count(), 1, "{outputs}");
         assert!(outputs.ends_with("exitcode=1\n"));
         sandbox.write("../saved.log", plan.stderr);
-        job.run("explain ../saved.log").prints(read);
-        job.run("explain --format json ../saved.log").prints(read);
-        job.run("plan -json").says(read);
-        job.run("validate").says(read);
-        job.run("heal --yes -- plan").says(read);
+        for command in [
+            "explain ../saved.log",
+            "explain --format json ../saved.log",
+            "plan -json",
+            "validate",
+            "heal --yes -- plan",
+        ] {
+            self.run(command).prints(PROOF_OF_READING);
+        }
+    }
 
+    fn run_the_rest(&self) {
         for format in ["text", "json", "sarif", "github", "gitlab", "markdown"] {
-            job.run(&format!("check --format {format}"))
-                .prints("site.tf");
+            let run = self.run(&format!("check --format {format}"));
+            run.prints("site.tf");
+        }
+        for format in ["text", "json", "csv", "markdown"] {
+            self.run(&format!("list --format {format}")).prints("tls");
         }
         for command in [
+            "list --outdated",
             "fix --diff",
-            "fix --resolve",
+            "fix --resolve --unsafe",
             "lock",
             "policy show",
+            "policy init --print",
+            "policy waive --until 2999-01-01",
+            "rules",
             "about",
+            "completions bash",
         ] {
-            job.run(command).never_prints("Usage:");
+            let run = self.run(command);
+            assert_ne!(run.status.code(), Some(2), "{command}\n{run}");
         }
+    }
 
-        sandbox.remove("site.tf").write("motd.tf", TEMPLATE);
-        sandbox.lose_template().remove(".terraform");
-        job.run("init").fails().says("data.template_file.motd");
-        job.run("heal").fails();
-        job.run("heal --yes").passes();
-        job.run("apply -auto-approve").passes();
-        assert_eq!(sandbox.files_holding(SECRET).len(), 1);
+    fn change_the_state(&self) {
+        self.sandbox.remove("site.tf").write("motd.tf", TEMPLATE);
+        self.sandbox.lose_template().remove(".terraform");
+        self.run("init").fails().says("data.template_file.motd");
+        self.run("heal").fails();
+        let backup = self.run("heal --yes").passes().backup();
+        assert!(std::fs::read_to_string(backup).unwrap().contains(SECRET));
+        self.run("apply -auto-approve").passes();
+    }
+
+    /// So that a new command cannot be left out.
+    fn assert_has_run_every_command(&self) {
+        let help = self.run("help").stdout;
+        let listing = help
+            .split("\n\n")
+            .find(|part| part.starts_with("Commands:"));
+        for line in listing.unwrap().lines().skip(1) {
+            let command = line.split_whitespace().next().unwrap();
+            assert!(self.commands_run.borrow().contains(command), "{command}");
+        }
+    }
+
+    fn run_every_command(&self) {
+        self.run_what_reads_the_state();
+        self.run_the_rest();
+        self.change_the_state();
+        self.assert_has_run_every_command();
+    }
+}
+
+#[test]
+fn no_command_lets_a_secret_out_of_a_remote_state() {
+    for tool in BOTH_TOOLS {
+        let backend = HttpBackend::start();
+        Job::new(tool, Some(&backend)).run_every_command();
+    }
+}
+
+#[test]
+fn no_command_lets_a_secret_out_of_a_local_state() {
+    Job::new(Tool::Terraform1_15, None).run_every_command();
+}
+
+#[test]
+fn a_damaged_state_is_not_quoted() {
+    let backend = HttpBackend::start();
+    let job = Job::new(Tool::Terraform1_15, Some(&backend));
+    let whole = backend.state();
+    let cut_short = &whole[..whole.find(SECRET).unwrap() + SECRET.len()];
+    let misplaced = whole.replacen(
+        "\"serial\": ",
+        &format!("\"serial\": \"{SECRET}\", \"was\": "),
+        1,
+    );
+    for damaged in [cut_short, &misplaced] {
+        backend.stored.lock().unwrap().state = damaged.into();
+        let run = job.run("upgrade tls --to 3");
+        run.fails().says("did not read the state");
     }
 }
 
 #[test]
 fn terraforms_own_log_gets_nothing_from_tfguards_runs() {
-    let mut job = Job::new(Tool::Terraform1_15);
+    let backend = HttpBackend::start();
+    let mut job = Job::new(Tool::Terraform1_15, Some(&backend));
     let log = job.sandbox.root.join("terraform.log");
     job.sandbox.set("TF_LOG", "trace").set("TF_LOG_PATH", &log);
     job.run("upgrade tls --to 3")
         .fails()
-        .prints("cannot read the state");
+        .prints(PROOF_OF_READING);
     assert!(!log.exists());
 }
