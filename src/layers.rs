@@ -12,7 +12,7 @@ const LAYERS: [(&str, &str); 14] = [
     ("hcl", ""),
     ("model", "sys version hcl"),
     ("schema", "sys version hcl model"),
-    ("policy", "sys version hcl model"),
+    ("policy", "sys version hcl model schema"),
     ("edit", "sys version hcl model"),
     ("rewrite", "version hcl model schema edit"),
     ("terraform", "sys version hcl model schema"),

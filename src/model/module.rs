@@ -191,6 +191,26 @@ impl Module {
         self.uses = uses;
     }
 
+    /// The module with some of its files replaced or added.
+    pub fn with_files<'a>(
+        &self,
+        edited: impl IntoIterator<Item = &'a Arc<File>>,
+        tool: Tool,
+    ) -> Self {
+        let mut files = self.files.clone();
+        for file in edited {
+            match files.iter_mut().find(|known| known.path == file.path) {
+                Some(known) => *known = file.clone(),
+                None => files.push(file.clone()),
+            }
+        }
+        Self::new(
+            self.folder.clone(),
+            files.into_iter().map(Ok).collect(),
+            tool,
+        )
+    }
+
     pub fn dir(&self) -> &Path {
         &self.folder.path
     }

@@ -51,6 +51,11 @@ impl ModuleDir {
         }
     }
 
+    /// A copy that can be given downloads of its own.
+    pub fn without_downloads(&self) -> Self {
+        Self::new(&self.graph, self.dir.clone(), self.policy.clone())
+    }
+
     pub fn role(&self) -> Role {
         self.role_reason.role()
     }
@@ -163,7 +168,7 @@ impl Repository {
         is_selected && self.unnamed_submodule_of(dir).is_none()
     }
 
-    fn unnamed_submodule_of<'a>(&self, dir: &'a Path) -> Option<&'a Path> {
+    pub fn unnamed_submodule_of<'a>(&self, dir: &'a Path) -> Option<&'a Path> {
         let top = crate::model::nearest_git_top(dir)?;
         let is_named = self.named_dirs.iter().any(|named| named.starts_with(top));
         if is_named || crate::model::is_repository_top(top) {
