@@ -8,7 +8,7 @@ use super::terragrunt::{GapKind, Unit, copy_of_unit, is_terragrunt_copy, terragr
 use super::tree::TEST_DIR;
 use super::{
     Announced, Backend, Graph, Invocation, LOCK_FILE, LazyState, Loader, Lock, Locked, Manifest,
-    Module, ProviderAddress, RoleReason, State, Tool, Tree, Usage,
+    Module, ModuleId, ProviderAddress, RoleReason, State, Tool, Tree, Usage,
 };
 use crate::hcl::{Location, ReadError};
 use crate::sys::environment;
@@ -22,6 +22,7 @@ pub struct Project {
     /// Where Terraform runs: `dir`, or Terragrunt's copy of a unit.
     working_dir: PathBuf,
     pub data_dir: PathBuf,
+    test_dir: PathBuf,
     pub unit: Option<Arc<Unit>>,
     pub tree: Tree,
     pub lock: Option<Lock>,
@@ -139,6 +140,25 @@ impl Project {
         }
     }
 
+    /// The project with the modules that a run has just downloaded, whether or not it recorded them.
+    pub fn with_announced(mut self, announced: &[Announced]) -> Self {
+        if announced.is_empty() {
+            return self;
+        }
+        let downloads = Downloads {
+            working_dir: self.working_dir.clone(),
+            data_dir: self.data_dir.clone(),
+            just_fetched: false,
+            announced: announced.to_vec(),
+            test_dir: self.test_dir.clone(),
+        };
+        let top = self.tree[ModuleId::TOP].module.clone();
+        let is_top_partial = self.tree.is_top_partial;
+        self.tree = Tree::load(&Loader::default(), top, &downloads, self.tool);
+        self.tree.is_top_partial = is_top_partial;
+        self
+    }
+
     fn unit_with_copy(loader: &Loader, unit: Unit, copy: Option<&Path>, tool: Tool) -> Self {
         let unit = Arc::new(unit);
         let downloads = Downloads::in_dir(copy.unwrap_or(&unit.dir));
@@ -156,6 +176,7 @@ impl Project {
             dir: dir.into(),
             working_dir: downloads.working_dir.clone(),
             data_dir: downloads.data_dir.clone(),
+            test_dir: downloads.test_dir.clone(),
             unit: None,
             tree,
             lock: None,

@@ -53,9 +53,21 @@ pub enum ErrorKind {
     ProviderNotLoaded,
     /// A module or the backend has changed since the last `init`.
     NeedsInit,
+    /// A module's repository has no branch, tag or commit of the name that its source gives.
+    RefNotFound,
+    /// A module's host answers that the files of this release are not there.
+    ModuleFilesGone,
+    /// A module's registry or host is down, wants credentials, or does not know the module.
+    ModuleSourceFailed,
+    /// A module's folder is not there, in a download or among the user's files.
+    MissingModuleFolder,
     /// A module does not accept the Terraform that runs.
     UnsupportedCore {
         running: Version,
+    },
+    /// The state is in a form that only a newer Terraform writes. Old releases name the writer.
+    StateFromNewerCore {
+        writer: Option<Version>,
     },
     /// The state names a provider without a namespace.
     LegacyProviderAddress {
@@ -159,6 +171,7 @@ const BAD_VALUE_SUMMARIES: [&str; 6] = [
 /// One error can hold several phrases, so the order matters: the first that fits wins.
 pub(super) fn classify(error: &Diagnostic) -> ErrorKind {
     about_the_lock(error)
+        .or_else(|| about_fetching_a_module(error))
         .or_else(|| about_selection(error))
         .or_else(|| about_installation(error))
         .or_else(|| about_the_core(error))
@@ -196,6 +209,32 @@ fn about_the_lock(error: &Diagnostic) -> Option<ErrorKind> {
     };
     let normal_form = captured(error, pattern!(r#"normalized form: "([^"]*)""#));
     Some(ErrorKind::MisspeltLockField { field, normal_form })
+}
+
+fn about_fetching_a_module(error: &Diagnostic) -> Option<ErrorKind> {
+    let missing_folder = pattern!(
+        r"^(?:Unreadable module (?:sub)?directory|Module subdirectory not found|Failed to expand subdir globs)"
+    );
+    if missing_folder.is_match(&error.summary) {
+        return Some(ErrorKind::MissingModuleFolder);
+    }
+    let from_the_source = pattern!(
+        r"^(?:Failed to download module|Module not found|(?:Error accessing|Invalid response from) remote module registry)"
+    );
+    if !from_the_source.is_match(&error.summary) {
+        return None;
+    }
+    if error.says_any(&[
+        "invalid ref",
+        "did not match any file",
+        "not found in upstream",
+    ]) {
+        return Some(ErrorKind::RefNotFound);
+    }
+    if pattern!(r#"response code: (?:404|410)|version "[^"]+" not found"#).is_match(&error.text) {
+        return Some(ErrorKind::ModuleFilesGone);
+    }
+    Some(ErrorKind::ModuleSourceFailed)
 }
 
 fn constraint_in(error: &Diagnostic) -> Option<Constraint> {
@@ -280,6 +319,16 @@ fn about_the_core(error: &Diagnostic) -> Option<ErrorKind> {
 }
 
 fn about_the_state(error: &Diagnostic) -> Option<ErrorKind> {
+    let named_writer =
+        pattern!(r"(?:was created|was written) by (?:Terraform|OpenTofu) v?([0-9][\w.+-]*\w)");
+    if error.says_any(&[
+        "which is newer than current",
+        "unsupported checkable object kind",
+    ]) || error.says("The state file uses format version")
+    {
+        let writer = error.capture(named_writer).and_then(parse_version);
+        return Some(ErrorKind::StateFromNewerCore { writer });
+    }
     let legacy = pattern!(r#"refers to the unqualified provider "([\w-]+)""#);
     if let Some(name) = captured(error, legacy) {
         return Some(ErrorKind::LegacyProviderAddress { name });

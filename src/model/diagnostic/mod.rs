@@ -2,6 +2,7 @@
 
 mod kind;
 mod reader;
+mod suspect_calls;
 mod suspects;
 
 use std::collections::HashSet;
@@ -9,7 +10,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 pub use kind::{ErrorKind, LockField, SchemaFault};
-pub use reader::errors_in;
+pub use reader::{errors_in, shows_a_failure};
+pub use suspect_calls::{ModuleFault, SuspectCall};
 pub use suspects::Suspect;
 
 use super::terragrunt::is_signed_copy;

@@ -115,10 +115,13 @@ impl Reader {
 
         if !is_framed && content.starts_with("{\"") {
             self.read_json(content);
-        } else if !continues_frame && let Some(summary) = summary_in(content) {
+        } else if !continues_frame && let Some(summary) = content.strip_prefix("Error: ") {
             self.close_error();
             self.is_framed = is_framed;
             self.open_error.push(summary.into());
+        } else if !is_open && is_an_error_without_a_heading(line) {
+            self.is_framed = false;
+            self.open_error.push(content.into());
         } else if ends_an_error(content) {
             self.close_error();
         } else if is_open && is_framed == self.is_framed && self.open_error.len() < MAX_LINES {
@@ -127,13 +130,21 @@ impl Reader {
     }
 }
 
-/// The summary, if the line starts an error.
-fn summary_in(line: &str) -> Option<&str> {
-    // State commands print their errors without the usual heading.
-    if line.starts_with("Error loading the state") {
-        return Some(line);
-    }
-    line.strip_prefix("Error: ")
+/// Errors of the state, the backend and the command line, and crashes, lack the usual `Error:`.
+fn is_an_error_without_a_heading(line: &str) -> bool {
+    let start = pattern!(
+        r"^(?:Error [a-z]+ing [a-z]|Failed to (?:load|read|get|refresh|write|persist|marshal) [a-z ]*(?:state|backend|workspace|plugin|plan)|panic: )"
+    );
+    start.is_match(line)
+}
+
+/// Whether a log shows that a run failed, in the words of whatever ran Terraform.
+pub fn shows_a_failure(log: &str) -> bool {
+    // Under `-detailed-exitcode`, 2 stands for a plan with changes.
+    let failure = pattern!(
+        r"(?:[Ee]xit(?:ed with)? (?:code|status):? |\] Error )(?:[13-9]|[1-9][0-9]+)\b|Planning failed|TERRAFORM CRASH|OPENTOFU CRASH|Job failed|Finished: FAILURE|tfguard: stopped "
+    );
+    failure.is_match(log)
 }
 
 fn ends_an_error(line: &str) -> bool {

@@ -101,7 +101,11 @@ impl Diagnostic {
         ProviderAddress::parse(rest.split('"').next()?, tool)
     }
 
-    fn breaks_terraforms_own_rule(&self) -> bool {
+    pub(super) fn is_a_failed_read(&self) -> bool {
+        self.starts_with_any(&FAILED_READS)
+    }
+
+    pub(super) fn breaks_terraforms_own_rule(&self) -> bool {
         if let ErrorKind::Schema {
             fault: SchemaFault::UnknownArgument | SchemaFault::UnknownBlock,
             name: Some(name),
@@ -132,7 +136,7 @@ impl Diagnostic {
         }
         let tree = &project.tree;
         let mut suspects = Vec::new();
-        let is_failed_read = self.starts_with_any(&FAILED_READS);
+        let is_failed_read = self.is_a_failed_read();
         if !is_failed_read && !lies_in_terraforms_own_block(site) {
             suspects.extend(suspect(tree, site.module, site.block, None));
         }
@@ -173,7 +177,7 @@ impl Diagnostic {
 }
 
 /// The expressions on an error's line, and the collections that their iterators come from.
-fn expressions_at(site: ErrorSite) -> Vec<Value> {
+pub(super) fn expressions_at(site: ErrorSite) -> Vec<Value> {
     let mut values: Vec<Value> = site.arguments().map(Item::value).collect();
     if values.iter().any(|value| value.source().contains(".value")) {
         let around = site.block.descendants().chain([site.block]);
