@@ -77,6 +77,16 @@ impl RemoteSource {
         self.package.clone()
     }
 
+    /// The source of the whole package at this revision, for Terraform. It may hold a token.
+    pub fn whole_package(&self, tool: Tool) -> String {
+        match self.written.split_once('?') {
+            Some((_, query)) if self.getter != Getter::Registry => {
+                format!("{}?{query}", self.package(tool))
+            }
+            _ => self.package(tool),
+        }
+    }
+
     /// Names the package however it is reached, as in `github.com/acme/vpc`. It holds no secret.
     pub fn identity(&self, tool: Tool) -> String {
         without_access(&self.package(tool)).to_lowercase()

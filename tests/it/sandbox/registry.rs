@@ -20,9 +20,11 @@ type Builds = BTreeMap<String, Option<Vec<u8>>>;
 #[derive(Default)]
 struct Published {
     providers: BTreeMap<String, BTreeMap<String, Builds>>,
-    modules: BTreeMap<String, BTreeMap<String, Vec<u8>>>,
+    modules: BTreeMap<String, BTreeMap<String, Option<Vec<u8>>>>,
     /// Such as `GET /providers/acme/random/versions`.
     requests: Vec<String>,
+    /// The status of every answer while the registry is out of order.
+    failure: Option<u16>,
 }
 
 pub struct Registry {
@@ -106,7 +108,21 @@ impl Registry {
     pub fn publish_module(&self, module: &str, version: &str, files: &[(&str, &str)]) -> &Self {
         let mut published = self.published.lock().unwrap();
         let releases = published.modules.entry(module.into()).or_default();
-        releases.insert(version.into(), zip(files));
+        releases.insert(version.into(), Some(zip(files)));
+        self
+    }
+
+    /// Lists a release of a module whose download answers 404.
+    pub fn list_module_without_files(&self, module: &str, version: &str) -> &Self {
+        let mut published = self.published.lock().unwrap();
+        let releases = published.modules.entry(module.into()).or_default();
+        releases.insert(version.into(), None);
+        self
+    }
+
+    /// From now on every answer has this status: 401 wants credentials, and 503 is down.
+    pub fn fail_with(&self, status: u16) -> &Self {
+        self.published.lock().unwrap().failure = Some(status);
         self
     }
 
@@ -164,7 +180,9 @@ fn serve(server: &Server, published: &Mutex<Published>) {
             Some(body) => Response::from_data(body),
             None => Response::from_string("Not Found").with_status_code(404),
         };
-        if let ["modules", .., "download"] = parts[..] {
+        if let Some(status) = published.failure {
+            response = Response::from_string("Out of order").with_status_code(status);
+        } else if let ["modules", .., "download"] = parts[..] {
             response.add_header(Header::from_bytes("X-Terraform-Get", "./module.zip").unwrap());
         }
         // A client that has seen enough may hang up.
@@ -183,7 +201,7 @@ impl Published {
             [version, "download"] if releases.contains_key(*version) => {
                 json!({ "location": "./module.zip" })
             }
-            [version, "module.zip"] => return releases.get(*version).cloned(),
+            [version, "module.zip"] => return releases.get(*version)?.clone(),
             _ => return None,
         };
         Some(answer.to_string().into())

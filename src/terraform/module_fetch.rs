@@ -1,0 +1,103 @@
+//! Has Terraform fetch one module into a scratch folder, and tells a source's failure from the code's.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use serde_json::json;
+
+use super::{Outcome, PluginCache, Runner, ScratchCopy};
+use crate::model::{Diagnostic, ErrorKind, Getter, RemoteSource};
+use crate::text::{self, pattern};
+use crate::version::Constraint;
+
+const PROBE_DIR: &str = ".terraform/modules/probe";
+
+/// The summaries of errors that come from a registry or a host, whatever the code says.
+const SOURCE_FAILURES: [&str; 6] = [
+    "Error accessing remote module registry",
+    "Invalid response from remote module registry",
+    "Module not found",
+    "Failed to download module",
+    "Failed to query available provider packages",
+    "Failed to install provider",
+];
+
+/// One release of a package. Its files go when this is dropped.
+pub struct FetchedModule {
+    pub package_dir: PathBuf,
+    _probe: ScratchCopy,
+}
+
+/// A folder that calls the whole package, and nothing else. `version` is for a registry's module.
+pub(super) fn module_probe(
+    runner: &Runner,
+    cache: &PluginCache,
+    source: &RemoteSource,
+    version: &Constraint,
+) -> Result<ScratchCopy> {
+    let address = source.whole_package(runner.binary.tool);
+    // JSON syntax reads a string as a template.
+    let mut call = json!({ "source": address.replace("${", "$${").replace("%{", "%%{") });
+    if source.getter == Getter::Registry && !version.is_open() {
+        call["version"] = version.to_string().into();
+    }
+    let code = json!({ "module": { "probe": call } }).to_string();
+    ScratchCopy::with_files(runner, cache, &[("main.tf.json".into(), code.into())])
+}
+
+/// Fetches a package whether or not its code loads.
+pub(super) fn fetch_module(
+    runner: &Runner,
+    cache: &PluginCache,
+    source: &RemoteSource,
+    version: &Constraint,
+) -> Result<FetchedModule> {
+    let probe = module_probe(runner, cache, source, version)?;
+    let outcome = probe.run(&["get"])?;
+    fail_if_a_source_failed(&outcome)?;
+    let package_dir = probe.dir.join(PROBE_DIR);
+    ensure!(package_dir.is_dir(), complaint_in_full(&outcome));
+    Ok(FetchedModule {
+        package_dir,
+        _probe: probe,
+    })
+}
+
+pub(super) fn is_a_sources_failure(error: &Diagnostic) -> bool {
+    // These come under the same summaries, and are answers about the code or its lock file.
+    let is_an_answer = matches!(
+        error.kind,
+        ErrorKind::LockExcluded { .. }
+            | ErrorKind::NoMatchingRelease { .. }
+            | ErrorKind::ProviderNotFound { .. }
+    );
+    let has_the_summary = |summary: &&str| error.summary.starts_with(summary);
+    !is_an_answer && SOURCE_FAILURES.iter().any(has_the_summary)
+}
+
+/// Whether the host answered, and said that it does not have this release of a module.
+pub(super) fn is_a_missing_release(error: &Diagnostic) -> bool {
+    let missing = pattern!(
+        r#"^(?:Failed to download module|Error accessing remote module registry).*(?:response code: (?:404|410)|invalid ref|did not match any file|version "[^"]+" not found)"#
+    );
+    missing.is_match(&error.text)
+}
+
+pub(super) fn fail_if_a_source_failed(outcome: &Outcome) -> Result<()> {
+    if let Some(error) = outcome.errors().iter().find(|it| is_a_sources_failure(it)) {
+        bail!(message_of(error));
+    }
+    Ok(())
+}
+
+/// Terraform's own words. An error about a source quotes no value but its address.
+pub(super) fn message_of(error: &Diagnostic) -> String {
+    text::without_secrets(&error.text).into_owned()
+}
+
+pub(super) fn complaint_in_full(outcome: &Outcome) -> String {
+    match outcome.errors().first() {
+        Some(error) => message_of(error),
+        None => text::without_secrets(&outcome.complaint()).into_owned(),
+    }
+}

@@ -1,0 +1,160 @@
+//! Which releases of a module exist: the real binary tells a registry's, and git a repository's tags.
+
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result, bail};
+
+use super::module_fetch::{
+    complaint_in_full, fail_if_a_source_failed, fetch_module, module_probe,
+};
+use super::{Outcome, Output, PluginCache, Runner, supervise};
+use crate::model::{
+    Announced, Getter, GitRefs, Manifest, ModuleRelease, ModuleRequest, RemoteSource,
+};
+
+use crate::text::{self, pattern};
+use crate::version::{Constraint, Version, parse_tolerantly};
+
+/// The releases of one package. All calls of that package can share them.
+pub struct ModuleReleases {
+    runner: Runner,
+    cache: PluginCache,
+    source: RemoteSource,
+    listing: Listing,
+}
+
+enum Listing {
+    /// Every version in the registry.
+    Registry(Vec<Version>),
+    /// Only the newest version is known, so each other question costs a download.
+    RegistryNewest(Version),
+    Git(GitRefs),
+}
+
+impl ModuleReleases {
+    /// One request and no download. The error of a source that fails is in Terraform's or git's words.
+    pub fn ask(runner: &Runner, cache: &PluginCache, source: &RemoteSource) -> Result<Self> {
+        let listing = match source.getter {
+            Getter::Registry => list_registry(runner, cache, source),
+            Getter::Git => list_git(runner, cache, source).map(Listing::Git),
+            Getter::Mercurial | Getter::Oci | Getter::Other => {
+                bail!("only a registry or git can list the releases of {source}")
+            }
+        };
+        let name = source.name();
+        Ok(Self {
+            runner: runner.clone(),
+            cache: cache.clone(),
+            source: source.clone(),
+            listing: listing.with_context(|| format!("cannot list the releases of {name}"))?,
+        })
+    }
+
+    /// `None` for a module from a registry.
+    pub fn git_refs(&self) -> Option<&GitRefs> {
+        match &self.listing {
+            Listing::Git(refs) => Some(refs),
+            Listing::Registry(_) | Listing::RegistryNewest(_) => None,
+        }
+    }
+
+    /// The newest release that a constraint selects. In git, it is of the request's series of tags.
+    pub fn newest(
+        &self,
+        request: &ModuleRequest,
+        within: &Constraint,
+    ) -> Result<Option<ModuleRelease>> {
+        let version = match &self.listing {
+            Listing::Git(refs) => {
+                let tags = refs.releases(request.wanted.tag().as_ref(), &request.source.subdir);
+                let newest = tags.into_iter().rfind(|tag| within.allows(&tag.version));
+                return Ok(newest.map(|tag| refs.release(tag)));
+            }
+            Listing::Registry(versions) => {
+                let allowed = versions.iter().filter(|version| within.allows(version));
+                allowed.max().cloned()
+            }
+            Listing::RegistryNewest(newest) if within.allows(newest) => Some(newest.clone()),
+            Listing::RegistryNewest(_) => self.selected_under(within)?,
+        };
+        Ok(version.map(ModuleRelease::in_registry))
+    }
+
+    fn selected_under(&self, within: &Constraint) -> Result<Option<Version>> {
+        if !within.is_satisfiable() {
+            return Ok(None);
+        }
+        let probe = module_probe(&self.runner, &self.cache, &self.source, within)?;
+        let outcome = probe.run(&["get"])?;
+        let printed = String::from_utf8_lossy(&outcome.stdout);
+        let downloads = Announced::all_in(&printed, &Manifest::default());
+        if let Some(download) = downloads.into_iter().next() {
+            return Ok(download.version);
+        }
+        fail_if_a_source_failed(&outcome)?;
+        Ok(None)
+    }
+}
+
+/// Under a constraint that nothing meets, the error names the newest version and the debug log all.
+fn list_registry(runner: &Runner, cache: &PluginCache, source: &RemoteSource) -> Result<Listing> {
+    let impossible = Constraint::below(&Version::new(0, 0, 0));
+    let probe = module_probe(runner, cache, source, &impossible)?;
+    let log_path = probe.dir.join("debug.log");
+    let mut get = probe.command(&["get"]);
+    get.env("TF_LOG", "debug").env("TF_LOG_PATH", &log_path);
+    let outcome = supervise(get, Output::Captured)?;
+    fail_if_a_source_failed(&outcome)?;
+
+    let log = std::fs::read(log_path).unwrap_or_default();
+    let log = String::from_utf8_lossy(&log);
+    let lines = pattern!(r#"found available version "([^"]+)""#).captures_iter(&log);
+    let logged: Vec<Version> = lines
+        .filter_map(|line| parse_tolerantly(&line[1]))
+        .collect();
+    match newest_in_error(&outcome)? {
+        // A log is no stable interface, so it counts only if the error agrees with it.
+        Some(newest) if !logged.contains(&newest) => {
+            tracing::debug!(%source, "the debug log lists no versions");
+            Ok(Listing::RegistryNewest(newest))
+        }
+        _ => Ok(Listing::Registry(logged)),
+    }
+}
+
+/// `None` if the registry has only pre-releases.
+fn newest_in_error(outcome: &Outcome) -> Result<Option<Version>> {
+    let named = pattern!(r"The newest available version is (\S+)\.");
+    for error in outcome.errors() {
+        if let Some(newest) = error.capture(named).and_then(parse_tolerantly) {
+            return Ok(Some(newest));
+        }
+        if error.says("Module has no versions") {
+            return Ok(None);
+        }
+    }
+    bail!(complaint_in_full(outcome))
+}
+
+fn list_git(runner: &Runner, cache: &PluginCache, source: &RemoteSource) -> Result<GitRefs> {
+    // Only Terraform knows what to do with a key that is part of the address.
+    if source.parameter("sshkey").is_some() {
+        let whole = source
+            .with_parameter("ref", None)
+            .with_parameter("depth", None);
+        let clone = fetch_module(runner, cache, &whole, &Constraint::default())?;
+        return GitRefs::from_clone(&clone.package_dir).context("git cannot read the clone");
+    }
+    let mut git = Command::new("git");
+    git.args(["ls-remote", "--symref", "--"])
+        .args(source.git_url())
+        .env("GIT_TERMINAL_PROMPT", "0")
+        .stdin(Stdio::null());
+    let outcome = supervise(git, Output::Captured).context("cannot run git")?;
+    if !outcome.status.success() {
+        let message = String::from_utf8_lossy(&outcome.stderr);
+        let words: Vec<&str> = message.split_whitespace().collect();
+        bail!(text::without_secrets(&words.join(" ")).into_owned());
+    }
+    Ok(GitRefs::parse(&String::from_utf8_lossy(&outcome.stdout)))
+}
