@@ -6,6 +6,9 @@ pin_style = "minor"
 rule "unpinned-provider" { level = "error" }
 rule "denied-provider" { level = "error" }
 rule "outside-allowed-versions" { level = "error" }
+rule "denied-module" { level = "error" }
+rule "outside-allowed-modules" { level = "error" }
+rule "outside-allowed-terraform" { level = "error" }
 
 # In fix mode this one never stops a run: Terraform reports the file itself.
 rule "unreadable-file" { level = "error" }
@@ -21,6 +24,7 @@ rule "module-boundary" { level = "warning" }
 rule "moved-provider" { level = "warning" }
 rule "quoted-reference" { level = "warning" }
 rule "quoted-type" { level = "warning" }
+rule "unbounded-module" { level = "warning" }
 rule "unbounded-provider" { level = "warning" }
 rule "undeclared-provider" { level = "warning" }
 rule "unpinned-module" { level = "warning" }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-use super::{Call, CallVersion, RemoteSource, Tool};
+use super::{Call, CallVersion, ModuleSource, RemoteSource, Tool};
 use crate::hcl::read_bytes;
 use crate::text::pattern;
 use crate::version::{Tag, Version, parse_tolerantly};
@@ -64,6 +64,8 @@ pub struct Download {
     pub earlier_version: Option<Version>,
     /// The folder of the whole package.
     pub package_dir: PathBuf,
+    /// What Terraform made of the call's source. `None` if that is local, or the last run fetched it.
+    pub source: Option<RemoteSource>,
     /// `None` if the last run fetched it.
     record: Option<Record>,
 }
@@ -88,7 +90,7 @@ impl Manifest {
             let download = Download {
                 version: record.version.as_deref().and_then(parse_tolerantly),
                 earlier_version: None,
-                package_dir: folder.join(&key),
+                package_dir: folder.join(&key), source: ModuleSource::parse(record.source.clone()).remote().cloned(),
                 record: Some(record),
             };
             downloads.insert(key, download);
@@ -99,7 +101,7 @@ impl Manifest {
                 version: fetched.version.clone(),
                 earlier_version: replaced.filter(|old| Some(old) != fetched.version.as_ref()),
                 package_dir: folder.join(&fetched.key),
-                record: None,
+                source: None, record: None,
             };
             downloads.insert(fetched.key.clone(), download);
         }
@@ -134,12 +136,11 @@ impl Download {
     }
 
     /// Its version, or that of the tag in its source.
-    fn release(&self) -> Option<Version> {
+    pub(super) fn release(&self) -> Option<Version> {
         if self.version.is_some() {
             return self.version.clone();
         }
-        let source = RemoteSource::parse(&self.record.as_ref()?.source);
-        Some(Tag::parse(source.revision()?)?.version)
+        Some(Tag::parse(self.source.as_ref()?.revision()?)?.version)
     }
 
     /// The module's folder, which may be relative to the root.

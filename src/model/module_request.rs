@@ -1,11 +1,13 @@
 //! Each place that asks for a remote module: a call in any module of the tree, or a unit's source.
 
 use std::fmt;
+use std::path::Path;
 
 use super::git_refs::GitTag;
-use super::terragrunt::{SourceKind, UnitSource};
-use super::{ModuleId, ModuleSource, Project, RemoteCall, RemoteSource, Wanted};
+use super::terragrunt::{SourceKind, UnitSource, copy_of_unit};
+use super::{GitRefs, ModuleId, ModuleSource, Project, RemoteCall, RemoteSource, Wanted};
 use crate::hcl::Location;
+use crate::sys::git;
 use crate::version::Version;
 
 /// A version in a registry, or a tag in git.
@@ -57,7 +59,23 @@ impl Project {
         let mut requests: Vec<ModuleRequest> =
             unit_sources.filter_map(ModuleRequest::from_unit).collect();
         requests.extend(self.tree.remote_calls().map(ModuleRequest::from));
-        requests
+        requests }
+
+    /// What git knows of the code that Terragrunt last fetched for this unit, if that came from a source.
+    pub fn refs_of_unit_source(&self, source: &RemoteSource) -> Option<GitRefs> {
+        let copy = copy_of_unit(self.dir())?;
+        let clone = copy.ancestors().nth(Path::new(&source.subdir).iter().count())?;
+        let origin = git::output(clone, &["--git-dir=.git", "config", "remote.origin.url"])?;
+        if origin.trim_ascii() != source.git_url()?.as_bytes() {
+            return None;
+        }
+        let refs = GitRefs::from_clone(clone)?;
+        // Terragrunt keeps one copy for every revision of a source.
+        let branch = refs.default_branch.as_deref()?;
+        if source.revision().is_some_and(|wanted| wanted != branch) {
+            return None;
+        }
+        Some(refs)
     }
 }
 

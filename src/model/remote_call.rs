@@ -1,6 +1,6 @@
 //! The calls of modules that Terraform downloads, and which release each has.
 
-use super::{Call, CallVersion, Download, GitRefs, ModuleId, RemoteSource, Tree, Wanted};
+use super::{Call, CallVersion, Download, GitRefs, ModuleId, ModuleSource, RemoteSource, Tree, Wanted};
 use crate::hcl::Location;
 use crate::version::Version;
 
@@ -21,10 +21,21 @@ impl Tree {
                     tree: self,
                     caller,
                     call,
-                    source: call.source.remote()?,
-                })
-            })
-        })
+                    source: self.remote_source(caller, call)?, }) }) }) }
+
+    /// Only Terraform's record tells what an expression came to.
+    fn remote_source<'a>(&'a self, caller: ModuleId, call: &'a Call) -> Option<&'a RemoteSource> {
+        if call.source != ModuleSource::Computed {
+            return call.source.remote();
+        }
+        self.manifest.get(&self.key_of(caller, call))?.source.as_ref()
+    }
+
+    pub(super) fn key_of(&self, caller: ModuleId, call: &Call) -> String {
+        match caller {
+            ModuleId::TOP => call.name.clone(),
+            caller => format!("{}.{}", self[caller].key, call.name),
+        }
     }
 
     /// The calls through which the module with this key is downloaded. The user's own comes first.
@@ -38,10 +49,7 @@ impl Tree {
 
 impl<'a> RemoteCall<'a> {
     pub fn key(&self) -> String {
-        match self.caller {
-            ModuleId::TOP => self.call.name.clone(),
-            caller => format!("{}.{}", self.tree[caller].key, self.call.name),
-        }
+        self.tree.key_of(self.caller, self.call)
     }
 
     /// As in `module.network.module.subnets`.
@@ -81,8 +89,17 @@ impl<'a> RemoteCall<'a> {
 
     /// The release in use, as far as the code and Terraform's record tell.
     pub fn version(&self) -> Option<Version> {
-        let downloaded = self.download().and_then(|copy| copy.version.clone());
+        let downloaded = self.download().and_then(Download::release);
         downloaded.or_else(|| self.wanted().constraint()?.only_version())
+    }
+
+    /// The downloaded release of a registry module, unless Terraform's record of it may be wrong.
+    pub fn sound_version(&self) -> Option<Version> {
+        let download = self.download()?;
+        if download.is_newer_than_its_record() {
+            return None;
+        }
+        download.version.clone()
     }
 
     /// What git knows of the copy on disk.

@@ -103,10 +103,7 @@ impl TreeBuilder<'_> {
 
     fn follow(&mut self, caller: ModuleId, call: &Call) {
         let parent = &self.tree[caller];
-        let key = match caller {
-            ModuleId::TOP => call.name.clone(),
-            _ => format!("{}.{}", parent.key, call.name),
-        };
+        let key = self.tree.key_of(caller, call);
         let (dir, is_downloaded) = match &call.source {
             ModuleSource::Local(relative) => (
                 Some(parent.module.dir().join(relative)),
@@ -277,6 +274,16 @@ impl Tree {
     /// The module that one of a module's calls leads to.
     pub fn callee(&self, caller: ModuleId, call_name: &str) -> Option<ModuleId> {
         self[caller].callees.get(call_name).copied()
+    }
+
+    /// The calls of which no code was read at all.
+    pub fn unread_calls(&self) -> Vec<&Call> {
+        let mut calls = Vec::new();
+        for node in &self.nodes {
+            let is_unread = |call: &&Call| !node.callees.contains_key(&call.name);
+            calls.extend(node.module.calls.iter().filter(is_unread));
+        }
+        calls
     }
 
     /// The module and those above it, up to the top.

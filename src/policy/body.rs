@@ -16,6 +16,20 @@ pub struct BlockKind {
     pub may_repeat: bool,
 }
 
+impl BlockKind {
+    pub const fn once(name: &'static str) -> Self {
+        Self { name, has_label: false, may_repeat: false }
+    }
+
+    pub const fn once_per_label(name: &'static str) -> Self {
+        Self { name, has_label: true, may_repeat: false }
+    }
+
+    pub const fn repeatable(name: &'static str) -> Self {
+        Self { name, has_label: true, may_repeat: true }
+    }
+}
+
 pub struct Body<'a> {
     items: Items<'a>,
 }
@@ -119,8 +133,16 @@ pub fn word<T: Word>(value: Value) -> Result<T, String> {
     T::parse(&string(value)?, "value")
 }
 
-pub fn constraint(value: Value) -> Result<Constraint, String> {
-    let constraint = Constraint::parse(&string(value)?)?;
+pub fn provider_constraint(value: Value) -> Result<Constraint, String> {
+    satisfiable(Constraint::parse(&string(value)?)?)
+}
+
+/// Terraform's own version follows these rules too.
+pub fn module_constraint(value: Value) -> Result<Constraint, String> {
+    satisfiable(Constraint::parse_for_module(&string(value)?)?)
+}
+
+fn satisfiable(constraint: Constraint) -> Result<Constraint, String> {
     if !constraint.is_satisfiable() {
         return Err(format!("no version fits \"{constraint}\""));
     }

@@ -3,9 +3,11 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use super::patterns::{Names, Paths, ProviderPattern};
-use super::{Level, Mode, PinStyle, Waiver};
+use super::patterns::{Exactness, Names, Paths, ProviderPattern};
+use super::{Level, Mode, ModulePattern, PinStyle, Waiver};
 use crate::hcl::Location;
+use crate::model::Tool;
+use crate::text;
 use crate::version::Constraint;
 
 /// Where a value was set.
@@ -13,6 +15,15 @@ use crate::version::Constraint;
 pub enum Origin {
     File(Location),
     Variable(&'static str),
+}
+
+impl Origin {
+    pub fn location(&self) -> Option<&Location> {
+        match self {
+            Self::File(location) => Some(location),
+            Self::Variable(_) => None,
+        }
+    }
 }
 
 impl fmt::Display for Origin {
@@ -31,9 +42,38 @@ pub struct Setting<T> {
     pub reason: Option<String>,
 }
 
-/// A `provider` block.
-pub struct ProviderPolicy {
-    pub pattern: ProviderPattern,
+/// What a block of limits is about.
+pub enum Label {
+    Provider(ProviderPattern),
+    Module(ModulePattern),
+    Core(Tool),
+}
+
+impl Label {
+    pub fn exactness(&self) -> Exactness {
+        match self {
+            Self::Provider(pattern) => Exactness::new(&pattern.written),
+            Self::Module(pattern) => Exactness::new(&pattern.path),
+            Self::Core(_) => Exactness::new(""),
+        }
+    }
+}
+
+/// As the block starts.
+impl fmt::Display for Label {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Provider(pattern) => write!(f, "provider {}", text::hcl_string(&pattern.written)),
+            Self::Module(pattern) => write!(f, "module {}", text::hcl_string(&pattern.written)),
+            Self::Core(Tool::Terraform) => f.write_str("terraform"),
+            Self::Core(Tool::Tofu) => f.write_str("opentofu"),
+        }
+    }
+}
+
+/// A `provider`, `module`, `terraform` or `opentofu` block.
+pub struct Limits {
+    pub label: Label,
     pub pin: Option<Setting<Constraint>>,
     pub allow: Option<Setting<Constraint>>,
     pub deny: Option<Setting<bool>>,
@@ -59,7 +99,7 @@ pub struct Layer {
     pub allowed_hosts: Option<Setting<Names>>,
     pub platforms: Option<Setting<Vec<String>>>,
     /// The most exact patterns come last.
-    pub providers: Vec<ProviderPolicy>,
+    pub limits: Vec<Limits>,
     pub levels: BTreeMap<&'static str, Setting<Level>>,
     pub waivers: Vec<Waiver>,
 }

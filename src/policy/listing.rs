@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::fmt::Display;
 
-use super::{Policy, ProviderPolicy, Setting, Waiver, Word};
+use super::layer::Limits;
+use super::{Policy, Setting, Waiver, Word};
 use crate::text;
 
 #[derive(Default)]
@@ -53,7 +54,8 @@ impl Listing {
         for pattern in waiver.providers.iter().flatten() {
             line += &format!(" for {}", pattern.written);
         }
-        if let Some(blocks) = &waiver.blocks {
+        for pattern in waiver.modules.iter().flatten() { line += &format!(" for {}", pattern.written); }
+if let Some(blocks) = &waiver.blocks {
             line += &format!(" on {}", text::hcl_list(blocks));
         }
         if waiver.has_expired() {
@@ -83,7 +85,7 @@ impl Policy {
             let line = format!("platforms = {}", text::hcl_list(&platforms.value));
             listing.add_line(&line, &platforms.origin);
         }
-        self.list_providers(&mut listing);
+        self.list_limits(&mut listing);
         self.list_levels(&mut listing);
         for waiver in self.waivers() {
             listing.add_waiver(waiver);
@@ -116,36 +118,31 @@ impl Policy {
         }
     }
 
-    fn list_providers(&self, listing: &mut Listing) {
-        let labels: BTreeSet<&str> = self
-            .layers
-            .iter()
-            .flat_map(|layer| &layer.providers)
-            .map(|block| block.pattern.written.as_str())
-            .collect();
-        for label in labels {
-            let block = format!("provider {}", text::hcl_string(label));
+    fn list_limits(&self, listing: &mut Listing) {
+        let blocks = self.layers.iter().flat_map(|layer| &layer.limits);
+        let labels: BTreeSet<String> = blocks.map(|block| block.label.to_string()).collect();
+        for label in &labels {
             let pins = self.binding_under(label, |block| &block.pin);
-            listing.add_quoted(&format!("{block} pin"), pins);
+            listing.add_quoted(&format!("{label} pin"), pins);
             let allowances = self.binding_under(label, |block| &block.allow);
-            listing.add_quoted(&format!("{block} allow"), allowances);
+            listing.add_quoted(&format!("{label} allow"), allowances);
             let denials = self.binding_under(label, |block| &block.deny);
             let strictest = denials.into_iter().max_by_key(|deny| deny.value);
-            listing.add(&format!("{block} deny"), strictest);
+            listing.add(&format!("{label} deny"), strictest);
             let last_reason = self.binding_under(label, |block| &block.reason).pop();
-            listing.add_quoted(&format!("{block} reason"), last_reason);
+            listing.add_quoted(&format!("{label} reason"), last_reason);
         }
     }
 
-    /// The values that bind among the `provider` blocks with exactly this label.
+    /// The values that bind among the blocks with exactly this label.
     fn binding_under<T>(
         &self,
         label: &str,
-        setting_in: fn(&ProviderPolicy) -> &Option<Setting<T>>,
+        setting_in: fn(&Limits) -> &Option<Setting<T>>,
     ) -> Vec<&Setting<T>> {
         self.binding(|layer| {
-            let mut blocks = layer.providers.iter();
-            let block = blocks.find(|block| block.pattern.written == label)?;
+            let mut blocks = layer.limits.iter();
+            let block = blocks.find(|block| block.label.to_string() == label)?;
             setting_in(block).as_ref()
         })
     }

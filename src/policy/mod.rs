@@ -3,25 +3,28 @@
 mod body;
 mod layer;
 mod listing;
+mod module_pattern;
 mod patterns;
 mod platforms;
-mod provider;
+
 mod read;
 mod store;
+mod terms;
 mod waiver;
 mod words;
 
 use std::path::Path;
 use std::sync::Arc;
 
-pub use layer::{Layer, ProviderPolicy, Setting};
+pub use layer::{Layer, Setting};
+pub use module_pattern::ModulePattern;
 pub use patterns::{Names, Paths};
-pub use provider::ProviderTerms;
+pub use terms::{Terms, Terms as ProviderTerms};
 pub use store::{POLICY_FILE, PolicyStore};
 pub use waiver::{Waiver, is_past};
 pub use words::{Level, Mode, PinStyle, Word};
 
-use crate::model::{Project, ProviderAddress, Role, Tool};
+use crate::model::{Project, Role};
 
 #[derive(Clone, Default)]
 pub struct Policy {
@@ -128,11 +131,5 @@ impl Policy {
             .flat_map(|layer| &layer.waivers)
     }
 
-    pub fn provider<'a>(&'a self, address: &'a ProviderAddress, tool: Tool) -> ProviderTerms<'a> {
-        ProviderTerms {
-            policy: self,
-            address,
-            tool,
-        }
-    }
+    
 }

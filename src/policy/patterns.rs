@@ -174,7 +174,5 @@ impl ProviderPattern {
         self.set.is_match(address.in_full(tool))
     }
 
-    pub fn exactness(&self) -> Exactness {
-        Exactness::new(&self.written)
-    }
+    
 }

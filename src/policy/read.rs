@@ -6,11 +6,12 @@ use std::sync::Arc;
 
 use jiff::civil::Date;
 
-use super::body::{BlockKind, Body, boolean, constraint, string, strings, word};
-use super::layer::Extended;
+use super::body::{BlockKind, Body, boolean, module_constraint, provider_constraint, string, strings, word};
+use super::layer::{Extended, Label, Limits};
 use super::patterns::{Names, Paths, ProviderPattern};
-use super::{Layer, Level, ProviderPolicy, Setting, Waiver, platforms};
+use super::{Layer, Level, ModulePattern, Setting, Waiver, platforms};
 use crate::hcl::{File, Item, ReadError, Value};
+use crate::model::Tool;
 use crate::text;
 
 const TOP_KEYS: &[&str] = &[
@@ -27,21 +28,12 @@ const TOP_KEYS: &[&str] = &[
 ];
 
 const TOP_BLOCKS: &[BlockKind] = &[
-    BlockKind {
-        name: "provider",
-        has_label: true,
-        may_repeat: false,
-    },
-    BlockKind {
-        name: "rule",
-        has_label: true,
-        may_repeat: false,
-    },
-    BlockKind {
-        name: "waiver",
-        has_label: true,
-        may_repeat: true,
-    },
+    BlockKind::once_per_label("provider"),
+    BlockKind::once_per_label("module"),
+    BlockKind::once("terraform"),
+    BlockKind::once("opentofu"),
+    BlockKind::once_per_label("rule"),
+    BlockKind::repeatable("waiver"),
 ];
 
 pub fn layer(file: &Arc<File>, rule_names: &[&'static str]) -> Result<Layer, ReadError> {
@@ -61,13 +53,8 @@ pub fn layer(file: &Arc<File>, rule_names: &[&'static str]) -> Result<Layer, Rea
         allowed_namespaces: body.setting("allowed_namespaces", names)?,
         allowed_hosts: body.setting("allowed_hosts", names)?,
         platforms: body.setting("platforms", platforms::read)?,
-        providers: providers(file)?,
-        waivers: file
-            .items()
-            .blocks("waiver")
-            .map(|block| waiver(block, dir, rule_names))
-            .collect::<Result<_, _>>()?,
-        levels: levels(file, rule_names)?,
+        limits: limits(file)?,
+        waivers: waivers(file, dir, rule_names)?, levels: levels(file, rule_names)?,
     })
 }
 
@@ -102,6 +89,10 @@ fn provider_patterns(list: Value) -> Result<Vec<ProviderPattern>, String> {
         .collect()
 }
 
+fn module_patterns(list: Value) -> Result<Vec<ModulePattern>, String> {
+    strings(list)?.iter().map(|pattern| ModulePattern::new(pattern)).collect()
+}
+
 fn date(value: Value) -> Result<Date, String> {
     string(value)?
         .parse()
@@ -133,22 +124,43 @@ fn levels(
     Ok(levels)
 }
 
-fn providers(file: &Arc<File>) -> Result<Vec<ProviderPolicy>, ReadError> {
-    let mut providers = Vec::new();
-    for block in file.items().blocks("provider") {
-        providers.push(provider(block)?);
+fn limits(file: &Arc<File>) -> Result<Vec<Limits>, ReadError> {
+    let mut limits = Vec::new();
+    for block in file.items() {
+        limits.push(match &*block.name() {
+            "provider" => provider(block)?,
+            "module" => module(block)?,
+            "terraform" => limits_without_pin(block, Label::Core(Tool::Terraform))?,
+            "opentofu" => limits_without_pin(block, Label::Core(Tool::Tofu))?,
+            _ => continue,
+        });
     }
-    providers.sort_by_key(|provider| provider.pattern.exactness());
-    Ok(providers)
+    limits.sort_by_key(|block| block.label.exactness());
+    Ok(limits)
 }
 
-fn provider(block: Item) -> Result<ProviderPolicy, ReadError> {
+fn module(block: Item) -> Result<Limits, ReadError> {
+    let pattern = ModulePattern::new(&block.label(0)).map_err(|cause| block.head().error(cause))?;
+    limits_without_pin(block, Label::Module(pattern))
+}
+
+fn limits_without_pin(block: Item, label: Label) -> Result<Limits, ReadError> {
+    let body = Body::new(block.items(), &["allow", "deny", "reason"], &[])?;
+    Ok(Limits {
+        label,
+        pin: None,
+        allow: body.setting("allow", module_constraint)?,
+        deny: body.setting("deny", boolean)?,
+        reason: body.setting("reason", string)?,
+    })
+}
+
+fn provider(block: Item) -> Result<Limits, ReadError> {
     let body = Body::new(block.items(), &["pin", "allow", "deny", "reason"], &[])?;
     let pattern = ProviderPattern::new(&block.label(0));
-    let provider = ProviderPolicy {
-        pattern: pattern.map_err(|cause| block.head().error(cause))?,
-        pin: body.setting("pin", constraint)?,
-        allow: body.setting("allow", constraint)?,
+    let provider = Limits { label: Label::Provider(pattern.map_err(|cause| block.head().error(cause))?),
+        pin: body.setting("pin", provider_constraint)?,
+        allow: body.setting("allow", provider_constraint)?,
         deny: body.setting("deny", boolean)?,
         reason: body.setting("reason", string)?,
     };
@@ -164,13 +176,19 @@ fn provider(block: Item) -> Result<ProviderPolicy, ReadError> {
     Ok(provider)
 }
 
+fn waivers(file: &Arc<File>, dir: &Path, rule_names: &[&'static str]) -> Result<Vec<Waiver>, ReadError> {
+    let blocks = file.items().blocks("waiver");
+    blocks.map(|block| waiver(block, dir, rule_names)).collect()
+}
+
 fn waiver(block: Item, dir: &Path, rule_names: &[&'static str]) -> Result<Waiver, ReadError> {
-    let keys = ["paths", "providers", "blocks", "until", "reason"];
+    let keys = ["paths", "providers", "modules", "blocks", "until", "reason"];
     let body = Body::new(block.items(), &keys, &[])?;
     let rule = rule_named_by(block, rule_names)?;
     let paths = body.value("paths", |list| paths(list, dir))?;
     let providers = body.value("providers", provider_patterns)?;
-    let blocks = body.value("blocks", strings)?;
+    let modules = body.value("modules", module_patterns)?;
+let blocks = body.value("blocks", strings)?;
     let Some(until) = body.value("until", date)? else {
         let cause = "a waiver needs `until`, the last day on which it holds";
         return Err(block.head().error(cause));
@@ -182,8 +200,7 @@ fn waiver(block: Item, dir: &Path, rule_names: &[&'static str]) -> Result<Waiver
     Ok(Waiver {
         rule,
         paths,
-        providers,
-        blocks: blocks.map(BTreeSet::from_iter),
+        providers, modules, blocks: blocks.map(BTreeSet::from_iter),
         until,
         reason,
         location: block.head(),

@@ -7,7 +7,7 @@ use jiff::civil::Date;
 use jiff::tz::Offset;
 
 use super::patterns::{Paths, ProviderPattern};
-use super::{Layer, Policy};
+use super::{Layer, ModulePattern, Policy};
 use crate::hcl::Location;
 
 /// Each list that it has narrows it.
@@ -15,6 +15,7 @@ pub struct Waiver {
     pub rule: &'static str,
     pub paths: Option<Paths>,
     pub providers: Option<Vec<ProviderPattern>>,
+    pub modules: Option<Vec<ModulePattern>>,
     /// Top-level blocks by their kind and labels, such as `module.vpc`.
     pub blocks: Option<BTreeSet<String>>,
     pub until: Date,

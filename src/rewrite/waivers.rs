@@ -13,6 +13,7 @@ const LINE_WIDTH: usize = 100;
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
     Provider(String),
+Module(String),
     Block(String),
     WholeFile,
 }
@@ -52,7 +53,8 @@ pub fn waiver_blocks(waived: Vec<Waived>, until: Date, reason: &str) -> Vec<Stri
     for ((rule, subject), paths) in paths_by_subject {
         let (list_name, entry) = match subject {
             Subject::Provider(address) => (Some("providers"), Some(address)),
-            Subject::Block(block) => (Some("blocks"), Some(block)),
+            Subject::Module(source) => (Some("modules"), Some(source)),
+Subject::Block(block) => (Some("blocks"), Some(block)),
             Subject::WholeFile => (None, None),
         };
         let group = Group {

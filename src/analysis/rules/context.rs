@@ -1,13 +1,14 @@
 //! What a rule is given, and how the policy shapes what it finds.
 
 use std::cell::OnceCell;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::{ALL, Finding, Rule, unreadable_file};
+use super::{ALL, Finding, Rule, denied_module, outside_allowed_modules, outside_allowed_terraform, unpinned_module, unreadable_file};
 use crate::analysis::pin::RootProvider;
 use crate::edit::{Edit, Fix};
-use crate::model::{Project, Role, Stack, Tool};
+use crate::model::{ModuleRequest, Project, Role, Stack, Tool, UnitSource};
 use crate::policy::{Level, Policy};
+use crate::version::Version;
 
 /// One module, and how it is to be checked.
 pub struct Context<'a> {
@@ -89,12 +90,7 @@ impl<'a> Context<'a> {
         for finding in &mut findings {
             finding.fix.take_if(|fix| self.edits_shared_code(fix));
         }
-        let scope = Scope {
-            policy: self.policy,
-            dir: &self.project.governed_dir(),
-            tool: self.project.tool,
-        };
-        scope.apply_policy(rule, findings)
+        Scope::new(self.project, self.policy).apply_policy(rule, findings)
     }
 
     /// A unit's source is a reusable module. It gets its fixes when it is checked as one.
@@ -108,27 +104,45 @@ impl<'a> Context<'a> {
 /// What is wrong with a stack file itself. Its units are checked as any other.
 pub fn stack_findings(stack: &Stack, dir: &Path, policy: &Policy) -> Vec<Finding> {
     let scope = Scope {
-        policy,
-        dir,
-        tool: Tool::Terraform,
+        policy, dir: dir.into(), tool: Tool::Terraform,
     };
-    let unreadable = stack
-        .errors
-        .iter()
-        .cloned()
-        .map(Finding::unreadable)
-        .collect();
-    scope.apply_policy(&unreadable_file::RULE, unreadable)
+    let unreadable = stack.errors.iter().cloned().map(Finding::unreadable);
+    let mut findings = scope.apply_policy(&unreadable_file::RULE, unreadable.collect());
+    findings.extend(scope.source_findings(&stack.templates));
+    findings
 }
 
 /// The policy as it holds for one folder.
-pub(super) struct Scope<'a> {
+pub struct Scope<'a> {
     pub policy: &'a Policy,
-    pub dir: &'a Path,
+    pub dir: PathBuf,
     pub tool: Tool,
 }
 
-impl Scope<'_> {
+impl<'a> Scope<'a> {
+    pub fn new(project: &Project, policy: &'a Policy) -> Self {
+        Self { policy, dir: project.governed_dir(), tool: project.tool }
+    }
+
+    /// What is wrong with sources that Terragrunt fetches. The waived ones are among them.
+    pub fn source_findings(&self, sources: &[UnitSource]) -> Vec<Finding> {
+        let requests: Vec<ModuleRequest> = sources.iter().filter_map(ModuleRequest::from_unit).collect();
+        let denied = denied_module::findings(&requests, self.policy, self.tool);
+        let outside = outside_allowed_modules::findings(&requests, self.policy, self.tool);
+        let unpinned = unpinned_module::findings(&requests);
+
+        let mut findings = self.apply_policy(&denied_module::RULE, denied);
+        findings.extend(self.apply_policy(&outside_allowed_modules::RULE, outside));
+        findings.extend(self.apply_policy(&unpinned_module::RULE, unpinned));
+        findings
+    }
+
+    /// What is wrong with the binary that is about to run. The waived ones are among them.
+    pub fn binary_findings(&self, project: &Project, version: Result<Version, String>) -> Vec<Finding> {
+        let found = outside_allowed_terraform::binary_finding(project, self.policy, version);
+        self.apply_policy(&outside_allowed_terraform::RULE, Vec::from_iter(found))
+    }
+
     /// Gives each finding its rule and level, and marks those that are waived.
     fn apply_policy(&self, rule: &Rule, mut findings: Vec<Finding>) -> Vec<Finding> {
         let level = self.policy.level(rule.name).value;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::waivers::WaiverMatch;
 use crate::edit::Fix;
 use crate::hcl::{Location, ReadError, Value};
-use crate::model::ProviderAddress;
+use crate::model::{ProviderAddress, RemoteSource};
 use crate::policy::Level;
 
 #[derive(Clone)]
@@ -18,7 +18,8 @@ pub struct Finding {
     pub location: Option<Location>,
     pub message: String,
     pub provider: Option<ProviderAddress>,
-    pub notes: Vec<String>,
+    pub module: Option<RemoteSource>,
+pub notes: Vec<String>,
     pub help: Option<String>,
     pub fix: Option<Fix>,
     /// Terraform rejects the code as it stands, not only on some later release.
@@ -37,7 +38,7 @@ impl Finding {
             line,
             location: None,
             message: cause,
-            provider: None,
+            provider: None, module: None,
             notes: Vec::new(),
             help: None,
             fix: None,
@@ -60,6 +61,10 @@ impl Finding {
             provider: Some(provider.clone()),
             ..self
         }
+    }
+
+    pub fn about_module(self, source: &RemoteSource) -> Self {
+        Self { module: Some(source.clone()), ..self }
     }
 
     pub fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
@@ -117,8 +122,7 @@ impl Finding {
             self.path.as_os_str(),
             self.line,
             written.map(|location| location.span),
-            self.rule,
-            &self.provider,
+            self.rule, &self.provider, self.module.as_ref().map(RemoteSource::name),
         )
     }
 }

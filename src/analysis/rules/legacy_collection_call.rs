@@ -1,3 +1,4 @@
+use super::failing_now::{is_always_evaluated, may_run_before_0_15};
 use super::{Context, Finding, Rule};
 use crate::edit::{Edit, Fix};
 use crate::hcl::expr::{Call, Expr, ExprKind};
@@ -15,11 +16,22 @@ tags  = map("team", var.team)
 ```
 
 Terraform fails when it evaluates the call, which may be long after `validate` has passed.
+`check` fails on a call that is always evaluated, unless `required_version` asks for an older release.
 
 `tfguard fix` writes `tolist(["north", "south"])` and `tomap({ "team" = var.team })`.
 "#,
-    check: |context: &Context| findings(context.project.module()),
+    check,
 };
+
+fn check(context: &Context) -> Vec<Finding> {
+    let mut findings = findings(context.project.module());
+    if !findings.is_empty() && !may_run_before_0_15(context) {
+        for finding in &mut findings {
+            finding.fails_now = finding.location.as_ref().is_some_and(is_always_evaluated);
+        }
+    }
+    findings
+}
 
 pub fn findings(module: &Module) -> Vec<Finding> {
     let is_type = |(block, attribute): &(Item, Item)| {

@@ -1,13 +1,14 @@
 //! The rules. Each is a pure function of the facts, in one file with its page.
 
 mod context;
+mod failing_now;
 mod finding;
 mod waivers;
 
-pub use context::{Context, stack_findings};
+pub use context::{Context, Scope, stack_findings};
 pub use finding::{Finding, sort_and_merge};
 
-use crate::model::Project;
+use crate::model::{ModuleRequest, Project};
 use crate::text;
 
 pub struct Rule {
@@ -20,6 +21,7 @@ pub struct Rule {
 
 pub mod archived_provider;
 pub mod conflicting_constraints;
+pub mod denied_module;
 pub mod denied_provider;
 pub mod incompatible_major;
 pub mod legacy_collection_call;
@@ -29,9 +31,12 @@ pub mod missing_lock_file;
 pub mod missing_source;
 pub mod module_boundary;
 pub mod moved_provider;
+pub mod outside_allowed_modules;
+pub mod outside_allowed_terraform;
 pub mod outside_allowed_versions;
 pub mod quoted_reference;
 pub mod quoted_type;
+pub mod unbounded_module;
 pub mod unbounded_provider;
 pub mod undeclared_provider;
 pub mod unpinned_module;
@@ -41,10 +46,10 @@ pub mod unreadable_file;
 pub mod unused_provider;
 pub mod unused_waiver;
 
-pub static ALL: [&Rule; 22] = [
+pub static ALL: [&Rule; 26] = [
     &archived_provider::RULE,
     &conflicting_constraints::RULE,
-    &denied_provider::RULE,
+    &denied_module::RULE, &denied_provider::RULE,
     &incompatible_major::RULE,
     &legacy_collection_call::RULE,
     &legacy_provider_version::RULE,
@@ -53,10 +58,10 @@ pub static ALL: [&Rule; 22] = [
     &missing_source::RULE,
     &module_boundary::RULE,
     &moved_provider::RULE,
-    &outside_allowed_versions::RULE,
+    &outside_allowed_modules::RULE, &outside_allowed_terraform::RULE, &outside_allowed_versions::RULE,
     &quoted_reference::RULE,
     &quoted_type::RULE,
-    &unbounded_provider::RULE,
+    &unbounded_module::RULE, &unbounded_provider::RULE,
     &undeclared_provider::RULE,
     &unpinned_module::RULE,
     &unpinned_provider::RULE,
@@ -68,6 +73,15 @@ pub static ALL: [&Rule; 22] = [
 
 pub fn named(name: &str) -> Option<&'static Rule> {
     ALL.into_iter().find(|rule| rule.name == name)
+}
+
+/// A finding about a remote module, at a place that the user can edit.
+fn module_finding(request: &ModuleRequest, message: String) -> Finding {
+    let finding = Finding::new(request.editable_location().clone(), message).about_module(request.source);
+    if request.is_own() {
+        return finding;
+    }
+    finding.with_notes([format!("a downloaded module makes this call ({})", request.location)])
 }
 
 /// A finding in a unit's source would not show whose it is.

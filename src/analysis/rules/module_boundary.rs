@@ -1,3 +1,4 @@
+use super::failing_now::is_always_evaluated;
 use super::{Context, Finding, Rule};
 use crate::edit::{Edit, Fix};
 use crate::hcl::Item;
@@ -12,7 +13,8 @@ pub static RULE: Rule = Rule {
 vpc_id = module.network.aws_vpc.main.id
 ```
 
-A module shows its caller only its outputs, and sees nothing of its siblings.
+A module shows its caller only its outputs, and sees nothing of its siblings. `check` fails on such a
+reference, unless it stands in quotes or may not be evaluated.
 
 The finding names the output to use, or the output and the variable to add. Where a called module
 has the output already, `tfguard fix --unsafe` writes it.
@@ -20,120 +22,136 @@ has the output already, `tfguard fix --unsafe` writes it.
     check,
 };
 
-fn check(Context { project, .. }: &Context) -> Vec<Finding> {
-    let tree = &project.tree;
+fn check(context: &Context) -> Vec<Finding> {
+    let tree = &context.project.tree;
     tree.ids()
-        .filter(|&node| !tree[node].is_downloaded)
-        .flat_map(|node| findings(tree, node))
+        .filter(|&id| !tree[id].is_downloaded)
+        .flat_map(|id| findings(tree, id))
         .collect()
 }
 
-pub fn findings(tree: &Tree, node: ModuleId) -> Vec<Finding> {
-    tree[node]
-        .module
-        .module_references()
-        .iter()
-        .filter_map(|reference| finding(tree, node, reference))
+pub fn findings(tree: &Tree, id: ModuleId) -> Vec<Finding> {
+    let references = tree[id].module.module_references().iter();
+    references
+        .filter_map(|reference| finding(tree, id, reference))
         .collect()
+}
+
+pub fn finding(tree: &Tree, id: ModuleId, reference: &Reference) -> Option<Finding> {
+    let [kind, call_name, _, ..] = reference.names.as_slice() else {
+        return None;
+    };
+    if kind != "module" {
+        return None;
+    }
+    let finding = if tree[id].module.declares(&format!("module.{call_name}")) {
+        reaching_inside(tree, id, call_name, reference)?
+    } else {
+        reaching_across(tree, id, call_name, reference)?
+    };
+    let fails_now = !reference.is_quoted && is_always_evaluated(&reference.location);
+    Some(finding.failing_now_if(fails_now))
 }
 
 /// The output that gives what a reference wants of a module.
-enum Way {
-    Named,
+enum Output {
+    /// The reference names it already.
+    Named(String),
     Existing(String),
-    ToAdd(String),
+    Missing(String),
 }
 
-fn way(target: &Module, reference: &Reference) -> Option<Way> {
-    let names: Vec<&str> = reference.names[2..].iter().map(String::as_str).collect();
-    if target.declares(&format!("output.{}", names[0])) {
-        return Some(Way::Named);
-    }
-    target
-        .declared_part(&names)
-        .filter(|_| target.errors.is_empty())?;
-    let inner = reference.split_at(2).1;
-    let gives_it = |output: &Item| {
-        let value = output
-            .get("value")
-            .map(|value| value.source())
-            .unwrap_or_default();
-        value == inner || value == format!("\"${{{inner}}}\"")
-    };
-    let existing = target
-        .blocks("output")
-        .find(gives_it)
-        .map(|output| Way::Existing(output.label(0).into()));
-    Some(
-        existing
-            .unwrap_or_else(|| Way::ToAdd(names[names.len().saturating_sub(2).max(1)..].join("_"))),
-    )
-}
-
-pub fn finding(tree: &Tree, node: ModuleId, reference: &Reference) -> Option<Finding> {
-    let (here, call) = (
-        &tree[node],
-        reference
-            .names
-            .get(1)
-            .filter(|_| reference.names.len() > 2 && reference.names[0] == "module")?,
-    );
-    let is_own = here.module.declares(&format!("module.{call}"));
-    let target = &tree[tree.callee(if is_own { node } else { here.parent? }, call)?];
-    let (module, inner) = reference.split_at(2);
-    let mut steps = Vec::new();
-    let output = match way(&target.module, reference).filter(|_| target.key != here.key)? {
-        Way::Named if is_own => return None,
-        Way::Named => inner.into(),
-        Way::Existing(output) => output,
-        Way::ToAdd(output) => {
-            steps.push(format!(
-                "add output \"{output}\" {{ value = {inner} }} to {}",
-                text::path(target.module.dir())
-            ));
-            output
+impl Output {
+    fn find(target: &Module, reference: &Reference) -> Option<Self> {
+        let names: Vec<&str> = reference.names[2..].iter().map(String::as_str).collect();
+        let (_, inner) = reference.split_at(2);
+        if target.declares(&format!("output.{}", names[0])) {
+            return Some(Self::Named(inner.into()));
         }
-    };
-    let (location, value) = (reference.location.clone(), format!("{module}{output}"));
-    if is_own {
-        let fix = Fix::changing_plans(
-            format!("wrote {value} at {location}"),
-            vec![Edit::replace(location.clone(), &value)],
-        );
-        let fix = steps.is_empty().then_some(fix);
-        steps.push(format!(
-            "write {value}{}",
-            if reference.is_quoted {
-                " without quotes"
-            } else {
-                ""
-            }
-        ));
-        let message = format!(
-            "{} reaches inside module.{call}, which shows only its outputs",
-            reference.text()
-        );
-        return Some(
-            Finding::new(location, message)
-                .help(steps.join(", then "))
-                .fixed_by(fix),
-        );
+        if target.declared_part(&names).is_none() || !target.errors.is_empty() {
+            return None;
+        }
+        let gives_it = |output: &Item| {
+            let value = output.get("value").map(|value| value.source());
+            value.is_some_and(|value| value == inner || value == format!("\"${{{inner}}}\""))
+        };
+        if let Some(output) = target.blocks("output").find(gives_it) {
+            return Some(Self::Existing(output.label(0).into()));
+        }
+        // `aws_vpc.main.id` suggests `main_id`.
+        let first = names.len().saturating_sub(2).max(1);
+        Some(Self::Missing(names[first..].join("_")))
     }
-    let variable = output.split(['.', '[']).next().unwrap_or_default();
-    let own_call = tree[here.parent?]
-        .module
-        .calls
-        .iter()
-        .find(|call| here.key.rsplit('.').next() == Some(&call.name))?;
-    steps.push(format!(
-        "add variable \"{variable}\" {{}} to {}",
-        text::path(here.module.dir())
-    ));
-    steps.push(format!(
-        "pass {variable} = {value} at {}",
-        own_call.location
-    ));
+
+    fn name(&self) -> &str {
+        let (Self::Named(name) | Self::Existing(name) | Self::Missing(name)) = self;
+        name
+    }
+
+    /// The expression that reads it.
+    fn value(&self, reference: &Reference) -> String {
+        let (call, _) = reference.split_at(2);
+        format!("{call}{}", self.name())
+    }
+
+    fn step_to_add(&self, target: &Module, reference: &Reference) -> Option<String> {
+        let Self::Missing(name) = self else {
+            return None;
+        };
+        let (_, inner) = reference.split_at(2);
+        let dir = text::path(target.dir());
+        Some(format!("add output \"{name}\" {{ value = {inner} }} to {dir}"))
+    }
+}
+
+fn reaching_inside(tree: &Tree, id: ModuleId, call_name: &str, reference: &Reference) -> Option<Finding> {
+    let target_id = tree.callee(id, call_name)?;
+    let target = &tree[target_id].module;
+    let output = Output::find(target, reference)?;
+    if target_id == id || matches!(output, Output::Named(_)) {
+        return None;
+    }
+    let location = &reference.location;
+    let value = output.value(reference);
+    let mut steps = Vec::from_iter(output.step_to_add(target, reference));
+    let mut fix = None;
+    if steps.is_empty() {
+        let edit = Edit::replace(location.clone(), &value);
+        fix = Some(Fix::changing_plans(format!("wrote {value} at {location}"), vec![edit]));
+    }
+    if reference.is_quoted {
+        steps.push(format!("write {value} without quotes"));
+    } else {
+        steps.push(format!("write {value}"));
+    }
+    let message = format!(
+        "{} reaches inside module.{call_name}, which shows only its outputs",
+        reference.text()
+    );
+    let finding = Finding::new(location.clone(), message);
+    Some(finding.help(steps.join(", then ")).fixed_by(fix))
+}
+
+fn reaching_across(tree: &Tree, id: ModuleId, call_name: &str, reference: &Reference) -> Option<Finding> {
+    let here = &tree[id];
+    let parent = here.parent?;
+    let sibling_id = tree.callee(parent, call_name)?;
+    if sibling_id == id {
+        return None;
+    }
+    let sibling = &tree[sibling_id].module;
+    let output = Output::find(sibling, reference)?;
+    let own_name = here.key.rsplit('.').next()?;
+    let mut calls = tree[parent].module.calls.iter();
+    let own_call = calls.find(|call| call.name == own_name)?;
+
+    let variable = output.name().split(['.', '[']).next()?;
+    let dir = text::path(here.module.dir());
+    let value = output.value(reference);
+    let mut steps = Vec::from_iter(output.step_to_add(sibling, reference));
+    steps.push(format!("add variable \"{variable}\" {{}} to {dir}"));
+    steps.push(format!("pass {variable} = {value} at {}", own_call.location));
     steps.push(format!("write var.{variable} here"));
-    let message = format!("{} cannot see its sibling module.{call}", here.name());
-    Some(Finding::new(location, message).help(steps.join(", then ")))
+    let message = format!("{} cannot see its sibling module.{call_name}", here.name());
+    Some(Finding::new(reference.location.clone(), message).help(steps.join(", then ")))
 }

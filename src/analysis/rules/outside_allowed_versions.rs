@@ -2,7 +2,7 @@ use super::{Context, Finding, Rule};
 use crate::analysis::pin::RootProvider;
 use crate::edit::Fix;
 use crate::model::{Locked, ProviderAddress, WrittenConstraint};
-use crate::policy::{ProviderTerms, Setting};
+use crate::policy::{Setting, Terms};
 use crate::rewrite::requirements;
 use crate::version::Constraint;
 
@@ -51,7 +51,7 @@ fn check(context: &Context) -> Vec<Finding> {
 
 fn against_each_allowance(
     address: &ProviderAddress,
-    terms: ProviderTerms,
+    terms: Terms,
     check: impl Fn(&Constraint) -> Option<Finding>,
 ) -> Vec<Finding> {
     if terms.is_denied() {

@@ -1,3 +1,4 @@
+use super::failing_now::may_run_before_0_15;
 use super::{Context, Finding, Rule};
 use crate::edit::{Edit, Fix};
 use crate::hcl::Item;
@@ -13,13 +14,24 @@ variable "zones" {
 }
 ```
 
-Terraform 0.15 and later reject this.
+Terraform 0.15 and later reject this. `check` fails on it, unless `required_version` asks for an
+older release.
 
 `tfguard fix` removes the quotes. It writes `list(any)` and `map(any)`, which is what the old words
 meant.
 "#,
-    check: |context: &Context| findings(context.project.module()),
+    check,
 };
+
+fn check(context: &Context) -> Vec<Finding> {
+    let mut findings = findings(context.project.module());
+    if !findings.is_empty() && !may_run_before_0_15(context) {
+        for finding in &mut findings {
+            finding.fails_now = true;
+        }
+    }
+    findings
+}
 
 pub fn findings(module: &Module) -> Vec<Finding> {
     module

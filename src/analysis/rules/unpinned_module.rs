@@ -1,9 +1,9 @@
 use std::collections::HashMap;
 
-use super::{Context, Finding, Rule};
+use super::{Context, Finding, Rule, module_finding};
 use crate::analysis::pin::around;
 use crate::edit::{Edit, Fix};
-use crate::model::{Getter, ModuleRequest, RemoteCall, RemoteSource, Role, Wanted};
+use crate::model::{Getter, GitRefs, ModuleRequest, RemoteCall, RemoteSource, Role, Wanted};
 use crate::rewrite::module_call;
 use crate::text;
 
@@ -20,7 +20,7 @@ module "vpc" {
 The lock file does not cover modules, so each fresh `init` may fetch other code. The rule covers
 registries, git (`ref`), Mercurial (`rev`) and OCI (`tag` or `digest`). A name counts as a tag or
 commit if it is a hash or holds a version number. A module's calls of one source make one finding.
-The `source` of a Terragrunt unit counts as a call.
+The `source` of a Terragrunt unit, or in a stack file, counts as a call.
 
 Once a module is downloaded, `init` and `plan` through tfguard pin a root's registry modules to that
 release, and so does `tfguard fix`. `tfguard fix --unsafe` turns a git branch into the tag or commit
@@ -34,15 +34,14 @@ fn check(context: &Context) -> Vec<Finding> {
     requests.retain(ModuleRequest::is_at_top);
     let mut findings = Vec::new();
     for same_source in unpinned_by_source(&requests) {
-        let calls = same_source.iter().filter_map(|request| request.call);
-        let fix = fix(context, &calls.collect::<Vec<_>>());
+        let fix = fix(context, &same_source);
         findings.extend(finding(&same_source).map(|finding| finding.fixed_by(fix)));
     }
     findings
 }
 
 /// For sources that nothing has downloaded, such as a stack's templates.
-pub fn findings(requests: &[ModuleRequest]) -> Vec<Finding> {
+pub(super) fn findings(requests: &[ModuleRequest]) -> Vec<Finding> {
     let groups = unpinned_by_source(requests);
     groups
         .iter()
@@ -110,7 +109,7 @@ fn finding(same_source: &[&ModuleRequest]) -> Option<Finding> {
     let (first, others) = same_source.split_first()?;
     let fault = Fault::find(first)?;
     let message = format!("{} {}", first.name(), fault.what);
-    let mut finding = Finding::new(first.location.clone(), message).help(fault.help);
+    let mut finding = module_finding(first, message).help(fault.help);
     if !others.is_empty() {
         let locations = text::list(others.iter().map(|other| other.location));
         finding
@@ -120,12 +119,12 @@ fn finding(same_source: &[&ModuleRequest]) -> Option<Finding> {
     Some(finding)
 }
 
-fn fix(context: &Context, calls: &[RemoteCall]) -> Option<Fix> {
-    let pins: Vec<Pin> = calls.iter().filter_map(|call| pin(context, call)).collect();
+fn fix(context: &Context, requests: &[&ModuleRequest]) -> Option<Fix> {
+    let pins: Vec<Pin> = requests.iter().filter_map(|request| pin(context, request)).collect();
     let why = &pins.first()?.why;
     let summary = format!("pinned {}", text::list(pins.iter().map(|pin| &pin.summary)));
     let edits = pins.iter().flat_map(|pin| pin.edits.clone()).collect();
-    let fix = match calls.first()?.source.getter {
+    let fix = match requests.first()?.source.getter {
         Getter::Registry => Fix::safe(summary, edits),
         // The team may follow the branch on purpose.
         _ => Fix::changing_plans(summary, edits),
@@ -140,17 +139,23 @@ struct Pin {
     edits: Vec<Edit>,
 }
 
-fn pin(context: &Context, call: &RemoteCall) -> Option<Pin> {
-    match call.source.getter {
-        Getter::Registry if context.role == Role::Root => pin_release(context, call),
-        Getter::Git => pin_commit(call),
+fn pin(context: &Context, request: &ModuleRequest) -> Option<Pin> {
+    match (request.source.getter, request.call) {
+        (Getter::Registry, Some(call)) if context.role == Role::Root => pin_release(context, &call),
+        (Getter::Git, Some(call)) => pin_commit(request, &call.downloaded_refs()?),
+        (Getter::Git, None) => pin_commit(request, &context.project.refs_of_unit_source(request.source)?),
         _ => None,
     }
 }
 
 fn pin_release(context: &Context, call: &RemoteCall) -> Option<Pin> {
-    let version = call.download()?.version.as_ref()?;
-    let constraint = around(version, context.policy.pin_style().value);
+    let version = call.sound_version()?;
+    let terms = context.policy.module(call.source, context.project.tool);
+    if terms.is_denied() || !terms.allowed().keeps(&version) {
+        tracing::debug!(module = call.key(), %version, "no pin to a release outside the policy");
+        return None;
+    }
+    let constraint = terms.narrow(around(&version, context.policy.pin_style().value));
     Some(Pin {
         summary: format!("{} to \"{constraint}\" at {}", call.name(), call.location()),
         why: format!(
@@ -161,15 +166,14 @@ fn pin_release(context: &Context, call: &RemoteCall) -> Option<Pin> {
     })
 }
 
-fn pin_commit(call: &RemoteCall) -> Option<Pin> {
-    let refs = call.downloaded_refs()?;
+fn pin_commit(request: &ModuleRequest, refs: &GitRefs) -> Option<Pin> {
     let commit = refs.head.as_deref()?;
-    let tag = refs.release_at(commit, &call.source.subdir);
+    let tag = refs.release_at(commit, &request.source.subdir);
     let revision = tag.as_ref().map_or(commit, |tag| &tag.name);
-    let location = &call.call.source_location;
+    let location = request.location;
     Some(Pin {
-        summary: format!("{} to {revision} at {location}", call.name()),
+        summary: format!("{} to {revision} at {location}", request.name()),
         why: "that is what was downloaded".into(),
-        edits: module_call::set_revision(call.source, location, revision, None)?,
+        edits: module_call::set_revision(request.source, location, revision, None)?,
     })
 }

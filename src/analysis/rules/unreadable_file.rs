@@ -1,4 +1,6 @@
 use super::{Context, Finding, Rule};
+use crate::model::Project;
+use crate::policy::Level;
 
 pub static RULE: Rule = Rule {
     name: "unreadable-file",
@@ -15,6 +17,23 @@ Fix the line that the finding names.
 "#,
     check,
 };
+
+/// For a run that goes on although the policy could not be applied to some modules.
+pub fn unread_modules(project: &Project) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for call in project.tree.unread_calls() {
+        let message = format!(
+            "module.{} was not read, so the policy was not applied to its code",
+            call.name
+        );
+        findings.push(Finding {
+            rule: RULE.name,
+            level: Level::Warning,
+            ..Finding::new(call.location.clone(), message)
+        });
+    }
+    findings
+}
 
 fn check(Context { project, .. }: &Context) -> Vec<Finding> {
     project

@@ -106,7 +106,9 @@ fn unused(waiver: &Waiver, used: &HashSet<&WaiverMatch>, coverage: &Coverage) ->
                 unused_entries.push(&pattern.written);
             }
         }
-        for block in waiver.blocks.iter().flatten() {
+        for pattern in waiver.modules.iter().flatten() {
+ if !is_used(WaiverPart::Module(pattern.written.clone())) { unused_entries.push(&pattern.written); } }
+for block in waiver.blocks.iter().flatten() {
             if !is_used(WaiverPart::Block(block.clone())) {
                 unused_entries.push(block);
             }

@@ -13,6 +13,7 @@ pub enum WaiverPart {
     Whole,
     Path(String),
     Provider(String),
+Module(String),
     Block(String),
 }
 
@@ -93,8 +94,21 @@ impl Scope<'_> {
             parts.extend(matching);
         }
 
+        if let Some(patterns) = &waiver.modules {
+            let source = finding.module.as_ref()?;
+            let matching: Vec<WaiverPart> = patterns
+                .iter()
+                .filter(|pattern| pattern.matches(source, self.tool))
+                .map(|pattern| WaiverPart::Module(pattern.written.clone()))
+                .collect();
+            if matching.is_empty() {
+                return None;
+            }
+            parts.extend(matching);
+        }
+
         if let Some(paths) = &waiver.paths {
-            let mut matching = paths.matching(self.dir);
+            let mut matching = paths.matching(&self.dir);
             matching.extend(paths.matching(&finding.path));
             if let Some(dir) = finding.path.parent() {
                 matching.extend(paths.matching(dir));

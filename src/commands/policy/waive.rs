@@ -13,7 +13,7 @@ use crate::commands::{ExitStatus, write};
 use crate::edit::layout::append_to_file;
 use crate::edit::{Fix, PendingEdits};
 use crate::hcl::File;
-use crate::policy::{Level, POLICY_FILE, Paths, PolicyStore, is_past};
+use crate::policy::{Level, ModulePattern, POLICY_FILE, Paths, PolicyStore, is_past};
 use crate::report::console;
 use crate::rewrite::waivers::{Subject, Waived, waiver_blocks};
 use crate::text;
@@ -93,6 +93,8 @@ fn add_waivers(dir: &Path, options: &Options) -> Result<usize> {
 fn narrowest_terms(finding: &Finding, checked_dir: &Path, policy_dir: &Path) -> Waived {
     let (path, subject) = if let Some(address) = &finding.provider {
         (checked_dir, Subject::Provider(address.to_string()))
+    } else if let Some(source) = &finding.module {
+        (finding.path.as_path(), Subject::Module(ModulePattern::label_for(source)))
     } else if let Some(block) = finding.block() {
         (finding.path.as_path(), Subject::Block(block))
     } else {

@@ -1,12 +1,13 @@
 //! Which findings stop a run of Terraform. The shim and `heal` both go by this.
 
 use crate::analysis::rules::{
-    self, Context, Finding, denied_provider, lock_mismatch, missing_lock_file,
-    outside_allowed_versions, unpinned_provider, unreadable_file,
+    self, Context, Finding, Scope, denied_module, denied_provider, lock_mismatch, missing_lock_file,
+    outside_allowed_terraform, outside_allowed_versions, unpinned_provider, unreadable_file,
 };
-use crate::model::{Project, Role};
+use crate::model::{Invocation, Loader, Project, Role, Unit, terragrunt_unit};
 use crate::policy::{Level, Mode, Policy, Word};
 use crate::report::console;
+use crate::terraform::{Binary, Runner, core_version};
 use crate::text;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,6 +22,12 @@ pub enum Stage {
 pub fn findings(project: &Project, policy: &Policy, role: Role, stage: Stage) -> Vec<Finding> {
     let mut findings = Context::new(project, policy, role, &[]).findings();
     findings.retain(|finding| !is_about_a_leftover(project, finding, stage));
+    // In a run the binary itself counts, whatever `required_version` would allow.
+    findings.retain(|finding| !finding.is(&outside_allowed_terraform::RULE));
+    findings.extend(unit_source_findings(project, policy));
+    if stage != Stage::BeforeInit && policy.mode().value == Mode::Enforce {
+        findings.extend(unreadable_file::unread_modules(project));
+    }
     if role == Role::Reusable {
         // Only `check` minds the lock file of a module, which none of its callers reads.
         findings.retain(|finding| finding.path != project.lock_path());
@@ -29,6 +36,46 @@ pub fn findings(project: &Project, policy: &Policy, role: Role, stage: Stage) ->
         findings.retain(|finding| !is_settled_by_init(project, finding));
     }
     rules::sort_and_merge(&mut findings);
+    findings
+}
+
+/// The policy's objections to the binary. It is asked for its version only if the policy limits that.
+pub fn binary_findings(
+    binary: &Binary,
+    invocation: &Invocation,
+    project: &Project,
+    policy: &Policy,
+) -> Vec<Finding> {
+    let is_off = policy.level(outside_allowed_terraform::RULE.name).value == Level::Off;
+    if is_off || !policy.core(binary.tool).is_limited() {
+        return Vec::new();
+    }
+    let version = core_version(&Runner::for_command(binary, project, invocation));
+    let version = version.map_err(|error| format!("{error:#}"));
+    let mut findings = Scope::new(project, policy).binary_findings(project, version);
+    findings.retain(|finding| !finding.is_waived);
+    findings
+}
+
+/// Whether `get` would fetch a module that the policy stops a run for.
+pub fn denies_a_module(project: &Project, policy: &Policy) -> bool {
+    let context = Context::new(project, policy, Role::Root, &[]);
+    let mut findings = context.findings_of(&denied_module::RULE);
+    findings.retain(|finding| !finding.is_waived );
+    !stopping(&findings, policy).is_empty()
+}
+
+/// Terragrunt's copy does not show where its code came from, but the unit does.
+fn unit_source_findings(project: &Project, policy: &Policy) -> Vec<Finding> {
+    if project.unit.is_some() || !policy.has_module_blocks() {
+        return Vec::new();
+    }
+    let unit_dir = terragrunt_unit(project.dir());
+    let Some(unit) = unit_dir.and_then(|dir| Unit::in_dir(&Loader::default(), &dir)) else {
+        return Vec::new();
+    };
+    let mut findings = Scope::new(project, policy).source_findings(&unit.sources);
+    findings.retain(|finding| !finding.is_waived);
     findings
 }
 
@@ -76,7 +123,7 @@ pub fn stopping<'f>(findings: &'f [Finding], policy: &Policy) -> Vec<&'f Finding
 
 /// Whether a finding is about something that may not even be downloaded or run.
 pub fn is_denial(finding: &Finding) -> bool {
-    finding.is(&denied_provider::RULE)
+    finding.is(&denied_provider::RULE) || finding.is(&denied_module::RULE) || finding.is(&outside_allowed_terraform::RULE)
 }
 
 pub fn show_stop(findings: &[Finding], policy: &Policy, stage: Stage, command: &str) {
