@@ -1,7 +1,7 @@
 # A repository's policy. Save it as .tfguard.hcl at the top; paths are relative to it.
 version = 1
 
-# These get a floor and never a cap, whatever they look like.
+# These get a lower bound and never an upper one, whatever they look like.
 reusable = ["modules/**"]
 
 # Pins taken from the lock file allow patch releases only.

@@ -90,7 +90,8 @@ impl Manifest {
             let download = Download {
                 version: record.version.as_deref().and_then(parse_tolerantly),
                 earlier_version: None,
-                package_dir: folder.join(&key), source: ModuleSource::parse(record.source.clone()).remote().cloned(),
+                package_dir: folder.join(&key),
+                source: ModuleSource::parse(record.source.clone()).remote().cloned(),
                 record: Some(record),
             };
             downloads.insert(key, download);
@@ -101,7 +102,8 @@ impl Manifest {
                 version: fetched.version.clone(),
                 earlier_version: replaced.filter(|old| Some(old) != fetched.version.as_ref()),
                 package_dir: folder.join(&fetched.key),
-                source: None, record: None,
+                source: None,
+                record: None,
             };
             downloads.insert(fetched.key.clone(), download);
         }

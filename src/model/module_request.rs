@@ -59,12 +59,15 @@ impl Project {
         let mut requests: Vec<ModuleRequest> =
             unit_sources.filter_map(ModuleRequest::from_unit).collect();
         requests.extend(self.tree.remote_calls().map(ModuleRequest::from));
-        requests }
+        requests
+    }
 
     /// What git knows of the code that Terragrunt last fetched for this unit, if that came from a source.
     pub fn refs_of_unit_source(&self, source: &RemoteSource) -> Option<GitRefs> {
         let copy = copy_of_unit(self.dir())?;
-        let clone = copy.ancestors().nth(Path::new(&source.subdir).iter().count())?;
+        let clone = copy
+            .ancestors()
+            .nth(Path::new(&source.subdir).iter().count())?;
         let origin = git::output(clone, &["--git-dir=.git", "config", "remote.origin.url"])?;
         if origin.trim_ascii() != source.git_url()?.as_bytes() {
             return None;

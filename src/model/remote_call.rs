@@ -1,6 +1,8 @@
 //! The calls of modules that Terraform downloads, and which release each has.
 
-use super::{Call, CallVersion, Download, GitRefs, ModuleId, ModuleSource, RemoteSource, Tree, Wanted};
+use super::{
+    Call, CallVersion, Download, GitRefs, ModuleId, ModuleSource, RemoteSource, Tree, Wanted,
+};
 use crate::hcl::Location;
 use crate::version::Version;
 
@@ -21,14 +23,21 @@ impl Tree {
                     tree: self,
                     caller,
                     call,
-                    source: self.remote_source(caller, call)?, }) }) }) }
+                    source: self.remote_source(caller, call)?,
+                })
+            })
+        })
+    }
 
     /// Only Terraform's record tells what an expression came to.
     fn remote_source<'a>(&'a self, caller: ModuleId, call: &'a Call) -> Option<&'a RemoteSource> {
         if call.source != ModuleSource::Computed {
             return call.source.remote();
         }
-        self.manifest.get(&self.key_of(caller, call))?.source.as_ref()
+        self.manifest
+            .get(&self.key_of(caller, call))?
+            .source
+            .as_ref()
     }
 
     pub(super) fn key_of(&self, caller: ModuleId, call: &Call) -> String {

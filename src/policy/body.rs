@@ -18,15 +18,27 @@ pub struct BlockKind {
 
 impl BlockKind {
     pub const fn once(name: &'static str) -> Self {
-        Self { name, has_label: false, may_repeat: false }
+        Self {
+            name,
+            has_label: false,
+            may_repeat: false,
+        }
     }
 
     pub const fn once_per_label(name: &'static str) -> Self {
-        Self { name, has_label: true, may_repeat: false }
+        Self {
+            name,
+            has_label: true,
+            may_repeat: false,
+        }
     }
 
     pub const fn repeatable(name: &'static str) -> Self {
-        Self { name, has_label: true, may_repeat: true }
+        Self {
+            name,
+            has_label: true,
+            may_repeat: true,
+        }
     }
 }
 

@@ -54,8 +54,10 @@ impl Listing {
         for pattern in waiver.providers.iter().flatten() {
             line += &format!(" for {}", pattern.written);
         }
-        for pattern in waiver.modules.iter().flatten() { line += &format!(" for {}", pattern.written); }
-if let Some(blocks) = &waiver.blocks {
+        for pattern in waiver.modules.iter().flatten() {
+            line += &format!(" for {}", pattern.written);
+        }
+        if let Some(blocks) = &waiver.blocks {
             line += &format!(" on {}", text::hcl_list(blocks));
         }
         if waiver.has_expired() {

@@ -19,8 +19,8 @@ use std::sync::Arc;
 pub use layer::{Layer, Setting};
 pub use module_pattern::ModulePattern;
 pub use patterns::{Names, Paths};
-pub use terms::{Terms, Terms as ProviderTerms};
 pub use store::{POLICY_FILE, PolicyStore};
+pub use terms::{Terms, Terms as ProviderTerms};
 pub use waiver::{Waiver, is_past};
 pub use words::{Level, Mode, PinStyle, Word};
 
@@ -130,6 +130,4 @@ impl Policy {
             .iter()
             .flat_map(|layer| &layer.waivers)
     }
-
-    
 }

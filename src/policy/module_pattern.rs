@@ -43,7 +43,10 @@ impl ModulePattern {
         Ok(Self {
             set: glob_set(&[format!("{glob}/**"), glob])?,
             written,
-            path, may_lack_host: !has_host, may_have_host })
+            path,
+            may_lack_host: !has_host,
+            may_have_host,
+        })
     }
 
     /// The pattern that means a source's package. It holds no secret.
@@ -62,7 +65,9 @@ impl ModulePattern {
 
     pub fn matches(&self, source: &RemoteSource, tool: Tool) -> bool {
         let path = path_of(&source.identity(tool), &source.subdir);
-        if self.may_have_host && self.set.is_match(&path) { return true; }
+        if self.may_have_host && self.set.is_match(&path) {
+            return true;
+        }
         let (_, below_host) = path.split_once('/').unwrap_or_default();
         self.may_lack_host && source.getter == Getter::Registry && self.set.is_match(below_host)
     }

@@ -173,6 +173,4 @@ impl ProviderPattern {
     pub fn matches(&self, address: &ProviderAddress, tool: Tool) -> bool {
         self.set.is_match(address.in_full(tool))
     }
-
-    
 }

@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use jiff::civil::Date;
 
-use super::body::{BlockKind, Body, boolean, module_constraint, provider_constraint, string, strings, word};
+use super::body::{
+    BlockKind, Body, boolean, module_constraint, provider_constraint, string, strings, word,
+};
 use super::layer::{Extended, Label, Limits};
 use super::patterns::{Names, Paths, ProviderPattern};
 use super::{Layer, Level, ModulePattern, Setting, Waiver, platforms};
@@ -54,7 +56,8 @@ pub fn layer(file: &Arc<File>, rule_names: &[&'static str]) -> Result<Layer, Rea
         allowed_hosts: body.setting("allowed_hosts", names)?,
         platforms: body.setting("platforms", platforms::read)?,
         limits: limits(file)?,
-        waivers: waivers(file, dir, rule_names)?, levels: levels(file, rule_names)?,
+        waivers: waivers(file, dir, rule_names)?,
+        levels: levels(file, rule_names)?,
     })
 }
 
@@ -90,7 +93,10 @@ fn provider_patterns(list: Value) -> Result<Vec<ProviderPattern>, String> {
 }
 
 fn module_patterns(list: Value) -> Result<Vec<ModulePattern>, String> {
-    strings(list)?.iter().map(|pattern| ModulePattern::new(pattern)).collect()
+    strings(list)?
+        .iter()
+        .map(|pattern| ModulePattern::new(pattern))
+        .collect()
 }
 
 fn date(value: Value) -> Result<Date, String> {
@@ -158,7 +164,8 @@ fn limits_without_pin(block: Item, label: Label) -> Result<Limits, ReadError> {
 fn provider(block: Item) -> Result<Limits, ReadError> {
     let body = Body::new(block.items(), &["pin", "allow", "deny", "reason"], &[])?;
     let pattern = ProviderPattern::new(&block.label(0));
-    let provider = Limits { label: Label::Provider(pattern.map_err(|cause| block.head().error(cause))?),
+    let provider = Limits {
+        label: Label::Provider(pattern.map_err(|cause| block.head().error(cause))?),
         pin: body.setting("pin", provider_constraint)?,
         allow: body.setting("allow", provider_constraint)?,
         deny: body.setting("deny", boolean)?,
@@ -176,7 +183,11 @@ fn provider(block: Item) -> Result<Limits, ReadError> {
     Ok(provider)
 }
 
-fn waivers(file: &Arc<File>, dir: &Path, rule_names: &[&'static str]) -> Result<Vec<Waiver>, ReadError> {
+fn waivers(
+    file: &Arc<File>,
+    dir: &Path,
+    rule_names: &[&'static str],
+) -> Result<Vec<Waiver>, ReadError> {
     let blocks = file.items().blocks("waiver");
     blocks.map(|block| waiver(block, dir, rule_names)).collect()
 }
@@ -188,7 +199,7 @@ fn waiver(block: Item, dir: &Path, rule_names: &[&'static str]) -> Result<Waiver
     let paths = body.value("paths", |list| paths(list, dir))?;
     let providers = body.value("providers", provider_patterns)?;
     let modules = body.value("modules", module_patterns)?;
-let blocks = body.value("blocks", strings)?;
+    let blocks = body.value("blocks", strings)?;
     let Some(until) = body.value("until", date)? else {
         let cause = "a waiver needs `until`, the last day on which it holds";
         return Err(block.head().error(cause));
@@ -200,7 +211,9 @@ let blocks = body.value("blocks", strings)?;
     Ok(Waiver {
         rule,
         paths,
-        providers, modules, blocks: blocks.map(BTreeSet::from_iter),
+        providers,
+        modules,
+        blocks: blocks.map(BTreeSet::from_iter),
         until,
         reason,
         location: block.head(),

@@ -13,7 +13,7 @@ const LINE_WIDTH: usize = 100;
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
     Provider(String),
-Module(String),
+    Module(String),
     Block(String),
     WholeFile,
 }
@@ -54,7 +54,7 @@ pub fn waiver_blocks(waived: Vec<Waived>, until: Date, reason: &str) -> Vec<Stri
         let (list_name, entry) = match subject {
             Subject::Provider(address) => (Some("providers"), Some(address)),
             Subject::Module(source) => (Some("modules"), Some(source)),
-Subject::Block(block) => (Some("blocks"), Some(block)),
+            Subject::Block(block) => (Some("blocks"), Some(block)),
             Subject::WholeFile => (None, None),
         };
         let group = Group {

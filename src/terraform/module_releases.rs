@@ -4,9 +4,7 @@ use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail};
 
-use super::module_fetch::{
-    complaint_in_full, fail_if_a_source_failed, fetch_module, module_probe,
-};
+use super::module_fetch::{complaint_in_full, fail_if_a_source_failed, fetch_module, module_probe};
 use super::{Outcome, Output, PluginCache, Runner, supervise};
 use crate::model::{
     Announced, Getter, GitRefs, Manifest, ModuleRelease, ModuleRequest, RemoteSource,

@@ -8,7 +8,7 @@ use super::module_fetch::{
 };
 use super::trial::errors_of_validate;
 use super::{ModuleReleases, Replacement, ScratchCopy, TrialRunner};
-use crate::model::{Diagnostic, Manifest, ModuleRelease, Project, RemoteSource};
+use crate::model::{Announced, Diagnostic, Manifest, ModuleRelease, Project, RemoteSource};
 use crate::version::Constraint;
 
 pub enum ModuleTrial {
@@ -18,6 +18,8 @@ pub enum ModuleTrial {
     Ran {
         copy: Box<ScratchCopy>,
         errors: Vec<Diagnostic>,
+        /// What `init` downloaded, whether or not it recorded that.
+        announced: Vec<Announced>,
     },
 }
 
@@ -59,7 +61,12 @@ impl TrialRunner {
         } else {
             ensure!(!errors.is_empty(), complaint_in_full(&init));
         }
-        Ok(ModuleTrial::Ran { copy, errors })
+        let announced = Announced::all_in(&String::from_utf8_lossy(&init.stdout), &downloads);
+        Ok(ModuleTrial::Ran {
+            copy,
+            errors,
+            announced,
+        })
     }
 
     /// The files of one release, as Terragrunt would fetch them for a unit.

@@ -11,7 +11,7 @@ random = { version = "~> 2.3" }   # modules/suffix/versions.tf
 
 Terraform needs one version for the whole tree, and its error names neither module.
 
-Change one of the constraints that the finding lists. A reusable module should have a floor only.
+Change one of the constraints that the finding lists. A reusable module should have a lower bound only.
 "#,
     check,
 };

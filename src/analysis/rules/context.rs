@@ -3,7 +3,10 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
-use super::{ALL, Finding, Rule, denied_module, outside_allowed_modules, outside_allowed_terraform, unpinned_module, unreadable_file};
+use super::{
+    ALL, Finding, Rule, denied_module, outside_allowed_modules, outside_allowed_terraform,
+    unpinned_module, unreadable_file,
+};
 use crate::analysis::pin::RootProvider;
 use crate::edit::{Edit, Fix};
 use crate::model::{ModuleRequest, Project, Role, Stack, Tool, UnitSource};
@@ -71,7 +74,10 @@ impl<'a> Context<'a> {
         let mut findings: Vec<Finding> =
             ALL.iter().flat_map(|rule| self.findings_of(rule)).collect();
         for finding in &mut findings {
-            if finding.fails_now && self.policy.has_default_level(finding.rule) {
+            if finding.fails_now
+                && !finding.is_advisory
+                && self.policy.has_default_level(finding.rule)
+            {
                 finding.level = Level::Error;
             }
         }
@@ -104,7 +110,9 @@ impl<'a> Context<'a> {
 /// What is wrong with a stack file itself. Its units are checked as any other.
 pub fn stack_findings(stack: &Stack, dir: &Path, policy: &Policy) -> Vec<Finding> {
     let scope = Scope {
-        policy, dir: dir.into(), tool: Tool::Terraform,
+        policy,
+        dir: dir.into(),
+        tool: Tool::Terraform,
     };
     let unreadable = stack.errors.iter().cloned().map(Finding::unreadable);
     let mut findings = scope.apply_policy(&unreadable_file::RULE, unreadable.collect());
@@ -121,12 +129,19 @@ pub struct Scope<'a> {
 
 impl<'a> Scope<'a> {
     pub fn new(project: &Project, policy: &'a Policy) -> Self {
-        Self { policy, dir: project.governed_dir(), tool: project.tool }
+        Self {
+            policy,
+            dir: project.governed_dir(),
+            tool: project.tool,
+        }
     }
 
     /// What is wrong with sources that Terragrunt fetches. The waived ones are among them.
     pub fn source_findings(&self, sources: &[UnitSource]) -> Vec<Finding> {
-        let requests: Vec<ModuleRequest> = sources.iter().filter_map(ModuleRequest::from_unit).collect();
+        let requests: Vec<ModuleRequest> = sources
+            .iter()
+            .filter_map(ModuleRequest::from_unit)
+            .collect();
         let denied = denied_module::findings(&requests, self.policy, self.tool);
         let outside = outside_allowed_modules::findings(&requests, self.policy, self.tool);
         let unpinned = unpinned_module::findings(&requests);
@@ -138,7 +153,11 @@ impl<'a> Scope<'a> {
     }
 
     /// What is wrong with the binary that is about to run. The waived ones are among them.
-    pub fn binary_findings(&self, project: &Project, version: Result<Version, String>) -> Vec<Finding> {
+    pub fn binary_findings(
+        &self,
+        project: &Project,
+        version: Result<Version, String>,
+    ) -> Vec<Finding> {
         let found = outside_allowed_terraform::binary_finding(project, self.policy, version);
         self.apply_policy(&outside_allowed_terraform::RULE, Vec::from_iter(found))
     }
@@ -151,7 +170,11 @@ impl<'a> Scope<'a> {
         }
         for finding in &mut findings {
             finding.rule = rule.name;
-            finding.level = level;
+            finding.level = if finding.is_advisory {
+                Level::Warning
+            } else {
+                level
+            };
             self.apply_waivers(finding);
         }
         findings

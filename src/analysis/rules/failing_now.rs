@@ -33,7 +33,10 @@ pub(super) fn is_always_evaluated(location: &Location) -> bool {
             let expression = item.value().parse();
             return expression.is_ok_and(|expression| always_reaches(&expression, span));
         }
-        if ["content", "lifecycle", "precondition", "validation"].iter().any(|kind| item.is(kind)) {
+        if ["content", "lifecycle", "precondition", "validation"]
+            .iter()
+            .any(|kind| item.is(kind))
+        {
             return false;
         }
     }
@@ -48,9 +51,9 @@ fn always_reaches(expression: &Expr, span: Span) -> bool {
     let may_be_skipped = match &expression.kind {
         ExprKind::Call(call) => call.name == "try" || call.name == "can",
         ExprKind::Conditional { condition, .. } => !condition.span.contains(span),
-        ExprKind::Operation { rest, .. } => {
-            rest.iter().any(|(operator, _)| matches!(operator, Operator::And | Operator::Or))
-        }
+        ExprKind::Operation { rest, .. } => rest
+            .iter()
+            .any(|(operator, _)| matches!(operator, Operator::And | Operator::Or)),
         ExprKind::Template(parts) => parts.iter().any(|part| matches!(part, Part::If { .. })),
         _ => false,
     };

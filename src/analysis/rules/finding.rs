@@ -19,11 +19,13 @@ pub struct Finding {
     pub message: String,
     pub provider: Option<ProviderAddress>,
     pub module: Option<RemoteSource>,
-pub notes: Vec<String>,
+    pub notes: Vec<String>,
     pub help: Option<String>,
     pub fix: Option<Fix>,
     /// Terraform rejects the code as it stands, not only on some later release.
     pub fails_now: bool,
+    /// It rests on this machine's cache, so it is never an error.
+    pub is_advisory: bool,
     pub is_waived: bool,
     /// The parts of waivers that match it, also of expired ones.
     pub waiver_matches: Vec<WaiverMatch>,
@@ -38,11 +40,13 @@ impl Finding {
             line,
             location: None,
             message: cause,
-            provider: None, module: None,
+            provider: None,
+            module: None,
             notes: Vec::new(),
             help: None,
             fix: None,
             fails_now: false,
+            is_advisory: false,
             is_waived: false,
             waiver_matches: Vec::new(),
         }
@@ -64,7 +68,10 @@ impl Finding {
     }
 
     pub fn about_module(self, source: &RemoteSource) -> Self {
-        Self { module: Some(source.clone()), ..self }
+        Self {
+            module: Some(source.clone()),
+            ..self
+        }
     }
 
     pub fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {
@@ -122,7 +129,9 @@ impl Finding {
             self.path.as_os_str(),
             self.line,
             written.map(|location| location.span),
-            self.rule, &self.provider, self.module.as_ref().map(RemoteSource::name),
+            self.rule,
+            &self.provider,
+            self.module.as_ref().map(RemoteSource::name),
         )
     }
 }

@@ -49,7 +49,8 @@ pub mod unused_waiver;
 pub static ALL: [&Rule; 26] = [
     &archived_provider::RULE,
     &conflicting_constraints::RULE,
-    &denied_module::RULE, &denied_provider::RULE,
+    &denied_module::RULE,
+    &denied_provider::RULE,
     &incompatible_major::RULE,
     &legacy_collection_call::RULE,
     &legacy_provider_version::RULE,
@@ -58,10 +59,13 @@ pub static ALL: [&Rule; 26] = [
     &missing_source::RULE,
     &module_boundary::RULE,
     &moved_provider::RULE,
-    &outside_allowed_modules::RULE, &outside_allowed_terraform::RULE, &outside_allowed_versions::RULE,
+    &outside_allowed_modules::RULE,
+    &outside_allowed_terraform::RULE,
+    &outside_allowed_versions::RULE,
     &quoted_reference::RULE,
     &quoted_type::RULE,
-    &unbounded_module::RULE, &unbounded_provider::RULE,
+    &unbounded_module::RULE,
+    &unbounded_provider::RULE,
     &undeclared_provider::RULE,
     &unpinned_module::RULE,
     &unpinned_provider::RULE,
@@ -77,11 +81,15 @@ pub fn named(name: &str) -> Option<&'static Rule> {
 
 /// A finding about a remote module, at a place that the user can edit.
 fn module_finding(request: &ModuleRequest, message: String) -> Finding {
-    let finding = Finding::new(request.editable_location().clone(), message).about_module(request.source);
+    let finding =
+        Finding::new(request.editable_location().clone(), message).about_module(request.source);
     if request.is_own() {
         return finding;
     }
-    finding.with_notes([format!("a downloaded module makes this call ({})", request.location)])
+    finding.with_notes([format!(
+        "a downloaded module makes this call ({})",
+        request.location
+    )])
 }
 
 /// A finding in a unit's source would not show whose it is.

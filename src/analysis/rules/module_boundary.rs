@@ -100,11 +100,18 @@ impl Output {
         };
         let (_, inner) = reference.split_at(2);
         let dir = text::path(target.dir());
-        Some(format!("add output \"{name}\" {{ value = {inner} }} to {dir}"))
+        Some(format!(
+            "add output \"{name}\" {{ value = {inner} }} to {dir}"
+        ))
     }
 }
 
-fn reaching_inside(tree: &Tree, id: ModuleId, call_name: &str, reference: &Reference) -> Option<Finding> {
+fn reaching_inside(
+    tree: &Tree,
+    id: ModuleId,
+    call_name: &str,
+    reference: &Reference,
+) -> Option<Finding> {
     let target_id = tree.callee(id, call_name)?;
     let target = &tree[target_id].module;
     let output = Output::find(target, reference)?;
@@ -117,7 +124,10 @@ fn reaching_inside(tree: &Tree, id: ModuleId, call_name: &str, reference: &Refer
     let mut fix = None;
     if steps.is_empty() {
         let edit = Edit::replace(location.clone(), &value);
-        fix = Some(Fix::changing_plans(format!("wrote {value} at {location}"), vec![edit]));
+        fix = Some(Fix::changing_plans(
+            format!("wrote {value} at {location}"),
+            vec![edit],
+        ));
     }
     if reference.is_quoted {
         steps.push(format!("write {value} without quotes"));
@@ -132,7 +142,12 @@ fn reaching_inside(tree: &Tree, id: ModuleId, call_name: &str, reference: &Refer
     Some(finding.help(steps.join(", then ")).fixed_by(fix))
 }
 
-fn reaching_across(tree: &Tree, id: ModuleId, call_name: &str, reference: &Reference) -> Option<Finding> {
+fn reaching_across(
+    tree: &Tree,
+    id: ModuleId,
+    call_name: &str,
+    reference: &Reference,
+) -> Option<Finding> {
     let here = &tree[id];
     let parent = here.parent?;
     let sibling_id = tree.callee(parent, call_name)?;
@@ -150,7 +165,10 @@ fn reaching_across(tree: &Tree, id: ModuleId, call_name: &str, reference: &Refer
     let value = output.value(reference);
     let mut steps = Vec::from_iter(output.step_to_add(sibling, reference));
     steps.push(format!("add variable \"{variable}\" {{}} to {dir}"));
-    steps.push(format!("pass {variable} = {value} at {}", own_call.location));
+    steps.push(format!(
+        "pass {variable} = {value} at {}",
+        own_call.location
+    ));
     steps.push(format!("write var.{variable} here"));
     let message = format!("{} cannot see its sibling module.{call_name}", here.name());
     Some(Finding::new(reference.location.clone(), message).help(steps.join(", then ")))

@@ -95,13 +95,21 @@ fn with_way_out(finding: Finding, request: &ModuleRequest, terms: Terms) -> Find
     match (&request.wanted, request.call) {
         (Wanted::Range(wanted), Some(call)) if wanted.overlaps(&allowed) => {
             let narrowed = wanted.narrowed_to(&allowed);
-            let summary = format!("narrowed {} to \"{narrowed}\" at {}", call.name(), call.location());
-            let keeps_download = call.sound_version().is_some_and(|used| narrowed.allows(&used));
+            let summary = format!(
+                "narrowed {} to \"{narrowed}\" at {}",
+                call.name(),
+                call.location()
+            );
+            let keeps_download = call
+                .sound_version()
+                .is_some_and(|used| narrowed.allows(&used));
             let fix = module_call::set_version(call.call, &narrowed).map(|edits| Fix {
                 is_safe: keeps_download,
                 ..Fix::safe(summary, edits)
             });
-            finding.help(format!("write version = \"{narrowed}\"")).fixed_by(fix)
+            finding
+                .help(format!("write version = \"{narrowed}\""))
+                .fixed_by(fix)
         }
         (Wanted::Commit { tag: None, .. }, _) => {
             finding.help("name the commit's tag in a comment after the source, as in `# v1.2.0`")
@@ -109,7 +117,9 @@ fn with_way_out(finding: Finding, request: &ModuleRequest, terms: Terms) -> Find
         _ => match major_to_catch_up_with(request, &allowed) {
             Some(major) => {
                 let label = text::shell_word(&ModulePattern::label_for(request.source));
-                finding.help(format!("run `tfguard upgrade --module {label} --to {major}`"))
+                finding.help(format!(
+                    "run `tfguard upgrade --module {label} --to {major}`"
+                ))
             }
             None => finding.help(format!("ask for a release within \"{allowed}\"")),
         },

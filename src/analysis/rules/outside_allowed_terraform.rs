@@ -39,7 +39,10 @@ fn check(context: &Context) -> Vec<Finding> {
         return Vec::new();
     }
     let constraints = context.project.tree.core_constraints(tool);
-    let Some(own) = constraints.iter().find(|written| written.module == ModuleId::TOP) else {
+    let Some(own) = constraints
+        .iter()
+        .find(|written| written.module == ModuleId::TOP)
+    else {
         return Vec::new();
     };
     let wanted = Constraint::all_of(constraints.iter().map(|written| &written.constraint));
@@ -74,7 +77,12 @@ fn product(tool: Tool) -> &'static str {
     }
 }
 
-fn outside(location: Location, message: String, terms: Terms, allow: &Setting<Constraint>) -> Finding {
+fn outside(
+    location: Location,
+    message: String,
+    terms: Terms,
+    allow: &Setting<Constraint>,
+) -> Finding {
     Finding::new(location, message)
         .because(terms.reason(allow))
         .with_notes([format!("allowed at {}", allow.origin)])
@@ -98,11 +106,16 @@ pub(super) fn binary_finding(
 ) -> Option<Finding> {
     let terms = policy.core(project.tool);
     let name = product(project.tool);
-    let mut values = project.module().core_version_values(project.tool).into_iter();
+    let mut values = project
+        .module()
+        .core_version_values(project.tool)
+        .into_iter();
     let written = values.next().map(|value| value.location());
     // A folder with no block at all has only the policy to point at.
     let location = |setting_at: Option<&Location>| {
-        written.or_else(|| project.heading()).or(setting_at.cloned())
+        written
+            .or_else(|| project.heading())
+            .or(setting_at.cloned())
     };
 
     if let Some(deny) = terms.denial() {
@@ -113,9 +126,14 @@ pub(super) fn binary_finding(
         return Some(finding.help(format!("run {}", product(project.tool.other()))));
     }
     let accepts = |allow: &Setting<Constraint>| {
-        version.as_ref().is_ok_and(|version| allow.value.accepts_core(version))
+        version
+            .as_ref()
+            .is_ok_and(|version| allow.value.accepts_core(version))
     };
-    let allow = terms.allowances().into_iter().find(|allow| !accepts(allow))?;
+    let allow = terms
+        .allowances()
+        .into_iter()
+        .find(|allow| !accepts(allow))?;
     let allowed = &allow.value;
     let message = match &version {
         Ok(version) => format!("this is {name} {version}, outside the allowed \"{allowed}\""),

@@ -38,16 +38,28 @@ fn finding(request: &ModuleRequest) -> Option<Finding> {
         return None;
     }
     let call = request.call?;
-    let message = format!("{} allows every future major of {}", call.name(), call.source.name());
+    let message = format!(
+        "{} allows every future major of {}",
+        call.name(),
+        call.source.name()
+    );
     let finding = module_finding(request, message);
     let Some(downloaded) = call.sound_version() else {
         return Some(finding.help("use `~>` with two numbers, or add a `<` term"));
     };
 
     let bounded = wanted.and(&Constraint::below(&next_breaking(&downloaded)));
-    let summary = format!("limited {} to \"{bounded}\" at {}", call.name(), call.location());
+    let summary = format!(
+        "limited {} to \"{bounded}\" at {}",
+        call.name(),
+        call.location()
+    );
     let why = format!("{} {downloaded} is downloaded", call.source.name());
     let edits = module_call::set_version(call.call, &bounded)?;
     let fix = Fix::changing_plans(summary, edits).because(&why);
-    Some(finding.help(format!("write \"{bounded}\"")).fixed_by(Some(fix)))
+    Some(
+        finding
+            .help(format!("write \"{bounded}\""))
+            .fixed_by(Some(fix)),
+    )
 }

@@ -7,16 +7,16 @@ use crate::version::{Constraint, next_breaking};
 
 pub static RULE: Rule = Rule {
     name: "unbounded-provider",
-    summary: "Nothing in a root's tree caps a provider.",
+    summary: "Nothing in a root module's tree gives a provider an upper bound.",
     page: r#"
 ```hcl
 aws = { source = "hashicorp/aws", version = ">= 5.0" }
 ```
 
-A floor alone allows every future major. One `init -upgrade`, or one clone without the lock file,
+A lower bound alone allows every future major. One `init -upgrade`, or one clone without the lock file,
 takes it.
 
-Write `~> 5.0`, or add a cap. `tfguard fix --unsafe` caps the constraint above the locked version.
+Write `~> 5.0`, or add an upper bound. `tfguard fix --unsafe` adds one above the locked version.
 "#,
     check,
 };
@@ -45,7 +45,10 @@ fn finding(provider: &RootProvider) -> Option<Finding> {
         return Some(finding.help("use `~>`, or add a `<` term"));
     };
     let cap = Constraint::below(&next_breaking(working));
-    let summary = format!("capped {address} with \"{cap}\" at {}", written.location);
+    let summary = format!(
+        "gave {address} the upper bound \"{cap}\" at {}",
+        written.location
+    );
     let fix = Fix::changing_plans(summary, vec![requirements::extend_version(written, &cap)]);
     Some(
         finding

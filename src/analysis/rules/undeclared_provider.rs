@@ -14,10 +14,10 @@ variable "name" {}
 resource "random_pet" "this" {}   # no required_providers entry with a version
 ```
 
-Callers cannot tell which releases the module was written for. A reusable module states a floor
-with `>=` and leaves the cap to its roots.
+Callers cannot tell which releases the module was written for. A reusable module states a
+lower bound with `>=` and leaves the upper one to its root modules.
 
-`tfguard fix` writes the floor where the policy, a caller or the catalog tells one, and
+`tfguard fix` writes the lower bound where the policy, a caller or the catalog tells one, and
 `tfguard fix --resolve` asks Terraform for the rest.
 "#,
     check,

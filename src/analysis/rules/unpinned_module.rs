@@ -120,7 +120,10 @@ fn finding(same_source: &[&ModuleRequest]) -> Option<Finding> {
 }
 
 fn fix(context: &Context, requests: &[&ModuleRequest]) -> Option<Fix> {
-    let pins: Vec<Pin> = requests.iter().filter_map(|request| pin(context, request)).collect();
+    let pins: Vec<Pin> = requests
+        .iter()
+        .filter_map(|request| pin(context, request))
+        .collect();
     let why = &pins.first()?.why;
     let summary = format!("pinned {}", text::list(pins.iter().map(|pin| &pin.summary)));
     let edits = pins.iter().flat_map(|pin| pin.edits.clone()).collect();
@@ -143,7 +146,10 @@ fn pin(context: &Context, request: &ModuleRequest) -> Option<Pin> {
     match (request.source.getter, request.call) {
         (Getter::Registry, Some(call)) if context.role == Role::Root => pin_release(context, &call),
         (Getter::Git, Some(call)) => pin_commit(request, &call.downloaded_refs()?),
-        (Getter::Git, None) => pin_commit(request, &context.project.refs_of_unit_source(request.source)?),
+        (Getter::Git, None) => pin_commit(
+            request,
+            &context.project.refs_of_unit_source(request.source)?,
+        ),
         _ => None,
     }
 }

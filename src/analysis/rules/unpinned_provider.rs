@@ -1,6 +1,6 @@
 use super::{Context, Finding, Rule, unit_note};
 use crate::analysis::pin::{Choice, RootProvider};
-use crate::model::ModuleId;
+use crate::model::{Module, ModuleId};
 use crate::schema;
 
 pub static RULE: Rule = Rule {
@@ -39,6 +39,15 @@ fn needs_pin(provider: &RootProvider) -> bool {
         && !provider.terms().is_denied()
 }
 
+/// A second block beside a generated one would fail `init`.
+fn requirements_block(module: &Module) -> String {
+    let mut blocks = module.requirements_blocks();
+    match blocks.find_map(|block| block.file.generated_at.as_ref()) {
+        Some(origin) => format!("the required_providers that {origin} generates"),
+        None => "required_providers".into(),
+    }
+}
+
 fn finding(provider: &RootProvider) -> Finding {
     let tree = &provider.project.tree;
     let address = provider.address;
@@ -53,15 +62,19 @@ fn finding(provider: &RootProvider) -> Finding {
     let finding =
         Finding::new(tree.seen_from_top(first.module, first.item), message).about(address);
     let unit_note = unit_note(provider.project);
+    let block = requirements_block(tree.top());
     let finding = match provider.choose() {
         Choice::Pin(pin) if provider.is_sure_to_fit(&pin.constraint) => {
-            let fix = provider.add_pin(&pin.constraint).map(|fix| fix.because(&pin.why));
-            let help = format!("pin it to \"{}\" in required_providers", pin.constraint);
+            let fix = provider.add_pin(&pin.constraint);
+            let fix = fix.map(|fix| fix.because(&pin.why));
+            let help = format!("pin it to \"{}\" in {block}", pin.constraint);
             finding.help(help).with_notes([pin.why]).fixed_by(fix)
         }
         Choice::Blocked(why) => finding.with_notes([why]),
-        _ if unit_note.is_some() => finding.help("give it a version in required_providers"),
-        _ => finding.help("give it a version in required_providers; `tfguard init` and `tfguard fix --resolve` choose one"),
+        _ if unit_note.is_some() => finding.help(format!("give it a version in {block}")),
+        _ => finding.help(format!(
+            "give it a version in {block}; `tfguard init` and `tfguard fix --resolve` choose one"
+        )),
     };
     finding.with_notes(unit_note)
 }

@@ -107,8 +107,11 @@ fn unused(waiver: &Waiver, used: &HashSet<&WaiverMatch>, coverage: &Coverage) ->
             }
         }
         for pattern in waiver.modules.iter().flatten() {
- if !is_used(WaiverPart::Module(pattern.written.clone())) { unused_entries.push(&pattern.written); } }
-for block in waiver.blocks.iter().flatten() {
+            if !is_used(WaiverPart::Module(pattern.written.clone())) {
+                unused_entries.push(&pattern.written);
+            }
+        }
+        for block in waiver.blocks.iter().flatten() {
             if !is_used(WaiverPart::Block(block.clone())) {
                 unused_entries.push(block);
             }

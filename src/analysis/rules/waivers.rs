@@ -13,7 +13,7 @@ pub enum WaiverPart {
     Whole,
     Path(String),
     Provider(String),
-Module(String),
+    Module(String),
     Block(String),
 }
 
@@ -42,8 +42,10 @@ impl Scope<'_> {
             let Some(parts) = self.matching_parts(waiver, finding) else {
                 continue;
             };
-            for part in parts {
-                finding.waiver_matches.push(WaiverMatch::new(waiver, part));
+            // Whether a waiver is in use must be the same on every machine.
+            if !finding.is_advisory {
+                let matches = parts.into_iter().map(|part| WaiverMatch::new(waiver, part));
+                finding.waiver_matches.extend(matches);
             }
             if longest.is_none_or(|earlier| earlier.until <= waiver.until) {
                 longest = Some(waiver);

@@ -94,7 +94,10 @@ fn narrowest_terms(finding: &Finding, checked_dir: &Path, policy_dir: &Path) -> 
     let (path, subject) = if let Some(address) = &finding.provider {
         (checked_dir, Subject::Provider(address.to_string()))
     } else if let Some(source) = &finding.module {
-        (finding.path.as_path(), Subject::Module(ModulePattern::label_for(source)))
+        (
+            finding.path.as_path(),
+            Subject::Module(ModulePattern::label_for(source)),
+        )
     } else if let Some(block) = finding.block() {
         (finding.path.as_path(), Subject::Block(block))
     } else {

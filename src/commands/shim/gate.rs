@@ -1,8 +1,9 @@
 //! Which findings stop a run of Terraform. The shim and `heal` both go by this.
 
 use crate::analysis::rules::{
-    self, Context, Finding, Scope, denied_module, denied_provider, lock_mismatch, missing_lock_file,
-    outside_allowed_terraform, outside_allowed_versions, unpinned_provider, unreadable_file,
+    self, Context, Finding, Scope, denied_module, denied_provider, lock_mismatch,
+    missing_lock_file, outside_allowed_modules, outside_allowed_terraform,
+    outside_allowed_versions, unpinned_module, unpinned_provider, unreadable_file,
 };
 use crate::model::{Invocation, Loader, Project, Role, Unit, terragrunt_unit};
 use crate::policy::{Level, Mode, Policy, Word};
@@ -34,6 +35,9 @@ pub fn findings(project: &Project, policy: &Policy, role: Role, stage: Stage) ->
     }
     if stage == Stage::BeforeInit {
         findings.retain(|finding| !is_settled_by_init(project, finding));
+        if policy.mode().value == Mode::Fix {
+            drop_what_module_pins_settle(&mut findings);
+        }
     }
     rules::sort_and_merge(&mut findings);
     findings
@@ -61,7 +65,7 @@ pub fn binary_findings(
 pub fn denies_a_module(project: &Project, policy: &Policy) -> bool {
     let context = Context::new(project, policy, Role::Root, &[]);
     let mut findings = context.findings_of(&denied_module::RULE);
-    findings.retain(|finding| !finding.is_waived );
+    findings.retain(|finding| !finding.is_waived);
     !stopping(&findings, policy).is_empty()
 }
 
@@ -108,6 +112,25 @@ fn is_settled_by_init(project: &Project, finding: &Finding) -> bool {
     finding.is(&outside_allowed_versions::RULE) && awaits_pin && finding.path != project.lock_path()
 }
 
+/// A registry module gets its pin after `init`, and that pin is within what the policy allows.
+fn drop_what_module_pins_settle(findings: &mut Vec<Finding>) {
+    let mut pinned_sources = Vec::new();
+    for finding in findings.iter() {
+        if finding.is(&unpinned_module::RULE) && finding.fix.as_ref().is_some_and(|fix| fix.is_safe)
+        {
+            pinned_sources.extend(finding.module.clone());
+        }
+    }
+    findings.retain(|finding| {
+        let is_about_a_pin =
+            finding.is(&unpinned_module::RULE) || finding.is(&outside_allowed_modules::RULE);
+        let gets_a_pin = pinned_sources
+            .iter()
+            .any(|source| finding.module.as_ref() == Some(source));
+        !is_about_a_pin || !gets_a_pin
+    });
+}
+
 pub fn stopping<'f>(findings: &'f [Finding], policy: &Policy) -> Vec<&'f Finding> {
     let stops = |finding: &&Finding| match policy.mode().value {
         Mode::Enforce => true,
@@ -123,7 +146,9 @@ pub fn stopping<'f>(findings: &'f [Finding], policy: &Policy) -> Vec<&'f Finding
 
 /// Whether a finding is about something that may not even be downloaded or run.
 pub fn is_denial(finding: &Finding) -> bool {
-    finding.is(&denied_provider::RULE) || finding.is(&denied_module::RULE) || finding.is(&outside_allowed_terraform::RULE)
+    finding.is(&denied_provider::RULE)
+        || finding.is(&denied_module::RULE)
+        || finding.is(&outside_allowed_terraform::RULE)
 }
 
 pub fn show_stop(findings: &[Finding], policy: &Policy, stage: Stage, command: &str) {
