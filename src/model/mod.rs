@@ -39,7 +39,8 @@ pub use backend::{Backend, BackendSettings, DEFAULT_WORKSPACE};
 pub use cli_config::{ProviderSource, filesystem_mirrors, mirror_flag, provider_sources};
 pub use declarations::{Call, CallVersion, RequiredProvider, WrittenConstraint};
 pub use diagnostic::{
-    Diagnostic, ErrorKind, ErrorSite, LockField, SchemaFault, Suspect, errors_in,
+    Diagnostic, ErrorKind, ErrorSite, LockField, ModuleFault, SchemaFault, Suspect, SuspectCall,
+    errors_in, shows_a_failure,
 };
 pub use folder::{Folder, is_configuration, is_override};
 pub use git_refs::GitRefs;
