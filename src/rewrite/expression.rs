@@ -20,6 +20,10 @@ impl<'a> Rewriter<'a> {
         }
     }
 
+    pub fn value(&self) -> Value<'a> {
+        self.value
+    }
+
     /// `code` is in native syntax. In a JSON file it is escaped for the string that it lands in.
     pub fn replace(&mut self, span: Span, code: &str) {
         let mut text = code.to_owned();

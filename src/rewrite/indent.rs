@@ -1,13 +1,23 @@
 //! Indents new and moved code as `terraform fmt` would.
 
-use crate::hcl::{Item, Kind, Lexer};
-
 use crate::edit::layout::{indent_at, indent_unit};
+use crate::hcl::{Item, Kind, Lexer};
 
 /// Indents code that takes the place of an item, and so starts where that starts.
 pub fn like(item: Item, code: &str) -> String {
     let outer = indent_at(item.file, item.head().span.start());
     indented(code, outer, indent_unit(item))
+}
+
+/// Indents whole lines for the body of a block.
+pub fn inside(block: Item, code: &str) -> String {
+    let unit = indent_unit(block);
+    let outer = indent_at(block.file, block.head().span.start()).to_owned() + unit;
+    let lines = indented(code, &outer, unit);
+    if code.starts_with('\n') {
+        return lines + "\n";
+    }
+    format!("{outer}{lines}\n")
 }
 
 /// A line that opens more brackets than it closes indents the next lines by one level, however

@@ -1,0 +1,171 @@
+//! What a rewrite did, and what it leaves to a person.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use similar::{Algorithm, DiffOp, capture_diff_slices};
+
+use crate::edit::PendingEdits;
+use crate::hcl::Location;
+use crate::model::Module;
+
+/// Something that needs a person. A key is as in `resource.aws_eip.vpc`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Problem {
+    Gone {
+        key: String,
+    },
+    /// Neither release has the name, and a `dynamic` block hid that.
+    NeverExisted {
+        key: String,
+    },
+    ReadOnly {
+        key: String,
+    },
+    Manual {
+        key: String,
+        step: String,
+    },
+    /// The new name is already set, in a way that the old cannot be merged into.
+    BothSet {
+        key: String,
+        new_name: String,
+    },
+    Repeated {
+        key: String,
+        name: String,
+    },
+    /// A reference that no expression of the new shape can stand for.
+    Reference {
+        key: String,
+    },
+    Shape {
+        key: String,
+    },
+    Json {
+        key: String,
+    },
+    Unreadable {
+        cause: String,
+    },
+    /// The rewritten code lacks a part of the old.
+    Lost,
+}
+
+/// Something that the user should know, though the code can move.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Note {
+    DefaultWritten {
+        key: String,
+        value: String,
+    },
+    Deleted {
+        key: String,
+    },
+    MayRepeat {
+        key: String,
+        by: String,
+    },
+    /// A whole resource leaves the module, and these attributes of it change.
+    Escapes {
+        key: String,
+        names: Vec<String>,
+    },
+    Advice(String),
+}
+
+/// A line of a file as it is on disk.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Place {
+    pub path: PathBuf,
+    pub line: usize,
+}
+
+impl Place {
+    /// Takes a line of a file as the edits leave it back to the line that it came from.
+    pub fn before(edits: &PendingEdits, path: &Path, line: usize) -> Self {
+        let change = edits.changes().find(|change| change.path() == path);
+        let line = match change.and_then(|change| Some((change.before.as_ref()?, change))) {
+            Some((before, change)) => original_line(before, &change.after.bytes, line),
+            None => line,
+        };
+        let path = path.into();
+        Self { path, line }
+    }
+}
+
+fn original_line(before: &[u8], after: &[u8], line: usize) -> usize {
+    let without_blanks = |bytes: &[u8]| -> Vec<String> {
+        let text = String::from_utf8_lossy(bytes);
+        text.lines()
+            .map(|line| line.split_whitespace().collect())
+            .collect()
+    };
+    let before = without_blanks(before);
+    let after = without_blanks(after);
+    let index = line.saturating_sub(1);
+    for operation in capture_diff_slices(Algorithm::Myers, &before, &after) {
+        let new = operation.new_range();
+        if !new.contains(&index) {
+            continue;
+        }
+        let old = operation.old_range();
+        if !matches!(operation, DiffOp::Equal { .. })
+            && let Some(moved) = before.iter().position(|old| *old == after[index])
+            && after[index].contains('=')
+        {
+            return moved + 1;
+        }
+        return (old.start + index - new.start + 1).min(old.end.max(1));
+    }
+    line
+}
+
+#[derive(Clone)]
+pub struct Rewritten {
+    pub pending: PendingEdits,
+    /// With the edits.
+    pub module: Arc<Module>,
+    pub problems: Vec<(Place, Problem)>,
+    pub notes: Vec<(Place, Note)>,
+}
+
+impl Rewritten {
+    pub fn unchanged(module: &Arc<Module>) -> Self {
+        Self {
+            pending: PendingEdits::default(),
+            module: module.clone(),
+            problems: Vec::new(),
+            notes: Vec::new(),
+        }
+    }
+
+    pub fn changes_code(&self) -> bool {
+        self.pending.changes().next().is_some()
+    }
+
+    pub(super) fn record(
+        &mut self,
+        problems: Vec<(Location, Problem)>,
+        notes: Vec<(Location, Note)>,
+    ) {
+        let place = |at: Location| Place::before(&self.pending, &at.file.path, at.line());
+        for (location, problem) in problems {
+            let place = match problem {
+                // Only this is found in the original text after that has changed.
+                Problem::Lost => Place {
+                    path: location.file.path.clone(),
+                    line: location.line(),
+                },
+                _ => place(location),
+            };
+            // A later pass can stumble over the same line.
+            if self.problems.iter().all(|(known, _)| *known != place) {
+                self.problems.push((place, problem));
+            }
+        }
+        for (location, note) in notes {
+            self.notes.push((place(location), note));
+        }
+    }
+}

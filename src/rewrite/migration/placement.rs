@@ -1,0 +1,72 @@
+//! Puts new code where its author would have, in native syntax.
+
+use crate::edit::Edit;
+use crate::hcl::{Item, Kind, Lexer, Span};
+use crate::rewrite::indent;
+
+/// Where the next line starts, after an offset inside a block and any comments that follow it.
+pub(super) fn next_line(block: Item, offset: usize) -> Option<usize> {
+    let rest = Span::new(offset, block.value().span.end() - 1);
+    let token = Lexer::within(&block.file.bytes, rest).find(|token| token.kind != Kind::Comment)?;
+    if token.kind != Kind::Newline {
+        return None;
+    }
+    Some(token.span.end())
+}
+
+/// Where the line after the previous item starts, or after the block's opening brace.
+pub(super) fn end_of_previous(parent: Item, item: Item) -> Option<usize> {
+    let earlier = parent.items().take_while(|other| other.index < item.index);
+    next_line(parent, end_of(parent, earlier.last()))
+}
+
+fn end_of(parent: Item, item: Option<Item>) -> usize {
+    match item {
+        Some(item) => item.value().span.end(),
+        None => parent.value().span.start() + 1,
+    }
+}
+
+/// Adds an argument after those that open the block.
+pub(super) fn add_argument(block: Item, code: &str) -> Edit {
+    let on_one_line = |item: &Item| !item.is_block() && !item.value().bytes().contains(&b'\n');
+    insert(block, block.items().take_while(on_one_line).last(), code)
+}
+
+/// Adds a block after all that the provider gets.
+pub(super) fn add_block(block: Item, code: &str) -> Edit {
+    let is_trailing_meta = |item: &Item| item.is("lifecycle") || item.is("depends_on");
+    match block.items().filter(|item| !is_trailing_meta(item)).last() {
+        Some(last) => insert(block, Some(last), &format!("\n{code}")),
+        None => insert(block, None, code),
+    }
+}
+
+fn insert(block: Item, after: Option<Item>, code: &str) -> Edit {
+    let Some(offset) = next_line(block, end_of(block, after)) else {
+        return spread(block, &format!("{}\n{code}", inside(block)));
+    };
+    let location = block.file.location(Span::empty(offset));
+    Edit::replace(location, indent::inside(block, code))
+}
+
+/// Puts lines in the place of an item.
+pub(super) fn replace(parent: Item, item: Item, code: &str) -> Edit {
+    if code.contains('\n') && end_of_previous(parent, item).is_none() {
+        let written = item.file.word(item.whole().span);
+        return spread(parent, &inside(parent).replacen(written, code, 1));
+    }
+    Edit::replace(item.whole(), indent::like(item, code))
+}
+
+/// What stands between a block's braces.
+fn inside(block: Item) -> String {
+    let body = block.value().source();
+    body[1..body.len() - 1].trim().to_owned()
+}
+
+/// Gives a block that was on one line a body of several.
+fn spread(block: Item, lines: &str) -> Edit {
+    let body = format!("{{\n{}\n}}", lines.trim());
+    Edit::replace(block.value().location(), indent::like(block, &body))
+}

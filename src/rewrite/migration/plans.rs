@@ -1,0 +1,189 @@
+//! Compares what two releases are asked to plan. It gives paths and never a value, as plans hold secrets.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde_json::{Map, Value};
+
+use super::Migration;
+use crate::schema::{Field, Fields, Nesting, Operation};
+
+/// The `resource_changes` of a plan.
+type Plan = [Value];
+
+/// For each address and path of names: the values there, in a form that does not depend on the release.
+type Values = BTreeMap<String, Vec<String>>;
+
+impl Migration {
+    /// The paths whose values differ. Mocks make up the results of data sources at random, so a
+    /// path that differs in `old_again`, a second plan of the old code, is left out.
+    pub fn differences(&self, old: &Plan, old_again: &Plan, new: &Plan) -> Vec<String> {
+        let old = self.values(old, Side::Old);
+        let random = unequal(&old, &self.values(old_again, Side::Old));
+        let differing = unequal(&old, &self.values(new, Side::New));
+        let holds_another = |path: &String| {
+            let inside = format!("{path}.");
+            differing
+                .iter()
+                .any(|other| other.starts_with(&inside) && !random.contains(other))
+        };
+        let paths = differing.difference(&random);
+        paths.filter(|path| !holds_another(path)).cloned().collect()
+    }
+
+    fn values(&self, plan: &Plan, side: Side) -> Values {
+        let mut values = Values::new();
+        for change in plan {
+            let text = |key: &str| change[key].as_str().unwrap_or_default();
+            let kind = if text("mode") == "data" {
+                "data"
+            } else {
+                "resource"
+            };
+            let type_key = format!("{kind}.{}", text("type"));
+            let mut after = change["change"]["after"].clone();
+            self.apply_recipes(&type_key, &mut after, side);
+            let old = self.old.as_ref().and_then(|old| old.fields_of(&type_key));
+            let schemas = [old, self.new.fields_of(&type_key)];
+            values.insert(text("address").into(), Vec::new());
+            for (name, value) in after.as_object().into_iter().flatten() {
+                collect(text("address"), name, value, schemas, &mut values);
+            }
+        }
+        values
+    }
+
+    /// Renames are followed. What a recipe computes or deletes has no equal on the other side.
+    fn apply_recipes(&self, type_key: &str, after: &mut Value, side: Side) {
+        for recipe in self.recipes.iter().filter(|it| it.type_key == type_key) {
+            let Some((name, parents)) = recipe.path.split_last() else {
+                continue;
+            };
+            for parent in objects_at(after, parents) {
+                match &recipe.operation {
+                    Operation::Rename { to } if side == Side::Old => {
+                        if let Some(value) = parent.remove(name).filter(|value| !is_empty(value)) {
+                            put(parent, to, value);
+                        }
+                    }
+                    Operation::Convert(conversion) => {
+                        parent.remove(name);
+                        for (path, _) in &conversion.to {
+                            parent.remove(&path[0]);
+                        }
+                    }
+                    Operation::Delete | Operation::Default { .. } => {
+                        parent.remove(name);
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Side {
+    Old,
+    New,
+}
+
+fn unequal(first: &Values, second: &Values) -> BTreeSet<String> {
+    let paths = first.keys().chain(second.keys());
+    let differing = paths.filter(|path| first.get(*path) != second.get(*path));
+    differing.cloned().collect()
+}
+
+fn objects_at<'a>(value: &'a mut Value, path: &[String]) -> Vec<&'a mut Map<String, Value>> {
+    match (value, path) {
+        (Value::Array(elements), _) => {
+            let elements = elements.iter_mut();
+            elements
+                .flat_map(|element| objects_at(element, path))
+                .collect()
+        }
+        (Value::Object(object), []) => vec![object],
+        (Value::Object(object), [name, rest @ ..]) => match object.get_mut(name) {
+            Some(inner) => objects_at(inner, rest),
+            None => Vec::new(),
+        },
+        _ => Vec::new(),
+    }
+}
+
+fn put(object: &mut Map<String, Value>, path: &[String], value: Value) {
+    let [name, rest @ ..] = path else { return };
+    let slot = object.entry(name).or_insert(Value::Null);
+    if rest.is_empty() {
+        *slot = value;
+        return;
+    }
+    if is_empty(slot) {
+        *slot = Map::new().into();
+    }
+    for inner in objects_at(slot, &[]) {
+        put(inner, rest, value.clone());
+    }
+}
+
+/// Null, `""`, `[]` and a missing key all say nothing, and a mock leaves null what it does not know.
+fn is_empty(value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::String(text) => text.is_empty(),
+        Value::Array(elements) => elements.iter().all(is_empty),
+        Value::Object(object) => object.values().all(is_empty),
+        Value::Bool(_) | Value::Number(_) => false,
+    }
+}
+
+/// Records one attribute and all inside it, and returns its text. A list of one equals its element,
+/// a number or bool equals its text, and what either release holds as a set has no order.
+fn collect(
+    parent: &str,
+    name: &str,
+    value: &Value,
+    schemas: [Option<Fields>; 2],
+    values: &mut Values,
+) -> Option<String> {
+    if is_empty(value) {
+        return None;
+    }
+    let fields = schemas.map(|fields| fields?.get(name));
+    let inner = fields.map(|field| field?.fields);
+    let path = format!("{parent}.{name}");
+    let elements = value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice);
+    let mut texts = Vec::new();
+    for element in elements.iter().filter(|element| !is_empty(element)) {
+        texts.push(match element {
+            Value::String(text) => text.clone(),
+            // The keys of a map are values too, so only a schema's names go into a path.
+            Value::Object(object) if inner.iter().any(Option::is_some) => {
+                let mut members = BTreeMap::new();
+                for (name, value) in object {
+                    members.extend(collect(&path, name, value, inner, values).map(|it| (name, it)));
+                }
+                format!("{members:?}")
+            }
+            other => other.to_string(),
+        });
+    }
+    let is_set = |field: &Option<_>| {
+        matches!(
+            field,
+            Some(Field {
+                nesting: Nesting::Set,
+                ..
+            })
+        )
+    };
+    if schemas[0].is_none() || fields.iter().any(is_set) {
+        texts.sort();
+    }
+    let text = format!("{texts:?}");
+    let at_path = values.entry(path).or_default();
+    at_path.push(text.clone());
+    at_path.sort();
+    Some(text)
+}
