@@ -1,6 +1,7 @@
 //! A temporary project with real binaries, a mirror of its own and no network.
 
 pub mod backend;
+pub mod git_module;
 mod mirror;
 pub mod projects;
 pub mod registry;
