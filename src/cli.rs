@@ -61,7 +61,7 @@ enum Command {
     Explain(explain::Options),
     /// Run init, validate or plan, apply the cure, and repeat until it passes
     Heal(heal::Options),
-    /// Move one provider in every root below the paths
+    /// Move a provider or a module forward, and rewrite the code for it
     Upgrade(upgrade::Options),
     /// Give lock files the checksums of the policy's platforms
     Lock(lock::Options),

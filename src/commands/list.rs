@@ -8,10 +8,10 @@ use rayon::prelude::*;
 
 use super::repository::Repository;
 use crate::analysis::inventory::{FolderEntry, Inventory, ProviderEntry};
-use crate::model::{Project, ProviderAddress};
+use crate::model::{Getter, ModuleRelease, ModuleRequest, Project, ProviderAddress, Tool};
 use crate::report::console;
 use crate::report::inventory::{self, Format};
-use crate::terraform::{Binary, PluginCache, Runner, newest_release};
+use crate::terraform::{Binary, ModuleReleases, PluginCache, Runner, newest_release};
 use crate::version::Constraint;
 use crate::{sys, text};
 
@@ -38,7 +38,9 @@ pub fn run(options: Options) -> Result<()> {
         notes: repository.notes_for_list(&projects),
     };
     if options.outdated {
-        add_newest_providers(&mut inventory, &projects, &Binary::find(None)?)?;
+        let binary = Binary::find(None)?;
+        add_newest_providers(&mut inventory, &projects, &binary)?;
+        add_newest_modules(&mut inventory, &repository, &projects, &binary)?;
     }
     super::print(&inventory::render(&inventory, options.format))?;
     if options.format == Format::Csv {
@@ -64,6 +66,15 @@ struct Askers<'a> {
     entries: Vec<&'a mut ProviderEntry>,
 }
 
+/// A stack's unit has no folder until Terragrunt generates it, so its questions are asked from here.
+fn runner_for(binary: &Binary, project: &Project) -> Result<Runner> {
+    if project.dir().is_dir() {
+        return Ok(Runner::new(binary, project));
+    }
+    let here = Project::read(&std::env::current_dir()?, binary.tool);
+    Ok(Runner::new(binary, &here))
+}
+
 fn add_newest_providers(
     inventory: &mut Inventory,
     projects: &[Project],
@@ -71,15 +82,7 @@ fn add_newest_providers(
 ) -> Result<()> {
     let mut questions: BTreeMap<Question, Askers> = BTreeMap::new();
     for (folder, project) in inventory.folders.iter_mut().zip(projects) {
-        // A stack's unit has no folder until Terragrunt generates it, so its question is asked from here.
-        let runner = if project.dir().is_dir() {
-            Runner::new(binary, project)
-        } else {
-            Runner::new(
-                binary,
-                &Project::read(&std::env::current_dir()?, binary.tool),
-            )
-        };
+        let runner = runner_for(binary, project)?;
         let own_mirrors = runner.own_mirrors();
         for entry in &mut folder.providers {
             let question = Question {
@@ -92,6 +95,9 @@ fn add_newest_providers(
             });
             askers.entries.push(entry);
         }
+    }
+    if questions.is_empty() {
+        return Ok(());
     }
     console::print_status(&format!(
         "asking {} for the newest release of {}",
@@ -113,13 +119,80 @@ fn add_newest_providers(
         Ok(())
     };
     let answers: Vec<Result<()>> = questions.into_par_iter().map(ask).collect();
+    note_failures(inventory, answers)
+}
+
+/// One source's failure does not hold up the others.
+fn note_failures<T>(inventory: &mut Inventory, answers: Vec<Result<T>>) -> Result<()> {
     anyhow::ensure!(sys::interruption().is_none(), "interrupted");
-    // One provider's failure does not hold up the others.
-    inventory.notes.extend(
-        answers
-            .into_iter()
-            .filter_map(Result::err)
-            .map(|error| format!("{error:#}")),
-    );
+    for error in answers.into_iter().filter_map(Result::err) {
+        inventory.notes.push(format!("{error:#}"));
+    }
     Ok(())
+}
+
+/// A call or a unit's source, with the index of its folder.
+struct ModuleAsker<'a> {
+    folder: usize,
+    request: ModuleRequest<'a>,
+}
+
+fn askers_by_package<'a>(
+    repository: &Repository,
+    projects: &'a [Project],
+) -> BTreeMap<String, Vec<ModuleAsker<'a>>> {
+    let mut packages: BTreeMap<String, Vec<ModuleAsker>> = BTreeMap::new();
+    for (folder, project) in projects.iter().enumerate() {
+        let policy = &repository.dirs[folder].policy;
+        for request in project.module_requests() {
+            let source = request.source;
+            let can_be_listed = matches!(source.getter, Getter::Registry | Getter::Git);
+            if request.is_at_top()
+                && can_be_listed
+                && !policy.module(source, project.tool).is_denied()
+            {
+                let askers = packages
+                    .entry(source.identity(Tool::Terraform))
+                    .or_default();
+                askers.push(ModuleAsker { folder, request });
+            }
+        }
+    }
+    packages
+}
+
+fn add_newest_modules(
+    inventory: &mut Inventory,
+    repository: &Repository,
+    projects: &[Project],
+    binary: &Binary,
+) -> Result<()> {
+    let packages = askers_by_package(repository, projects);
+    if packages.is_empty() {
+        return Ok(());
+    }
+    let count = text::count(packages.len(), "module");
+    console::print_status(&format!("asking for the newest release of {count}"));
+
+    let cache = PluginCache::new()?;
+    let ask = |askers: &Vec<ModuleAsker>| -> Result<Vec<Option<ModuleRelease>>> {
+        let first = &askers[0];
+        let runner = runner_for(binary, &projects[first.folder])?;
+        let releases = ModuleReleases::ask(&runner, &cache, first.request.source)?;
+        // The modules of one repository may each have their own series of tags.
+        let newest = |asker: &ModuleAsker| releases.newest(&asker.request, &Constraint::default());
+        askers.iter().map(newest).collect()
+    };
+    let answers: Vec<_> = packages.par_iter().map(|(_, askers)| ask(askers)).collect();
+    for (askers, answer) in packages.values().zip(&answers) {
+        for (asker, newest) in askers.iter().zip(answer.iter().flatten()) {
+            let source = asker.request.source.to_string();
+            for entry in &mut inventory.folders[asker.folder].modules {
+                if entry.source == source {
+                    entry.newest = newest.as_ref().map(ToString::to_string);
+                }
+            }
+        }
+    }
+    note_failures(inventory, answers)
 }

@@ -98,11 +98,11 @@ impl GitRefs {
     }
 
     /// The newest tag of a release at a commit, whose hash may be cut short.
-    pub fn release_at(&self, hash: &str, subdir: &str) -> Option<Tag> {
+    pub fn release_at(&self, hash: &str, in_use: Option<&Tag>, subdir: &str) -> Option<Tag> {
         let is_there = |tag: &Tag| {
             self.commit_of(&tag.name)
                 .is_some_and(|commit| commit.starts_with(hash))
         };
-        self.releases(None, subdir).into_iter().rfind(is_there)
+        self.releases(in_use, subdir).into_iter().rfind(is_there)
     }
 }

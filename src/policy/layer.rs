@@ -7,6 +7,7 @@ use super::patterns::{Exactness, Names, Paths, ProviderPattern};
 use super::{Level, Mode, ModulePattern, PinStyle, Waiver};
 use crate::hcl::Location;
 use crate::model::Tool;
+use crate::schema::Recipe;
 use crate::text;
 use crate::version::Constraint;
 
@@ -78,6 +79,8 @@ pub struct Limits {
     pub allow: Option<Setting<Constraint>>,
     pub deny: Option<Setting<bool>>,
     pub reason: Option<Setting<String>>,
+    /// A team's own rewrites for a provider, by the major that they lead to.
+    pub recipes: BTreeMap<u64, Vec<Recipe>>,
 }
 
 /// An entry of `extends`.

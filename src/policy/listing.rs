@@ -88,6 +88,7 @@ impl Policy {
             listing.add_line(&line, &platforms.origin);
         }
         self.list_limits(&mut listing);
+        self.list_recipes(&mut listing);
         self.list_levels(&mut listing);
         for waiver in self.waivers() {
             listing.add_waiver(waiver);
@@ -133,6 +134,20 @@ impl Policy {
             listing.add(&format!("{label} deny"), strictest);
             let last_reason = self.binding_under(label, |block| &block.reason).pop();
             listing.add_quoted(&format!("{label} reason"), last_reason);
+        }
+    }
+
+    fn list_recipes(&self, listing: &mut Listing) {
+        for layer in &self.layers {
+            for block in &layer.limits {
+                for (major, recipes) in &block.recipes {
+                    let count = text::count(recipes.len(), "recipe");
+                    listing.add_line(
+                        &format!("{} recipes \"{major}\": {count}", block.label),
+                        &layer.name,
+                    );
+                }
+            }
         }
     }
 

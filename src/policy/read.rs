@@ -14,6 +14,7 @@ use super::patterns::{Names, Paths, ProviderPattern};
 use super::{Layer, Level, ModulePattern, Setting, Waiver, platforms};
 use crate::hcl::{File, Item, ReadError, Value};
 use crate::model::Tool;
+use crate::schema::Recipe;
 use crate::text;
 
 const TOP_KEYS: &[&str] = &[
@@ -155,6 +156,7 @@ fn limits_without_pin(block: Item, label: Label) -> Result<Limits, ReadError> {
     Ok(Limits {
         label,
         pin: None,
+        recipes: BTreeMap::new(),
         allow: body.setting("allow", module_constraint)?,
         deny: body.setting("deny", boolean)?,
         reason: body.setting("reason", string)?,
@@ -162,10 +164,12 @@ fn limits_without_pin(block: Item, label: Label) -> Result<Limits, ReadError> {
 }
 
 fn provider(block: Item) -> Result<Limits, ReadError> {
-    let body = Body::new(block.items(), &["pin", "allow", "deny", "reason"], &[])?;
+    let keys = ["pin", "allow", "deny", "reason"];
+    let body = Body::new(block.items(), &keys, &[BlockKind::repeatable("recipes")])?;
     let pattern = ProviderPattern::new(&block.label(0));
     let provider = Limits {
         label: Label::Provider(pattern.map_err(|cause| block.head().error(cause))?),
+        recipes: recipes(block)?,
         pin: body.setting("pin", provider_constraint)?,
         allow: body.setting("allow", provider_constraint)?,
         deny: body.setting("deny", boolean)?,
@@ -181,6 +185,20 @@ fn provider(block: Item) -> Result<Limits, ReadError> {
         )));
     }
     Ok(provider)
+}
+
+fn recipes(provider: Item) -> Result<BTreeMap<u64, Vec<Recipe>>, ReadError> {
+    let mut by_major: BTreeMap<u64, Vec<Recipe>> = BTreeMap::new();
+    for block in provider.items().blocks("recipes") {
+        let Ok(major) = block.label(0).parse() else {
+            return Err(block.head().error("expected a major, as in recipes \"3\""));
+        };
+        by_major
+            .entry(major)
+            .or_default()
+            .extend(Recipe::read_all(block.items())?);
+    }
+    Ok(by_major)
 }
 
 fn waivers(

@@ -3,6 +3,7 @@
 use super::layer::{Label, Limits};
 use super::{Names, Policy, Setting};
 use crate::model::{ProviderAddress, RemoteSource, Tool};
+use crate::schema::Recipe;
 use crate::version::Constraint;
 
 #[derive(Clone, Copy, Debug)]
@@ -139,6 +140,17 @@ impl<'a> Terms<'a> {
             return None;
         }
         Some(pin)
+    }
+
+    /// The team's own recipes for the move to a major, from every layer in order.
+    pub fn recipes(self, major: u64) -> Vec<Recipe> {
+        let mut recipes = Vec::new();
+        for block in self.policy.layers.iter().flat_map(|layer| &layer.limits) {
+            if self.is_named_by(block) {
+                recipes.extend(block.recipes.get(&major).into_iter().flatten().cloned());
+            }
+        }
+        recipes
     }
 
     /// The reason given beside a setting, or else the last one given for the subject.

@@ -174,7 +174,7 @@ fn pin_release(context: &Context, call: &RemoteCall) -> Option<Pin> {
 
 fn pin_commit(request: &ModuleRequest, refs: &GitRefs) -> Option<Pin> {
     let commit = refs.head.as_deref()?;
-    let tag = refs.release_at(commit, &request.source.subdir);
+    let tag = refs.release_at(commit, None, &request.source.subdir);
     let revision = tag.as_ref().map_or(commit, |tag| &tag.name);
     let location = request.location;
     Some(Pin {

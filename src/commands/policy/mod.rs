@@ -18,7 +18,7 @@ pub enum Command {
         #[arg(default_value = ".")]
         path: PathBuf,
     },
-    /// Draft a .tfguard.hcl from the versions that are locked below a folder
+    /// Draft a .tfguard.hcl from the versions that are in use below a folder
     Init {
         #[arg(default_value = ".")]
         path: PathBuf,
