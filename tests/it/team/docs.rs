@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use regex::Regex;
+
 use crate::sandbox::projects::{PET, TLS_3_CODE, requiring};
 use crate::sandbox::{REPOSITORY, Sandbox};
 
@@ -44,6 +46,7 @@ fn stage(name: &str, page: &str) -> Sandbox {
     match name {
         "helm-3-locked" => sandbox.write_helm_story().init(),
         "template-in-state" => sandbox.write_template_story(),
+        "new-pet" => sandbox.write("main.tf", PET),
         "unpinned-pet" => sandbox.write("main.tf", PET).init(),
         "floor-only" => sandbox.write(
             "main.tf",
@@ -62,27 +65,35 @@ fn stage(name: &str, page: &str) -> Sandbox {
     sandbox
 }
 
-/// A `terraform` example shows tfguard's own lines, with `...` for Terraform's. Any other shows stdout, then stderr.
+/// A `terraform` example shows tfguard's own lines, with `...` for Terraform's. Any other shows
+/// stdout, then stderr.
+fn replay(command: &str, sandbox: &Sandbox) -> String {
+    let line = command.strip_prefix("$ ").unwrap();
+    let (program, arguments) = line.split_once(' ').unwrap();
+    let run = sandbox.tfguard(arguments);
+    if program == "terraform" {
+        return run.own();
+    }
+    run.stdout + &run.stderr
+}
+
 #[test]
 fn each_console_example_is_real_output() {
-    for page in pages().map(read) {
+    let mut outdated = String::new();
+    for path in pages() {
+        let page = read(&path);
         let examples: Vec<&str> = page.split("<!-- example: ").skip(1).collect();
-        assert_eq!(examples.len(), blocks(&page, "console").len());
+        assert_eq!(examples.len(), blocks(&page, "console").len(), "{path:?}");
         for example in examples {
+            let stage_name = example.split(' ').next().unwrap();
             let (command, shown) = blocks(example, "console")[0].split_once('\n').unwrap();
-            let (program, arguments) = command.strip_prefix("$ ").unwrap().split_once(' ').unwrap();
-            let run = stage(example.split(' ').next().unwrap(), &page).tfguard(arguments);
-            let real = if program == "terraform" {
-                run.own()
-            } else {
-                run.stdout + &run.stderr
-            };
-            assert!(
-                shown.replace("...\n", "") == real,
-                "{command} prints:\n{real}"
-            );
+            let real = replay(command, &stage(stage_name, &page));
+            if shown.replace("...\n", "") != real {
+                outdated += &format!("\n{}: {command} prints:\n{real}", path.display());
+            }
         }
     }
+    assert!(outdated.is_empty(), "{outdated}");
 }
 
 #[test]
@@ -113,30 +124,57 @@ fn the_failures_page_is_current() {
     );
 }
 
+/// The anchors that GitHub gives a page's headings.
+fn anchors(page: &str) -> Vec<String> {
+    let headings = page.lines().filter(|line| line.starts_with('#'));
+    let anchor = |heading: &str| {
+        let mut anchor = heading.trim_start_matches(['#', ' ']).replace(' ', "-");
+        anchor.retain(|c| c.is_alphanumeric() || c == '-' || c == '_');
+        anchor.to_lowercase()
+    };
+    headings.map(anchor).collect()
+}
+
 #[test]
 fn links_lead_somewhere() {
-    let link = regex::Regex::new(r"\]\(([^)#]*)#?([^)]*)\)").unwrap();
+    let link = Regex::new(r"\]\(([^)#]*)#?([^)]*)\)").unwrap();
+    let mut broken = Vec::new();
     for page in pages() {
         for found in link.captures_iter(&read(&page)) {
-            let target = if found[1].is_empty() {
-                page.clone()
-            } else {
-                page.with_file_name(&found[1])
-            };
-            let has_heading = || {
-                read(&target)
-                    .to_lowercase()
-                    .contains(&format!("# {}\n", &found[2]))
-                    || read(&target)
-                        .to_lowercase()
-                        .contains(&format!("# {}\n", found[2].replace('-', " ")))
-            };
-            assert!(
-                target.exists() && (found[2].is_empty() || has_heading()),
-                "{}: {}",
-                page.display(),
-                &found[0]
-            );
+            let (whole, [file, anchor]) = found.extract();
+            let mut target = page.clone();
+            if !file.is_empty() {
+                target.set_file_name(file);
+            }
+            let has_anchor = || anchors(&read(&target)).contains(&anchor.into());
+            if !target.exists() || !anchor.is_empty() && !has_anchor() {
+                broken.push(format!("{}: {whole}", page.display()));
+            }
         }
     }
+    assert!(broken.is_empty(), "{broken:#?}");
+}
+
+#[test]
+fn the_readme_lists_every_page() {
+    let readme = read("README.md");
+    for page in files_in("docs") {
+        let link = format!("](docs/{}) |", page.file_name().unwrap().display());
+        assert!(readme.contains(&link), "{link}");
+    }
+}
+
+#[test]
+fn the_manual_names_every_flag() {
+    let manual: String = pages().map(read).collect();
+    let man_page = Sandbox::default().tfguard("about --man").passes().stdout;
+    let man_page = man_page.replace(r"\-", "-");
+    let flag = Regex::new("--[a-z][a-z-]+").unwrap();
+    let mut flags: Vec<&str> = flag
+        .find_iter(&man_page)
+        .map(|found| found.as_str())
+        .collect();
+    assert!(flags.contains(&"--resolve"));
+    flags.retain(|&flag| flag != "--help" && !manual.contains(flag));
+    assert!(flags.is_empty(), "{flags:?}");
 }
