@@ -17,7 +17,7 @@ use crate::model::{
 };
 use crate::policy::Policy;
 use crate::text;
-use crate::version::{Constraint, Version};
+use crate::version::{Constraint, Version, series_start};
 
 #[derive(Default)]
 pub struct Inventory {
@@ -51,8 +51,23 @@ pub struct ProviderEntry {
     pub locked: Option<Version>,
     /// Known only if Terraform was asked.
     pub newest: Option<Version>,
-    /// `None` in a reusable module, and where nothing is locked.
+    /// `None` in a reusable module, and where the series is open.
     pub next_major: Option<NextMajor>,
+}
+
+impl ProviderEntry {
+    /// The first version of the series in use: the locked one, or else the only one that is allowed.
+    pub fn series(&self) -> Option<Version> {
+        if let Some(locked) = &self.locked {
+            return Some(series_start(locked));
+        }
+        let lowest = series_start(&self.constraint.lowest()?);
+        let highest = series_start(&self.constraint.highest()?);
+        if lowest != highest {
+            return None;
+        }
+        Some(lowest)
+    }
 }
 
 pub struct ModuleEntry {
@@ -125,29 +140,26 @@ fn required_version(project: &Project) -> Option<String> {
 fn providers(project: &Project, policy: &Policy, kind: FolderKind) -> Vec<ProviderEntry> {
     let mut addresses: BTreeSet<&ProviderAddress> = project.tree.requirements.keys().collect();
     addresses.extend(project.all_locked().map(|(address, _)| address));
-    let entry = |address: &ProviderAddress| {
+    let mut entries = Vec::new();
+    for address in addresses {
         let requirement = project.tree.requirements.get(address);
-        let locked = project.locked(address).map(|locked| locked.version.clone());
-        let mut next_major = None;
-        if kind != FolderKind::Reusable
-            && let Some(locked) = &locked
-        {
-            next_major = Some(NextMajor::find(
-                RootProvider::new(project, policy, address).as_ref(),
-                locked,
-            ));
-        }
-        ProviderEntry {
+        let constraint = requirement.map(|requirement| requirement.constraint());
+        let mut entry = ProviderEntry {
             address: address.clone(),
-            constraint: requirement
-                .map(|requirement| requirement.constraint())
-                .unwrap_or_default(),
-            locked,
+            constraint: constraint.unwrap_or_default(),
+            locked: project.locked(address).map(|locked| locked.version.clone()),
             newest: None,
-            next_major,
+            next_major: None,
+        };
+        if kind != FolderKind::Reusable
+            && let Some(series) = entry.series()
+        {
+            let provider = RootProvider::new(project, policy, address);
+            entry.next_major = Some(NextMajor::find(provider.as_ref(), &series));
         }
-    };
-    addresses.into_iter().map(entry).collect()
+        entries.push(entry);
+    }
+    entries
 }
 
 fn revision(source: &ModuleSource) -> Option<String> {

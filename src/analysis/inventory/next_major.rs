@@ -15,16 +15,16 @@ pub struct NextMajor {
 impl NextMajor {
     /// `provider` is `None` if only the lock file names it. The root's own pin is no obstacle, as
     /// `upgrade` moves it.
-    pub(super) fn find(provider: Option<&RootProvider>, locked: &Version) -> Self {
+    pub(super) fn find(provider: Option<&RootProvider>, in_use: &Version) -> Self {
         let Some(provider) = provider else {
             return Self::default();
         };
-        let start = next_breaking(locked);
+        let start = next_breaking(in_use);
         let series = Constraint::at_least(&start).and(&Constraint::below(&next_breaking(&start)));
         let mut next = Self::default();
 
         if let Some(compatibility) = &provider.compatibility
-            && start.major > locked.major
+            && start.major > in_use.major
             && start.major <= compatibility.table.newest().major
             && let Some(newest) = series.highest()
         {

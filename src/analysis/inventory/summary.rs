@@ -9,7 +9,7 @@ use crate::model::ProviderAddress;
 use crate::schema;
 use crate::version::{Version, next_breaking, series_start};
 
-/// The roots and units that have locked one major of a provider, or below 1.0 one minor.
+/// The roots and units that run one major of a provider, or below 1.0 one minor.
 #[derive(Default)]
 pub struct Series<'a> {
     pub dirs: Vec<&'a Path>,
@@ -56,24 +56,16 @@ pub struct ProviderSummary<'a> {
 }
 
 impl ProviderSummary<'_> {
-    pub fn unlocked_count(&self) -> usize {
-        self.user_count
-            - self
-                .series
-                .values()
-                .map(|series| series.dirs.len())
-                .sum::<usize>()
-    }
-
-    /// The newest release if it is known, or else the newest that anybody here has locked.
-    pub fn newest(&self) -> Option<&Version> {
-        self.newest_release
-            .max(self.locked_versions.last().copied())
+    /// How many lock nothing, and allow more than one series.
+    pub fn floating_count(&self) -> usize {
+        let settled: usize = self.series.values().map(|series| series.dirs.len()).sum();
+        self.user_count - settled
     }
 
     pub fn is_behind(&self, series: &Version) -> bool {
-        self.newest()
-            .is_some_and(|newest| series_start(newest) > *series)
+        let newest_here = self.series.keys().last().cloned();
+        let newest = self.newest_release.map(series_start).max(newest_here);
+        newest.is_some_and(|newest| newest > *series)
     }
 
     /// Whether a later series is known to exist, here, at the source or in the catalog.
@@ -126,9 +118,9 @@ impl Inventory {
                         });
                 summary.user_count += 1;
                 summary.newest_release = summary.newest_release.max(provider.newest.as_ref());
-                if let Some(locked) = &provider.locked {
-                    summary.locked_versions.insert(locked);
-                    let series = summary.series.entry(series_start(locked)).or_default();
+                summary.locked_versions.extend(&provider.locked);
+                if let Some(start) = provider.series() {
+                    let series = summary.series.entry(start).or_default();
                     series.dirs.push(&folder.dir);
                     series.next_majors.extend(&provider.next_major);
                 }

@@ -158,32 +158,39 @@ fn providers_in_use(providers: &[ProviderSummary]) -> String {
         let mut counts: Vec<_> = series
             .map(|(start, series)| (series_name(start), series.dirs.len()))
             .collect();
-        if provider.unlocked_count() > 0 {
-            counts.push(("nothing".into(), provider.unlocked_count()));
+        if provider.floating_count() > 0 {
+            counts.push(("floating".into(), provider.floating_count()));
         }
-        let newest = if is_outdated_known {
-            provider.newest_release
-        } else {
-            provider.newest()
-        };
-        vec![
+        let mut row = vec![
             provider.address.to_string(),
             provider.user_count.to_string(),
-            provider.locked_versions.len().to_string(),
-            newest.map(ToString::to_string).unwrap_or_default(),
             spread(counts.into_iter()),
-        ]
+            locked_range(provider),
+        ];
+        if is_outdated_known {
+            row.push(
+                provider
+                    .newest_release
+                    .map(ToString::to_string)
+                    .unwrap_or_default(),
+            );
+        }
+        row
     };
-    let newest = if is_outdated_known {
-        "NEWEST RELEASE"
-    } else {
-        "NEWEST HERE"
-    };
-    table(
-        &["PROVIDER", "ROOTS", "VERSIONS", newest, "LOCKED"],
-        providers.iter().map(row).collect(),
-        PROVIDER_ROWS,
-    )
+    let mut heading = vec!["PROVIDER", "ROOTS", "IN USE", "LOCKED"];
+    if is_outdated_known {
+        heading.push("NEWEST");
+    }
+    table(&heading, providers.iter().map(row).collect(), PROVIDER_ROWS)
+}
+
+fn locked_range(provider: &ProviderSummary) -> String {
+    let versions = Vec::from_iter(&provider.locked_versions);
+    match versions[..] {
+        [] => "none".into(),
+        [only] => only.to_string(),
+        [oldest, .., newest] => format!("{} versions, {oldest} to {newest}", versions.len()),
+    }
 }
 
 /// Folders with a common parent are named together, the largest group first.
