@@ -4,7 +4,6 @@ use anyhow::Result;
 
 use super::ExitStatus;
 use super::repository::Repository;
-
 use crate::report::Format;
 
 #[derive(clap::Args)]
@@ -19,7 +18,11 @@ pub struct Options {
 pub fn run(Options { paths, format }: Options) -> Result<ExitStatus> {
     let repository = Repository::discover(&paths)?;
     let checked = repository.check();
-    let report = checked.report();
+    let mut report = checked.report();
+    // `fix` would decline these, so they are not offered.
+    for finding in &mut report.findings {
+        finding.fix.take_if(|fix| fix.refusal().is_some());
+    }
     super::print(&report.render(format))?;
     // The process is about to end, and freeing every file would take a tenth of its time.
     std::mem::forget(checked);
