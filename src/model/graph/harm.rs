@@ -145,7 +145,7 @@ impl Graph {
     }
 
     /// Whether a folder shows that people run it where it is, so that it is no unit's source.
-    fn runs_on_its_own(&self, dir: &Path) -> bool {
+    pub(super) fn runs_on_its_own(&self, dir: &Path) -> bool {
         let module = self.loader.module(dir, self.guess_tool(dir));
         let has_own_backend = module
             .backend_block()

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail, ensure};
 use ignore::gitignore::Gitignore;
 
 use super::Graph;
-use crate::model::{LOCK_FILE, Tool, is_configuration, normalize};
+use crate::model::{LOCK_FILE, Tool, Usage, is_configuration, normalize};
 use crate::sys::git;
 use crate::text::pattern;
 
@@ -101,7 +101,7 @@ impl Selection {
                 "{} holds no Terraform module",
                 path.display()
             );
-            for dir in reached {
+            for dir in graph.with_units_for_their_text(reached) {
                 match filter.reason_to_skip(dir, named.dir()) {
                     Some(reason) => skipped.push(reason),
                     None => _ = chosen.insert(dir.to_path_buf()),
@@ -134,6 +134,50 @@ impl Graph {
         self.found.module_dirs.contains(dir)
             || self.units.contains_key(dir)
             || self.stacks.contains_key(dir)
+    }
+
+    /// A folder of files that units read into `generate` is no module. Those units stand for it.
+    fn with_units_for_their_text<'a>(&'a self, dirs: BTreeSet<&'a Path>) -> BTreeSet<&'a Path> {
+        let mut all = BTreeSet::new();
+        for dir in dirs {
+            match self.units_reading_all_of(dir) {
+                Some(units) => {
+                    tracing::debug!(dir = %dir.display(), "only holds text for units to generate");
+                    all.extend(units);
+                }
+                None => _ = all.insert(dir),
+            }
+        }
+        all
+    }
+
+    fn units_reading_all_of(&self, dir: &Path) -> Option<BTreeSet<&Path>> {
+        if self.units.is_empty() || self.usage(dir) != Usage::Uncalled {
+            return None;
+        }
+        let mut units = BTreeSet::new();
+        for file in self
+            .loader
+            .folder(dir)
+            .ok()?
+            .configuration_files(Tool::Tofu)
+        {
+            let readers = self.readers.get(&file)?.iter().map(PathBuf::as_path);
+            let reading: Vec<&Path> = readers
+                .filter(|reader| {
+                    self.unit(reader)
+                        .is_some_and(|unit| unit.read_files.contains(&file))
+                })
+                .collect();
+            if reading.is_empty() {
+                return None;
+            }
+            units.extend(reading);
+        }
+        if units.is_empty() || self.runs_on_its_own(dir) {
+            return None;
+        }
+        Some(units)
     }
 
     fn dirs_below(&self, top: &Path) -> BTreeSet<&Path> {
