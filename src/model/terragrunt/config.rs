@@ -62,6 +62,29 @@ impl Config {
         self.source = later.source.or(self.source.take());
         self.remote_state = later.remote_state.or(self.remote_state.take());
         self.generate.extend(later.generate);
+        if let Some(inputs) = later.inputs {
+            self.add_inputs(inputs);
+        }
+    }
+
+    fn add_inputs(&mut self, later: Value) {
+        self.inputs = Some(match (self.inputs.take(), later) {
+            (None, later) => later,
+            (Some(Value::Object(mut members)), Value::Object(later)) => {
+                members.extend(later);
+                Value::Object(members)
+            }
+            _ => Value::Unknown,
+        });
+    }
+
+    /// `None` if not all of them can be told.
+    pub fn input_names(&self) -> Option<BTreeSet<String>> {
+        match &self.inputs {
+            None => Some(BTreeSet::new()),
+            Some(Value::Object(members)) => Some(members.keys().cloned().collect()),
+            Some(_) => None,
+        }
     }
 }
 
@@ -76,7 +99,6 @@ pub(super) struct Reader<'a> {
     depth: usize,
     work: usize,
     pub read_files: BTreeSet<PathBuf>,
-
     pub errors: Vec<ReadError>,
     pub gaps: Vec<Gap>,
 }
@@ -91,7 +113,6 @@ impl<'a> Reader<'a> {
             depth: 0,
             work: 0,
             read_files: BTreeSet::new(),
-
             errors: Vec::new(),
             gaps: Vec::new(),
         }
@@ -277,7 +298,7 @@ impl Scope<'_, '_> {
                         location: item.head(),
                     })
                 }
-                "inputs" => config.inputs = Some(self.item(item)),
+                "inputs" => config.add_inputs(self.item(item)),
                 _ => {}
             }
         }

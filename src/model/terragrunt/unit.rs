@@ -52,6 +52,8 @@ pub struct Unit {
     pub read_files: BTreeSet<PathBuf>,
     /// The first line of its file.
     pub heading: Option<Location>,
+    /// The names in its `inputs`. `None` if not all of them can be told.
+    pub input_names: Option<BTreeSet<String>>,
     generated: Vec<GeneratedFile>,
     values: Value,
 }
@@ -67,6 +69,10 @@ impl Unit {
         let mut reader = Reader::new(loader, dir, values.clone());
         let config = reader.config(config_path, dir, None).unwrap_or_default();
         let mut gaps = reader.gaps;
+        let mut input_names = config.input_names();
+        if !reader.errors.is_empty() || gaps.iter().any(|gap| gap.kind == GapKind::Include) {
+            input_names = None;
+        }
 
         let sources = match &config.source {
             Some(source) => UnitSource::possibilities(source, dir),
@@ -113,6 +119,7 @@ impl Unit {
                 .shared_file(config_path)
                 .ok()
                 .map(|file| file.location(file.line_span(1))),
+            input_names,
             generated,
             values,
         }
