@@ -157,10 +157,7 @@ fn json_in_objects_and_arrays() {
 
 #[test]
 fn only_the_files_that_the_tool_loads() {
-    let (null, tls) = (
-        b"provider \"null\" {}\n".as_slice(),
-        b"provider \"tls\" {}\n".as_slice(),
-    );
+    let null = b"provider \"null\" {}\n".as_slice();
     let ignored = [
         ".hidden.tf",
         "main.tf~",
@@ -169,13 +166,26 @@ fn only_the_files_that_the_tool_loads() {
         "sub/main.tf",
     ]
     .map(|name| (name, null));
-    let files = [
-        &[("main.tf", PET.as_bytes()), ("main.tofu", tls)],
-        &ignored[..],
-    ]
-    .concat();
+    let files = [&[("main.tf", PET.as_bytes())], &ignored[..]].concat();
     finds(Tool::Terraform1_15, &files, &["hashicorp/random"]);
-    finds(Tool::Tofu, &files, &["hashicorp/tls"]);
+    finds(Tool::Tofu, &files, &["hashicorp/random"]);
+}
+
+#[test]
+fn a_tofu_twin_hides_a_file_from_tofu_but_not_from_a_denial() {
+    let mut sandbox = Sandbox::default();
+    sandbox.write("main.tf", PET);
+    sandbox.write("main.tofu", "provider \"tls\" {}\n");
+    for (tool, loaded) in [("terraform", "hashicorp/random"), ("tofu", "hashicorp/tls")] {
+        let findings = sandbox.set("TFGUARD_TERRAFORM", tool).findings();
+        assert_eq!(findings.len(), 1);
+        assert_eq!(findings[0]["provider"], loaded);
+    }
+    sandbox.write(".tfguard.hcl", "provider \"*\" {\n  deny = true\n}\n");
+    assert_eq!(
+        sandbox.rules_found(),
+        ["denied-provider", "denied-provider"]
+    );
 }
 
 #[test]
