@@ -9,8 +9,10 @@ pub mod inventory;
 mod json;
 pub mod lock;
 mod markdown;
+pub mod migration;
 mod sarif;
 mod snippets;
+pub mod upgrade;
 
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;

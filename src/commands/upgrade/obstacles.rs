@@ -1,173 +1,256 @@
-//! What stands between a root and a major, as far as can be told without running Terraform.
+//! Gathers all that stands between a folder and a release, and what its user should know.
 
-use crate::analysis::pin::RootProvider;
-use crate::hcl::Location;
-use crate::model::{Diagnostic, ModuleId};
-use crate::text;
+use anyhow::Result;
+
+use super::attempt::Mover;
+use super::code::{self, NewCode};
+use super::places::{ErrorPlaces, obstacle_at, place_in};
+use super::step::Step;
+use crate::model::{Diagnostic, ModuleId, Role};
+use crate::report::migration::Destination;
+use crate::report::upgrade::{self, Group, Obstacle, Remark};
+use crate::rewrite::migration::{Migration, Note, Place, Problem, Rewritten};
+use crate::terraform::ScratchCopy;
 use crate::version::{Constraint, Version};
 
-#[derive(Default)]
-pub struct Obstacles {
-    pub own_code: Vec<String>,
-    pub downloaded_code: Vec<String>,
-    pub constraints: Vec<String>,
-    pub other: Vec<String>,
+#[derive(Clone)]
+pub(super) struct Findings<'a> {
+    mover: &'a Mover<'a>,
+    pub obstacles: Vec<Obstacle>,
+    pub notes: Vec<Remark>,
 }
 
-impl Obstacles {
-    pub fn other(reason: String) -> Self {
+impl<'a> Findings<'a> {
+    pub fn new(mover: &'a Mover<'a>) -> Self {
         Self {
-            other: vec![reason],
-            ..Self::default()
+            mover,
+            obstacles: Vec::new(),
+            notes: Vec::new(),
         }
     }
 
-    pub fn groups(&self) -> impl Iterator<Item = (&'static str, &Vec<String>)> {
-        let groups = [
-            ("your code", &self.own_code),
-            ("downloaded modules", &self.downloaded_code),
-            ("constraints and policy", &self.constraints),
-            ("other", &self.other),
-        ];
-        groups.into_iter().filter(|(_, lines)| !lines.is_empty())
+    fn add(&mut self, group: Group, reason: String) {
+        self.obstacles.push(Obstacle::new(group, reason));
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.groups().next().is_none()
-    }
-
-    pub fn find(provider: &RootProvider, target: &Constraint) -> Self {
-        let mut obstacles = Self::default();
-        let (tree, terms) = (&provider.project.tree, provider.terms());
-        let excluding = provider
-            .requirement
-            .constraints
-            .iter()
-            .filter(|site| site.module != ModuleId::TOP && !site.constraint.overlaps(target));
-        obstacles.constraints.extend(excluding.map(|site| {
-            let node = site.module;
-            format!(
-                "{} asks for \"{}\" ({})",
-                tree[node].name(),
-                site.constraint,
-                location_in(provider, node, &site.location)
-            )
-        }));
-        let settings = terms
+    /// What can be told without running Terraform.
+    pub fn check_limits(&mut self, wanted: &Constraint) {
+        let provider = self.mover.provider;
+        let project = self.mover.project;
+        for written in &provider.requirement.constraints {
+            let stays =
+                written.module != ModuleId::TOP && !code::may_move(self.mover, written.module);
+            if stays && !written.constraint.overlaps(wanted) {
+                let name = project.tree[written.module].name();
+                let reason = format!("{name} asks for \"{}\"", written.constraint);
+                let mut obstacle = Obstacle::new(Group::Constraints, reason);
+                let location = &written.location;
+                obstacle.place = Some(place_in(project, &location.file.path, location.line()));
+                self.obstacles.push(obstacle);
+            }
+        }
+        let terms = provider.terms();
+        let mut settings: Vec<_> = terms
             .allowances()
             .into_iter()
-            .map(|allow| ("allows only", allow))
-            .chain(terms.pin().map(|pin| ("pins", pin)));
-        obstacles.constraints.extend(
-            settings
-                .filter(|(_, setting)| !setting.value.overlaps(target))
-                .map(|(verb, setting)| {
-                    let reason = terms
-                        .reason(setting)
-                        .map(|reason| format!(": {reason}"))
-                        .unwrap_or_default();
-                    format!(
-                        "the policy {verb} \"{}\" ({}){reason}",
-                        setting.value, setting.origin
-                    )
-                }),
-        );
-        obstacles.constraints.extend(
-            terms
-                .is_denied()
-                .then(|| format!("the policy denies {}", provider.address)),
-        );
-        obstacles.other.extend(provider.state_obstacle(target));
-        obstacles.other.extend(
-            tree.errors()
-                .chain(&provider.project.lock_error)
-                .map(ToString::to_string),
-        );
-        let foreign = provider
-            .project
-            .lock
-            .as_ref()
-            .and_then(|lock| lock.foreign_entry(provider.address, provider.project.tool));
-        obstacles.other.extend(foreign.map(|_| {
-            format!(
-                "{} wrote the lock file",
-                provider.project.tool.other().command()
-            )
-        }));
-        if let Some(version) = target
-            .and(&provider.limit())
-            .highest()
-            .or_else(|| target.highest())
-        {
-            obstacles.add_rejected_code(provider, &version);
+            .map(|it| ("allows only", it))
+            .collect();
+        settings.extend(terms.pin().map(|pin| ("pins", pin)));
+        for (verb, setting) in settings {
+            if setting.value.overlaps(wanted) {
+                continue;
+            }
+            let mut reason = format!(
+                "the policy {verb} \"{}\" ({})",
+                setting.value, setting.origin
+            );
+            reason.extend(terms.reason(setting).map(|why| format!(": {why}")));
+            self.add(Group::Constraints, reason);
         }
-        obstacles
+        if terms.is_denied() {
+            self.add(
+                Group::Constraints,
+                format!("the policy denies {}", provider.address),
+            );
+        }
+        for error in project.tree.errors().chain(&project.lock_error) {
+            self.add(Group::Other, error.to_string());
+        }
+        if let Some(lock) = &project.lock
+            && lock.foreign_entry(provider.address, project.tool).is_some()
+        {
+            let other = project.tool.other().command();
+            self.add(Group::Other, format!("{other} wrote the lock file"));
+        }
     }
 
-    fn add_rejected_code(&mut self, provider: &RootProvider, version: &Version) {
-        let Some(compatibility) = &provider.compatibility else {
+    fn destination<'v>(&self, version: &'v Version) -> Destination<'v>
+    where
+        'a: 'v,
+    {
+        let address = self.mover.provider.address;
+        Destination { address, version }
+    }
+
+    fn place(&self, place: &Place) -> upgrade::Place {
+        place_in(self.mover.project, &place.path, place.line)
+    }
+
+    fn add_problems(&mut self, problems: &[(Place, Problem)], version: &Version) {
+        for (place, problem) in problems {
+            let (reason, step) = self.destination(version).problem(problem);
+            let mut obstacle = obstacle_at(self.place(place), reason);
+            if obstacle.group == Group::OwnCode {
+                obstacle.step = Some(step);
+            }
+            self.obstacles.push(obstacle);
+        }
+    }
+
+    pub fn add_code(&mut self, code: &NewCode, version: &Version) {
+        self.add_problems(&code.problems, version);
+        self.obstacles.extend(code.refusals.iter().cloned());
+        for (place, note) in &code.notes {
+            let text = self.destination(version).note(note);
+            self.add_note(place, note, text);
+        }
+    }
+
+    fn add_note(&mut self, place: &Place, note: &Note, text: String) {
+        let mut remark = Remark { place: None, text };
+        // Advice holds for every block of its type, and is said once.
+        if !matches!(note, Note::Advice(_)) {
+            remark.place = Some(self.place(place));
+        }
+        if !self.notes.contains(&remark) {
+            self.notes.push(remark);
+        }
+    }
+
+    /// What a rewrite would do to each downloaded module, which is never edited.
+    fn downloaded(&self, migration: Option<&Migration>) -> Result<Vec<Rewritten>> {
+        let Some(migration) = migration else {
+            return Ok(Vec::new());
+        };
+        let loader = &self.mover.repository.graph.loader;
+        let nodes = self.mover.project.tree.nodes.iter();
+        let modules = nodes
+            .filter(|node| node.is_downloaded)
+            .map(|node| &node.module);
+        modules
+            .map(|module| migration.rewrite(loader, module))
+            .collect()
+    }
+
+    pub fn add_downloaded_code(
+        &mut self,
+        migration: Option<&Migration>,
+        version: &Version,
+    ) -> Result<()> {
+        for rewritten in self.downloaded(migration)? {
+            self.add_problems(&rewritten.problems, version);
+        }
+        Ok(())
+    }
+
+    /// For downloaded modules that are valid on the release. Returns how many defaults change in them.
+    pub fn add_downloaded_defaults(
+        &mut self,
+        migration: Option<&Migration>,
+        version: &Version,
+    ) -> Result<usize> {
+        let mut count = 0;
+        for rewritten in self.downloaded(migration)? {
+            for (place, note) in &rewritten.notes {
+                let text = match note {
+                    Note::DefaultWritten { key, value } => {
+                        count += 1;
+                        self.destination(version).unwritten_default(key, value)
+                    }
+                    Note::Advice(text) => text.clone(),
+                    _ => continue,
+                };
+                self.add_note(place, note, text);
+            }
+        }
+        Ok(count)
+    }
+
+    /// An error on a line that is already an obstacle becomes that one's detail.
+    pub fn add_errors(&mut self, errors: &[Diagnostic], code: &NewCode, copy: &ScratchCopy) {
+        let places = ErrorPlaces {
+            project: self.mover.project,
+            edits: &code.as_read,
+            copy,
+        };
+        let known_count = self.obstacles.len();
+        for error in errors {
+            let obstacle = places.obstacle(error);
+            let mut known = self.obstacles[..known_count].iter_mut();
+            match known.find(|it| it.place.is_some() && it.place == obstacle.place) {
+                Some(same_line) => same_line.detail = Some(error.text.clone()),
+                None => self.obstacles.push(obstacle),
+            }
+        }
+    }
+
+    /// A backend is asked only if a newer major than this one may have written the state.
+    pub fn check_state(&mut self, migration: Option<&Migration>, version: &Version) {
+        let Some(migration) = migration else { return };
+        if self.mover.dir.role() != Role::Root {
+            return;
+        }
+        let provider = self.mover.provider;
+        if let Some(reason) = provider.state_obstacle(&Constraint::exactly(version)) {
+            self.add(Group::Other, reason);
+        }
+        let Some(state) = self.mover.project.local_state() else {
             return;
         };
-        for usage in compatibility.rejected_by(version) {
-            let node = &provider.project.tree[usage.node];
-            let line = format!(
-                "{}: {}",
-                location_in(provider, usage.node, &usage.location),
-                usage.clash_with(&provider.address.name, version)
-            );
-            match node.is_downloaded {
-                true => self
-                    .downloaded_code
-                    .push(format!("{}, {line}", node.name())),
-                false => self.own_code.push(format!(
-                    "{line}; {}",
-                    compatibility.edit_for(usage, version)
-                )),
+        for resource in state.resources_of(provider.address) {
+            let key = format!("resource.{}", resource.resource_type);
+            if resource.is_managed && migration.new.fields_of(&key).is_none() {
+                let (reason, step) = self.destination(version).stranded(&resource.address);
+                self.obstacles
+                    .push(Obstacle::new(Group::Other, reason).with_step(step));
             }
         }
     }
 
-    pub fn from_validate(provider: &RootProvider, errors: &[Diagnostic]) -> Self {
-        let mut obstacles = Self::default();
-        let project = provider.project;
-        for error in errors {
-            let Some((file, line)) = &error.location else {
-                obstacles.other.push(error.brief());
-                continue;
-            };
-            let path = project.dir().join(file);
-            let download = project
-                .tree
-                .nodes
-                .iter()
-                .find(|node| node.is_downloaded && Some(node.module.dir()) == path.parent());
-            match (download, path.file_name()) {
-                (Some(node), Some(name)) => obstacles.downloaded_code.push(format!(
-                    "{}, {}:{line}: {}",
-                    node.name(),
-                    name.display(),
-                    error.summary
-                )),
-                _ => obstacles.own_code.push(format!(
-                    "{}:{line}: {}",
-                    text::path(&path.canonicalize().unwrap_or(path)),
-                    error.summary
-                )),
+    /// A recipe of the policy's with a misspelt name would do nothing, so the user is told.
+    pub fn check_own_recipes(&mut self, step: &Step, migration: Option<&Migration>) {
+        let (Some(origin), Some(migration)) = (&step.origin, migration) else {
+            return;
+        };
+        let Some(old) = &migration.old else { return };
+        // Only then are these the schemas on both sides of the recipes.
+        if origin.major + 1 != step.to.major {
+            return;
+        }
+        for recipe in self.mover.provider.terms().recipes(step.to.major) {
+            if let Some(mismatch) = recipe.mismatch(old, &migration.new) {
+                let location = &recipe.location;
+                self.notes.push(Remark {
+                    place: Some(place_in(
+                        self.mover.project,
+                        &location.file.path,
+                        location.line(),
+                    )),
+                    text: self
+                        .destination(&step.to)
+                        .mismatch(&recipe.key(), &mismatch),
+                });
             }
         }
-        obstacles
     }
-}
 
-/// A download may lie in a temporary folder, so its files go by their own names.
-fn location_in(provider: &RootProvider, node: ModuleId, location: &Location) -> String {
-    match location
-        .file
-        .path
-        .file_name()
-        .filter(|_| provider.project.tree[node].is_downloaded)
-    {
-        Some(name) => format!("{}:{}", name.display(), location.line()),
-        None => location.to_string(),
+    pub fn note_missing_lock(&mut self) {
+        if self.mover.dir.role() == Role::Root && self.mover.request.target.is_one_release() {
+            let text = "it has no lock file, so init takes the newest release that the pin allows";
+            self.notes.push(Remark {
+                place: None,
+                text: text.into(),
+            });
+        }
     }
 }

@@ -77,7 +77,7 @@ fn to_a_major_each_root_moves_or_stays_whole() {
             .fails()
             .says("[4/5] old");
         let expected = [
-            "capped blocked constraints and policy (1)",
+            "capped blocked your code (1)",
             "done already there 4.1.0 is the newest that fits \"~> 4.0\"",
             "free moved 3.1.0 -> 4.1.0",
             "old blocked your code (1), downloaded modules (1)",
@@ -86,7 +86,7 @@ fn to_a_major_each_root_moves_or_stays_whole() {
         upgrade
             .prints("old/main.tf:9: `tls_cert_request")
             .prints("module.old, main.tf:6")
-            .prints("modules/capped/main.tf:5");
+            .prints("needs your consent");
         assert_eq!(
             sandbox.read("free/versions.tf"),
             requiring(&[(TLS, "~> 4.1")])
