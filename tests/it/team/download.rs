@@ -106,3 +106,27 @@ fn the_archive_and_the_wheel_install_from_disk() {
     sandbox.run(pip, &install).passes();
     assert_guards(&sandbox, "../wheel/bin/tfguard");
 }
+
+#[test]
+fn pipx_and_uvx_take_the_wheel_from_its_address() {
+    let mut sandbox = Sandbox::default();
+    let release = sandbox.release();
+    let wheel = release.file(".whl");
+    let address = format!("{}/{}", release.url, wheel.file_name().unwrap().display());
+    let python = installed("venv/bin/python");
+    sandbox.remove("../bin/tfguard");
+    // Neither may ask an index, or download a Python.
+    sandbox.set("PIP_NO_INDEX", "1");
+    sandbox.set("UV_PYTHON", python);
+    sandbox.set("UV_PYTHON_DOWNLOADS", "never");
+
+    let install = format!("install --skip-maintenance --backend pip {address}");
+    sandbox.run(installed("venv/bin/pipx"), &install).passes();
+    assert_guards(&sandbox, "~/.local/bin/tfguard");
+
+    let uvx = installed("venv/bin/uvx");
+    assert_guards(
+        &sandbox,
+        &format!("{uvx:?} --no-index --from {address} tfguard"),
+    );
+}
