@@ -19,11 +19,6 @@ pub struct Locked {
     index: usize,
 }
 
-fn count_of(scheme: &str, hashes: &[String]) -> usize {
-    let with_scheme = hashes.iter().filter(|hash| hash.starts_with(scheme));
-    with_scheme.count()
-}
-
 impl Locked {
     pub fn item(&self) -> Item<'_> {
         self.location.file.item(self.index)
@@ -40,13 +35,6 @@ impl Locked {
             }
         }
         hashes
-    }
-
-    /// Hashes do not name their platform, so their number must tell. Those of zips cover every platform.
-    pub fn covers_more_platforms_than(&self, hashes: &[String]) -> bool {
-        let own = self.hashes();
-        let has_lost_zips = count_of("zh:", &own) > 0 && count_of("zh:", hashes) == 0;
-        has_lost_zips || count_of("h1:", &own) > count_of("h1:", hashes)
     }
 
     pub fn text(&self) -> String {

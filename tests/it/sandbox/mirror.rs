@@ -8,7 +8,7 @@ use super::{Sandbox, Tool, installed};
 
 /// The `large_providers` of scripts/python/groups.toml. No sandbox has them until a test of the
 /// second tier calls `offer`.
-const LARGE_PROVIDERS: [&str; 3] = ["aws", "azurerm", "google"];
+const LARGE_PROVIDERS: [&str; 4] = ["aws", "azurerm", "google", "kubernetes"];
 const HOSTS: [Tool; 2] = [Tool::Terraform1_15, Tool::Tofu];
 pub const PLATFORM: &str = if cfg!(target_arch = "x86_64") {
     "linux_amd64"

@@ -80,7 +80,10 @@ impl Job {
 
     fn run_what_reads_the_state(&self) {
         let sandbox = &self.sandbox;
-        for command in ["upgrade tls --to 3 --diff", "upgrade tls --to 3"] {
+        for command in [
+            "upgrade tls --to 3 --diff",
+            "upgrade tls --to 3 --yes --format json",
+        ] {
             self.run(command).prints(PROOF_OF_READING);
         }
         sandbox.write("site.tf", TLS_3_CODE);
