@@ -4,7 +4,7 @@ mod next_major;
 mod summary;
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use next_major::NextMajor;
 pub use summary::{ModuleSummary, ProviderSummary, Series};
@@ -12,7 +12,7 @@ pub use summary::{ModuleSummary, ProviderSummary, Series};
 use super::pin::RootProvider;
 use crate::hcl::Value;
 use crate::model::{
-    Call, CallVersion, ModuleSource, Project, ProviderAddress, Role, RoleReason, SourceKind,
+    Call, CallVersion, ModuleSource, Project, ProviderAddress, Role, RoleReason, SourceKind, Stack,
     UnitSource,
 };
 use crate::policy::Policy;
@@ -116,6 +116,26 @@ impl FolderEntry {
         }
     }
 
+    /// A stack stands for those of its units that nobody can read before Terragrunt fetches them.
+    pub fn from_stack(dir: &Path, stack: &Stack) -> Option<Self> {
+        let modules: Vec<_> = stack
+            .remote_templates()
+            .map(ModuleEntry::from_unit_source)
+            .collect();
+        if modules.is_empty() {
+            return None;
+        }
+        Some(Self {
+            dir: dir.into(),
+            kind: FolderKind::Unit,
+            why: RoleReason::Unit,
+            has_lock_file: false,
+            required_version: None,
+            providers: Vec::new(),
+            modules,
+        })
+    }
+
     /// Whether people run it, so that its versions are in use.
     pub fn is_run(&self) -> bool {
         self.kind != FolderKind::Reusable
@@ -123,13 +143,8 @@ impl FolderEntry {
 }
 
 fn required_version(project: &Project) -> Option<String> {
-    let settings = project
-        .module()
-        .settings()
-        .filter(|setting| setting.is("required_version"));
-    let written: Vec<_> = settings
-        .filter_map(|setting| setting.value().string())
-        .collect();
+    let values = project.module().core_version_values(project.tool);
+    let written: Vec<_> = values.iter().filter_map(|value| value.string()).collect();
     if written.is_empty() {
         return None;
     }

@@ -15,7 +15,7 @@ use tempfile::TempDir;
 
 use crate::model::{
     Downloads, Graph, LazyState, Loader, Project, ProviderAddress, Role, RoleReason, Selection,
-    Skipped, Tool,
+    Skipped, Stack, Tool,
 };
 use crate::policy::{Policy, PolicyStore};
 use crate::version::Version;
@@ -156,6 +156,12 @@ impl Repository {
             .par_iter()
             .map(|dir| dir.project(&self.graph.loader, self.tool))
             .collect()
+    }
+
+    /// The stack files that the paths stand for, each with its folder.
+    pub fn stacks(&self) -> impl Iterator<Item = (&Path, &Stack)> {
+        let dirs = self.stack_dirs.iter().map(|(dir, _)| dir.as_path());
+        dirs.filter_map(|dir| Some((dir, self.graph.stack(dir)?)))
     }
 
     /// Whether edits in a folder are welcome. A git submodule is another repository's code, so it

@@ -12,6 +12,7 @@ use crate::text;
 impl Repository {
     pub fn notes_for_list(&self, projects: &[Project]) -> Vec<String> {
         let mut notes = Vec::from_iter(self.skipped());
+        notes.extend(self.remote_templates());
         let partly_read = projects
             .iter()
             .filter(|project| !project.tree.is_complete())
@@ -45,6 +46,18 @@ impl Repository {
         ))
     }
 
+    fn remote_templates(&self) -> Option<String> {
+        let templates: Vec<_> = self
+            .stacks()
+            .flat_map(|(_, stack)| stack.remote_templates())
+            .collect();
+        Some(format!(
+            "stack files name {}, such as at {}. Their units were not read",
+            text::count(templates.len(), "remote template"),
+            templates.first()?.location
+        ))
+    }
+
     /// A committed folder that `.gitignore` lists is not walked, which would lift a final policy.
     fn ignored_by_git(&self) -> Option<String> {
         if !self.dirs.iter().any(|dir| dir.policy.is_final()) {
@@ -72,6 +85,7 @@ impl Checked<'_> {
             self.repository.ignored_by_git(),
             self.not_downloaded(),
             self.remote_units(),
+            self.repository.remote_templates(),
             self.unevaluated(),
         ];
         notes.into_iter().flatten().collect()
@@ -118,14 +132,10 @@ impl Checked<'_> {
     }
 
     fn unevaluated(&self) -> Option<String> {
-        let repository = self.repository;
         let units = self
             .checked_projects()
             .filter_map(|project| project.unit.as_ref());
-        let stacks = repository
-            .stack_dirs
-            .iter()
-            .filter_map(|(dir, _)| repository.graph.stack(dir));
+        let stacks = self.repository.stacks().map(|(_, stack)| stack);
         let gaps = units
             .flat_map(|unit| &unit.gaps)
             .chain(stacks.flat_map(|stack| &stack.gaps));

@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use regex::{Captures, Regex};
+
 use super::value::Value;
 
 /// No text that tfguard needs is longer, and a longer one could fill the memory.
@@ -125,14 +127,24 @@ fn text_function(name: &str, arguments: &[Value]) -> Option<Value> {
         ("split", [separator, text]) if !separator.is_empty() => {
             Value::List(text.split(separator).map(Value::from).collect())
         }
-        ("replace", [text, from, to]) => {
-            let is_regular_expression =
-                from.len() > 1 && from.starts_with('/') && from.ends_with('/');
-            if is_regular_expression || text.matches(from).count() * to.len() > MAX_REPLACED_BYTES {
-                return None;
+        ("replace", [text, from, to]) => Value::Text(replace(text, from, to)?),
+        ("regex", [pattern, text]) => {
+            let pattern = Regex::new(pattern).ok()?;
+            match pattern.captures(text) {
+                Some(captures) => groups(&pattern, &captures),
+                None => Value::Failed,
             }
-            Value::Text(text.replace(from, to))
         }
+        ("regexall", [pattern, text]) => {
+            let pattern = Regex::new(pattern).ok()?;
+            let matches = pattern.captures_iter(text);
+            Value::List(
+                matches
+                    .map(|captures| groups(&pattern, &captures))
+                    .collect(),
+            )
+        }
+        ("yamldecode", [text]) => yaml(text)?.into(),
         ("basename", [path]) => Path::new(Path::new(path).file_name()?).into(),
         ("dirname", [path]) => Path::new(path).parent()?.into(),
         ("jsondecode", [text]) => {
@@ -140,4 +152,44 @@ fn text_function(name: &str, arguments: &[Value]) -> Option<Value> {
         }
         _ => return None,
     })
+}
+
+/// What stands between two slashes is a regular expression.
+fn replace(text: &str, from: &str, to: &str) -> Option<String> {
+    let between_slashes = from
+        .strip_prefix('/')
+        .and_then(|rest| rest.strip_suffix('/'));
+    let Some(pattern) = between_slashes else {
+        if text.matches(from).count() * to.len() > MAX_REPLACED_BYTES {
+            return None;
+        }
+        return Some(text.replace(from, to));
+    };
+    if text.len() * to.len() > MAX_REPLACED_BYTES {
+        return None;
+    }
+    Some(Regex::new(pattern).ok()?.replace_all(text, to).into())
+}
+
+/// An object of the named groups, a list of the unnamed ones, or with neither the whole match.
+fn groups(pattern: &Regex, captures: &Captures) -> Value {
+    let text_of =
+        |group: Option<regex::Match>| group.map_or(Value::Null, |group| group.as_str().into());
+    let mut named = BTreeMap::new();
+    for name in pattern.capture_names().flatten() {
+        named.insert(name.to_owned(), text_of(captures.name(name)));
+    }
+    if !named.is_empty() {
+        return Value::Object(named);
+    }
+    if captures.len() == 1 {
+        return captures[0].into();
+    }
+    Value::List(captures.iter().skip(1).map(text_of).collect())
+}
+
+fn yaml(text: &str) -> Option<serde_json::Value> {
+    let mut document: serde_yaml_ng::Value = serde_yaml_ng::from_str(text).ok()?;
+    document.apply_merge().ok()?;
+    serde_json::to_value(document).ok()
 }

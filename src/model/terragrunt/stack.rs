@@ -3,12 +3,14 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+use super::UNIT_FILES;
 use super::config::{Reader, Setting};
 use super::source::{SourceKind, UnitSource};
 use super::unit::{Gap, GapKind, Unit, config_in};
 use super::value::Value;
 use crate::hcl::{Item, ReadError};
 use crate::model::{Loader, normalize};
+use crate::text;
 
 pub const STACK_FILE: &str = "terragrunt.stack.hcl";
 const GENERATED_DIR: &str = ".terragrunt-stack";
@@ -34,7 +36,27 @@ struct Instance {
     values: Value,
 }
 
+impl Instance {
+    fn has_template_for(&self, block: Item) -> bool {
+        let names: &[&str] = if block.is("unit") {
+            &UNIT_FILES
+        } else {
+            &[STACK_FILE]
+        };
+        names
+            .iter()
+            .any(|name| self.template_dir.join(name).is_file())
+    }
+}
+
 impl Stack {
+    /// The templates that only Terragrunt can fetch.
+    pub fn remote_templates(&self) -> impl Iterator<Item = &UnitSource> {
+        self.templates
+            .iter()
+            .filter(|template| matches!(template.kind, SourceKind::Remote(_)))
+    }
+
     pub fn read(loader: &Loader, dir: &Path) -> Self {
         let mut stack = Self::default();
         let top = Instance {
@@ -62,7 +84,11 @@ impl Stack {
                     break;
                 }
                 for instance in self.instances(block, &scope.item(block), stack) {
-                    if block.is("unit") {
+                    if !instance.has_template_for(block) {
+                        let template = text::path(&instance.template_dir);
+                        let cause = format!("{template} holds no Terragrunt {}", block.name());
+                        self.errors.push(block.head().error(cause));
+                    } else if block.is("unit") {
                         self.add_unit(loader, instance);
                     } else if chain.contains(&instance.template_dir.as_path()) {
                         self.errors

@@ -18,7 +18,7 @@ const LOCALS: &str = r#"locals {
 "#;
 
 /// Each leads from `live/prod/pet` to `modules/pet`, when it stands in the included `root.hcl`.
-const SOURCES: [&str; 16] = [
+const SOURCES: [&str; 21] = [
     r#""../../../modules//pet""#,
     r#""${get_repo_root()}/modules/pet""#,
     r#""${get_path_to_repo_root()}//modules/pet""#,
@@ -35,6 +35,11 @@ const SOURCES: [&str; 16] = [
     r#""../../../${replace(get_path_from_repo_root(), "live/prod", "modules")}""#,
     r#""../../../${merge(local.sources, jsondecode("{\"dev\": \"modules/pet\"}")).dev}""#,
     r#""../../../modules/${basename(get_original_terragrunt_dir())}""#,
+    r#""../../../modules/${yamldecode(file("settings.yaml")).prod.module}""#,
+    r#""../../../modules/${regex("live/(?P<env>[^/]+)/(?P<name>.*)", get_terragrunt_dir()).name}""#,
+    r#""../../../modules/${regex("([a-z]+)/([a-z]+)$", get_terragrunt_dir())[1]}""#,
+    r#""../../../modules/${regexall("[a-z]+", path_relative_to_include())[2]}""#,
+    r#""../../../${replace(path_relative_to_include(), "/^.*/(.+)$/", "modules/$1")}""#,
 ];
 
 fn with_a_tree_of_includes() -> Sandbox {
@@ -42,6 +47,10 @@ fn with_a_tree_of_includes() -> Sandbox {
     sandbox.write("modules/pet/main.tf", PET);
     sandbox.write("modules/other/main.tf", "locals {}\n");
     sandbox.write("name.txt", "pet\n");
+    sandbox.write(
+        "settings.yaml",
+        "all: &all\n  module: pet\nprod:\n  <<: *all\n",
+    );
     sandbox.write("live/prod/account.hcl", "locals {\n  env = \"prod\"\n}\n");
     sandbox.write("live/prod/pet/terragrunt.hcl", INCLUDE);
     sandbox.commit_everything();
@@ -160,6 +169,22 @@ fn the_units_of_a_stack_are_known_before_terragrunt_generates_them() {
 }
 
 #[test]
+fn a_stack_of_remote_templates_is_listed_and_said_to_be_unread() {
+    let sandbox = repository();
+    let source = "git::https://example.test/catalog.git//pet?ref=v1.2.0";
+    let block = format!("unit \"pet\" {{\n  source = \"{source}\"\n  path   = \"pet\"\n}}\n");
+    sandbox.write("live/terragrunt.stack.hcl", block);
+    sandbox
+        .tfguard("check")
+        .passes()
+        .prints("1 remote template, such as at live/terragrunt.stack.hcl:2");
+    assert_eq!(
+        sandbox.listed_folder("live")["modules"][0]["version"],
+        "v1.2.0"
+    );
+}
+
+#[test]
 fn a_broken_or_cyclic_file_is_a_finding_and_the_rest_is_judged() {
     let sandbox = repository();
     let files = [
@@ -180,6 +205,10 @@ fn a_broken_or_cyclic_file_is_a_finding_and_the_rest_is_judged() {
         (
             "stack/terragrunt.stack.hcl",
             "stack \"self\" {\n  source = \".\"\n  path   = \"self\"\n}\n",
+        ),
+        (
+            "stack/gone/terragrunt.stack.hcl",
+            "unit \"a\" {\n  source = \"../a\"\n  path   = \"a\"\n}\n",
         ),
         ("sound/main.tf", PET),
     ];
