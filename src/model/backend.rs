@@ -29,6 +29,33 @@ const NAMING_SETTINGS: [&str; 13] = [
     "secret_suffix",
 ];
 
+/// The backend, the naming setting, and the variable that gives it where it is left out.
+const SETTING_VARIABLES: [(&str, &str, &str); 5] = [
+    ("http", "address", "TF_HTTP_ADDRESS"),
+    ("pg", "conn_str", "PG_CONN_STR"),
+    ("pg", "schema_name", "PG_SCHEMA_NAME"),
+    ("cloud", "hostname", "TF_CLOUD_HOSTNAME"),
+    ("cloud", "organization", "TF_CLOUD_ORGANIZATION"),
+];
+
+struct SetByVariable {
+    setting: &'static str,
+    variable: &'static str,
+    value: String,
+}
+
+impl SetByVariable {
+    fn may_be_secret(&self) -> bool {
+        cannot_be_masked(self.setting, &self.value)
+            || text::without_secrets(&self.value) != self.value
+    }
+}
+
+/// A connection string that is no URL has the password among its words.
+fn cannot_be_masked(setting: &str, value: &str) -> bool {
+    setting == "conn_str" && !value.contains("://")
+}
+
 /// A backend as an `init` has set it up: the block, `-backend-config` and variables together.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct BackendSettings {
@@ -63,22 +90,49 @@ impl BackendSettings {
         Some(local_file(dir, workspace, |name| self.get(name)))
     }
 
-    /// Some backends read a setting that is left out from a variable, as in `TF_HTTP_ADDRESS`.
-    fn environment_value(&self, name: &str) -> Option<String> {
-        let prefix = match self.kind.as_str() {
-            "http" => "TF_HTTP",
-            "pg" => "PG",
-            "cloud" => "TF_CLOUD",
-            _ => return None,
-        };
-        let variable = format!("{prefix}_{}", name.to_uppercase());
-        environment::variable(&variable)?.into_string().ok()
+    /// The naming settings that were left out, and that a variable gives in this run.
+    fn set_by_variables(&self) -> Vec<SetByVariable> {
+        let mut found = Vec::new();
+        for (kind, setting, variable) in SETTING_VARIABLES {
+            if kind == self.kind
+                && self.get(setting).is_none()
+                && let Some(value) = environment::variable(variable)
+            {
+                let value = value.to_string_lossy().into();
+                found.push(SetByVariable {
+                    setting,
+                    variable,
+                    value,
+                });
+            }
+        }
+        found
+    }
+
+    /// The variables that name the state, for a command that must reach it from a new shell.
+    pub fn printable_variables(&self) -> Vec<(&'static str, String)> {
+        let mut variables = self.set_by_variables();
+        variables.retain(|each| !each.may_be_secret());
+        variables
+            .into_iter()
+            .map(|each| (each.variable, each.value))
+            .collect()
+    }
+
+    /// The names of those that may hold a password.
+    pub fn secret_variables(&self) -> Vec<&'static str> {
+        let mut variables = self.set_by_variables();
+        variables.retain(SetByVariable::may_be_secret);
+        variables.iter().map(|each| each.variable).collect()
     }
 
     fn printable(&self, name: &str) -> Option<String> {
-        let value = self.get(name).or_else(|| self.environment_value(name))?;
-        // In its other form, a connection string has the password among its words.
-        if name == "conn_str" && !value.contains("://") {
+        let mut variables = self.set_by_variables().into_iter();
+        let value = match variables.find(|each| each.setting == name) {
+            Some(set) => set.value,
+            None => self.get(name)?,
+        };
+        if cannot_be_masked(name, &value) {
             return None;
         }
         Some(format!("{name} {}", text::without_secrets(&value)))

@@ -130,15 +130,25 @@ impl Backup {
         Ok(())
     }
 
+    fn push_step(&self, project: &Project, commands: &Commands) -> Step {
+        let mut step = commands
+            .push_state(project, &self.location.workspace, &self.path)
+            .with_note("it refuses if the state has changed since");
+        if let Some(backend) = &self.location.backend {
+            for variable in backend.secret_variables() {
+                step = step.with_note(format!("set {variable} as it is now"));
+            }
+        }
+        step
+    }
+
     /// The way back, if there is one that cannot reach another state.
     fn restore_step(&self, project: &Project, commands: &Commands) -> Step {
         if self.is_for_push {
             if BackendSettings::recorded_in(&project.data_dir) != self.location.backend {
                 return Step::by_hand("once init has set up that backend, push the copy to it");
             }
-            return commands
-                .push_state(project, &self.location.workspace, &self.path)
-                .with_note("it refuses if the state has changed since");
+            return self.push_step(project, commands);
         }
         match &self.location.file {
             Some(file) => commands

@@ -139,6 +139,28 @@ fn the_restore_command_keeps_the_data_folder_and_the_workspace() {
 }
 
 #[test]
+fn the_restore_command_keeps_a_variable_that_names_the_state() {
+    let stage = HttpBackend::start();
+    let prod = HttpBackend::start();
+    let mut sandbox = Sandbox::default();
+    sandbox.set("TF_HTTP_ADDRESS", &stage.address);
+    sandbox.write("backend.tf", "terraform {\n  backend \"http\" {}\n}\n");
+    sandbox.write_template_user().apply().lose_template();
+    let restore = sandbox.tfguard("heal --yes").passes().restore_command();
+
+    sandbox.set("TF_HTTP_ADDRESS", &prod.address);
+    sandbox.shell(&restore).passes();
+    assert!(stage.state().contains("template_file"));
+    assert_eq!(prod.state(), "");
+
+    let with_password = stage.address.replace("://", "://ci:backend-password@");
+    sandbox.set("TF_HTTP_ADDRESS", with_password);
+    let heal = sandbox.tfguard("heal --yes").passes();
+    heal.says("set TF_HTTP_ADDRESS as it is now")
+        .never_says("backend-password");
+}
+
+#[test]
 fn without_a_home_folder_the_backup_stays_out_of_git() {
     let (mut sandbox, _backend) = with_template_in_a_remote_state();
     sandbox.set("XDG_STATE_HOME", "/dev/null/state");
