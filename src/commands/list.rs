@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::repository::Repository;
 use crate::analysis::inventory::{FolderEntry, Inventory, ProviderEntry};
-use crate::model::{Getter, ModuleRelease, ModuleRequest, Project, ProviderAddress, Tool};
+use crate::model::{ModuleRelease, ModuleRequest, Project, ProviderAddress, Tool};
 use crate::report::console;
 use crate::report::inventory::{self, Format};
 use crate::terraform::{Binary, ModuleReleases, PluginCache, Runner, newest_release};
@@ -37,11 +37,18 @@ pub fn run(options: Options) -> Result<()> {
             .collect(),
         notes: repository.notes_for_list(&projects),
     };
+    let stacks = repository.stacks();
+    inventory
+        .folders
+        .extend(stacks.filter_map(|(dir, stack)| FolderEntry::from_stack(dir, stack)));
     if options.outdated {
         let binary = Binary::find(None)?;
         add_newest_providers(&mut inventory, &projects, &binary)?;
         add_newest_modules(&mut inventory, &repository, &projects, &binary)?;
     }
+    inventory
+        .folders
+        .sort_by(|first, second| first.dir.cmp(&second.dir));
     super::print(&inventory::render(&inventory, options.format))?;
     if options.format == Format::Csv {
         inventory
@@ -67,8 +74,10 @@ struct Askers<'a> {
 }
 
 /// A stack's unit has no folder until Terragrunt generates it, so its questions are asked from here.
-fn runner_for(binary: &Binary, project: &Project) -> Result<Runner> {
-    if project.dir().is_dir() {
+fn runner_for(binary: &Binary, project: Option<&Project>) -> Result<Runner> {
+    if let Some(project) = project
+        && project.dir().is_dir()
+    {
         return Ok(Runner::new(binary, project));
     }
     let here = Project::read(&std::env::current_dir()?, binary.tool);
@@ -82,7 +91,7 @@ fn add_newest_providers(
 ) -> Result<()> {
     let mut questions: BTreeMap<Question, Askers> = BTreeMap::new();
     for (folder, project) in inventory.folders.iter_mut().zip(projects) {
-        let runner = runner_for(binary, project)?;
+        let runner = runner_for(binary, Some(project))?;
         let own_mirrors = runner.own_mirrors();
         for entry in &mut folder.providers {
             let question = Question {
@@ -138,24 +147,38 @@ struct ModuleAsker<'a> {
 }
 
 fn askers_by_package<'a>(
-    repository: &Repository,
+    inventory: &Inventory,
+    repository: &'a Repository,
     projects: &'a [Project],
 ) -> BTreeMap<String, Vec<ModuleAsker<'a>>> {
-    let mut packages: BTreeMap<String, Vec<ModuleAsker>> = BTreeMap::new();
-    for (folder, project) in projects.iter().enumerate() {
-        let policy = &repository.dirs[folder].policy;
+    let mut askers = Vec::new();
+    for (folder, (dir, project)) in repository.dirs.iter().zip(projects).enumerate() {
         for request in project.module_requests() {
-            let source = request.source;
-            let can_be_listed = matches!(source.getter, Getter::Registry | Getter::Git);
-            if request.is_at_top()
-                && can_be_listed
-                && !policy.module(source, project.tool).is_denied()
-            {
-                let askers = packages
-                    .entry(source.identity(Tool::Terraform))
-                    .or_default();
+            // A denied source is not contacted.
+            if request.is_at_top() && !dir.policy.module(request.source, project.tool).is_denied() {
                 askers.push(ModuleAsker { folder, request });
             }
+        }
+    }
+    // The folders of stacks follow those of the projects.
+    for (folder, entry) in inventory.folders.iter().enumerate().skip(projects.len()) {
+        let templates = repository
+            .graph
+            .stack(&entry.dir)
+            .into_iter()
+            .flat_map(|stack| &stack.templates);
+        let requests = templates.filter_map(ModuleRequest::from_unit);
+        askers.extend(requests.map(|request| ModuleAsker { folder, request }));
+    }
+
+    let mut packages: BTreeMap<String, Vec<ModuleAsker>> = BTreeMap::new();
+    for asker in askers {
+        let source = asker.request.source;
+        if source.can_be_listed() {
+            packages
+                .entry(source.identity(Tool::Terraform))
+                .or_default()
+                .push(asker);
         }
     }
     packages
@@ -167,7 +190,7 @@ fn add_newest_modules(
     projects: &[Project],
     binary: &Binary,
 ) -> Result<()> {
-    let packages = askers_by_package(repository, projects);
+    let packages = askers_by_package(inventory, repository, projects);
     if packages.is_empty() {
         return Ok(());
     }
@@ -177,7 +200,7 @@ fn add_newest_modules(
     let cache = PluginCache::new()?;
     let ask = |askers: &Vec<ModuleAsker>| -> Result<Vec<Option<ModuleRelease>>> {
         let first = &askers[0];
-        let runner = runner_for(binary, &projects[first.folder])?;
+        let runner = runner_for(binary, projects.get(first.folder))?;
         let releases = ModuleReleases::ask(&runner, &cache, first.request.source)?;
         // The modules of one repository may each have their own series of tags.
         let newest = |asker: &ModuleAsker| releases.newest(&asker.request, &Constraint::default());

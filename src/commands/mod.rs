@@ -18,6 +18,7 @@ pub mod shim;
 mod state;
 mod trial;
 pub mod upgrade;
+mod upgrade_module;
 mod write;
 
 use std::ffi::OsString;

@@ -7,20 +7,14 @@ use serde_json::json;
 
 use super::{Outcome, PluginCache, Runner, ScratchCopy};
 use crate::model::{Diagnostic, ErrorKind, Getter, RemoteSource};
-use crate::text::{self, pattern};
+use crate::text;
 use crate::version::Constraint;
 
-const PROBE_DIR: &str = ".terraform/modules/probe";
-
-/// The summaries of errors that come from a registry or a host, whatever the code says.
-const SOURCE_FAILURES: [&str; 6] = [
-    "Error accessing remote module registry",
-    "Invalid response from remote module registry",
-    "Module not found",
-    "Failed to download module",
+const PROVIDER_FAILURES: [&str; 2] = [
     "Failed to query available provider packages",
     "Failed to install provider",
 ];
+const PROBE_DIR: &str = ".terraform/modules/probe";
 
 /// One release of a package. Its files go when this is dropped.
 pub struct FetchedModule {
@@ -63,24 +57,23 @@ pub(super) fn fetch_module(
     })
 }
 
-pub(super) fn is_a_sources_failure(error: &Diagnostic) -> bool {
-    // These come under the same summaries, and are answers about the code or its lock file.
-    let is_an_answer = matches!(
-        error.kind,
-        ErrorKind::LockExcluded { .. }
-            | ErrorKind::NoMatchingRelease { .. }
-            | ErrorKind::ProviderNotFound { .. }
-    );
-    let has_the_summary = |summary: &&str| error.summary.starts_with(summary);
-    !is_an_answer && SOURCE_FAILURES.iter().any(has_the_summary)
-}
-
 /// Whether the host answered, and said that it does not have this release of a module.
 pub(super) fn is_a_missing_release(error: &Diagnostic) -> bool {
-    let missing = pattern!(
-        r#"^(?:Failed to download module|Error accessing remote module registry).*(?:response code: (?:404|410)|invalid ref|did not match any file|version "[^"]+" not found)"#
-    );
-    missing.is_match(&error.text)
+    matches!(
+        error.kind,
+        ErrorKind::ModuleFilesGone | ErrorKind::RefNotFound
+    )
+}
+
+/// Whether an error comes from a registry or a host, whatever the code says.
+fn is_a_sources_failure(error: &Diagnostic) -> bool {
+    let is_about_providers = PROVIDER_FAILURES
+        .iter()
+        .any(|summary| error.summary.starts_with(summary));
+    let is_unexplained = error.kind == ErrorKind::Other;
+    is_a_missing_release(error)
+        || error.kind == ErrorKind::ModuleSourceFailed
+        || is_about_providers && is_unexplained
 }
 
 pub(super) fn fail_if_a_source_failed(outcome: &Outcome) -> Result<()> {

@@ -1,10 +1,24 @@
 //! Tells code that Terraform is sure to reject from code that it may never look at.
 
-use super::Context;
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use super::{Context, Finding};
 use crate::hcl::expr::{Expr, ExprKind, Operator, Part};
 use crate::hcl::{Item, Location, Span};
 use crate::model::Project;
 use crate::version::{Constraint, Version};
+
+/// Terraform evaluates these only for some values, or only warns of their errors.
+const SKIPPABLE_BLOCKS: [&str; 7] = [
+    "check",
+    "connection",
+    "content",
+    "lifecycle",
+    "precondition",
+    "provider",
+    "validation",
+];
 
 /// Whether the code or a caller asks for a Terraform that still takes the syntax of 0.11.
 pub(super) fn may_run_before_0_15(context: &Context) -> bool {
@@ -18,44 +32,64 @@ pub(super) fn may_run_before_0_15(context: &Context) -> bool {
     asks_for_old(context.project) || context.callers.iter().any(|caller| asks_for_old(caller))
 }
 
-/// Whether an error at a place fails `validate` whatever the variables are.
-pub(super) fn is_always_evaluated(location: &Location) -> bool {
-    let span = location.span;
-    let Some(block) = location.file.top_level_item_at(span.start()) else {
-        return false;
-    };
-    if block.is("check") {
-        return false;
-    }
-    let holds_it = |item: &Item| item.value().span.contains(span);
-    for item in block.descendants().filter(holds_it) {
-        if !item.is_block() {
-            let expression = item.value().parse();
-            return expression.is_ok_and(|expression| always_reaches(&expression, span));
-        }
-        if ["content", "lifecycle", "precondition", "validation"]
-            .iter()
-            .any(|kind| item.is(kind))
+/// An error in a part that Terraform may skip need not fail a run, so such findings do not fail now.
+pub(super) fn spare_what_may_be_skipped(findings: &mut [Finding]) {
+    // A block is parsed once, however many findings it has.
+    let mut by_block: HashMap<(PathBuf, Span), Vec<Span>> = HashMap::new();
+    for finding in findings.iter_mut().filter(|finding| finding.fails_now) {
+        let Some(Location { file, span }) = &finding.location else {
+            continue;
+        };
+        let Some(block) = file.top_level_item_at(span.start()) else {
+            continue;
+        };
+        let key = (file.path.clone(), block.head().span);
+        let parts = by_block
+            .entry(key)
+            .or_insert_with(|| skippable_parts(block));
+        let earlier_count = parts.partition_point(|part| part.start() <= span.start());
+        if parts[..earlier_count]
+            .last()
+            .is_some_and(|part| part.contains(*span))
         {
-            return false;
+            finding.fails_now = false;
         }
     }
-    false
 }
 
-fn always_reaches(expression: &Expr, span: Span) -> bool {
-    let mut children = expression.children().into_iter();
-    let Some(child) = children.find(|child| child.expr.span.contains(span)) else {
-        return true;
+/// In order. None lies inside another.
+fn skippable_parts(item: Item) -> Vec<Span> {
+    let whole = vec![item.value().span];
+    if item.is_block() {
+        if SKIPPABLE_BLOCKS.iter().any(|kind| item.is(kind)) {
+            return whole;
+        }
+        return item.items().flat_map(skippable_parts).collect();
+    }
+    let Ok(expression) = item.value().parse() else {
+        return whole;
     };
-    let may_be_skipped = match &expression.kind {
+    let mut parts = Vec::new();
+    add_skippable_parts(&expression, &mut parts);
+    parts.sort();
+    parts
+}
+
+fn add_skippable_parts(expression: &Expr, parts: &mut Vec<Span>) {
+    let chooses = match &expression.kind {
         ExprKind::Call(call) => call.name == "try" || call.name == "can",
-        ExprKind::Conditional { condition, .. } => !condition.span.contains(span),
+        ExprKind::Conditional { .. } => true,
         ExprKind::Operation { rest, .. } => rest
             .iter()
             .any(|(operator, _)| matches!(operator, Operator::And | Operator::Or)),
         ExprKind::Template(parts) => parts.iter().any(|part| matches!(part, Part::If { .. })),
         _ => false,
     };
-    !may_be_skipped && child.loops.is_empty() && always_reaches(child.expr, span)
+    for child in expression.children() {
+        if chooses || !child.loops.is_empty() {
+            parts.push(child.expr.span);
+        } else {
+            add_skippable_parts(child.expr, parts);
+        }
+    }
 }

@@ -1,4 +1,4 @@
-use super::failing_now::{is_always_evaluated, may_run_before_0_15};
+use super::failing_now::{may_run_before_0_15, spare_what_may_be_skipped};
 use super::{Context, Finding, Rule};
 use crate::edit::{Edit, Fix};
 use crate::hcl::expr::{Call, Expr, ExprKind};
@@ -27,8 +27,9 @@ fn check(context: &Context) -> Vec<Finding> {
     let mut findings = findings(context.project.module());
     if !findings.is_empty() && !may_run_before_0_15(context) {
         for finding in &mut findings {
-            finding.fails_now = finding.location.as_ref().is_some_and(is_always_evaluated);
+            finding.fails_now = true;
         }
+        spare_what_may_be_skipped(&mut findings);
     }
     findings
 }

@@ -1,4 +1,4 @@
-use super::failing_now::is_always_evaluated;
+use super::failing_now::spare_what_may_be_skipped;
 use super::{Context, Finding, Rule};
 use crate::edit::{Edit, Fix};
 use crate::hcl::Item;
@@ -24,10 +24,10 @@ has the output already, `tfguard fix --unsafe` writes it.
 
 fn check(context: &Context) -> Vec<Finding> {
     let tree = &context.project.tree;
-    tree.ids()
-        .filter(|&id| !tree[id].is_downloaded)
-        .flat_map(|id| findings(tree, id))
-        .collect()
+    let own_modules = tree.ids().filter(|&id| !tree[id].is_downloaded);
+    let mut findings: Vec<Finding> = own_modules.flat_map(|id| findings(tree, id)).collect();
+    spare_what_may_be_skipped(&mut findings);
+    findings
 }
 
 pub fn findings(tree: &Tree, id: ModuleId) -> Vec<Finding> {
@@ -49,8 +49,7 @@ pub fn finding(tree: &Tree, id: ModuleId, reference: &Reference) -> Option<Findi
     } else {
         reaching_across(tree, id, call_name, reference)?
     };
-    let fails_now = !reference.is_quoted && is_always_evaluated(&reference.location);
-    Some(finding.failing_now_if(fails_now))
+    Some(finding.failing_now_if(!reference.is_quoted))
 }
 
 /// The output that gives what a reference wants of a module.

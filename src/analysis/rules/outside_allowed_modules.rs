@@ -130,8 +130,7 @@ fn with_way_out(finding: Finding, request: &ModuleRequest, terms: Terms) -> Find
 fn major_to_catch_up_with(request: &ModuleRequest, allowed: &Constraint) -> Option<u64> {
     let oldest_allowed = allowed.lowest()?;
     let is_behind = request.wanted.constraint()?.highest()? < oldest_allowed;
-    let can_be_listed = matches!(request.source.getter, Getter::Registry | Getter::Git);
-    if !is_behind || !can_be_listed {
+    if !is_behind || !request.source.can_be_listed() {
         return None;
     }
     Some(oldest_allowed.major)

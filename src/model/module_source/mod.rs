@@ -108,6 +108,11 @@ impl RemoteSource {
         Some(self.package.strip_prefix("git::").unwrap_or(&self.package))
     }
 
+    /// Whether its releases can be looked up.
+    pub fn can_be_listed(&self) -> bool {
+        matches!(self.getter, Getter::Registry | Getter::Git)
+    }
+
     pub fn parameter(&self, name: &str) -> Option<&str> {
         let (_, value) = self.query.iter().find(|(key, _)| key == name)?;
         Some(value.as_str()).filter(|value| !value.is_empty())

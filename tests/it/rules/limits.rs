@@ -50,7 +50,7 @@ fn a_flood_of_findings_is_cut_short_and_counted() {
     let calls = format!("locals {{\na = [{}]\n}}\n{PET}", "list(),\n".repeat(10_500));
     checked(Sandbox::default().write("main.tf", calls))
         .prints("only the first 10000")
-        .prints("1 error and 10500 warnings");
+        .prints("10501 errors and 0 warnings");
 }
 
 #[test]
