@@ -30,6 +30,6 @@ def run(bench: Bench) -> Iterator[Result]:
     unpinning = ["sh", "-c", 'rm -f versions.tf; exec "$0" plan']
     plans = (Command([*unpinning, program], among_many) for program in (TERRAFORM, bench.tfguard))
     plain, writing = medians(10, *plans)
-    has_written = (among_many / "versions.tf").exists()
     added = writing - plain
-    yield f"a plan that writes a pin: {added:.0f} ms more (under 1000)", has_written and added < 1000
+    is_met = added < 1000 and (among_many / "versions.tf").exists()
+    yield f"a plan that writes a pin: {added:.0f} ms more (under 1000)", is_met
