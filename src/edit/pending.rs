@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 use super::splice::edited;
 use super::{Edit, Fix, patch};
 use crate::hcl::{File, Span};
-use crate::model::{Graph, Harm, Loader, is_configuration};
+use crate::model::{Graph, Harm, LOCK_FILE, Loader};
 use crate::text;
 
 #[derive(Clone)]
@@ -142,7 +142,8 @@ impl PendingEdits {
 
     pub(super) fn harm_by(&self, changed: &[&Path]) -> Option<Harm> {
         let mut code = changed.to_vec();
-        code.retain(|path| path.file_name().is_some_and(is_configuration));
+        // Any other file may be one that a unit includes or generates code from.
+        code.retain(|path| !path.ends_with(LOCK_FILE) && !path.ends_with(".tfguard.hcl"));
         if code.is_empty() {
             return None;
         }

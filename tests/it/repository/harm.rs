@@ -140,6 +140,28 @@ fn a_unit_whose_source_is_chosen_at_run_time_keeps_its_version_under_each_choice
 }
 
 #[test]
+fn a_generated_pin_does_not_move_under_a_unit_that_stays() {
+    let sandbox = repository();
+    let pins = generating("pins", &requiring(&[("hashicorp/random", "~> 2.3")]));
+    sandbox
+        .write("pet/main.tf", PET)
+        .write("root.hcl", unit("../pet") + &pins);
+    for dir in ["moves", "stays"] {
+        sandbox.write(
+            &format!("{dir}/terragrunt.hcl"),
+            "include {\n  path = \"../root.hcl\"\n}\n",
+        );
+        sandbox.lock_random_in(dir, "2.3.0");
+    }
+    let files = sandbox.files();
+    sandbox
+        .tfguard("upgrade random --to 3 --yes moves")
+        .fails()
+        .prints("stays");
+    assert_eq!(sandbox.files(), files);
+}
+
+#[test]
 fn a_pin_goes_into_no_file_that_git_ignores() {
     let sandbox = repository();
     sandbox.write(".gitignore", ".terraform/\nlocal.tf\n");
