@@ -10,11 +10,10 @@ use crate::sandbox::{REPOSITORY, Run, Sandbox, installed};
 const STRANGER: &str = "43210:43210";
 
 pub fn as_root(program: &str) -> Command {
-    let mut command = Command::new(if rustix::process::geteuid().is_root() {
-        "env"
-    } else {
-        "sudo"
-    });
+    if rustix::process::geteuid().is_root() {
+        return Command::new(program);
+    }
+    let mut command = Command::new("sudo");
     command.arg(program);
     command
 }
@@ -73,16 +72,11 @@ impl Container {
 
     /// As process 1 with the image's variables. The sandbox and the providers keep their paths inside.
     fn command(&self, user: &str, project_access: &str, line: &str) -> Command {
-        let (root, top) = (self.sandbox.root.display(), &self.top);
-        let (mirror, variables) = (
-            installed("mirror").display().to_string(),
-            self.config["Env"].as_array().unwrap(),
-        );
-        let variables = variables
-            .iter()
-            .map(|variable| variable.as_str().unwrap())
-            .collect::<Vec<_>>()
-            .join(" ");
+        let root = self.sandbox.root.display();
+        let top = &self.top;
+        let mirror = installed("mirror").display().to_string();
+        let variables: Vec<String> = serde_json::from_value(self.config["Env"].clone()).unwrap();
+        let variables = variables.join(" ");
         let script = format!(
             "set -e; chown -hR {user} {root}; chmod -R go+rwX {root}
              mount --rbind /dev {top}/dev; mount -t proc proc {top}/proc
@@ -112,12 +106,10 @@ impl Container {
     }
 
     fn take_the_sandbox_back(&self) {
-        Run::of(
-            as_root("chown")
-                .args(["-hR", &rustix::process::geteuid().as_raw().to_string()])
-                .arg(&self.sandbox.root),
-        )
-        .passes();
+        let owner = rustix::process::geteuid().as_raw().to_string();
+        let mut chown = as_root("chown");
+        chown.args(["-hR", &owner]).arg(&self.sandbox.root);
+        Run::of(&mut chown).passes();
     }
 }
 

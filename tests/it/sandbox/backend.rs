@@ -24,7 +24,8 @@ pub struct HttpBackend {
 fn serve(server: &Server, stored: &Mutex<Stored>) {
     let mut waiting = Vec::new();
     for mut request in server.incoming_requests() {
-        let (mut stored, mut body) = (stored.lock().unwrap(), String::new());
+        let mut stored = stored.lock().unwrap();
+        let mut body = String::new();
         request.as_reader().read_to_string(&mut body).unwrap();
         let method = request.method().to_string();
         let (code, reply) = match (method.as_str(), stored.lock.clone()) {
@@ -35,8 +36,12 @@ fn serve(server: &Server, stored: &Mutex<Stored>) {
             ("GET", _) if stored.state.is_empty() => (404, String::new()),
             ("GET", _) => (200, stored.state.clone()),
             ("LOCK", Some(holder)) => (423, holder),
-            ("LOCK" | "UNLOCK", _) => {
-                stored.lock = (method == "LOCK").then_some(body);
+            ("LOCK", None) => {
+                stored.lock = Some(body);
+                (200, String::new())
+            }
+            ("UNLOCK", _) => {
+                stored.lock = None;
                 (200, String::new())
             }
             _ => {
@@ -51,10 +56,8 @@ fn serve(server: &Server, stored: &Mutex<Stored>) {
 
 impl HttpBackend {
     pub fn start() -> Self {
-        let (server, stored) = (
-            Arc::new(Server::http("127.0.0.1:0").unwrap()),
-            Arc::<Mutex<Stored>>::default(),
-        );
+        let server = Arc::new(Server::http("127.0.0.1:0").unwrap());
+        let stored = Arc::<Mutex<Stored>>::default();
         let shared = (server.clone(), stored.clone());
         std::thread::spawn(move || serve(&shared.0, &shared.1));
         Self {

@@ -86,9 +86,9 @@ impl Sandbox {
 
     /// An empty version withdraws the whole provider.
     pub fn withdraw(&self, provider: &str, version: &str) -> &Self {
-        self.releases(provider, version)
-            .into_iter()
-            .for_each(|release| fs::remove_dir_all(release).unwrap());
+        for release in self.releases(provider, version) {
+            fs::remove_dir_all(release).unwrap();
+        }
         self
     }
 

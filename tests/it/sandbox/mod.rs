@@ -102,9 +102,9 @@ impl Sandbox {
             .tempdir()
             .unwrap();
         let root = folder.path().canonicalize().unwrap();
-        ["project", "bin", "home", "tmp"]
-            .iter()
-            .for_each(|name| fs::create_dir(root.join(name)).unwrap());
+        for name in ["project", "bin", "home", "tmp"] {
+            fs::create_dir(root.join(name)).unwrap();
+        }
         symlink(tool.path(), root.join("bin").join(tool.name())).unwrap();
         symlink(TFGUARD, root.join("bin/tfguard")).unwrap();
         let mut sandbox = Self {
@@ -170,11 +170,10 @@ impl Sandbox {
     pub fn remove(&self, relative: &str) -> &Self {
         let path = self.path(relative);
         if path.is_dir() {
-            fs::remove_dir_all(path)
+            fs::remove_dir_all(path).unwrap();
         } else {
-            fs::remove_file(path)
+            fs::remove_file(path).unwrap();
         }
-        .unwrap();
         self
     }
 
@@ -185,17 +184,15 @@ impl Sandbox {
             .standard_filters(false)
             .filter_entry(|entry| entry.file_name() != ".terraform")
             .build();
-        let files = walk
-            .map(|entry| entry.unwrap().into_path())
-            .filter(|path| path.is_file());
+        let mut files = BTreeMap::new();
+        for entry in walk {
+            let path = entry.unwrap().into_path();
+            if path.is_file() {
+                let bytes = fs::read(&path).unwrap();
+                files.insert(path, String::from_utf8_lossy(&bytes).into());
+            }
+        }
         files
-            .map(|path| {
-                (
-                    path.clone(),
-                    String::from_utf8_lossy(&fs::read(path).unwrap()).into(),
-                )
-            })
-            .collect()
     }
 
     /// The version of a provider, given as `namespace/name`, in a folder's lock file.

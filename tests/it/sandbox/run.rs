@@ -56,17 +56,17 @@ impl Run {
 
     /// tfguard's own paragraphs, without Terraform's text.
     pub fn own(&self) -> String {
+        let mut own = String::new();
         let mut is_own = false;
-        let lines = self
-            .stdout
-            .lines()
-            .chain(self.stderr.lines())
-            .map(|line| line.trim_start_matches("\x1b[0m"))
-            .filter(|line| {
-                is_own = line.starts_with("tfguard: ") || is_own && line.starts_with("  ");
-                is_own
-            });
-        lines.map(|line| format!("{line}\n")).collect()
+        for line in self.stdout.lines().chain(self.stderr.lines()) {
+            let line = line.trim_start_matches("\x1b[0m");
+            is_own = line.starts_with("tfguard: ") || is_own && line.starts_with("  ");
+            if is_own {
+                own += line;
+                own.push('\n');
+            }
+        }
+        own
     }
 
     /// The commands of each diagnosis's first way out.

@@ -34,7 +34,8 @@ pub struct Running {
 
 impl Running {
     fn start(mut command: Command, mut stream: File, keyboard: Option<File>) -> Self {
-        let (child, output) = (command.spawn().unwrap(), Arc::<Mutex<Vec<u8>>>::default());
+        let child = command.spawn().unwrap();
+        let output = Arc::<Mutex<Vec<u8>>>::default();
         let shared = output.clone();
         let reader = std::thread::spawn(move || {
             let mut buffer = [0; 4096];
@@ -53,21 +54,17 @@ impl Running {
     /// In a session of its own, with a new terminal as its controlling one.
     pub fn on_terminal(mut command: Command, columns: u16) -> Self {
         let ours = openpt(OpenptFlags::RDWR | OpenptFlags::NOCTTY | OpenptFlags::CLOEXEC).unwrap();
-        grantpt(&ours).and_then(|()| unlockpt(&ours)).unwrap();
-        tcsetwinsize(
-            &ours,
-            Winsize {
-                ws_row: 40,
-                ws_col: columns,
-                ws_xpixel: 0,
-                ws_ypixel: 0,
-            },
-        )
-        .unwrap();
-        let (name, flags) = (
-            ptsname(&ours, Vec::new()).unwrap(),
-            OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC,
-        );
+        grantpt(&ours).unwrap();
+        unlockpt(&ours).unwrap();
+        let size = Winsize {
+            ws_row: 40,
+            ws_col: columns,
+            ws_xpixel: 0,
+            ws_ypixel: 0,
+        };
+        tcsetwinsize(&ours, size).unwrap();
+        let name = ptsname(&ours, Vec::new()).unwrap();
+        let flags = OFlags::RDWR | OFlags::NOCTTY | OFlags::CLOEXEC;
         let theirs = || rustix::fs::open(name.as_c_str(), flags, Mode::empty()).unwrap();
         command.stdin(theirs()).stdout(theirs()).stderr(theirs());
         let take_terminal = || {

@@ -90,10 +90,8 @@ fn the_default_prefix_and_shell() {
 #[test]
 fn the_link_reaches_scripts_and_never_replaces_a_real_binary() {
     let mut sandbox = Sandbox::default();
-    let (arguments, bin) = (
-        format!("--from {TFGUARD} --link"),
-        installed_program(&sandbox).with_file_name(""),
-    );
+    let arguments = format!("--from {TFGUARD} --link");
+    let bin = installed_program(&sandbox).with_file_name("");
     let path = sandbox.env["PATH"].display().to_string();
     install(&sandbox, &arguments)
         .passes()
