@@ -155,3 +155,35 @@ fn lock_advice_names_the_mirror_wherever_the_cli_config_lives() {
         init.says(&format!("-fs-mirror={}", mirror.display()));
     }
 }
+
+/// A CLI configuration is HCL 1, which takes more than a module's syntax does.
+#[test]
+fn the_mirror_is_found_in_each_form_that_terraform_reads() {
+    let forms = [
+        r#"provider_installation {
+             dev_overrides { "acme/thing" = "/" } # Its keys must be quoted.
+             /* filesystem_mirror { path = "/old" } */
+             filesystem_mirror { path = MIRROR }
+           }"#,
+        r#"disable_checkpoint = true
+           host "example.invalid" { services = { "modules.v1" = "https://example.invalid/#" } }
+           "provider_installation" { "filesystem_mirror" { "path" = MIRROR } }"#,
+        r#"provider_installation {
+             filesystem_mirror { path = "/other", exclude = ["hashicorp/*",] }
+             filesystem_mirror { path = MIRROR include = ["hashicorp/random"] }
+           }"#,
+    ];
+    let sandbox = Sandbox::default();
+    sandbox.write_pinned_pet().remove(".terraform");
+    let spoil_the_checksum = r#"sed -i 's/"h1:..../"h1:AAAA/' .terraform.lock.hcl"#;
+    sandbox.shell(spoil_the_checksum).passes();
+    let mirror = sandbox.root.join("mirror");
+    for form in forms {
+        sandbox.write(
+            "../terraformrc",
+            form.replace("MIRROR", &format!("{mirror:?}")),
+        );
+        let init = sandbox.tfguard("init").fails();
+        init.says(&format!("-fs-mirror={}", mirror.display()));
+    }
+}

@@ -1,11 +1,12 @@
 //! Where Terraform's CLI configuration says that providers come from.
 
+mod syntax;
+
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
-
+use self::syntax::Value;
 use super::{ProviderAddress, Tool};
-use crate::hcl::{File, Item, read_bytes};
+use crate::hcl::read_bytes;
 use crate::sys::environment;
 use crate::text;
 
@@ -35,36 +36,17 @@ struct Method {
 }
 
 impl Method {
-    /// `strings` gives the string or the strings of one of the block's arguments.
-    fn new(kind: &str, strings: impl Fn(&str) -> Vec<String>) -> Option<Self> {
+    fn new(kind: &str, block: &Value) -> Option<Self> {
         let source = match kind {
             "direct" => ProviderSource::Registry,
-            "filesystem_mirror" => ProviderSource::Folder(strings("path").pop()?.into()),
-            "network_mirror" => ProviderSource::Url(strings("url").pop()?),
+            "filesystem_mirror" => ProviderSource::Folder(block.strings("path").pop()?.into()),
+            "network_mirror" => ProviderSource::Url(block.strings("url").pop()?),
             _ => return None,
         };
         Some(Self {
             source,
-            include: strings("include"),
-            exclude: strings("exclude"),
-        })
-    }
-
-    fn from_hcl(block: Item) -> Option<Self> {
-        Self::new(&block.name(), |name| {
-            let Some(value) = block.get(name) else {
-                return Vec::new();
-            };
-            let values = value.elements().unwrap_or_else(|| vec![value]);
-            let strings = values.into_iter().filter_map(|value| value.string());
-            strings.map(String::from).collect()
-        })
-    }
-
-    fn from_json(kind: &str, block: &Value) -> Option<Self> {
-        Self::new(kind, |name| {
-            let strings = one_or_many(&block[name]).iter().filter_map(Value::as_str);
-            strings.map(String::from).collect()
+            include: block.strings("include"),
+            exclude: block.strings("exclude"),
         })
     }
 
@@ -79,30 +61,22 @@ impl Method {
     }
 }
 
-fn one_or_many(value: &Value) -> &[Value] {
-    match value {
-        Value::Array(values) => values,
-        single => std::slice::from_ref(single),
-    }
-}
-
 fn methods_in(path: &Path) -> Vec<Method> {
-    let Ok(bytes) = read_bytes(path) else {
+    let bytes = read_bytes(path).unwrap_or_default();
+    let Some(config) = Value::parse(&encoding_rs::UTF_8.decode(&bytes).0) else {
+        tracing::debug!(path = %path.display(), "cannot read this CLI configuration");
         return Vec::new();
     };
     let mut methods = Vec::new();
-    // Terraform knows JSON here by its text, and not by the file's name.
-    if let Ok(json) = serde_json::from_slice::<Value>(&bytes) {
-        for installation in one_or_many(&json["provider_installation"]) {
-            for (kind, blocks) in installation.as_object().into_iter().flatten() {
-                for block in one_or_many(blocks) {
-                    methods.extend(Method::from_json(kind, block));
-                }
+    for (key, installation) in config.members() {
+        if key != "provider_installation" {
+            continue;
+        }
+        for (kind, blocks) in installation.members() {
+            for block in blocks.one_or_many() {
+                methods.extend(Method::new(kind, block));
             }
         }
-    } else if let Ok(file) = File::parse(path, bytes) {
-        let blocks = file.items().blocks("provider_installation");
-        methods.extend(blocks.flat_map(Item::items).filter_map(Method::from_hcl));
     }
     methods
 }
