@@ -46,7 +46,8 @@ impl Job {
             sandbox.write("backend.tf", backend.block());
         }
         sandbox.write(".tfguard.hcl", "platforms = [\"linux_amd64\"]\n");
-        sandbox.write("key.tf", [KEY, &requiring(&[(TLS, "~> 4.1")])].concat());
+        sandbox.write("key.tf", KEY);
+        sandbox.write("versions.tf", requiring(&[(TLS, "~> 4.1")]));
         sandbox.write_template_user().apply();
         sandbox.terraform("state pull").prints(SECRET);
 
@@ -80,12 +81,6 @@ impl Job {
 
     fn run_what_reads_the_state(&self) {
         let sandbox = &self.sandbox;
-        for command in [
-            "upgrade tls --to 3 --diff",
-            "upgrade tls --to 3 --yes --format json",
-        ] {
-            self.run(command).prints(PROOF_OF_READING);
-        }
         sandbox.write("site.tf", TLS_3_CODE);
         let plan = self.run("plan").fails().says(PROOF_OF_READING);
         let outputs = sandbox.read("../GITHUB_OUTPUT");
@@ -113,6 +108,8 @@ impl Job {
         }
         for command in [
             "list --outdated",
+            "upgrade tls --to 3 --diff",
+            "upgrade tls --to 4 --yes --format json",
             "fix --diff",
             "fix --resolve --unsafe",
             "lock",
@@ -175,6 +172,7 @@ fn no_command_lets_a_secret_out_of_a_local_state() {
 fn a_damaged_state_is_not_quoted() {
     let backend = HttpBackend::start();
     let job = Job::new(Tool::Terraform1_15, Some(&backend));
+    job.sandbox.write("site.tf", TLS_3_CODE);
     let whole = backend.state();
     let cut_short = &whole[..whole.find(SECRET).unwrap() + SECRET.len()];
     let misplaced = whole.replacen(
@@ -184,8 +182,7 @@ fn a_damaged_state_is_not_quoted() {
     );
     for damaged in [cut_short, &misplaced] {
         backend.stored.lock().unwrap().state = damaged.into();
-        let run = job.run("upgrade tls --to 3");
-        run.fails().says("did not read the state");
+        job.run("validate").says("did not read the state");
     }
 }
 
@@ -193,10 +190,11 @@ fn a_damaged_state_is_not_quoted() {
 fn terraforms_own_log_gets_nothing_from_tfguards_runs() {
     let backend = HttpBackend::start();
     let mut job = Job::new(Tool::Terraform1_15, Some(&backend));
+    job.sandbox.write("site.tf", TLS_3_CODE);
+    let failure = job.sandbox.terraform("validate").fails();
+    job.sandbox.write("../saved.log", failure.stderr);
     let log = job.sandbox.root.join("terraform.log");
     job.sandbox.set("TF_LOG", "trace").set("TF_LOG_PATH", &log);
-    job.run("upgrade tls --to 3")
-        .fails()
-        .prints(PROOF_OF_READING);
+    job.run("explain ../saved.log").prints(PROOF_OF_READING);
     assert!(!log.exists());
 }
