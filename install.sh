@@ -270,7 +270,7 @@ install_all() {
       say "$found comes before $prefix/bin on PATH, so scripts still get it; move $prefix/bin to the front"
     fi
     ;;
-  *) say "$prefix/bin is not on PATH; add it at the front" ;;
+  *) say "$prefix/bin is not on PATH; add it with: export PATH=$(quote "$prefix/bin"):\"\$PATH\"" ;;
   esac
 }
 

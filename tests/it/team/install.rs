@@ -93,9 +93,13 @@ fn the_link_reaches_scripts_and_never_replaces_a_real_binary() {
     let arguments = format!("--from {TFGUARD} --link");
     let bin = installed_program(&sandbox).with_file_name("");
     let path = sandbox.env["PATH"].display().to_string();
-    install(&sandbox, &arguments)
-        .passes()
-        .prints("is not on PATH");
+    let first = install(&sandbox, &arguments).passes();
+    let (_, export) = first
+        .stderr
+        .split_once("is not on PATH; add it with: ")
+        .unwrap();
+    let found = sandbox.shell(&format!("{export} type -P tfguard")).stdout;
+    assert_eq!(Path::new(found.trim_end()), installed_program(&sandbox));
     install(
         sandbox.set("PATH", format!("{path}:{}", bin.display())),
         &arguments,
