@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::ExitStatus;
 use crate::analysis::diagnose::{self, Commands, Diagnosis, FailureContext};
-use crate::model::{Diagnostic, Invocation, Loader, Project, Tool, errors_in};
+use crate::model::{Diagnostic, Invocation, Loader, Project, Tool, Announced, Manifest, errors_in, shows_a_failure};
 use crate::policy::PolicyStore;
 use crate::report::{Format, Report, console, failures_page};
 use crate::text;
@@ -43,8 +43,8 @@ pub fn run(options: Options, mut global: Vec<OsString>) -> Result<ExitStatus> {
     let errors = errors_in(&log);
     // The log does not say which command ran, and a `plan` that passes proves the most.
     global.push("plan".into());
-    let report = Report {
-        diagnoses: diagnose_errors(&log, &errors, &Invocation::parse(global))?,
+    let has_failed = !errors.is_empty() || shows_a_failure(&log);
+let report = Report { diagnoses: diagnose_errors(&log, &errors, &Invocation::parse(global))?,
         ..Report::default()
     };
 
@@ -55,14 +55,16 @@ pub fn run(options: Options, mut global: Vec<OsString>) -> Result<ExitStatus> {
             super::print(&paragraphs.join("\n"))?;
         }
     }
-    if errors.is_empty() {
+    if errors.is_empty() && has_failed {
+ console::print_status("the run failed, but the log holds no error of Terraform's; look at its stderr");
+} else if errors.is_empty() {
         console::print_status("the log holds no error of Terraform's");
     } else if report.diagnoses.is_empty() {
         let errors = text::count(errors.len(), "error");
         console::print_status(&format!("nothing to add to the log's {errors}"));
     }
     report.save_if_asked();
-    Ok(ExitStatus::failure_if(!errors.is_empty()))
+    Ok(ExitStatus::failure_if(has_failed))
 }
 
 fn read_log(path: Option<&Path>) -> Result<Vec<u8>> {
@@ -107,10 +109,16 @@ fn diagnose_errors(
     }
     let policy = PolicyStore::default().policy_for(&dir)?;
     let state = super::state::of_root(&project);
-    let project = project.with_state(&state);
+    let announced = downloads_in(log, &project);
+let project = project.with_state(&state).with_announced(&announced);
     let context = FailureContext::new(&project, &policy, invocation);
     let diagnoses = diagnose::diagnose(&context, errors);
     Ok(diagnose::for_people(diagnoses, &context.commands))
+}
+
+/// After a failure, Terraform 1.15's record still holds what was there before.
+fn downloads_in(log: &str, project: &Project) -> Vec<Announced> {
+    Announced::all_in(log, &Manifest::read(&project.data_dir, &[]))
 }
 
 fn tool_that_wrote(log: &str, errors: &[Diagnostic], dir: &Path) -> Tool {

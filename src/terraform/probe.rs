@@ -8,9 +8,9 @@ use tempfile::TempDir;
 
 use super::trial::errors_of_validate;
 use super::{
-    Outcome, Output, PluginCache, Replacement, Runner, ScratchCopy, scratch_dir, supervise,
+    ModuleReleases, Outcome, Output, PluginCache, Replacement, Runner, ScratchCopy, scratch_dir, supervise,
 };
-use crate::model::{Diagnostic, ErrorKind, ProviderAddress};
+use crate::model::{Diagnostic, ErrorKind, GitRefs, ProviderAddress, RemoteSource};
 use crate::text::pattern;
 use crate::version::{Constraint, Version, parse_version};
 
@@ -109,6 +109,15 @@ pub fn resolve(
         Some(offer) => bail!("cannot install {address} {} here", offer.version),
         None => bail!("cannot install {address}: no release fits \"{constraint}\""),
     }
+}
+
+impl ModuleReleases {
+/// The branches and tags of a git module. `None` if git cannot list them.
+pub fn refs_of(runner: &Runner, source: &RemoteSource) -> Option<GitRefs> {
+    let releases = Self::ask(runner, &PluginCache::new().ok()?, source);
+    let releases = releases.inspect_err(|error| tracing::debug!("{error:#}"));
+    releases.ok()?.git_refs().cloned()
+}
 }
 
 /// The errors of `validate` in the user's folder, where `init` has run. It writes nothing.

@@ -6,18 +6,23 @@ use std::collections::HashMap;
 use super::Commands;
 use crate::analysis::pin::RootProvider;
 use crate::model::{
-    Diagnostic, EarlierRelease, Invocation, Project, ProviderAddress, ProviderRequirement, Role,
+    Diagnostic, EarlierRelease, GitRefs, Invocation, RemoteCall, RemoteSource, Project, ProviderAddress, ProviderRequirement, Role,
     State,
 };
 use crate::policy::Policy;
 use crate::text;
+
+type ListRefs<'a> = &'a dyn Fn(&RemoteSource) -> Option<GitRefs>;
 
 pub struct FailureContext<'a> {
     pub project: &'a Project,
     pub policy: &'a Policy,
     pub commands: Commands<'a>,
     run_validate: Option<&'a dyn Fn() -> Vec<Diagnostic>>,
-    validate_errors: OnceCell<Vec<Diagnostic>>,
+    list_refs: Option<ListRefs<'a>>,
+validate_errors: OnceCell<Vec<Diagnostic>>,
+/// By the key of the call.
+earlier_module_releases: RefCell<HashMap<String, Option<EarlierRelease>>>,
     earlier_releases: RefCell<HashMap<ProviderAddress, Option<EarlierRelease>>>,
 }
 
@@ -31,7 +36,7 @@ impl<'a> FailureContext<'a> {
             project,
             policy,
             commands,
-            run_validate: None,
+            run_validate: None, list_refs: None, earlier_module_releases: RefCell::default(),
             validate_errors: OnceCell::new(),
             earlier_releases: RefCell::default(),
         }
@@ -43,9 +48,20 @@ impl<'a> FailureContext<'a> {
         self
     }
 
-    /// Whether an error needs no cloud to come up. Without a way to ask, its wording must tell.
+    /// `list_refs` asks a module's repository, and is called only for a ref that Terraform did not find.
+pub fn with_git(mut self, list_refs: ListRefs<'a>) -> Self { self.list_refs = Some(list_refs); self }
+
+pub(super) fn refs_of(&self, source: &RemoteSource) -> Option<GitRefs> { self.list_refs?(source) }
+
+pub(super) fn earlier_module_release(&self, call: &RemoteCall) -> Option<EarlierRelease> {
+ let mut known = self.earlier_module_releases.borrow_mut();
+ let look_up = || call.earlier_release();
+ known.entry(call.key()).or_insert_with(look_up).clone()
+}
+
+/// Whether an error needs no cloud to come up. Without a way to ask, its wording must tell.
     pub(super) fn validate_fails_at(&self, error: &Diagnostic) -> bool {
-        if self.commands.invocation.command == "validate" {
+        if matches!(self.commands.invocation.command.as_str(), "init" | "validate") {
             return true;
         }
         let Some(run_validate) = self.run_validate else {

@@ -3,7 +3,7 @@
 use super::{Commands, Kind, Step};
 use crate::edit::Fix;
 use crate::hcl::Location;
-use crate::model::ProviderAddress;
+use crate::model::{ProviderAddress, RemoteSource};
 use crate::text;
 
 #[derive(Clone)]
@@ -18,9 +18,11 @@ pub enum Action {
     /// Looks for a release that runs the code and reads the state.
     Trial {
         provider: ProviderAddress,
-        suspicion: Suspicion,
-    },
-}
+        suspicion: Suspicion, },
+/// Looks for a release of a module that fits. It holds the key of the call, as does `Refetch`.
+ModuleTrial(String),
+/// Deletes a module's download, so that the next `init` fetches it again.
+Refetch(String), }
 
 /// What is thought to be wrong with the release in use.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,7 +48,9 @@ impl Action {
         )
     }
 
-    pub fn edit(&self) -> Option<&Fix> {
+    pub fn is_a_trial(&self) -> bool { matches!(self, Self::Trial { .. } | Self::ModuleTrial(_)) }
+
+pub fn edit(&self) -> Option<&Fix> {
         match self {
             Self::Edit(fix) => Some(fix),
             _ => None,
@@ -62,12 +66,13 @@ pub struct Diagnosis {
     pub provider: Option<ProviderAddress>,
     /// Those that the same cause and the same steps hold for.
     pub other_providers: Vec<ProviderAddress>,
-    pub location: Option<Location>,
+    pub module: Option<RemoteSource>,
+pub location: Option<Location>,
     pub notes: Vec<String>,
     pub steps: Vec<Step>,
     /// Other ways out, each complete in itself.
     pub alternatives: Vec<Vec<Step>>,
-    /// Empty where a person must decide.
+    /// Empty where a person must decide. Trials come first, and what follows one is for when it finds nothing.
     pub cure: Vec<Action>,
     /// Terraform's own message is enough, so only `heal` has a use for this.
     pub is_quiet: bool,
@@ -87,7 +92,9 @@ impl Diagnosis {
         self
     }
 
-    pub(super) fn at(mut self, location: &Location) -> Self {
+    pub(super) fn about_module(mut self, source: &RemoteSource) -> Self { self.module = Some(source.clone()); self }
+
+pub(super) fn at(mut self, location: &Location) -> Self {
         self.location = Some(location.clone());
         self
     }
@@ -122,12 +129,13 @@ impl Diagnosis {
         self
     }
 
-    /// One cure serves all errors of one kind about one provider. Otherwise only a repeat is the same.
+    /// One cure serves all errors of one kind about one provider or module. Otherwise only a
+/// repeat is the same.
     pub(super) fn has_same_cause(&self, other: &Self) -> bool {
-        if self.kind != other.kind || self.provider != other.provider {
+        if self.kind != other.kind || self.provider != other.provider || self.module != other.module {
             return false;
         }
-        self.provider.is_some() || self.cause == other.cause
+        self.provider.is_some() || self.module.is_some() || self.cause == other.cause
     }
 
     pub fn changes_state(&self) -> bool {
@@ -147,7 +155,7 @@ impl Diagnosis {
     }
 
     /// It is worth a line where it saves the user more than one command.
-    pub(super) fn with_heal(self, heal: Step) -> Self {
+    fn with_heal(self, heal: Step) -> Self {
         let mut fixes = self.cure.iter().filter_map(Action::edit);
         if fixes.any(|fix| fix.refusal().is_some()) {
             tracing::debug!(
@@ -156,12 +164,13 @@ impl Diagnosis {
             );
             return self;
         }
-        match self.cure[..] {
+        match &self.cure[..] {
             [] | [Action::Init] => self,
-            [Action::Trial { .. }] if self.steps.is_empty() => {
+            [first, ..] if first.is_a_trial() && self.steps.is_empty() => {
                 self.with_steps([heal.with_note("tries other releases in a scratch copy")])
             }
-            _ if self.steps.iter().any(Step::upgrades_providers) => {
+            [Action::ModuleTrial(_), ..] => { self.with_alternative([heal.with_note("finds the newest release of the module that fits")]) }
+_ if self.steps.iter().any(Step::upgrades_providers) => {
                 let providers = self.provider.iter().chain(&self.other_providers);
                 let names = text::list(providers.map(|provider| &provider.name));
                 self.with_alternative([heal.with_note(format!("moves {names} only"))])

@@ -1,5 +1,6 @@
 //! Ties a rule's findings to an error: leftovers of Terraform 0.11, and crossed module boundaries.
 
+use super::module_move::ModuleMove;
 use super::{Action, Diagnosis, FailureContext, Kind, Step};
 use crate::analysis::rules::Finding;
 use crate::hcl::{Item, Location};
@@ -53,9 +54,10 @@ pub fn advice(
     for module in downloaded_modules {
         let step = format!("take a newer release of {}", tree[module].name());
         diagnosis.steps.push(Step::by_hand(step));
-    }
-    Some(diagnosis)
-}
+if let Some(&call) = tree.calls_that_download(&tree[module].key).first() {
+  let module = ModuleMove::new(context, call);
+  if module.has_releases() && diagnosis.cure.is_empty() { diagnosis.cure.push(module.trial()); }
+} } Some(diagnosis) }
 
 /// The value that Terraform or a provider rejected.
 pub struct RejectedValue<'a> {

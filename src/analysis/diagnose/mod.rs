@@ -7,6 +7,7 @@ mod earlier;
 mod helm_set;
 pub mod kinds;
 mod legacy_syntax;
+mod module_move;
 mod rejection;
 mod remedies;
 mod step;

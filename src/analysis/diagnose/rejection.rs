@@ -1,6 +1,6 @@
 //! Finds the provider behind an error in the code, and what the tables know of that place.
 
-use super::FailureContext;
+use super::{Action, FailureContext, Suspicion};
 use crate::analysis::pin::RootProvider;
 use crate::hcl::Location;
 use crate::model::{Diagnostic, ErrorKind, ErrorSite, Suspect};
@@ -48,7 +48,9 @@ impl<'a> Rejection<'a> {
         })
     }
 
-    pub fn is_a_read(&self) -> bool {
+    pub fn trial(&self) -> Action { Action::Trial { provider: self.provider.address.clone(), suspicion: Suspicion::Code } }
+
+pub fn is_a_read(&self) -> bool {
         self.suspect.read.is_some()
     }
 

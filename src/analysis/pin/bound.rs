@@ -3,27 +3,36 @@
 use super::RootProvider;
 use crate::version::{Constraint, Version, next_breaking, series_start};
 
+/// `own` stays if it allows `passing`, and else `around` takes its place. `failing` are releases on
+/// either side of `passing`.
+pub fn pin_between(
+    own: &Constraint,
+    around: Constraint,
+    passing: &Version,
+    failing: &[&Version],
+) -> Constraint {
+    let mut pin = around;
+    if !own.is_open() && own.allows(passing) {
+        pin = own.clone();
+    }
+    for bad in failing {
+        if !pin.allows(bad) {
+            continue;
+        }
+        let bound = if *bad < passing {
+            Constraint::at_least(passing)
+        } else {
+            Constraint::below(&next_breaking(passing).min((*bad).clone()))
+        };
+        pin = pin.narrowed_to(&bound);
+    }
+    pin
+}
+
 impl RootProvider<'_> {
-    /// `failing` are releases on either side of `passing`. The root's own constraint stays if it can.
     pub fn pin_between(&self, passing: &Version, failing: &[&Version]) -> Constraint {
         let own = self.requirement.own_constraint();
-        let mut pin = if self.requirement.is_pinned() && own.allows(passing) {
-            own
-        } else {
-            self.pin_around(passing)
-        };
-        for bad in failing {
-            if !pin.allows(bad) {
-                continue;
-            }
-            let bound = if *bad < passing {
-                Constraint::at_least(passing)
-            } else {
-                Constraint::below(&next_breaking(passing).min((*bad).clone()))
-            };
-            pin = pin.narrowed_to(&bound);
-        }
-        pin
+        pin_between(&own, self.pin_around(passing), passing, failing)
     }
 
     /// The root's constraint, less one release that cannot be installed.

@@ -64,7 +64,7 @@ impl RootProvider<'_> {
     }
 
     fn choose_by_policy(&self, pin: &Setting<Constraint>) -> Choice {
-        let constraint = self.within_allowed(pin.value.clone());
+        let constraint = self.terms().narrow(pin.value.clone());
         if let Some(obstacle) = self.obstacle_to_policy(&constraint) {
             let origin = &pin.origin;
             return Choice::Blocked(format!(

@@ -7,11 +7,12 @@ mod floor;
 mod obstacles;
 mod state;
 
+pub use bound::pin_between;
 pub use choice::Choice;
 pub use floor::floor;
 
-use crate::model::{Project, ProviderAddress, ProviderRequirement};
-use crate::policy::{PinStyle, Policy, ProviderTerms};
+use crate::model::{Project, ProviderAddress, ProviderRequirement, RemoteSource, Tool};
+use crate::policy::{PinStyle, Policy, Terms};
 use crate::schema::Compatibility;
 use crate::version::{Constraint, Version};
 
@@ -26,6 +27,12 @@ pub fn around(version: &Version, style: PinStyle) -> Constraint {
         PinStyle::Minor if version.major > 0 => Constraint::pessimistic(version, 2),
         PinStyle::Minor | PinStyle::Patch => Constraint::pessimistic(version, 3),
     }
+}
+
+/// The pin around a module's release, in the policy's style and within what it allows.
+pub fn around_module(policy: &Policy, source: &RemoteSource, tool: Tool, version: &Version) -> Constraint {
+    let pin = around(version, policy.pin_style().value);
+    policy.module(source, tool).narrow(pin)
 }
 
 /// One provider of one root.
@@ -61,7 +68,7 @@ impl<'a> RootProvider<'a> {
             .collect()
     }
 
-    pub fn terms(&self) -> ProviderTerms<'a> {
+    pub fn terms(&self) -> Terms<'a> {
         self.policy.provider(self.address, self.project.tool)
     }
 
@@ -86,21 +93,15 @@ impl<'a> RootProvider<'a> {
             (_, Some(compatibility)) => compatibility.provider.pin(major),
             (_, None) => plain,
         };
-        self.within_allowed(pin)
+        self.terms().narrow(pin)
     }
 
     /// The pin around a version, in the policy's style and within what it allows.
     pub fn pin_around(&self, version: &Version) -> Constraint {
-        self.within_allowed(around(version, self.policy.pin_style().value))
+        self.terms().narrow(around(version, self.policy.pin_style().value))
     }
 
-    fn within_allowed(&self, constraint: Constraint) -> Constraint {
-        let allowed = self.allowed();
-        if constraint.is_within(&allowed) {
-            return constraint;
-        }
-        constraint.narrowed_to(&allowed)
-    }
+    
 
     /// Whether nothing is known that keeps the code from running on a version.
     pub fn runs_on(&self, version: &Version) -> bool {

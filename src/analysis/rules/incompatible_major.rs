@@ -17,10 +17,11 @@ resource "aws_eip" "nat" {
 ```
 
 The code fails now, or on the next `init -upgrade`. The rule knows the providers and majors that
-the catalog has measured, and says nothing of others.
+the catalog has measured. It also reads the schemas that `heal` has cached on this machine; what it
+finds there is always a warning, so that a gate gives the same verdict everywhere.
 
-Make the edit that the finding names, or cap the provider. `tfguard fix` caps it in a root, unless
-a newer major has written the local state.
+Make the edit that the finding names, which `tfguard upgrade` may do for you, or give the provider an
+upper bound. `tfguard fix` writes one in a root module, unless a newer major has written the local state.
 "#,
     check,
 };
@@ -28,25 +29,43 @@ a newer major has written the local state.
 fn check(context: &Context) -> Vec<Finding> {
     let mut findings = Vec::new();
     for provider in context.providers() {
-        let Some(compatibility) = &provider.compatibility else {
-            continue;
-        };
-        let found: Vec<Finding> = compatibility
-            .usages
-            .iter()
-            .filter_map(|usage| finding(provider, compatibility, usage, context.role))
-            .collect();
-        let mut cap = None;
-        if context.role == Role::Root && !found.is_empty() {
-            cap = provider.cap_pin();
-        }
-        findings.extend(
-            found
-                .into_iter()
-                .map(|finding| finding.fixed_by(cap.clone())),
-        );
+        findings.extend(by_catalog(provider, context.role));
+findings.extend(by_cached_schemas(provider, context.role));
+} findings }
+
+fn by_catalog(provider: &RootProvider, role: Role) -> Vec<Finding> {
+    let Some(compatibility) = &provider.compatibility else { return Vec::new(); };
+    let usages = compatibility.usages.iter();
+    let mut findings: Vec<Finding> = usages.filter_map(|usage| finding(provider, compatibility, usage, role)).collect();
+    if role == Role::Root && !findings.is_empty() {
+        let cap = provider.cap_pin();
+        for finding in &mut findings { finding.fix = cap.clone(); }
     }
     findings
+}
+
+/// These differ from one machine to the next, so they are never errors and have no fix.
+fn by_cached_schemas(provider: &RootProvider, role: Role) -> Vec<Finding> {
+    let project = provider.project;
+    let Some(cached) = Compatibility::from_cache(&project.tree, provider.address, project.tool) else { return Vec::new(); };
+    let mut findings = Vec::new();
+    for usage in &cached.usages {
+        if is_reported_by_catalog(provider, usage, role) { continue; }
+        if let Some(mut finding) = finding(provider, &cached, usage, role) {
+            finding.is_advisory = true;
+            finding.fails_now = false;
+            findings.push(finding.with_notes(["by the schemas in this machine's cache".into()]));
+        }
+    }
+    findings
+}
+
+fn is_reported_by_catalog(provider: &RootProvider, usage: &Usage, role: Role) -> bool {
+    let Some(catalog) = &provider.compatibility else { return false; };
+    catalog.usages.iter().any(|known| {
+        let is_same = known.node == usage.node && known.location.span == usage.location.span && known.key == usage.key;
+        is_same && rejection(provider, catalog, known, role).is_some()
+    })
 }
 
 /// A version that rejects a piece of code, and how the root comes to it.
@@ -133,7 +152,7 @@ fn finding(
         (Some(major), _) if node.is_downloaded => {
             format!("keep {name} below {major}, or take a newer release of the module")
         }
-        (Some(major), _) => format!("{edit}, or keep {name} below {major}"),
+        (Some(major), _) => format!("{edit}, or keep {name} below {major}; `tfguard upgrade {} --to {major}` rewrites what it can", provider.address),
         (None, Some(release)) => format!("{name} {release} accepts it"),
         (None, None) => edit,
     };

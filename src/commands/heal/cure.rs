@@ -6,10 +6,11 @@ use anyhow::{Context, Result};
 
 use super::state::StateChange;
 use super::{Healer, limits};
-use crate::analysis::diagnose::Action;
+use crate::analysis::diagnose::{Action, Step};
+use crate::text;
 use crate::commands::consent::{self, Answer};
 use crate::edit::{Fix, PendingEdits};
-use crate::model::Project;
+use crate::model::{Download, Project};
 use crate::report::{Edited, console};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -17,19 +18,20 @@ pub(super) enum CureOutcome {
     Applied,
     /// The reason has been printed.
     NotApplied,
-}
+/// A search found no release. That has been printed too.
+NothingFits, }
 
 impl Healer<'_> {
     pub(super) fn cure(&mut self, project: &Project, actions: &[Action]) -> Result<CureOutcome> {
-        match actions {
-            [
-                Action::Trial {
-                    provider,
-                    suspicion,
-                },
-            ] => self.try_releases(project, provider, suspicion),
-            _ => self.apply(project, actions),
-        }
+        for (index, action) in actions.iter().enumerate() {
+ let outcome = match action {
+  Action::Trial { provider, suspicion } => self.try_provider_releases(project, provider, suspicion)?,
+  Action::ModuleTrial(key) => self.try_module_releases(project, key)?,
+  _ => return self.apply(project, &actions[index..]),
+ };
+ if outcome != CureOutcome::NothingFits { return Ok(outcome); }
+}
+Ok(CureOutcome::NothingFits)
     }
 
     pub(super) fn ask(&self, question: &str) -> Result<Answer> {
@@ -81,15 +83,16 @@ impl Healer<'_> {
             actions
         };
         let needs_init = commands.iter().any(|action| matches!(action, Action::Init));
-        let state_change = StateChange::prepare(self.binary, project, &self.goals[0], commands)
+        let downloads = downloads_to_discard(project, commands);
+let state_change = StateChange::prepare(self.binary, project, &self.goals[0], commands)
             .context("changed nothing, as the state cannot be reached")?;
 
         console::show(&String::from_utf8_lossy(&pending.diff()));
         if let Some(change) = &state_change {
             change.show();
         }
-        if needs_init {
-            console::command(&self.commands().init());
+        for download in &downloads { console::command(&Step::by_hand(format!("delete {}", text::path(&download.package_dir)))); }
+if needs_init { console::command(&self.commands().init());
         }
         if self.ask("Apply this?")? == Answer::No {
             return Ok(CureOutcome::NotApplied);
@@ -104,7 +107,16 @@ impl Healer<'_> {
         if let Some(change) = state_change {
             change.carry_out(project, &mut self.backup)?;
         }
-        self.needs_init |= needs_init;
+        for action in commands { if let Action::Refetch(key) = action { project.tree.manifest.discard(key).context("cannot delete a module's download")?; } }
+self.needs_init |= needs_init;
         Ok(CureOutcome::Applied)
     }
+}
+
+fn downloads_to_discard<'p>(project: &'p Project, actions: &[Action]) -> Vec<&'p Download> {
+    let mut downloads = Vec::new();
+    for action in actions {
+        if let Action::Refetch(key) = action { downloads.extend(project.tree.manifest.get(key)); }
+    }
+    downloads
 }

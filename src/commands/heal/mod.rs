@@ -23,11 +23,11 @@ use terragrunt::Terragrunt;
 use crate::analysis::diagnose::{self, Action, Commands, Diagnosis, FailureContext};
 use crate::commands::{self, ExitStatus, write};
 use crate::edit::{PendingEdits, Purpose, Transaction};
-use crate::model::{Invocation, Loader, Project, Tool};
+use crate::model::{Announced, Diagnostic, RemoteSource, Invocation, Loader, Project, Tool};
 use crate::policy::{Policy, PolicyStore};
 use crate::report::lock::LostPlatforms;
 use crate::report::{Report, console};
-use crate::terraform::{Binary, Packages};
+use crate::terraform::{Binary, ModuleReleases, Packages, Runner};
 use crate::text;
 
 /// Bounds the whole. Each round applies one cure, and no cure is applied twice.
@@ -68,7 +68,9 @@ struct Healer<'a> {
     has_restored_entries: bool,
     packages: Packages,
     lost_platforms: Vec<LostPlatforms>,
-    trials: usize,
+    /// The modules that the last `init` downloaded.
+announced: Vec<Announced>,
+searches: usize,
     report: Report,
 }
 
@@ -118,7 +120,7 @@ fn heal(
         has_restored_entries: false,
         packages: Packages::new()?,
         lost_platforms: Vec::new(),
-        trials: 0,
+        announced: Vec::new(), searches: 0,
         report: Report::default(),
     };
     let result = healer.rounds();
@@ -203,9 +205,8 @@ impl<'a> Healer<'a> {
                     return Ok(ExitStatus::Failure);
                 }
             };
-            let project = self.project();
-            let context = FailureContext::new(&project, &self.policy, self.last_goal());
-            let diagnoses = diagnose::diagnose(&context, &errors);
+            let project = self.project().with_announced(&self.announced);
+let diagnoses = self.diagnose(&project, &errors);
             let Some(diagnosis) = self.first_untried(&diagnoses) else {
                 return Ok(self.give_up(&project, diagnoses));
             };
@@ -214,14 +215,21 @@ impl<'a> Healer<'a> {
             console::print_status(&diagnosis.cause);
             let outcome = self.cure(&project, &diagnosis.cure)?;
             self.report.diagnoses.push(diagnosis);
-            if outcome == CureOutcome::NotApplied {
+            if outcome != CureOutcome::Applied {
                 return Ok(ExitStatus::Failure);
             }
         }
         bail!("gave up after {MAX_ROUNDS} cures")
     }
 
-    fn first_untried(&self, diagnoses: &[Diagnosis]) -> Option<Diagnosis> {
+    fn diagnose(&self, project: &Project, errors: &[Diagnostic]) -> Vec<Diagnosis> {
+let runner = Runner::for_command(self.binary, project, &self.goals[0]);
+let list_refs = |source: &RemoteSource| ModuleReleases::refs_of(&runner, source);
+let context = FailureContext::new(project, &self.policy, self.last_goal());
+diagnose::diagnose(&context.with_git(&list_refs), errors)
+}
+
+fn first_untried(&self, diagnoses: &[Diagnosis]) -> Option<Diagnosis> {
         for diagnosis in diagnoses {
             if diagnosis.cure.is_empty() {
                 tracing::debug!(kind = diagnosis.kind, "only a person can apply this cure");

@@ -63,7 +63,7 @@ impl Terragrunt {
     /// Runs the user's command in their sight.
     pub fn run(&self, goal: &Invocation) -> std::io::Result<Outcome> {
         let arguments: &[OsString] = goal.own_arguments();
-        let relays_stdout = goal.is_on("json");
+        let relays_stdout = goal.is_on("json") || goal.command == "init";
         supervise(
             self.command(&[], arguments),
             Output::Shown { relays_stdout },

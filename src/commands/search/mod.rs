@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use crate::version::Version;
+use crate::version::{Constraint, Version, next_breaking};
 
 /// Bounds a search. Each trial may download a release.
 pub const MAX_TRIALS: usize = 14;
@@ -29,8 +29,7 @@ pub enum Verdict {
 }
 
 pub trait Releases {
-    /// The newest release below a version, or the newest of all.
-    fn newest_below(&mut self, bound: Option<&Version>) -> Result<Option<Version>>;
+    fn newest_within(&mut self, range: &Constraint) -> Result<Option<Version>>;
 
     fn try_release(&mut self, version: &Version) -> Result<Verdict>;
 }
@@ -46,18 +45,43 @@ pub enum Found {
     Nothing(Vec<Version>),
 }
 
-/// `failing` is the release in use. `earlier` is one that is thought to have passed.
-pub fn newest_passing(
-    releases: &mut dyn Releases,
-    failing: &Version,
-    earlier: Option<&Version>,
-) -> Result<Found> {
-    let mut search = Search {
-        releases,
-        failing,
-        verdicts: BTreeMap::from([(failing.clone(), Verdict::FailsAlike)]),
-    };
-    search.guess(earlier)?;
+pub struct Start<'a> {
+    /// The release in use.
+    pub failing: &'a Version,
+    /// One that is thought to have passed.
+    pub earlier: Option<&'a Version>,
+    /// The constraint that the search may replace.
+    pub own: Constraint,
+    /// What other code and the policy allow.
+    pub limit: Constraint,
+}
+
+impl Start<'_> {
+    /// The end of the major in which the own constraint ends.
+    fn own_end(&self) -> Option<Version> {
+        if !self.own.is_bounded() { return None; }
+        let end_of_series = next_breaking(self.failing);
+        if self.own.is_within(&Constraint::below(&end_of_series)) { return Some(end_of_series); }
+        Some(major_start(self.own.highest()?.major + 1))
+    }
+}
+
+/// Releases above the own upper bound come last: somebody chose to keep them out.
+pub fn newest_passing(releases: &mut dyn Releases, start: &Start) -> Result<Found> {
+    if let Some(end) = start.own_end() {
+        let range = start.limit.and(&Constraint::below(&end));
+        if let Found::Release { version, next_failing } = search_within(releases, start, range)? {
+            let next_failing = next_failing.or(Some(end));
+            return Ok(Found::Release { version, next_failing });
+        }
+    }
+    search_within(releases, start, start.limit.clone())
+}
+
+fn search_within(releases: &mut dyn Releases, start: &Start, range: Constraint) -> Result<Found> {
+    let failing = start.failing;
+    let mut search = Search { releases, range, failing, verdicts: BTreeMap::from([(failing.clone(), Verdict::FailsAlike)]) };
+    search.guess(start.earlier)?;
     search.bisect_between_failures()?;
     search.bisect_above_best()?;
 
@@ -86,8 +110,8 @@ pub fn next_patch(version: &Version) -> Version {
 
 struct Search<'a> {
     releases: &'a mut dyn Releases,
-    failing: &'a Version,
-    verdicts: BTreeMap<Version, Verdict>,
+    range: Constraint,
+failing: &'a Version, verdicts: BTreeMap<Version, Verdict>,
 }
 
 impl Search<'_> {
@@ -95,7 +119,14 @@ impl Search<'_> {
         self.verdicts.len() - 1
     }
 
-    fn best(&self) -> Option<&Version> {
+    /// The newest release below a version, or the newest of all.
+fn newest_below(&mut self, bound: Option<&Version>) -> Result<Option<Version>> {
+    let range = match bound { Some(bound) => self.range.narrowed_to(&Constraint::below(bound)), None => self.range.clone() };
+    if !range.is_satisfiable() { return Ok(None); }
+    self.releases.newest_within(&range)
+}
+
+fn best(&self) -> Option<&Version> {
         let mut verdicts = self.verdicts.iter();
         let (version, _) = verdicts.rfind(|(_, verdict)| **verdict == Verdict::Passes)?;
         Some(version)
@@ -117,7 +148,7 @@ impl Search<'_> {
             return Ok(());
         }
         if self.verdict_on(version)? == Verdict::Unavailable
-            && let Some(before) = self.releases.newest_below(Some(version))?
+            && let Some(before) = self.newest_below(Some(version))?
         {
             self.verdict_on(&before)?;
         }
@@ -128,7 +159,7 @@ impl Search<'_> {
     fn major_tops(&mut self, mut bound: Option<Version>, lowest: u64) -> Result<Vec<Version>> {
         let mut tops = Vec::new();
         while tops.len() < GUESSED_MAJORS
-            && let Some(top) = self.releases.newest_below(bound.as_ref())?
+            && let Some(top) = self.newest_below(bound.as_ref())?
             && top.major >= lowest
         {
             bound = Some(major_start(top.major));
@@ -151,7 +182,7 @@ impl Search<'_> {
             self.try_guess(guess)?;
         }
         if let Some(earlier) = earlier
-            && let Some(offered) = self.releases.newest_below(Some(&next_patch(earlier)))?
+            && let Some(offered) = self.newest_below(Some(&next_patch(earlier)))?
         {
             self.try_guess(&offered)?;
         }
@@ -175,7 +206,7 @@ impl Search<'_> {
     fn releases_between(&mut self, low: Option<&Version>, high: &Version) -> Result<Vec<Version>> {
         let mut found = Vec::new();
         let mut bound = high.clone();
-        while let Some(release) = self.releases.newest_below(Some(&bound))?
+        while let Some(release) = self.newest_below(Some(&bound))?
             && low.is_none_or(|low| release > *low)
         {
             bound = release.clone();
@@ -238,7 +269,7 @@ impl Search<'_> {
             && best.major < failing.major
         {
             let bound = Version::new(failing.major, 0, 1);
-            if let Some(first) = self.releases.newest_below(Some(&bound))? {
+            if let Some(first) = self.newest_below(Some(&bound))? {
                 self.verdict_on(&first)?;
             }
         }

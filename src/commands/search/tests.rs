@@ -1,7 +1,7 @@
 use anyhow::Result;
 
-use super::{Found, Releases, Verdict, newest_passing};
-use crate::version::Version;
+use super::{Found, Releases, Start, Verdict, newest_passing};
+use crate::version::{Constraint, Version};
 
 /// Releases whose verdicts go by their place in the list.
 struct Listed<F> {
@@ -11,9 +11,7 @@ struct Listed<F> {
 }
 
 impl<F: Fn(usize) -> Verdict> Releases for Listed<F> {
-    fn newest_below(&mut self, bound: Option<&Version>) -> Result<Option<Version>> {
-        let is_below = |version: &&Version| bound.is_none_or(|bound| *version < bound);
-        Ok(self.versions.iter().rfind(is_below).cloned())
+    fn newest_within(&mut self, range: &Constraint) -> Result<Option<Version>> { let mut versions = self.versions.iter(); Ok(versions.rfind(|version| range.allows(version)).cloned())
     }
 
     fn try_release(&mut self, version: &Version) -> Result<Verdict> {
@@ -41,7 +39,8 @@ fn search(
         verdict,
         trials: 0,
     };
-    let place = match newest_passing(&mut releases, &versions[failing], None).unwrap() {
+    let start = Start { failing: &versions[failing], earlier: None, own: Constraint::default(), limit: Constraint::default() };
+let place = match newest_passing(&mut releases, &start).unwrap() {
         Found::Release { version, .. } => versions.binary_search(&version).ok(),
         Found::Nothing(_) => None,
     };

@@ -111,8 +111,12 @@ pub enum ErrorKind {
     Other,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum LockField {
+impl ErrorKind {
+/// Whether the folder only lacks what `init` installs.
+pub fn calls_for_init(&self) -> bool { matches!(self, Self::NeedsInit | Self::PluginNotInstalled | Self::ProviderNotLocked | Self::ProviderNotLoaded) }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)] pub enum LockField {
     Version,
     Constraints,
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::suspects::expressions_at;
 use super::{Diagnostic, ErrorKind, ErrorSite, SchemaFault};
-use crate::model::{Project, ProviderAddress, RemoteCall, Tree};
+use crate::model::{ModuleId, Project, ProviderAddress, RemoteCall, Tree};
 
 /// How a module's release comes into an error.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -31,6 +31,14 @@ pub enum ModuleFault {
 pub struct SuspectCall<'a> {
     pub call: RemoteCall<'a>,
     pub fault: ModuleFault,
+}
+
+impl RemoteCall<'_> {
+/// Whether a module is in this call's download, or in one that the download calls for.
+pub fn downloads(&self, module: ModuleId) -> bool {
+    let key = format!("{}.", self.tree[module].key);
+    key.starts_with(&format!("{}.", self.key()))
+}
 }
 
 impl Diagnostic {

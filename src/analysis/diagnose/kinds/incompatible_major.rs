@@ -23,8 +23,9 @@ pub static KIND: Kind = Kind {
         "Value for unconfigurable attribute",
     ],
     page: "
-The code is written for an older or a newer major of a provider. Pin that major, or make the edit. If
-a later release undid the break, go there and leave the code. A typo gets no diagnosis.
+The code is written for an older or a newer major of a provider. Pin that major, or move the code
+forward with `tfguard upgrade`. If a later release undid the break, go there and leave the code. A typo
+gets no diagnosis.
 ",
     heal: Heal::Only("by the pin"),
     check: Check::Error(check),
@@ -60,8 +61,12 @@ fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
         version,
     };
     if usage.broken_in(version).is_some() {
-        return Some(known.with_old_code(diagnosis));
-    }
+ let mut diagnosis = known.with_old_code(diagnosis);
+ if diagnosis.cure.is_empty() {
+   // No pin can help, but a newer release of the module may.
+   diagnosis.cure.extend(context.module_trial(error));
+ }
+ return Some(diagnosis); }
     known.with_new_code(usage, diagnosis)
 }
 
@@ -123,7 +128,18 @@ impl KnownBreak<'_> {
         steps
     }
 
-    fn edit_for(&self, usage: &Usage) -> String {
+    /// The way forward by a rewrite, which cannot edit a download.
+fn upgrade(&self) -> Option<Step> {
+    let tree = &self.context.project.tree;
+    let mut rejected = self.compatibility.rejected_by(self.version);
+    if rejected.any(|usage| tree[usage.node].is_downloaded) { return None; }
+    let address = self.provider.address;
+    let major = self.version.major;
+    let note = format!("rewrites the code for {} {major}, or lists what stands in the way", address.name);
+    Some(self.context.commands.upgrade(address, major).with_note(note))
+}
+
+fn edit_for(&self, usage: &Usage) -> String {
         let node = &self.context.project.tree[usage.node];
         if node.is_downloaded {
             return format!(
@@ -166,9 +182,9 @@ impl KnownBreak<'_> {
         let choice = provider.choose_by_catalog(&provider.limit());
         if let Choice::Pin(pin) = choice {
             let pin = Some(&pin.constraint);
-            return diagnosis
-                .with_steps(context.reselection_steps(provider, pin))
-                .with_alternative(self.edits())
+            let mut diagnosis = diagnosis.with_steps(context.reselection_steps(provider, pin));
+diagnosis.alternatives.extend(self.upgrade().map(|step| vec![step]));
+return diagnosis.with_alternative(self.edits())
                 .cured_by(context.reselection(provider, pin));
         }
         // The break came within a major, so only trials can tell the last release before it.
@@ -180,8 +196,9 @@ impl KnownBreak<'_> {
             let note = format!("{} {older} accepts it", provider.address.name);
             return diagnosis.with_note(note).cured_by(self.trial());
         }
-        let diagnosis = diagnosis.with_steps(self.edits());
-        match choice {
+        let mut diagnosis = diagnosis.with_steps(self.edits());
+diagnosis.alternatives.extend(self.upgrade().map(|step| vec![step]));
+match choice {
             Choice::Blocked(_) => diagnosis.with_notes(self.why_no_pin()),
             _ => diagnosis,
         }

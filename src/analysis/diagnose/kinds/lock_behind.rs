@@ -2,13 +2,14 @@ use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::{Commands, Diagnosis, FailureContext, Step};
 use crate::analysis::pin::RootProvider;
 use crate::model::{Diagnostic, ErrorKind, InModule, ProviderAddress, WrittenConstraint};
-use crate::version::Version;
+use crate::version::{Constraint, Version, next_breaking, series_start};
 
 pub static KIND: Kind = Kind {
     name: "lock-behind",
     errors: &["does not match configured version constraint; must use terraform init -upgrade", "Inconsistent dependency lock file: doesn't match the updated version constraints"],
     page: "
 A constraint excludes the locked version. `init -upgrade` cures it, and may move other providers too.
+If a module has drifted to a release that needs another major of the provider, take the module back.
 ",
     heal: Heal::Yes,
     check: Check::EachProvider(check),
@@ -21,9 +22,19 @@ fn check(
     address: &ProviderAddress,
 ) -> Option<Diagnosis> {
     if !matches!(error.kind, ErrorKind::LockExcluded { .. }) {
-        return None;
-    }
-    find(context, address)
+        return None; }
+let behind = find(context, address)?;
+let Some(module) = context.module_that_constrains(error, address) else { return Some(behind); };
+let lock = ExcludedLock::find(context, address)?;
+if module.was_moved_on_purpose() || !module.may_have_changed_major() || !lock.must_change_major() {
+    return Some(behind.with_notes(module.history()));
+}
+// The module has moved by itself, so taking it back changes least.
+let cause = format!("{} needs another major of {address} than the lock file holds", module.subject());
+let mut moved = module.diagnosis(&KIND, cause).about(address).with_note(lock.cause());
+moved.alternatives.push(behind.steps);
+moved.cure.extend(behind.cure);
+Some(moved)
 }
 
 fn check_log(commands: &Commands, error: &Diagnostic) -> Option<Diagnosis> {
@@ -69,7 +80,12 @@ impl<'a> ExcludedLock<'a> {
         })
     }
 
-    fn cause(&self) -> String {
+    fn must_change_major(&self) -> bool {
+let series = Constraint::at_least(&series_start(self.locked)).and(&Constraint::below(&next_breaking(self.locked)));
+!self.provider.requirement.constraint().overlaps(&series)
+}
+
+fn cause(&self) -> String {
         format!(
             "the lock file holds {} {}, but {}",
             self.provider.address,

@@ -7,6 +7,7 @@ pub mod foreign_lock;
 pub mod helm_set_comma;
 pub mod helm_set_list;
 pub mod incompatible_major;
+pub mod incompatible_module;
 pub mod legacy_address;
 pub mod legacy_collection_call;
 pub mod lock_behind;
@@ -17,6 +18,7 @@ pub mod malformed_lock;
 pub mod missing_source;
 pub mod misspelt_provider;
 pub mod module_boundary;
+pub mod module_ref_gone;
 pub mod moved_provider;
 pub mod no_build;
 pub mod no_matching_release;
@@ -29,7 +31,9 @@ pub mod quoted_type;
 pub mod read_only_lock;
 pub mod release_files_gone;
 pub mod saved_plan;
+pub mod stale_module;
 pub mod stale_plugins;
+pub mod state_from_newer_core;
 pub mod state_from_newer_provider;
 pub mod unknown_major;
 pub mod unreadable_state;
@@ -74,7 +78,9 @@ pub static ALL: &[&Kind] = &[
     &lock_merge_conflict::KIND,
     &malformed_lock::KIND,
     &foreign_lock::KIND,
-    &conflicting_constraints::KIND,
+    &stale_module::KIND,
+&module_ref_gone::KIND,
+&conflicting_constraints::KIND,
     &lock_behind::KIND,
     &locked_release_gone::KIND,
     &release_files_gone::KIND,
@@ -92,7 +98,8 @@ pub static ALL: &[&Kind] = &[
     &provider_only_in_state::KIND,
     &not_initialised::KIND,
     &core_version::KIND,
-    &state_from_newer_provider::KIND,
+    &state_from_newer_core::KIND,
+&state_from_newer_provider::KIND,
     &unreadable_state::KIND,
     &provider_block_removed::KIND,
     &quoted_type::KIND,
@@ -101,6 +108,7 @@ pub static ALL: &[&Kind] = &[
     &quoted_reference::KIND,
     &helm_set_list::KIND,
     &helm_set_comma::KIND,
-    &incompatible_major::KIND,
+    &incompatible_module::KIND,
+&incompatible_major::KIND,
     &unknown_major::KIND,
 ];

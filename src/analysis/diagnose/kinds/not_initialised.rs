@@ -1,6 +1,6 @@
 use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::{Action, Diagnosis, FailureContext};
-use crate::model::{Diagnostic, ErrorKind};
+use crate::model::Diagnostic;
 
 pub static KIND: Kind = Kind {
     name: "not-initialised",
@@ -14,14 +14,7 @@ The folder needs an `init`. Terraform's message is right, so only `heal` speaks.
 };
 
 fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
-    let needs_init = matches!(
-        error.kind,
-        ErrorKind::NeedsInit
-            | ErrorKind::PluginNotInstalled
-            | ErrorKind::ProviderNotLocked
-            | ErrorKind::ProviderNotLoaded
-    );
-    if !needs_init {
+    if !error.kind.calls_for_init() {
         return None;
     }
     let diagnosis = Diagnosis::new(&KIND, "this folder needs an init")

@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
-use super::faults::Baseline;
+use super::baseline::Baseline;
+use crate::commands::heal::trials::faults::{Fault, outcome_line};
+use crate::commands::heal::trials::replacements;
 use crate::analysis::pin::RootProvider;
 use crate::commands::search::{Releases, Verdict};
-use crate::commands::trial::repinned;
+use crate::edit::{Fix, PendingEdits};
+use crate::rewrite::lock;
 use crate::report::console;
 use crate::terraform::{Offer, Selection, TrialRunner};
 use crate::version::{Constraint, Version};
@@ -17,8 +20,7 @@ pub struct ProviderReleases<'a> {
     provider: &'a RootProvider<'a>,
     locked: &'a Version,
     baseline: Baseline<'a>,
-    /// The releases that the search may consider.
-    pub range: Constraint,
+    
     /// Some release failed on the state, so the code alone is not to blame.
     pub has_met_a_state_fault: bool,
     /// By the text of the constraint that was asked for.
@@ -38,7 +40,7 @@ impl<'a> ProviderReleases<'a> {
             provider,
             locked,
             baseline,
-            range: provider.limit(),
+            
             has_met_a_state_fault: false,
             offers: BTreeMap::new(),
             verdicts: BTreeMap::new(),
@@ -47,9 +49,14 @@ impl<'a> ProviderReleases<'a> {
 
     /// A scratch copy in which `pin` selects this version.
     pub fn select(&self, version: &Version, pin: &Constraint) -> Result<Option<Selection>> {
-        let files = repinned(self.provider, pin)?;
         let project = self.provider.project;
-        let address = self.provider.address;
+let address = self.provider.address;
+let replace_pin = self.provider.replace_pin(pin);
+let mut fixes = vec![replace_pin.with_context(|| format!("cannot write a pin for {address}"))?];
+if let Some(locked) = project.locked(address) { fixes.push(Fix::safe("", vec![lock::drop_entry(locked)])); }
+let mut pending = PendingEdits::default();
+pending.apply(&fixes)?;
+let files = replacements(&pending);
         self.trials
             .select_release(project, address, version, &files)
     }
@@ -85,31 +92,19 @@ impl<'a> ProviderReleases<'a> {
             return Ok(Verdict::Unavailable);
         };
         let (verdict, fault) = self.baseline.compare(&selection)?;
-        match fault {
-            Some(fault) => {
-                self.has_met_a_state_fault |= fault.is_in_the_state();
-                console::print_status(&format!("{address} {version} fails too: {}", fault.brief));
-            }
-            None => console::print_status(&format!("{address} {version} accepts the code")),
-        }
+        self.has_met_a_state_fault |= fault.as_ref().is_some_and(Fault::is_in_the_state);
+console::print_status(&outcome_line(&format!("{address} {version}"), fault.as_ref()));
         Ok(verdict)
     }
 }
 
 impl Releases for ProviderReleases<'_> {
-    fn newest_below(&mut self, bound: Option<&Version>) -> Result<Option<Version>> {
-        let wanted = match bound {
-            Some(bound) => self.range.narrowed_to(&Constraint::below(bound)),
-            None => self.range.clone(),
-        };
-        if !wanted.is_satisfiable() {
-            return Ok(None);
-        }
-        let key = wanted.to_string();
+    fn newest_within(&mut self, range: &Constraint) -> Result<Option<Version>> {
+let key = range.to_string();
         if !self.offers.contains_key(&key) {
             let project = self.provider.project;
             let address = self.provider.address;
-            let offer = self.trials.newest_release(project, address, &wanted)?;
+            let offer = self.trials.newest_release(project, address, range)?;
             self.offers.insert(key.clone(), offer);
         }
         let offer = self.offers[&key].as_ref();

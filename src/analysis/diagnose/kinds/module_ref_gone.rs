@@ -1,0 +1,119 @@
+use super::{Check, Heal, Kind};
+use crate::analysis::diagnose::{Action, Commands, Diagnosis, FailureContext, Step};
+use crate::edit::Fix;
+use crate::model::{Diagnostic, ErrorKind, GitRefs, RemoteCall, RemoteSource, is_hash};
+use crate::rewrite::module_call;
+use crate::text::{self, pattern};
+use crate::version::Tag;
+
+pub static KIND: Kind = Kind {
+    name: "module-ref-gone",
+    errors: &[
+        "Failed to download module",
+        "invalid ref",
+        "did not match any file(s) known to git",
+    ],
+    page: "
+A git module's `ref` names a branch, tag or commit that its repository does not have. tfguard asks git
+what there is instead.
+",
+    heal: Heal::Only("for a tag with a new spelling, and for a renamed `master` or `main`"),
+    check: Check::Error(check),
+    check_log: Some(check_log),
+};
+
+const LISTED_REFS: usize = 5;
+
+fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
+    if error.kind != ErrorKind::RefNotFound {
+        return None;
+    }
+    let Some(call) = error.call_in(context.project) else {
+        return check_log(&context.commands, error);
+    };
+    let gone = call.source.revision()?;
+    let refs = context.refs_of(call.source);
+    if refs.as_ref().is_some_and(|refs| refs.has(gone)) {
+        return None;
+    }
+    let cause = format!("{} {}", call.name(), asks_in_vain(call.source, gone));
+    let diagnosis = Diagnosis::new(&KIND, cause)
+        .about_module(call.source)
+        .with_notes(refs.iter().flat_map(|refs| what_there_is(refs, &call)));
+    if !call.is_own() {
+        let own_call = *call.tree.calls_that_download(&call.key()).first()?;
+        let step = format!("take a release of {} that asks for another", own_call.name());
+        let diagnosis = diagnosis.at(own_call.location());
+        let trial = Action::ModuleTrial(own_call.key());
+        return Some(diagnosis.with_steps([Step::by_hand(step)]).cured_by([trial]));
+    }
+
+    let location = call.location();
+    let diagnosis = diagnosis.at(location);
+    let Some(refs) = refs else {
+        let edit = Step::by_hand(format!("at {location}, set ref to one that exists"));
+        let list = context.commands.list_refs(call.source);
+        return Some(diagnosis.with_steps([list, edit, context.commands.init()]));
+    };
+    let Some(successor) = successor(&refs, gone) else {
+        let edit = Step::by_hand(format!("at {location}, set ref to one of them"));
+        return Some(diagnosis.with_steps([edit, context.commands.init()]));
+    };
+    let edit = Step::by_hand(format!("at {location}, write ref={successor}"));
+    let diagnosis = diagnosis.with_steps([edit, context.commands.init()]);
+    let Some(edits) = module_call::set_revision(call.source, location, successor, None) else {
+        return Some(diagnosis);
+    };
+    let summary = format!("moved {} to {successor} at {location}", call.name());
+    Some(diagnosis.cured_by([Action::Edit(Fix::safe(summary, edits)), Action::Init]))
+}
+
+fn check_log(commands: &Commands, error: &Diagnostic) -> Option<Diagnosis> {
+    if error.kind != ErrorKind::RefNotFound {
+        return None;
+    }
+    let source = RemoteSource::parse(error.capture(pattern!(r#"source code from "([^"]+)""#))?);
+    let cause = format!("a module {}", asks_in_vain(&source, source.revision()?));
+    let edit = Step::by_hand("set the source's ref to one that exists");
+    let diagnosis = Diagnosis::new(&KIND, cause).about_module(&source);
+    Some(diagnosis.with_steps([commands.list_refs(&source), edit, commands.init()]))
+}
+
+fn asks_in_vain(source: &RemoteSource, gone: &str) -> String {
+    let repository = source.name();
+    if is_hash(gone) && source.parameter("depth").is_some() {
+        return format!("asks {repository} for commit {gone}, which no clone with `depth` can get");
+    }
+    format!("asks for \"{gone}\", which {repository} does not have")
+}
+
+fn what_there_is(refs: &GitRefs, call: &RemoteCall) -> Vec<String> {
+    let mut notes = Vec::new();
+    let mut branches: Vec<&String> = refs.branches.iter().collect();
+    branches.sort_by_key(|name| Some(*name) != refs.default_branch.as_ref());
+    branches.truncate(LISTED_REFS);
+    if !branches.is_empty() {
+        notes.push(format!("its branches include {}", text::list(branches)));
+    }
+    let releases = refs.releases(None, &call.source.subdir);
+    let newest = releases.iter().rev().take(LISTED_REFS);
+    if !releases.is_empty() {
+        let names = text::list(newest.map(|tag| &tag.name));
+        notes.push(format!("its newest tags are {names}"));
+    }
+    notes
+}
+
+/// The ref that holds the same code under a new name.
+fn successor<'r>(refs: &'r GitRefs, gone: &str) -> Option<&'r str> {
+    if matches!(gone, "master" | "main") {
+        return refs.default_branch.as_deref();
+    }
+    let gone = Tag::parse(gone)?;
+    let is_same_release = |name: &&str| {
+        let tag = Tag::parse(name);
+        tag.is_some_and(|tag| tag.version == gone.version && tag.series() == gone.series())
+    };
+    let mut names = refs.tags.iter().map(|tag| tag.name.as_str());
+    names.rfind(is_same_release)
+}
