@@ -8,7 +8,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::ExitStatus;
 use crate::analysis::diagnose::{self, Commands, Diagnosis, FailureContext};
-use crate::model::{Diagnostic, Invocation, Loader, Project, Tool, Announced, Manifest, errors_in, shows_a_failure};
+use crate::model::{
+    Announced, Diagnostic, Invocation, Loader, Manifest, Project, Tool, errors_in, shows_a_failure,
+};
 use crate::policy::PolicyStore;
 use crate::report::{Format, Report, console, failures_page};
 use crate::text;
@@ -44,7 +46,8 @@ pub fn run(options: Options, mut global: Vec<OsString>) -> Result<ExitStatus> {
     // The log does not say which command ran, and a `plan` that passes proves the most.
     global.push("plan".into());
     let has_failed = !errors.is_empty() || shows_a_failure(&log);
-let report = Report { diagnoses: diagnose_errors(&log, &errors, &Invocation::parse(global))?,
+    let report = Report {
+        diagnoses: diagnose_errors(&log, &errors, &Invocation::parse(global))?,
         ..Report::default()
     };
 
@@ -56,8 +59,10 @@ let report = Report { diagnoses: diagnose_errors(&log, &errors, &Invocation::par
         }
     }
     if errors.is_empty() && has_failed {
- console::print_status("the run failed, but the log holds no error of Terraform's; look at its stderr");
-} else if errors.is_empty() {
+        console::print_status(
+            "the run failed, but the log holds no error of Terraform's; look at its stderr",
+        );
+    } else if errors.is_empty() {
         console::print_status("the log holds no error of Terraform's");
     } else if report.diagnoses.is_empty() {
         let errors = text::count(errors.len(), "error");
@@ -110,7 +115,7 @@ fn diagnose_errors(
     let policy = PolicyStore::default().policy_for(&dir)?;
     let state = super::state::of_root(&project);
     let announced = downloads_in(log, &project);
-let project = project.with_state(&state).with_announced(&announced);
+    let project = project.with_state(&state).with_announced(&announced);
     let context = FailureContext::new(&project, &policy, invocation);
     let diagnoses = diagnose::diagnose(&context, errors);
     Ok(diagnose::for_people(diagnoses, &context.commands))

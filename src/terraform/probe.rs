@@ -8,7 +8,8 @@ use tempfile::TempDir;
 
 use super::trial::errors_of_validate;
 use super::{
-    ModuleReleases, Outcome, Output, PluginCache, Replacement, Runner, ScratchCopy, scratch_dir, supervise,
+    ModuleReleases, Outcome, Output, PluginCache, Replacement, Runner, ScratchCopy, scratch_dir,
+    supervise,
 };
 use crate::model::{Diagnostic, ErrorKind, GitRefs, ProviderAddress, RemoteSource};
 use crate::text::pattern;
@@ -112,12 +113,12 @@ pub fn resolve(
 }
 
 impl ModuleReleases {
-/// The branches and tags of a git module. `None` if git cannot list them.
-pub fn refs_of(runner: &Runner, source: &RemoteSource) -> Option<GitRefs> {
-    let releases = Self::ask(runner, &PluginCache::new().ok()?, source);
-    let releases = releases.inspect_err(|error| tracing::debug!("{error:#}"));
-    releases.ok()?.git_refs().cloned()
-}
+    /// The branches and tags of a git module. `None` if git cannot list them.
+    pub fn refs_of(runner: &Runner, source: &RemoteSource) -> Option<GitRefs> {
+        let releases = Self::ask(runner, &PluginCache::new().ok()?, source);
+        let releases = releases.inspect_err(|error| tracing::debug!("{error:#}"));
+        releases.ok()?.git_refs().cloned()
+    }
 }
 
 /// The errors of `validate` in the user's folder, where `init` has run. It writes nothing.

@@ -4,7 +4,8 @@ use std::path::Path;
 
 use super::{Instruction, Step};
 use crate::model::{
-    DEFAULT_WORKSPACE, Invocation, Project, ProviderAddress, RemoteSource, Tool, host_platform, mirror_flag,
+    DEFAULT_WORKSPACE, Invocation, Project, ProviderAddress, RemoteSource, Tool, host_platform,
+    mirror_flag,
 };
 use crate::text;
 
@@ -213,14 +214,19 @@ impl Commands<'_> {
     }
 
     /// An address with a secret in it is left for the user to type.
-pub fn list_refs(&self, source: &RemoteSource) -> Step {
-    match source.git_url() {
-        Some(url) if text::without_secrets(url) == url => step(&["git", "ls-remote", "--", url]),
-        _ => Step::by_hand(format!("list the refs of {} with git ls-remote", source.name())),
+    pub fn list_refs(&self, source: &RemoteSource) -> Step {
+        match source.git_url() {
+            Some(url) if text::without_secrets(url) == url => {
+                step(&["git", "ls-remote", "--", url])
+            }
+            _ => Step::by_hand(format!(
+                "list the refs of {} with git ls-remote",
+                source.name()
+            )),
+        }
     }
-}
 
-pub fn rename_file(&self, from: &str, to: &str) -> Step {
+    pub fn rename_file(&self, from: &str, to: &str) -> Step {
         step(&["mv", "--", from, to])
     }
 

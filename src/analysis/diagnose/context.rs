@@ -6,8 +6,8 @@ use std::collections::HashMap;
 use super::Commands;
 use crate::analysis::pin::RootProvider;
 use crate::model::{
-    Diagnostic, EarlierRelease, GitRefs, Invocation, RemoteCall, RemoteSource, Project, ProviderAddress, ProviderRequirement, Role,
-    State,
+    Diagnostic, EarlierRelease, GitRefs, Invocation, Project, ProviderAddress, ProviderRequirement,
+    RemoteCall, RemoteSource, Role, State,
 };
 use crate::policy::Policy;
 use crate::text;
@@ -20,9 +20,9 @@ pub struct FailureContext<'a> {
     pub commands: Commands<'a>,
     run_validate: Option<&'a dyn Fn() -> Vec<Diagnostic>>,
     list_refs: Option<ListRefs<'a>>,
-validate_errors: OnceCell<Vec<Diagnostic>>,
-/// By the key of the call.
-earlier_module_releases: RefCell<HashMap<String, Option<EarlierRelease>>>,
+    validate_errors: OnceCell<Vec<Diagnostic>>,
+    /// By the key of the call.
+    earlier_module_releases: RefCell<HashMap<String, Option<EarlierRelease>>>,
     earlier_releases: RefCell<HashMap<ProviderAddress, Option<EarlierRelease>>>,
 }
 
@@ -36,7 +36,9 @@ impl<'a> FailureContext<'a> {
             project,
             policy,
             commands,
-            run_validate: None, list_refs: None, earlier_module_releases: RefCell::default(),
+            run_validate: None,
+            list_refs: None,
+            earlier_module_releases: RefCell::default(),
             validate_errors: OnceCell::new(),
             earlier_releases: RefCell::default(),
         }
@@ -49,19 +51,27 @@ impl<'a> FailureContext<'a> {
     }
 
     /// `list_refs` asks a module's repository, and is called only for a ref that Terraform did not find.
-pub fn with_git(mut self, list_refs: ListRefs<'a>) -> Self { self.list_refs = Some(list_refs); self }
+    pub fn with_git(mut self, list_refs: ListRefs<'a>) -> Self {
+        self.list_refs = Some(list_refs);
+        self
+    }
 
-pub(super) fn refs_of(&self, source: &RemoteSource) -> Option<GitRefs> { self.list_refs?(source) }
+    pub(super) fn refs_of(&self, source: &RemoteSource) -> Option<GitRefs> {
+        self.list_refs?(source)
+    }
 
-pub(super) fn earlier_module_release(&self, call: &RemoteCall) -> Option<EarlierRelease> {
- let mut known = self.earlier_module_releases.borrow_mut();
- let look_up = || call.earlier_release();
- known.entry(call.key()).or_insert_with(look_up).clone()
-}
+    pub(super) fn earlier_module_release(&self, call: &RemoteCall) -> Option<EarlierRelease> {
+        let mut known = self.earlier_module_releases.borrow_mut();
+        let look_up = || call.earlier_release();
+        known.entry(call.key()).or_insert_with(look_up).clone()
+    }
 
-/// Whether an error needs no cloud to come up. Without a way to ask, its wording must tell.
+    /// Whether an error needs no cloud to come up. Without a way to ask, its wording must tell.
     pub(super) fn validate_fails_at(&self, error: &Diagnostic) -> bool {
-        if matches!(self.commands.invocation.command.as_str(), "init" | "validate") {
+        if matches!(
+            self.commands.invocation.command.as_str(),
+            "init" | "validate"
+        ) {
             return true;
         }
         let Some(run_validate) = self.run_validate else {

@@ -18,11 +18,13 @@ pub enum Action {
     /// Looks for a release that runs the code and reads the state.
     Trial {
         provider: ProviderAddress,
-        suspicion: Suspicion, },
-/// Looks for a release of a module that fits. It holds the key of the call, as does `Refetch`.
-ModuleTrial(String),
-/// Deletes a module's download, so that the next `init` fetches it again.
-Refetch(String), }
+        suspicion: Suspicion,
+    },
+    /// Looks for a release of a module that fits. It holds the key of the call, as does `Refetch`.
+    ModuleTrial(String),
+    /// Deletes a module's download, so that the next `init` fetches it again.
+    Refetch(String),
+}
 
 /// What is thought to be wrong with the release in use.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -48,9 +50,11 @@ impl Action {
         )
     }
 
-    pub fn is_a_trial(&self) -> bool { matches!(self, Self::Trial { .. } | Self::ModuleTrial(_)) }
+    pub fn is_a_trial(&self) -> bool {
+        matches!(self, Self::Trial { .. } | Self::ModuleTrial(_))
+    }
 
-pub fn edit(&self) -> Option<&Fix> {
+    pub fn edit(&self) -> Option<&Fix> {
         match self {
             Self::Edit(fix) => Some(fix),
             _ => None,
@@ -67,7 +71,7 @@ pub struct Diagnosis {
     /// Those that the same cause and the same steps hold for.
     pub other_providers: Vec<ProviderAddress>,
     pub module: Option<RemoteSource>,
-pub location: Option<Location>,
+    pub location: Option<Location>,
     pub notes: Vec<String>,
     pub steps: Vec<Step>,
     /// Other ways out, each complete in itself.
@@ -92,9 +96,12 @@ impl Diagnosis {
         self
     }
 
-    pub(super) fn about_module(mut self, source: &RemoteSource) -> Self { self.module = Some(source.clone()); self }
+    pub(super) fn about_module(mut self, source: &RemoteSource) -> Self {
+        self.module = Some(source.clone());
+        self
+    }
 
-pub(super) fn at(mut self, location: &Location) -> Self {
+    pub(super) fn at(mut self, location: &Location) -> Self {
         self.location = Some(location.clone());
         self
     }
@@ -130,9 +137,10 @@ pub(super) fn at(mut self, location: &Location) -> Self {
     }
 
     /// One cure serves all errors of one kind about one provider or module. Otherwise only a
-/// repeat is the same.
+    /// repeat is the same.
     pub(super) fn has_same_cause(&self, other: &Self) -> bool {
-        if self.kind != other.kind || self.provider != other.provider || self.module != other.module {
+        if self.kind != other.kind || self.provider != other.provider || self.module != other.module
+        {
             return false;
         }
         self.provider.is_some() || self.module.is_some() || self.cause == other.cause
@@ -169,8 +177,10 @@ pub(super) fn at(mut self, location: &Location) -> Self {
             [first, ..] if first.is_a_trial() && self.steps.is_empty() => {
                 self.with_steps([heal.with_note("tries other releases in a scratch copy")])
             }
-            [Action::ModuleTrial(_), ..] => { self.with_alternative([heal.with_note("finds the newest release of the module that fits")]) }
-_ if self.steps.iter().any(Step::upgrades_providers) => {
+            [Action::ModuleTrial(_), ..] => self.with_alternative([
+                heal.with_note("finds the newest release of the module that fits")
+            ]),
+            _ if self.steps.iter().any(Step::upgrades_providers) => {
                 let providers = self.provider.iter().chain(&self.other_providers);
                 let names = text::list(providers.map(|provider| &provider.name));
                 self.with_alternative([heal.with_note(format!("moves {names} only"))])

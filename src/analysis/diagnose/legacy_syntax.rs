@@ -54,10 +54,15 @@ pub fn advice(
     for module in downloaded_modules {
         let step = format!("take a newer release of {}", tree[module].name());
         diagnosis.steps.push(Step::by_hand(step));
-if let Some(&call) = tree.calls_that_download(&tree[module].key).first() {
-  let module = ModuleMove::new(context, call);
-  if module.has_releases() && diagnosis.cure.is_empty() { diagnosis.cure.push(module.trial()); }
-} } Some(diagnosis) }
+        if let Some(&call) = tree.calls_that_download(&tree[module].key).first() {
+            let module = ModuleMove::new(context, call);
+            if module.has_releases() && diagnosis.cure.is_empty() {
+                diagnosis.cure.push(module.trial());
+            }
+        }
+    }
+    Some(diagnosis)
+}
 
 /// The value that Terraform or a provider rejected.
 pub struct RejectedValue<'a> {

@@ -118,8 +118,11 @@ impl<'a> ModuleMove<'a> {
         let Some(earlier) = &self.earlier else {
             return Vec::new();
         };
-        let terms = self.context.policy.module(self.call.source, self.context.project.tool);
-if !Constraint::exactly(&earlier.version).is_within(&terms.allowed()) {
+        let terms = self
+            .context
+            .policy
+            .module(self.call.source, self.context.project.tool);
+        if !Constraint::exactly(&earlier.version).is_within(&terms.allowed()) {
             return Vec::new();
         }
         let mut steps = vec![self.pin_step(&earlier.version)];

@@ -48,9 +48,14 @@ impl<'a> Rejection<'a> {
         })
     }
 
-    pub fn trial(&self) -> Action { Action::Trial { provider: self.provider.address.clone(), suspicion: Suspicion::Code } }
+    pub fn trial(&self) -> Action {
+        Action::Trial {
+            provider: self.provider.address.clone(),
+            suspicion: Suspicion::Code,
+        }
+    }
 
-pub fn is_a_read(&self) -> bool {
+    pub fn is_a_read(&self) -> bool {
         self.suspect.read.is_some()
     }
 

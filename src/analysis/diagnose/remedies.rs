@@ -119,23 +119,29 @@ impl FailureContext<'_> {
     }
 
     /// A trial of the module that an error lies in, for when no release of a provider helps.
-pub(super) fn module_trial(&self, error: &Diagnostic) -> Option<Action> {
-    let suspect = error.suspected_calls(self.project).into_iter().next()?;
-    let module = ModuleMove::new(self, suspect.call);
-    if !module.has_releases() { return None; }
-    Some(module.trial())
-}
+    pub(super) fn module_trial(&self, error: &Diagnostic) -> Option<Action> {
+        let suspect = error.suspected_calls(self.project).into_iter().next()?;
+        let module = ModuleMove::new(self, suspect.call);
+        if !module.has_releases() {
+            return None;
+        }
+        Some(module.trial())
+    }
 
-/// The module whose release asks for what a provider's pin or lock entry excludes.
-pub(super) fn module_that_constrains(&self, error: &Diagnostic, address: &ProviderAddress) -> Option<ModuleMove<'_>> {
-    let fault = ModuleFault::ConstrainsProvider(address.clone());
-    let mut suspects = error.suspected_calls(self.project);
-    suspects.retain(|suspect| suspect.fault == fault);
-    let mut modules = suspects.iter().map(|it| ModuleMove::new(self, it.call));
-    modules.find(ModuleMove::has_releases)
-}
+    /// The module whose release asks for what a provider's pin or lock entry excludes.
+    pub(super) fn module_that_constrains(
+        &self,
+        error: &Diagnostic,
+        address: &ProviderAddress,
+    ) -> Option<ModuleMove<'_>> {
+        let fault = ModuleFault::ConstrainsProvider(address.clone());
+        let mut suspects = error.suspected_calls(self.project);
+        suspects.retain(|suspect| suspect.fault == fault);
+        let mut modules = suspects.iter().map(|it| ModuleMove::new(self, it.call));
+        modules.find(ModuleMove::has_releases)
+    }
 
-/// State commands run only if the backend is set up and every locked provider is installed.
+    /// State commands run only if the backend is set up and every locked provider is installed.
     /// `leaving` is the provider that they take out of the state.
     pub(super) fn around_state_commands(
         &self,

@@ -30,7 +30,12 @@ pub fn around(version: &Version, style: PinStyle) -> Constraint {
 }
 
 /// The pin around a module's release, in the policy's style and within what it allows.
-pub fn around_module(policy: &Policy, source: &RemoteSource, tool: Tool, version: &Version) -> Constraint {
+pub fn around_module(
+    policy: &Policy,
+    source: &RemoteSource,
+    tool: Tool,
+    version: &Version,
+) -> Constraint {
     let pin = around(version, policy.pin_style().value);
     policy.module(source, tool).narrow(pin)
 }
@@ -98,10 +103,9 @@ impl<'a> RootProvider<'a> {
 
     /// The pin around a version, in the policy's style and within what it allows.
     pub fn pin_around(&self, version: &Version) -> Constraint {
-        self.terms().narrow(around(version, self.policy.pin_style().value))
+        self.terms()
+            .narrow(around(version, self.policy.pin_style().value))
     }
-
-    
 
     /// Whether nothing is known that keeps the code from running on a version.
     pub fn runs_on(&self, version: &Version) -> bool {

@@ -30,16 +30,24 @@ fn check(context: &Context) -> Vec<Finding> {
     let mut findings = Vec::new();
     for provider in context.providers() {
         findings.extend(by_catalog(provider, context.role));
-findings.extend(by_cached_schemas(provider, context.role));
-} findings }
+        findings.extend(by_cached_schemas(provider, context.role));
+    }
+    findings
+}
 
 fn by_catalog(provider: &RootProvider, role: Role) -> Vec<Finding> {
-    let Some(compatibility) = &provider.compatibility else { return Vec::new(); };
+    let Some(compatibility) = &provider.compatibility else {
+        return Vec::new();
+    };
     let usages = compatibility.usages.iter();
-    let mut findings: Vec<Finding> = usages.filter_map(|usage| finding(provider, compatibility, usage, role)).collect();
+    let mut findings: Vec<Finding> = usages
+        .filter_map(|usage| finding(provider, compatibility, usage, role))
+        .collect();
     if role == Role::Root && !findings.is_empty() {
         let cap = provider.cap_pin();
-        for finding in &mut findings { finding.fix = cap.clone(); }
+        for finding in &mut findings {
+            finding.fix = cap.clone();
+        }
     }
     findings
 }
@@ -47,10 +55,15 @@ fn by_catalog(provider: &RootProvider, role: Role) -> Vec<Finding> {
 /// These differ from one machine to the next, so they are never errors and have no fix.
 fn by_cached_schemas(provider: &RootProvider, role: Role) -> Vec<Finding> {
     let project = provider.project;
-    let Some(cached) = Compatibility::from_cache(&project.tree, provider.address, project.tool) else { return Vec::new(); };
+    let Some(cached) = Compatibility::from_cache(&project.tree, provider.address, project.tool)
+    else {
+        return Vec::new();
+    };
     let mut findings = Vec::new();
     for usage in &cached.usages {
-        if is_reported_by_catalog(provider, usage, role) { continue; }
+        if is_reported_by_catalog(provider, usage, role) {
+            continue;
+        }
         if let Some(mut finding) = finding(provider, &cached, usage, role) {
             finding.is_advisory = true;
             finding.fails_now = false;
@@ -61,9 +74,13 @@ fn by_cached_schemas(provider: &RootProvider, role: Role) -> Vec<Finding> {
 }
 
 fn is_reported_by_catalog(provider: &RootProvider, usage: &Usage, role: Role) -> bool {
-    let Some(catalog) = &provider.compatibility else { return false; };
+    let Some(catalog) = &provider.compatibility else {
+        return false;
+    };
     catalog.usages.iter().any(|known| {
-        let is_same = known.node == usage.node && known.location.span == usage.location.span && known.key == usage.key;
+        let is_same = known.node == usage.node
+            && known.location.span == usage.location.span
+            && known.key == usage.key;
         is_same && rejection(provider, catalog, known, role).is_some()
     })
 }
@@ -152,7 +169,10 @@ fn finding(
         (Some(major), _) if node.is_downloaded => {
             format!("keep {name} below {major}, or take a newer release of the module")
         }
-        (Some(major), _) => format!("{edit}, or keep {name} below {major}; `tfguard upgrade {} --to {major}` rewrites what it can", provider.address),
+        (Some(major), _) => format!(
+            "{edit}, or keep {name} below {major}; `tfguard upgrade {} --to {major}` rewrites what it can",
+            provider.address
+        ),
         (None, Some(release)) => format!("{name} {release} accepts it"),
         (None, None) => edit,
     };

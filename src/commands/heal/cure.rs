@@ -7,31 +7,37 @@ use anyhow::{Context, Result};
 use super::state::StateChange;
 use super::{Healer, limits};
 use crate::analysis::diagnose::{Action, Step};
-use crate::text;
 use crate::commands::consent::{self, Answer};
 use crate::edit::{Fix, PendingEdits};
 use crate::model::{Download, Project};
 use crate::report::{Edited, console};
+use crate::text;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum CureOutcome {
     Applied,
     /// The reason has been printed.
     NotApplied,
-/// A search found no release. That has been printed too.
-NothingFits, }
+    /// A search found no release. That has been printed too.
+    NothingFits,
+}
 
 impl Healer<'_> {
     pub(super) fn cure(&mut self, project: &Project, actions: &[Action]) -> Result<CureOutcome> {
         for (index, action) in actions.iter().enumerate() {
- let outcome = match action {
-  Action::Trial { provider, suspicion } => self.try_provider_releases(project, provider, suspicion)?,
-  Action::ModuleTrial(key) => self.try_module_releases(project, key)?,
-  _ => return self.apply(project, &actions[index..]),
- };
- if outcome != CureOutcome::NothingFits { return Ok(outcome); }
-}
-Ok(CureOutcome::NothingFits)
+            let outcome = match action {
+                Action::Trial {
+                    provider,
+                    suspicion,
+                } => self.try_provider_releases(project, provider, suspicion)?,
+                Action::ModuleTrial(key) => self.try_module_releases(project, key)?,
+                _ => return self.apply(project, &actions[index..]),
+            };
+            if outcome != CureOutcome::NothingFits {
+                return Ok(outcome);
+            }
+        }
+        Ok(CureOutcome::NothingFits)
     }
 
     pub(super) fn ask(&self, question: &str) -> Result<Answer> {
@@ -84,15 +90,21 @@ Ok(CureOutcome::NothingFits)
         };
         let needs_init = commands.iter().any(|action| matches!(action, Action::Init));
         let downloads = downloads_to_discard(project, commands);
-let state_change = StateChange::prepare(self.binary, project, &self.goals[0], commands)
+        let state_change = StateChange::prepare(self.binary, project, &self.goals[0], commands)
             .context("changed nothing, as the state cannot be reached")?;
 
         console::show(&String::from_utf8_lossy(&pending.diff()));
         if let Some(change) = &state_change {
             change.show();
         }
-        for download in &downloads { console::command(&Step::by_hand(format!("delete {}", text::path(&download.package_dir)))); }
-if needs_init { console::command(&self.commands().init());
+        for download in &downloads {
+            console::command(&Step::by_hand(format!(
+                "delete {}",
+                text::path(&download.package_dir)
+            )));
+        }
+        if needs_init {
+            console::command(&self.commands().init());
         }
         if self.ask("Apply this?")? == Answer::No {
             return Ok(CureOutcome::NotApplied);
@@ -107,8 +119,16 @@ if needs_init { console::command(&self.commands().init());
         if let Some(change) = state_change {
             change.carry_out(project, &mut self.backup)?;
         }
-        for action in commands { if let Action::Refetch(key) = action { project.tree.manifest.discard(key).context("cannot delete a module's download")?; } }
-self.needs_init |= needs_init;
+        for action in commands {
+            if let Action::Refetch(key) = action {
+                project
+                    .tree
+                    .manifest
+                    .discard(key)
+                    .context("cannot delete a module's download")?;
+            }
+        }
+        self.needs_init |= needs_init;
         Ok(CureOutcome::Applied)
     }
 }
@@ -116,7 +136,9 @@ self.needs_init |= needs_init;
 fn downloads_to_discard<'p>(project: &'p Project, actions: &[Action]) -> Vec<&'p Download> {
     let mut downloads = Vec::new();
     for action in actions {
-        if let Action::Refetch(key) = action { downloads.extend(project.tree.manifest.get(key)); }
+        if let Action::Refetch(key) = action {
+            downloads.extend(project.tree.manifest.get(key));
+        }
     }
     downloads
 }

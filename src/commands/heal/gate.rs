@@ -30,7 +30,8 @@ impl Healer<'_> {
     pub(super) fn stop_at(&self, stage: Stage, command: &Invocation) -> Option<Stop> {
         let project: Project = self.project();
         let role = self.policy.role_of(&project, self.last_goal().plans());
-        let findings = gate::findings(&project, &self.policy, role, stage);
+        let mut findings = gate::findings(&project, &self.policy, role, stage);
+        findings.extend_from_slice(&self.binary_findings);
         let errors = gate::stopping(&findings, &self.policy);
         if errors.is_empty() {
             return None;

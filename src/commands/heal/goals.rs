@@ -97,26 +97,34 @@ impl Healer<'_> {
     }
 
     /// Only the output of `init` tells which release of a module it failed on, so that is read too.
-fn start(&self, command: &Invocation) -> std::io::Result<Outcome> {
-    if let Some(terragrunt) = &self.terragrunt { return terragrunt.run(command); }
-    if command.command == "init" {
-        let init = self.binary.command(&command.arguments);
-        return supervise(init, Output::Shown { relays_stdout: true });
+    fn start(&self, command: &Invocation) -> std::io::Result<Outcome> {
+        if let Some(terragrunt) = &self.terragrunt {
+            return terragrunt.run(command);
+        }
+        if command.command == "init" {
+            let init = self.binary.command(&command.arguments);
+            return supervise(
+                init,
+                Output::Shown {
+                    relays_stdout: true,
+                },
+            );
+        }
+        let runs_remotely = self.original.module().may_run_remotely();
+        run_users_command(self.binary, command, runs_remotely)
     }
-    let runs_remotely = self.original.module().may_run_remotely();
-    run_users_command(self.binary, command, runs_remotely)
-}
 
-fn run_one(&mut self, command: &Invocation) -> Result<RunOutcome> {
-        
-let before = Manifest::read(&self.project().data_dir, &[]);
-let outcome = self.start(command);
+    fn run_one(&mut self, command: &Invocation) -> Result<RunOutcome> {
+        let before = Manifest::read(&self.project().data_dir, &[]);
+        let outcome = self.start(command);
         // Even an interrupted `init` may have written the lock file.
         self.transaction.track(&self.original.lock_path())?;
         let outcome = outcome?;
         ensure!(interruption().is_none(), "interrupted");
-        if command.command == "init" { self.announced = Announced::all_in(&String::from_utf8_lossy(&outcome.stdout), &before); }
-let has_changes = outcome.status.code() == Some(2) && command.is_on("detailed-exitcode");
+        if command.command == "init" {
+            self.announced = Announced::all_in(&String::from_utf8_lossy(&outcome.stdout), &before);
+        }
+        let has_changes = outcome.status.code() == Some(2) && command.is_on("detailed-exitcode");
         if outcome.status.success() || has_changes {
             return Ok(RunOutcome::Passed);
         }

@@ -1,6 +1,9 @@
 //! What `heal` never does: go against the policy, or accept other bytes for a locked version.
 
-use crate::analysis::rules::{Context, Finding, denied_module, outside_allowed_modules, denied_provider, outside_allowed_versions};
+use crate::analysis::rules::{
+    Context, Finding, denied_module, denied_provider, outside_allowed_modules,
+    outside_allowed_versions,
+};
 use crate::edit::Fix;
 use crate::model::{Locked, Project, ProviderAddress, Role};
 use crate::policy::{Level, Policy};
@@ -12,10 +15,15 @@ pub fn breaches(project: &Project, policy: &Policy) -> Vec<Finding> {
     let is_locked_outside = |finding: &Finding| {
         finding.is(&outside_allowed_versions::RULE) && finding.path == project.lock_path()
     };
-    let limits = [&denied_provider::RULE, &denied_module::RULE, &outside_allowed_modules::RULE];
-findings.retain(|finding| {
- let is_a_limit = limits.iter().any(|rule| finding.is(rule));
- finding.level == Level::Error && (is_a_limit || is_locked_outside(finding)) });
+    let limits = [
+        &denied_provider::RULE,
+        &denied_module::RULE,
+        &outside_allowed_modules::RULE,
+    ];
+    findings.retain(|finding| {
+        let is_a_limit = limits.iter().any(|rule| finding.is(rule));
+        finding.level == Level::Error && (is_a_limit || is_locked_outside(finding))
+    });
     findings
 }
 

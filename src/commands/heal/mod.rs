@@ -21,9 +21,11 @@ use goals::RunOutcome;
 use terragrunt::Terragrunt;
 
 use crate::analysis::diagnose::{self, Action, Commands, Diagnosis, FailureContext};
+use crate::analysis::rules::Finding;
+use crate::commands::shim::gate::binary_findings;
 use crate::commands::{self, ExitStatus, write};
 use crate::edit::{PendingEdits, Purpose, Transaction};
-use crate::model::{Announced, Diagnostic, RemoteSource, Invocation, Loader, Project, Tool};
+use crate::model::{Announced, Diagnostic, Invocation, Loader, Project, RemoteSource, Tool};
 use crate::policy::{Policy, PolicyStore};
 use crate::report::lock::LostPlatforms;
 use crate::report::{Report, console};
@@ -62,6 +64,8 @@ struct Healer<'a> {
     dir: PathBuf,
     policy: Policy,
     original: Project,
+    /// The policy's objections to the binary.
+    binary_findings: Vec<Finding>,
     transaction: Transaction,
     backup: Option<Backup>,
     applied: HashSet<CureId>,
@@ -69,8 +73,8 @@ struct Healer<'a> {
     packages: Packages,
     lost_platforms: Vec<LostPlatforms>,
     /// The modules that the last `init` downloaded.
-announced: Vec<Announced>,
-searches: usize,
+    announced: Vec<Announced>,
+    searches: usize,
     report: Report,
 }
 
@@ -105,7 +109,9 @@ fn heal(
         .iter()
         .map(|goal| goal.for_project(&original))
         .collect();
+    let binary_findings = binary_findings(binary, &goals[0], &original, &policy);
     let mut healer = Healer {
+        binary_findings,
         binary,
         terragrunt,
         goals: &goals,
@@ -120,7 +126,8 @@ fn heal(
         has_restored_entries: false,
         packages: Packages::new()?,
         lost_platforms: Vec::new(),
-        announced: Vec::new(), searches: 0,
+        announced: Vec::new(),
+        searches: 0,
         report: Report::default(),
     };
     let result = healer.rounds();
@@ -206,7 +213,7 @@ impl<'a> Healer<'a> {
                 }
             };
             let project = self.project().with_announced(&self.announced);
-let diagnoses = self.diagnose(&project, &errors);
+            let diagnoses = self.diagnose(&project, &errors);
             let Some(diagnosis) = self.first_untried(&diagnoses) else {
                 return Ok(self.give_up(&project, diagnoses));
             };
@@ -223,13 +230,13 @@ let diagnoses = self.diagnose(&project, &errors);
     }
 
     fn diagnose(&self, project: &Project, errors: &[Diagnostic]) -> Vec<Diagnosis> {
-let runner = Runner::for_command(self.binary, project, &self.goals[0]);
-let list_refs = |source: &RemoteSource| ModuleReleases::refs_of(&runner, source);
-let context = FailureContext::new(project, &self.policy, self.last_goal());
-diagnose::diagnose(&context.with_git(&list_refs), errors)
-}
+        let runner = Runner::for_command(self.binary, project, &self.goals[0]);
+        let list_refs = |source: &RemoteSource| ModuleReleases::refs_of(&runner, source);
+        let context = FailureContext::new(project, &self.policy, self.last_goal());
+        diagnose::diagnose(&context.with_git(&list_refs), errors)
+    }
 
-fn first_untried(&self, diagnoses: &[Diagnosis]) -> Option<Diagnosis> {
+    fn first_untried(&self, diagnoses: &[Diagnosis]) -> Option<Diagnosis> {
         for diagnosis in diagnoses {
             if diagnosis.cure.is_empty() {
                 tracing::debug!(kind = diagnosis.kind, "only a person can apply this cure");

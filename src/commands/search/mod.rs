@@ -59,9 +59,13 @@ pub struct Start<'a> {
 impl Start<'_> {
     /// The end of the major in which the own constraint ends.
     fn own_end(&self) -> Option<Version> {
-        if !self.own.is_bounded() { return None; }
+        if !self.own.is_bounded() {
+            return None;
+        }
         let end_of_series = next_breaking(self.failing);
-        if self.own.is_within(&Constraint::below(&end_of_series)) { return Some(end_of_series); }
+        if self.own.is_within(&Constraint::below(&end_of_series)) {
+            return Some(end_of_series);
+        }
         Some(major_start(self.own.highest()?.major + 1))
     }
 }
@@ -70,9 +74,16 @@ impl Start<'_> {
 pub fn newest_passing(releases: &mut dyn Releases, start: &Start) -> Result<Found> {
     if let Some(end) = start.own_end() {
         let range = start.limit.and(&Constraint::below(&end));
-        if let Found::Release { version, next_failing } = search_within(releases, start, range)? {
+        if let Found::Release {
+            version,
+            next_failing,
+        } = search_within(releases, start, range)?
+        {
             let next_failing = next_failing.or(Some(end));
-            return Ok(Found::Release { version, next_failing });
+            return Ok(Found::Release {
+                version,
+                next_failing,
+            });
         }
     }
     search_within(releases, start, start.limit.clone())
@@ -80,7 +91,12 @@ pub fn newest_passing(releases: &mut dyn Releases, start: &Start) -> Result<Foun
 
 fn search_within(releases: &mut dyn Releases, start: &Start, range: Constraint) -> Result<Found> {
     let failing = start.failing;
-    let mut search = Search { releases, range, failing, verdicts: BTreeMap::from([(failing.clone(), Verdict::FailsAlike)]) };
+    let mut search = Search {
+        releases,
+        range,
+        failing,
+        verdicts: BTreeMap::from([(failing.clone(), Verdict::FailsAlike)]),
+    };
     search.guess(start.earlier)?;
     search.bisect_between_failures()?;
     search.bisect_above_best()?;
@@ -111,7 +127,8 @@ pub fn next_patch(version: &Version) -> Version {
 struct Search<'a> {
     releases: &'a mut dyn Releases,
     range: Constraint,
-failing: &'a Version, verdicts: BTreeMap<Version, Verdict>,
+    failing: &'a Version,
+    verdicts: BTreeMap<Version, Verdict>,
 }
 
 impl Search<'_> {
@@ -120,13 +137,18 @@ impl Search<'_> {
     }
 
     /// The newest release below a version, or the newest of all.
-fn newest_below(&mut self, bound: Option<&Version>) -> Result<Option<Version>> {
-    let range = match bound { Some(bound) => self.range.narrowed_to(&Constraint::below(bound)), None => self.range.clone() };
-    if !range.is_satisfiable() { return Ok(None); }
-    self.releases.newest_within(&range)
-}
+    fn newest_below(&mut self, bound: Option<&Version>) -> Result<Option<Version>> {
+        let range = match bound {
+            Some(bound) => self.range.narrowed_to(&Constraint::below(bound)),
+            None => self.range.clone(),
+        };
+        if !range.is_satisfiable() {
+            return Ok(None);
+        }
+        self.releases.newest_within(&range)
+    }
 
-fn best(&self) -> Option<&Version> {
+    fn best(&self) -> Option<&Version> {
         let mut verdicts = self.verdicts.iter();
         let (version, _) = verdicts.rfind(|(_, verdict)| **verdict == Verdict::Passes)?;
         Some(version)

@@ -11,7 +11,9 @@ struct Listed<F> {
 }
 
 impl<F: Fn(usize) -> Verdict> Releases for Listed<F> {
-    fn newest_within(&mut self, range: &Constraint) -> Result<Option<Version>> { let mut versions = self.versions.iter(); Ok(versions.rfind(|version| range.allows(version)).cloned())
+    fn newest_within(&mut self, range: &Constraint) -> Result<Option<Version>> {
+        let mut versions = self.versions.iter();
+        Ok(versions.rfind(|version| range.allows(version)).cloned())
     }
 
     fn try_release(&mut self, version: &Version) -> Result<Verdict> {
@@ -39,8 +41,13 @@ fn search(
         verdict,
         trials: 0,
     };
-    let start = Start { failing: &versions[failing], earlier: None, own: Constraint::default(), limit: Constraint::default() };
-let place = match newest_passing(&mut releases, &start).unwrap() {
+    let start = Start {
+        failing: &versions[failing],
+        earlier: None,
+        own: Constraint::default(),
+        limit: Constraint::default(),
+    };
+    let place = match newest_passing(&mut releases, &start).unwrap() {
         Found::Release { version, .. } => versions.binary_search(&version).ok(),
         Found::Nothing(_) => None,
     };

@@ -82,12 +82,17 @@ impl Preflight<'_> {
     /// New pins come before upper bounds, and providers before modules, each in the order of their names.
     pub(super) fn next_pin<'r>(&self, review: &'r Review) -> Option<DuePin<'r>> {
         let project = &review.project;
-if !self.may_write() || !project.tree.is_complete() || self.forbids_the_binary(project) {
+        if !self.may_write() || !project.tree.is_complete() || self.forbids_the_binary(project) {
             return None;
         }
         let findings = review.findings.iter();
         let due = findings.filter_map(|finding| self.due_pin(project, finding));
-        due.min_by_key(|due| (due.finding.is(&incompatible_major::RULE), due.pinned.clone()))
+        due.min_by_key(|due| {
+            (
+                due.finding.is(&incompatible_major::RULE),
+                due.pinned.clone(),
+            )
+        })
     }
 
     /// The pin that a finding calls for, if it may be written at this stage.
@@ -225,7 +230,11 @@ if !self.may_write() || !project.tree.is_complete() || self.forbids_the_binary(p
 }
 
 /// The proof comes last, so that `validate` runs only for a pin that can be written.
-fn with_pin(pending: &PendingEdits, due: &DuePin, proof: &Proof) -> Result<PendingEdits, Unwritten> {
+fn with_pin(
+    pending: &PendingEdits,
+    due: &DuePin,
+    proof: &Proof,
+) -> Result<PendingEdits, Unwritten> {
     let mut with_pin = pending.clone();
     if let FixOutcome::Declined(reason) = with_pin.apply_harmless(&[due.fix]).remove(0) {
         return Err(Unwritten::Declined(reason.to_string()));

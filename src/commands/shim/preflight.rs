@@ -38,8 +38,8 @@ pub struct Preflight<'a> {
     /// `None` until the graph has been asked. A run with nothing to write or to stop never asks.
     pub(super) usage: Option<Usage>,
     state: LazyState,
-/// The binary is asked for its version at most once.
-binary_findings: OnceCell<Vec<Finding>>,
+    /// The binary is asked for its version at most once.
+    binary_findings: OnceCell<Vec<Finding>>,
     /// Known once the code has been checked.
     pub runs_remotely: bool,
     pub just_fetched: bool,
@@ -62,7 +62,8 @@ impl<'a> Preflight<'a> {
             stage: Stage::Plan,
             usage: is_terragrunt_copy(dir).then_some(Usage::Unit),
             state: state::of_command(binary, invocation, dir),
-            binary_findings: OnceCell::new(), runs_remotely: false,
+            binary_findings: OnceCell::new(),
+            runs_remotely: false,
             just_fetched: false,
             findings: Vec::new(),
             pins: Pins::default(),
@@ -128,21 +129,21 @@ impl<'a> Preflight<'a> {
         }
         let role = self.role(loader, &project);
         let mut findings = gate::findings(&project, self.policy, role, self.stage);
-findings.extend_from_slice(self.binary_findings(&project));
+        findings.extend_from_slice(self.binary_findings(&project));
         Review { project, findings }
     }
 
     fn binary_findings(&self, project: &Project) -> &[Finding] {
- let ask = || gate::binary_findings(self.binary, self.invocation, project, self.policy);
- self.binary_findings.get_or_init(ask)
-}
+        let ask = || gate::binary_findings(self.binary, self.invocation, project, self.policy);
+        self.binary_findings.get_or_init(ask)
+    }
 
-/// Such a binary fetches nothing, and its selection is no ground for a pin.
-pub fn forbids_the_binary(&self, project: &Project) -> bool {
- !gate::stopping(self.binary_findings(project), self.policy).is_empty()
-}
+    /// Such a binary fetches nothing, and its selection is no ground for a pin.
+    pub fn forbids_the_binary(&self, project: &Project) -> bool {
+        !gate::stopping(self.binary_findings(project), self.policy).is_empty()
+    }
 
-/// The graph can only turn a root into a reusable module, so without it this errs towards a root.
+    /// The graph can only turn a root into a reusable module, so without it this errs towards a root.
     fn role(&self, loader: &Loader, project: &Project) -> Role {
         if let Some(role) = self.policy.named_role(&project.governed_dir()) {
             return role;

@@ -44,7 +44,9 @@ impl<'a> Proof<'a> {
     fn errors(&self) -> Option<&[Diagnostic]> {
         let run = || {
             let errors = validate(self.runner);
-            errors.inspect_err(|error| tracing::debug!("{error:#}")).ok()
+            errors
+                .inspect_err(|error| tracing::debug!("{error:#}"))
+                .ok()
         };
         self.errors.get_or_init(run).as_deref()
     }
@@ -91,7 +93,7 @@ impl<'a> Proof<'a> {
             return false;
         };
         let mut users = requirement.locations().into_keys();
-users.any(|module| call.downloads(module))
+        users.any(|module| call.downloads(module))
     }
 
     fn rejection_of_module(&self, errors: &[Diagnostic], name: &str) -> Option<Objection> {

@@ -15,7 +15,7 @@ use crate::policy::Policy;
 use crate::report::{Report, console};
 use crate::sys::interruption;
 use crate::terraform::{
-    Binary, Outcome, Output, Runner, ModuleReleases, run_users_command, supervise, validate,
+    Binary, ModuleReleases, Outcome, Output, Runner, run_users_command, supervise, validate,
 };
 
 pub enum Ending {
@@ -116,10 +116,10 @@ impl<'a> GuardedRun<'a> {
     }
 
     fn may_fetch_modules(&self, project: &Project) -> bool {
-!self.preflight.forbids_the_binary(project) && !gate::denies_a_module(project, self.policy)
-}
+        !self.preflight.forbids_the_binary(project) && !gate::denies_a_module(project, self.policy)
+    }
 
-/// The rules must see the modules before `init` installs their providers. A failure is left
+    /// The rules must see the modules before `init` installs their providers. A failure is left
     /// for `init` to report.
     fn fetch_modules(&mut self, project: &Project) -> Result<()> {
         let mut arguments = vec!["get", "-no-color"];

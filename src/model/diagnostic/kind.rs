@@ -112,11 +112,20 @@ pub enum ErrorKind {
 }
 
 impl ErrorKind {
-/// Whether the folder only lacks what `init` installs.
-pub fn calls_for_init(&self) -> bool { matches!(self, Self::NeedsInit | Self::PluginNotInstalled | Self::ProviderNotLocked | Self::ProviderNotLoaded) }
+    /// Whether the folder only lacks what `init` installs.
+    pub fn calls_for_init(&self) -> bool {
+        matches!(
+            self,
+            Self::NeedsInit
+                | Self::PluginNotInstalled
+                | Self::ProviderNotLocked
+                | Self::ProviderNotLoaded
+        )
+    }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)] pub enum LockField {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LockField {
     Version,
     Constraints,
 }

@@ -34,11 +34,11 @@ pub struct SuspectCall<'a> {
 }
 
 impl RemoteCall<'_> {
-/// Whether a module is in this call's download, or in one that the download calls for.
-pub fn downloads(&self, module: ModuleId) -> bool {
-    let key = format!("{}.", self.tree[module].key);
-    key.starts_with(&format!("{}.", self.key()))
-}
+    /// Whether a module is in this call's download, or in one that the download calls for.
+    pub fn downloads(&self, module: ModuleId) -> bool {
+        let key = format!("{}.", self.tree[module].key);
+        key.starts_with(&format!("{}.", self.key()))
+    }
 }
 
 impl Diagnostic {

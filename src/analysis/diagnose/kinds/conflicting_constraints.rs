@@ -31,19 +31,33 @@ fn check(
         return None;
     }
     let diagnosis = between_constraints(context, address)?;
-let Some(module) = context.module_that_constrains(error, address) else { return Some(diagnosis); };
-if module.was_moved_on_purpose() || !module.may_have_drifted() {
-    return Some(diagnosis.with_notes(module.history()).cured_by([module.trial()]));
-}
-// The module has moved by itself, so taking it back changes least.
-let cause = format!("{} asks for a version of {address} that the other constraints exclude", module.subject());
-let mut moved = module.diagnosis(&KIND, cause).about(address).with_notes(diagnosis.notes);
-moved.alternatives.push(diagnosis.steps);
-Some(moved)
+    let Some(module) = context.module_that_constrains(error, address) else {
+        return Some(diagnosis);
+    };
+    if module.was_moved_on_purpose() || !module.may_have_drifted() {
+        return Some(
+            diagnosis
+                .with_notes(module.history())
+                .cured_by([module.trial()]),
+        );
+    }
+    // The module has moved by itself, so taking it back changes least.
+    let cause = format!(
+        "{} asks for a version of {address} that the other constraints exclude",
+        module.subject()
+    );
+    let mut moved = module
+        .diagnosis(&KIND, cause)
+        .about(address)
+        .with_notes(diagnosis.notes);
+    moved.alternatives.push(diagnosis.steps);
+    Some(moved)
 }
 
 fn between_constraints(context: &FailureContext, address: &ProviderAddress) -> Option<Diagnosis> {
-let tree = &context.project.tree; let requirement = context.requirement(address)?; let parties = requirement.conflict();
+    let tree = &context.project.tree;
+    let requirement = context.requirement(address)?;
+    let parties = requirement.conflict();
     let cause = format!("no version of {address} can meet all of its constraints");
     let diagnosis = Diagnosis::new(&KIND, cause)
         .about(address)

@@ -61,12 +61,13 @@ fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
         version,
     };
     if usage.broken_in(version).is_some() {
- let mut diagnosis = known.with_old_code(diagnosis);
- if diagnosis.cure.is_empty() {
-   // No pin can help, but a newer release of the module may.
-   diagnosis.cure.extend(context.module_trial(error));
- }
- return Some(diagnosis); }
+        let mut diagnosis = known.with_old_code(diagnosis);
+        if diagnosis.cure.is_empty() {
+            // No pin can help, but a newer release of the module may.
+            diagnosis.cure.extend(context.module_trial(error));
+        }
+        return Some(diagnosis);
+    }
     known.with_new_code(usage, diagnosis)
 }
 
@@ -129,17 +130,27 @@ impl KnownBreak<'_> {
     }
 
     /// The way forward by a rewrite, which cannot edit a download.
-fn upgrade(&self) -> Option<Step> {
-    let tree = &self.context.project.tree;
-    let mut rejected = self.compatibility.rejected_by(self.version);
-    if rejected.any(|usage| tree[usage.node].is_downloaded) { return None; }
-    let address = self.provider.address;
-    let major = self.version.major;
-    let note = format!("rewrites the code for {} {major}, or lists what stands in the way", address.name);
-    Some(self.context.commands.upgrade(address, major).with_note(note))
-}
+    fn upgrade(&self) -> Option<Step> {
+        let tree = &self.context.project.tree;
+        let mut rejected = self.compatibility.rejected_by(self.version);
+        if rejected.any(|usage| tree[usage.node].is_downloaded) {
+            return None;
+        }
+        let address = self.provider.address;
+        let major = self.version.major;
+        let note = format!(
+            "rewrites the code for {} {major}, or lists what stands in the way",
+            address.name
+        );
+        Some(
+            self.context
+                .commands
+                .upgrade(address, major)
+                .with_note(note),
+        )
+    }
 
-fn edit_for(&self, usage: &Usage) -> String {
+    fn edit_for(&self, usage: &Usage) -> String {
         let node = &self.context.project.tree[usage.node];
         if node.is_downloaded {
             return format!(
@@ -183,8 +194,11 @@ fn edit_for(&self, usage: &Usage) -> String {
         if let Choice::Pin(pin) = choice {
             let pin = Some(&pin.constraint);
             let mut diagnosis = diagnosis.with_steps(context.reselection_steps(provider, pin));
-diagnosis.alternatives.extend(self.upgrade().map(|step| vec![step]));
-return diagnosis.with_alternative(self.edits())
+            diagnosis
+                .alternatives
+                .extend(self.upgrade().map(|step| vec![step]));
+            return diagnosis
+                .with_alternative(self.edits())
                 .cured_by(context.reselection(provider, pin));
         }
         // The break came within a major, so only trials can tell the last release before it.
@@ -197,8 +211,10 @@ return diagnosis.with_alternative(self.edits())
             return diagnosis.with_note(note).cured_by(self.trial());
         }
         let mut diagnosis = diagnosis.with_steps(self.edits());
-diagnosis.alternatives.extend(self.upgrade().map(|step| vec![step]));
-match choice {
+        diagnosis
+            .alternatives
+            .extend(self.upgrade().map(|step| vec![step]));
+        match choice {
             Choice::Blocked(_) => diagnosis.with_notes(self.why_no_pin()),
             _ => diagnosis,
         }

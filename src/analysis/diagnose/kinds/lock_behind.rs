@@ -22,19 +22,31 @@ fn check(
     address: &ProviderAddress,
 ) -> Option<Diagnosis> {
     if !matches!(error.kind, ErrorKind::LockExcluded { .. }) {
-        return None; }
-let behind = find(context, address)?;
-let Some(module) = context.module_that_constrains(error, address) else { return Some(behind); };
-let lock = ExcludedLock::find(context, address)?;
-if module.was_moved_on_purpose() || !module.may_have_changed_major() || !lock.must_change_major() {
-    return Some(behind.with_notes(module.history()));
-}
-// The module has moved by itself, so taking it back changes least.
-let cause = format!("{} needs another major of {address} than the lock file holds", module.subject());
-let mut moved = module.diagnosis(&KIND, cause).about(address).with_note(lock.cause());
-moved.alternatives.push(behind.steps);
-moved.cure.extend(behind.cure);
-Some(moved)
+        return None;
+    }
+    let behind = find(context, address)?;
+    let Some(module) = context.module_that_constrains(error, address) else {
+        return Some(behind);
+    };
+    let lock = ExcludedLock::find(context, address)?;
+    if module.was_moved_on_purpose()
+        || !module.may_have_changed_major()
+        || !lock.must_change_major()
+    {
+        return Some(behind.with_notes(module.history()));
+    }
+    // The module has moved by itself, so taking it back changes least.
+    let cause = format!(
+        "{} needs another major of {address} than the lock file holds",
+        module.subject()
+    );
+    let mut moved = module
+        .diagnosis(&KIND, cause)
+        .about(address)
+        .with_note(lock.cause());
+    moved.alternatives.push(behind.steps);
+    moved.cure.extend(behind.cure);
+    Some(moved)
 }
 
 fn check_log(commands: &Commands, error: &Diagnostic) -> Option<Diagnosis> {
@@ -81,11 +93,12 @@ impl<'a> ExcludedLock<'a> {
     }
 
     fn must_change_major(&self) -> bool {
-let series = Constraint::at_least(&series_start(self.locked)).and(&Constraint::below(&next_breaking(self.locked)));
-!self.provider.requirement.constraint().overlaps(&series)
-}
+        let series = Constraint::at_least(&series_start(self.locked))
+            .and(&Constraint::below(&next_breaking(self.locked)));
+        !self.provider.requirement.constraint().overlaps(&series)
+    }
 
-fn cause(&self) -> String {
+    fn cause(&self) -> String {
         format!(
             "the lock file holds {} {}, but {}",
             self.provider.address,

@@ -42,10 +42,17 @@ fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
         .with_notes(refs.iter().flat_map(|refs| what_there_is(refs, &call)));
     if !call.is_own() {
         let own_call = *call.tree.calls_that_download(&call.key()).first()?;
-        let step = format!("take a release of {} that asks for another", own_call.name());
+        let step = format!(
+            "take a release of {} that asks for another",
+            own_call.name()
+        );
         let diagnosis = diagnosis.at(own_call.location());
         let trial = Action::ModuleTrial(own_call.key());
-        return Some(diagnosis.with_steps([Step::by_hand(step)]).cured_by([trial]));
+        return Some(
+            diagnosis
+                .with_steps([Step::by_hand(step)])
+                .cured_by([trial]),
+        );
     }
 
     let location = call.location();

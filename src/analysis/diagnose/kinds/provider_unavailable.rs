@@ -73,7 +73,7 @@ fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
         ErrorKind::ProviderNotFound { .. } => requirement.is_some(),
         _ => false,
     };
-    if has_other_cure && (!in_state.is_known || !in_state.managed.is_empty()) {
+    if has_other_cure && may_manage_resources(context, error, &address, &in_state) {
         tracing::debug!(%address, "the provider cannot be dropped: the state may hold its resources");
         return None;
     }
@@ -98,6 +98,20 @@ fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
         may_have_newer_build,
         diagnosis,
     ))
+}
+
+/// Without the state, the code tells of a provider that cannot be had at all.
+fn may_manage_resources(
+    context: &FailureContext,
+    error: &Diagnostic,
+    address: &ProviderAddress,
+    in_state: &InState,
+) -> bool {
+    if in_state.is_known {
+        return !in_state.managed.is_empty();
+    }
+    let blocks = context.project.tree.blocks_of(address);
+    error.kind == ErrorKind::ChecksumMismatch || blocks.iter().any(|block| block.is("resource"))
 }
 
 fn check_log(commands: &Commands, error: &Diagnostic) -> Option<Diagnosis> {

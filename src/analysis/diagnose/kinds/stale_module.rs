@@ -55,5 +55,8 @@ fn upper_bound(context: &FailureContext, call: &RemoteCall, recorded: &Version) 
     let around = around_module(context.policy, call.source, context.project.tool, recorded);
     let pin = pin_between(&wanted, around, recorded, &[&next_major]);
     let summary = format!("pinned {} to \"{pin}\" at {}", call.name(), call.location());
-    Some(Fix::safe(summary, module_call::set_version(call.call, &pin)?))
+    Some(Fix::safe(
+        summary,
+        module_call::set_version(call.call, &pin)?,
+    ))
 }

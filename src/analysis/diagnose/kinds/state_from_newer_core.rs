@@ -62,7 +62,9 @@ fn describe(tool: Tool, whose: &str, writer: Option<&Version>) -> Diagnosis {
         ),
         None => (
             "a newer version".into(),
-            format!("switch to the {tool} that last applied it, which the state's terraform_version names"),
+            format!(
+                "switch to the {tool} that last applied it, which the state's terraform_version names"
+            ),
         ),
     };
     let cause = format!("{writer} wrote {whose}, and this {tool} is too old to read it");

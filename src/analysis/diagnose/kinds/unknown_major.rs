@@ -60,7 +60,7 @@ fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
         .with_notes(earlier_release_note(provider, earlier.as_ref()))
         .quiet_if(is_quiet || lies_outside_the_code(context, error));
     let cure = [trial].into_iter().chain(context.module_trial(error));
-Some(diagnosis.cured_by(cure))
+    Some(diagnosis.cured_by(cure))
 }
 
 /// Terraform's own message serves better than a word on releases. `heal` still tries them.

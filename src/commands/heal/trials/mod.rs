@@ -23,7 +23,9 @@ fn nothing_fits(reason: &str) -> Result<CureOutcome> {
 /// The edited files, for a scratch copy.
 fn replacements(pending: &PendingEdits) -> Vec<Replacement> {
     let changes = pending.changes();
-    changes.map(|change| (change.path().into(), change.after.bytes.clone())).collect()
+    changes
+        .map(|change| (change.path().into(), change.after.bytes.clone()))
+        .collect()
 }
 
 impl Healer<'_> {

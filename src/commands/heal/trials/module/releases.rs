@@ -26,8 +26,6 @@ pub enum Providers {
     MayMove,
 }
 
-
-
 /// What one trial found.
 #[derive(Clone, Default)]
 struct Trial {
@@ -61,7 +59,11 @@ pub struct ModuleSearch<'a> {
 
 impl<'a> ModuleSearch<'a> {
     /// Lists the releases, and tries a fresh copy of the one in use.
-    pub fn new(trials: &'a TrialRunner, project: &'a Project, call: RemoteCall<'a>) -> Result<Self> {
+    pub fn new(
+        trials: &'a TrialRunner,
+        project: &'a Project,
+        call: RemoteCall<'a>,
+    ) -> Result<Self> {
         let mut search = Self {
             trials,
             project,
@@ -76,7 +78,9 @@ impl<'a> ModuleSearch<'a> {
         if call.source.getter == Getter::Registry
             && let Some(version) = call.version()
         {
-            files = search.calls.files_for(&ModuleRelease::in_registry(version))?;
+            files = search
+                .calls
+                .files_for(&ModuleRelease::in_registry(version))?;
         }
         search.baseline = search.run_trial(&files)?;
         search
@@ -119,10 +123,13 @@ impl<'a> ModuleSearch<'a> {
     }
 
     /// The release, if it is on offer and passes its trial.
-pub fn if_it_fits(&mut self, version: &Version) -> Result<Option<ModuleRelease>> {
-let release = self.listed(&Constraint::exactly(version))?;
-if release.is_none() || self.try_release(version)? != Verdict::Passes { return Ok(None); }
-Ok(release) }
+    pub fn if_it_fits(&mut self, version: &Version) -> Result<Option<ModuleRelease>> {
+        let release = self.listed(&Constraint::exactly(version))?;
+        if release.is_none() || self.try_release(version)? != Verdict::Passes {
+            return Ok(None);
+        }
+        Ok(release)
+    }
 
     fn listed(&self, within: &Constraint) -> Result<Option<ModuleRelease>> {
         let request = ModuleRequest::from(self.calls.first());
@@ -160,7 +167,10 @@ Ok(release) }
     /// `init` stops at a locked version that the release excludes, before `validate` sees the calls.
     fn without_lock_entries(&self, release: &ModuleRelease, trial: &Trial) -> Result<Trial> {
         let mut pending = PendingEdits::default();
-        let entries = trial.excluded.iter().filter_map(|it| self.project.locked(it));
+        let entries = trial
+            .excluded
+            .iter()
+            .filter_map(|it| self.project.locked(it));
         pending.apply(&[Fix::safe("", entries.map(lock::drop_entry).collect())])?;
         let mut files = self.calls.files_for(release)?;
         files.extend(replacements(&pending));

@@ -10,11 +10,11 @@ use baseline::Baseline;
 use releases::ProviderReleases;
 
 use super::nothing_fits;
-use crate::commands::heal::Healer;
-use crate::commands::heal::cure::CureOutcome;
 use crate::analysis::diagnose::{Action, FailureContext, Suspicion};
 use crate::analysis::pin::RootProvider;
 use crate::commands::consent::Answer;
+use crate::commands::heal::Healer;
+use crate::commands::heal::cure::CureOutcome;
 use crate::commands::search::{self, Found, Releases, Start, Verdict};
 use crate::edit::Fix;
 use crate::model::{EarlierRelease, Project, ProviderAddress};
@@ -25,10 +25,7 @@ use crate::terraform::{self, Selection, TrialRunner};
 use crate::text;
 use crate::version::{Constraint, Version};
 
-
 const EXPLAINED_PLACES: usize = 5;
-
-
 
 impl Healer<'_> {
     pub(in crate::commands::heal) fn try_provider_releases(
@@ -67,16 +64,22 @@ impl Healer<'_> {
         }
         let mut releases = ProviderReleases::new(&trials, &provider, locked, baseline);
         let found = match just_left {
-            Some(earlier) if !shows_the_failure => go_back(&mut releases, &provider, &earlier.version)?,
-_ => { let start = start_of_search(&provider, locked, earlier.as_ref(), suspicion);
-search::newest_passing(&mut releases, &start)? }
+            Some(earlier) if !shows_the_failure => {
+                go_back(&mut releases, &provider, &earlier.version)?
+            }
+            _ => {
+                let start = start_of_search(&provider, locked, earlier.as_ref(), suspicion);
+                search::newest_passing(&mut releases, &start)?
+            }
         };
         let (version, next_failing) = match found {
             Found::Release {
                 version,
                 next_failing,
             } => (version, next_failing),
-            Found::Nothing(tried) => return nothing_fits(&no_release(&provider, &tried, &releases)),
+            Found::Nothing(tried) => {
+                return nothing_fits(&no_release(&provider, &tried, &releases));
+            }
         };
 
         let failing: Vec<&Version> = next_failing.iter().chain([locked]).collect();
@@ -136,14 +139,30 @@ fn announcement(project: &Project, address: &ProviderAddress, locked: &Version) 
     )
 }
 
-fn start_of_search<'a>(provider: &RootProvider, locked: &'a Version, earlier: Option<&'a EarlierRelease>, suspicion: &Suspicion) -> Start<'a> {
+fn start_of_search<'a>(
+    provider: &RootProvider,
+    locked: &'a Version,
+    earlier: Option<&'a EarlierRelease>,
+    suspicion: &Suspicion,
+) -> Start<'a> {
     let mut limit = provider.limit();
-    if *suspicion == Suspicion::NewerState { limit = limit.and(&Constraint::at_least(locked)); }
-    Start { failing: locked, earlier: earlier.map(|earlier| &earlier.version), own: provider.requirement.own_constraint(), limit }
+    if *suspicion == Suspicion::NewerState {
+        limit = limit.and(&Constraint::at_least(locked));
+    }
+    Start {
+        failing: locked,
+        earlier: earlier.map(|earlier| &earlier.version),
+        own: provider.requirement.own_constraint(),
+        limit,
+    }
 }
 
 /// For a failure that only a plan shows. The user's own command then tells whether this cures it.
-fn go_back(releases: &mut ProviderReleases, provider: &RootProvider, earlier: &Version) -> Result<Found> {
+fn go_back(
+    releases: &mut ProviderReleases,
+    provider: &RootProvider,
+    earlier: &Version,
+) -> Result<Found> {
     if !provider.limit().allows(earlier) {
         return Ok(Found::Nothing(Vec::new()));
     }

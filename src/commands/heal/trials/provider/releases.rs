@@ -5,13 +5,13 @@ use std::collections::BTreeMap;
 use anyhow::{Context, Result};
 
 use super::baseline::Baseline;
+use crate::analysis::pin::RootProvider;
 use crate::commands::heal::trials::faults::{Fault, outcome_line};
 use crate::commands::heal::trials::replacements;
-use crate::analysis::pin::RootProvider;
 use crate::commands::search::{Releases, Verdict};
 use crate::edit::{Fix, PendingEdits};
-use crate::rewrite::lock;
 use crate::report::console;
+use crate::rewrite::lock;
 use crate::terraform::{Offer, Selection, TrialRunner};
 use crate::version::{Constraint, Version};
 
@@ -20,7 +20,7 @@ pub struct ProviderReleases<'a> {
     provider: &'a RootProvider<'a>,
     locked: &'a Version,
     baseline: Baseline<'a>,
-    
+
     /// Some release failed on the state, so the code alone is not to blame.
     pub has_met_a_state_fault: bool,
     /// By the text of the constraint that was asked for.
@@ -40,7 +40,7 @@ impl<'a> ProviderReleases<'a> {
             provider,
             locked,
             baseline,
-            
+
             has_met_a_state_fault: false,
             offers: BTreeMap::new(),
             verdicts: BTreeMap::new(),
@@ -50,13 +50,16 @@ impl<'a> ProviderReleases<'a> {
     /// A scratch copy in which `pin` selects this version.
     pub fn select(&self, version: &Version, pin: &Constraint) -> Result<Option<Selection>> {
         let project = self.provider.project;
-let address = self.provider.address;
-let replace_pin = self.provider.replace_pin(pin);
-let mut fixes = vec![replace_pin.with_context(|| format!("cannot write a pin for {address}"))?];
-if let Some(locked) = project.locked(address) { fixes.push(Fix::safe("", vec![lock::drop_entry(locked)])); }
-let mut pending = PendingEdits::default();
-pending.apply(&fixes)?;
-let files = replacements(&pending);
+        let address = self.provider.address;
+        let replace_pin = self.provider.replace_pin(pin);
+        let mut fixes =
+            vec![replace_pin.with_context(|| format!("cannot write a pin for {address}"))?];
+        if let Some(locked) = project.locked(address) {
+            fixes.push(Fix::safe("", vec![lock::drop_entry(locked)]));
+        }
+        let mut pending = PendingEdits::default();
+        pending.apply(&fixes)?;
+        let files = replacements(&pending);
         self.trials
             .select_release(project, address, version, &files)
     }
@@ -93,14 +96,17 @@ let files = replacements(&pending);
         };
         let (verdict, fault) = self.baseline.compare(&selection)?;
         self.has_met_a_state_fault |= fault.as_ref().is_some_and(Fault::is_in_the_state);
-console::print_status(&outcome_line(&format!("{address} {version}"), fault.as_ref()));
+        console::print_status(&outcome_line(
+            &format!("{address} {version}"),
+            fault.as_ref(),
+        ));
         Ok(verdict)
     }
 }
 
 impl Releases for ProviderReleases<'_> {
     fn newest_within(&mut self, range: &Constraint) -> Result<Option<Version>> {
-let key = range.to_string();
+        let key = range.to_string();
         if !self.offers.contains_key(&key) {
             let project = self.provider.project;
             let address = self.provider.address;
