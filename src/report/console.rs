@@ -5,7 +5,7 @@ use std::io::Write;
 use super::Edited;
 use crate::analysis::diagnose::{Diagnosis, Step};
 use crate::analysis::rules::Finding;
-use crate::model::ProviderAddress;
+
 use crate::text;
 
 const SHOWN_WARNINGS: usize = 4;
@@ -85,13 +85,6 @@ pub fn command(step: &Step) {
     for line in step_lines(label(step), step) {
         show(&indented(&line));
     }
-}
-
-pub fn lost_hashes(provider: &ProviderAddress, relock: Step) {
-    print_status(&format!(
-        "the new lock entry of {provider} lacks the hashes of other platforms"
-    ));
-    command(&relock);
 }
 
 pub fn advice(diagnosis: &Diagnosis) -> String {

@@ -3,7 +3,7 @@
 use std::os::unix::process::ExitStatusExt;
 
 use crate::sandbox::backend::HttpBackend;
-use crate::sandbox::projects::{PET, RANDOM, TLS_3_CODE, requiring};
+use crate::sandbox::projects::{RANDOM, TLS_3_CODE, requiring};
 use crate::sandbox::running::Running;
 use crate::sandbox::{LOCK, Sandbox, TFGUARD, on_each_tool};
 use rustix::process::Signal;

@@ -4,8 +4,8 @@ use std::path::Path;
 
 use super::{Instruction, Step};
 use crate::model::{
-    DEFAULT_WORKSPACE, Invocation, Project, ProviderAddress, RemoteSource, Tool, host_platform,
-    mirror_flag,
+    BackendSettings, DEFAULT_WORKSPACE, Invocation, Project, ProviderAddress, RemoteSource, Tool,
+    host_platform, mirror_flag,
 };
 use crate::text;
 
@@ -136,10 +136,23 @@ impl Commands<'_> {
         }
     }
 
-    /// Pushes a file to one workspace, from any folder and whichever workspace is selected by then.
     pub fn push_state(&self, project: &Project, workspace: &str, file: &Path) -> Step {
+        self.restore_state(project, None, workspace, file)
+    }
+
+    /// Pushes a file to one workspace of one backend, from any folder and any shell.
+    pub fn restore_state(
+        &self,
+        project: &Project,
+        backend: Option<&BackendSettings>,
+        workspace: &str,
+        file: &Path,
+    ) -> Step {
         let mut variables = self.invocation.state_variables();
         variables.retain(|(name, _)| *name != "TF_WORKSPACE");
+        if let Some(backend) = backend {
+            variables.extend(backend.printable_variables());
+        }
         // A `cloud` block that names its workspace refuses any other name.
         if workspace != DEFAULT_WORKSPACE || !project.module().may_run_remotely() {
             variables.push(("TF_WORKSPACE", workspace.into()));

@@ -6,6 +6,8 @@ use crate::hcl::Location;
 use crate::model::{ProviderAddress, RemoteSource};
 use crate::text;
 
+const FINDS_A_MODULE: &str = "finds the newest release of the module that fits";
+
 #[derive(Clone)]
 pub enum Action {
     Edit(Fix),
@@ -48,10 +50,6 @@ impl Action {
             self,
             Self::ForgetDataSources(_) | Self::ReplaceProvider { .. }
         )
-    }
-
-    pub fn is_a_trial(&self) -> bool {
-        matches!(self, Self::Trial { .. } | Self::ModuleTrial(_))
     }
 
     pub fn edit(&self) -> Option<&Fix> {
@@ -174,12 +172,13 @@ impl Diagnosis {
         }
         match &self.cure[..] {
             [] | [Action::Init] => self,
-            [first, ..] if first.is_a_trial() && self.steps.is_empty() => {
+            [Action::ModuleTrial(_), ..] if self.steps.is_empty() => {
+                self.with_steps([heal.with_note(FINDS_A_MODULE)])
+            }
+            [Action::Trial { .. }, ..] if self.steps.is_empty() => {
                 self.with_steps([heal.with_note("tries other releases in a scratch copy")])
             }
-            [Action::ModuleTrial(_), ..] => self.with_alternative([
-                heal.with_note("finds the newest release of the module that fits")
-            ]),
+            [Action::ModuleTrial(_), ..] => self.with_alternative([heal.with_note(FINDS_A_MODULE)]),
             _ if self.steps.iter().any(Step::upgrades_providers) => {
                 let providers = self.provider.iter().chain(&self.other_providers);
                 let names = text::list(providers.map(|provider| &provider.name));

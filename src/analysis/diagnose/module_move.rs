@@ -91,7 +91,7 @@ impl<'a> ModuleMove<'a> {
             _ => "follows a branch".into(),
         };
         Some(format!(
-            "the call at {location} {asks}, so the module has moved with each fresh init"
+            "the call at {location} {asks}, so each fresh init moves the module to its newest code"
         ))
     }
 

@@ -334,12 +334,14 @@ fn about_the_core(error: &Diagnostic) -> Option<ErrorKind> {
 fn about_the_state(error: &Diagnostic) -> Option<ErrorKind> {
     let named_writer =
         pattern!(r"(?:was created|was written) by (?:Terraform|OpenTofu) v?([0-9][\w.+-]*\w)");
-    if error.says_any(&[
+    let writer = error.capture(named_writer).and_then(parse_version);
+    // Without a writer, an unknown format is more likely a damaged file.
+    let has_newer_format = error.says("The state file uses format version") && writer.is_some();
+    let phrases = [
         "which is newer than current",
         "unsupported checkable object kind",
-    ]) || error.says("The state file uses format version")
-    {
-        let writer = error.capture(named_writer).and_then(parse_version);
+    ];
+    if has_newer_format || error.says_any(&phrases) {
         return Some(ErrorKind::StateFromNewerCore { writer });
     }
     let legacy = pattern!(r#"refers to the unqualified provider "([\w-]+)""#);

@@ -1,16 +1,27 @@
 //! The module calls whose release may be the cause of an error, whatever its wording.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::suspects::expressions_at;
 use super::{Diagnostic, ErrorKind, ErrorSite, SchemaFault};
 use crate::model::{ModuleId, Project, ProviderAddress, RemoteCall, Tree};
+use crate::text::pattern;
+
+const CALL_META_ARGUMENTS: [&str; 6] = [
+    "source",
+    "version",
+    "count",
+    "for_each",
+    "depends_on",
+    "providers",
+];
 
 /// How a module's release comes into an error.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum ModuleFault {
     /// The call sets an argument for which the module has no variable.
     LacksVariable(String),
+    RequiresVariable(String),
     /// The module rejects the call in another way.
     RejectsCall,
     LacksOutput(String),
@@ -34,6 +45,22 @@ pub struct SuspectCall<'a> {
 }
 
 impl RemoteCall<'_> {
+    /// The arguments for which the downloaded module has no variable.
+    pub fn unknown_arguments(&self) -> Vec<String> {
+        let Some(callee) = self.callee() else {
+            return Vec::new();
+        };
+        let module = &self.tree[callee].module;
+        let mut names = Vec::new();
+        for item in self.call.item().items() {
+            let name = item.name();
+            if !CALL_META_ARGUMENTS.contains(&&*name) && !module.declares(&format!("var.{name}")) {
+                names.push(name.into_owned());
+            }
+        }
+        names
+    }
+
     /// Whether a module is in this call's download, or in one that the download calls for.
     pub fn downloads(&self, module: ModuleId) -> bool {
         let key = format!("{}.", self.tree[module].key);
@@ -98,6 +125,9 @@ impl Diagnostic {
     }
 
     fn fault_of_the_called_module(&self) -> ModuleFault {
+        if let Some(name) = self.capture(pattern!(r#"The argument "([\w-]+)" is required"#)) {
+            return ModuleFault::RequiresVariable(name.into());
+        }
         match &self.kind {
             ErrorKind::ModuleFilesGone => ModuleFault::FilesGone,
             ErrorKind::Schema {
@@ -164,7 +194,7 @@ impl Diagnostic {
     }
 }
 
-fn downloads_dir(project: &Project) -> std::path::PathBuf {
+fn downloads_dir(project: &Project) -> PathBuf {
     project.data_dir.join("modules")
 }
 

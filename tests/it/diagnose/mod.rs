@@ -4,5 +4,7 @@ mod addresses;
 mod explain;
 mod locks;
 mod majors;
+mod module_downloads;
+mod module_releases;
 mod state;
 mod values;

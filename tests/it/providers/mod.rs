@@ -1,4 +1,5 @@
 //! Releases of providers that break code.
 
+mod cache;
 mod registry;
 mod trials;

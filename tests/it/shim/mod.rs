@@ -5,4 +5,5 @@ mod helm_story;
 mod modes;
 mod neighbours;
 mod pins;
+mod proven_pins;
 mod signals;

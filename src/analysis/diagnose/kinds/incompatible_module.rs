@@ -55,6 +55,10 @@ fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
 fn describe(fault: &ModuleFault, module: &ModuleMove, error: &Diagnostic) -> Option<String> {
     Some(match fault {
         ModuleFault::LacksVariable(name) => format!("has no variable `{name}`"),
+        ModuleFault::RequiresVariable(name) => match module.call.unknown_arguments().first() {
+            Some(unknown) => format!("has no variable `{unknown}`, and requires `{name}`"),
+            None => format!("requires the variable `{name}`"),
+        },
         ModuleFault::RejectsCall => format!("rejects its call: {}", error.brief()),
         ModuleFault::LacksOutput(name) => format!("has no output `{name}`"),
         ModuleFault::OutputDoesNotFit => {
