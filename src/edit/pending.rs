@@ -31,6 +31,8 @@ pub struct PendingEdits {
     pub loader: Loader,
     changes: BTreeMap<PathBuf, Change>,
     moving: BTreeSet<PathBuf>,
+    /// The one folder whose code may change, if there is such a limit.
+    only_dir: Option<PathBuf>,
     /// Built when the edits are first checked, unless it was given.
     graph: OnceLock<Arc<Graph>>,
 }
@@ -55,6 +57,15 @@ impl PendingEdits {
         Self {
             loader: graph.loader.clone(),
             graph: graph.clone().into(),
+            ..Self::default()
+        }
+    }
+
+    /// For edits that nobody asked for. Whether those suit another root would depend on whether
+    /// that one has run yet, so they reach no other.
+    pub fn only_for(dir: &Path) -> Self {
+        Self {
+            only_dir: Some(dir.into()),
             ..Self::default()
         }
     }
@@ -148,9 +159,11 @@ impl PendingEdits {
             return None;
         }
         let build = || Arc::new(Graph::around(code.iter().filter_map(|path| path.parent())));
-        self.graph
-            .get_or_init(build)
-            .harm(&self.loader, &code, &self.moving)
+        let graph = self.graph.get_or_init(build);
+        if let Some(harm) = graph.harm(&self.loader, &code, &self.moving) {
+            return Some(harm);
+        }
+        graph.sharer(self.only_dir.as_deref()?, &code)
     }
 
     pub fn changes(&self) -> impl Iterator<Item = &Change> {

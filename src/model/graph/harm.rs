@@ -32,6 +32,8 @@ pub enum HarmKind {
     MaybeNoVersionFits(ProviderAddress),
     LosesConstraint(ProviderAddress),
     RequiresMore(ProviderAddress),
+    /// It runs the edited code too, and the edit was meant for another folder alone.
+    SharesCode,
 }
 
 impl fmt::Display for Harm {
@@ -72,6 +74,10 @@ impl fmt::Display for Harm {
             HarmKind::RequiresMore(provider) => {
                 write!(f, "{dir} would require {provider}, which it does not now")
             }
+            HarmKind::SharesCode => write!(
+                f,
+                "{dir} runs this code too, so only `tfguard fix` edits it"
+            ),
         }
     }
 }
@@ -111,6 +117,15 @@ impl Graph {
                     kind,
                 })
             })
+    }
+
+    /// The first folder besides `own_dir` whose code is among the `changed` files.
+    pub fn sharer(&self, own_dir: &Path, changed: &[&Path]) -> Option<Harm> {
+        let mut affected = changed.iter().flat_map(|file| self.affected_by(file));
+        Some(Harm {
+            dir: affected.find(|dir| *dir != own_dir)?.into(),
+            kind: HarmKind::SharesCode,
+        })
     }
 
     fn witnesses_of<'a>(&'a self, file: &'a Path) -> Vec<Witness<'a>> {

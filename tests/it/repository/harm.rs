@@ -67,6 +67,31 @@ fn a_pin_goes_into_no_file_that_another_root_links_to() {
 }
 
 #[test]
+fn the_shim_leaves_a_linked_file_to_fix_even_if_the_pin_suits_all() {
+    let sandbox = repository();
+    sandbox.write("a/providers.tf", requiring(&[("hashicorp/random", "")]));
+    for dir in ["a", "b"] {
+        sandbox
+            .write(&format!("{dir}/main.tf"), PET)
+            .lock_random_in(dir, "3.7.2");
+    }
+    sandbox
+        .shell("ln -s ../a/providers.tf b/providers.tf")
+        .passes();
+    sandbox
+        .tfguard("-chdir=a init")
+        .passes()
+        .says("b runs this code too")
+        .never_says("pinned hashicorp");
+
+    sandbox
+        .tfguard("fix")
+        .passes()
+        .says("pinned hashicorp/random");
+    still_plans_on(&sandbox, "b", "3.7.2");
+}
+
+#[test]
 fn a_called_folder_with_a_backend_gets_no_pin_that_shuts_out_its_caller() {
     let sandbox = repository();
     sandbox.write(
