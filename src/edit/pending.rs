@@ -63,11 +63,8 @@ impl PendingEdits {
 
     /// For edits that nobody asked for. Whether those suit another root would depend on whether
     /// that one has run yet, so they reach no other.
-    pub fn only_for(dir: &Path) -> Self {
-        Self {
-            only_dir: Some(dir.into()),
-            ..Self::default()
-        }
+    pub fn limit_to(&mut self, dir: &Path) {
+        self.only_dir = Some(dir.into());
     }
 
     /// Applies each fix that touches no earlier one, and says which did. The others must be worked
