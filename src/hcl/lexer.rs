@@ -195,6 +195,12 @@ impl<'a> Lexer<'a> {
         };
         let end = self.run_from(start, is_name_byte);
         let newline = self.run_from(end, |byte| byte == b'\r');
+        if start < end && matches!(self.rest().get(end), Some(b' ' | b'\t')) {
+            return self.fail(
+                self.position,
+                "nothing may follow a heredoc's marker on its line, not even a space",
+            );
+        }
         if start == end || self.rest().get(newline) != Some(&b'\n') {
             return self.fail(
                 self.position,

@@ -1,6 +1,6 @@
 //! Words what a rewrite found.
 
-use crate::model::ProviderAddress;
+use crate::model::{ModuleRelease, ProviderAddress, RemoteCall};
 use crate::rewrite::migration::{Note, Problem};
 use crate::schema::{self, Mismatch};
 use crate::text;
@@ -128,6 +128,19 @@ impl Destination<'_> {
             ),
             "destroy it with the old release first, or take it out of the state".into(),
         )
+    }
+
+    /// What to do about a downloaded module that stands in the way.
+    pub fn module_step(&self, call: &RemoteCall, fitting: Option<ModuleRelease>) -> String {
+        let name = call.name();
+        let major = format!("{} {}", self.address.name, self.version.major);
+        match fitting {
+            Some(release) => format!(
+                "{release} of {name} fits {major}: ask for it at {}",
+                call.location()
+            ),
+            None => format!("no newer release of {name} was found that fits {major}"),
+        }
     }
 
     pub fn mismatch(&self, key: &str, mismatch: &Mismatch) -> String {

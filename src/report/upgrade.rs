@@ -43,10 +43,31 @@ pub enum Outcome {
 pub enum Proof {
     /// `validate` passes, and no code was rewritten.
     Validated,
-    /// Besides, the rewritten code has all of the old. The reason tells why no plans were compared.
-    NothingLost(String),
-    /// Besides, this many resources are planned with the same values.
-    EqualPlans(usize),
+    /// Besides, the rewritten code has all of the old.
+    NothingLost(NotCompared),
+    /// Besides, the provider's resources are planned with the same values.
+    EqualPlans {
+        resource_count: usize,
+        inputs: Inputs,
+    },
+}
+
+/// Why no plans were compared.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum NotCompared {
+    NoOldRelease,
+    NoPlan(String),
+    /// Only the old code can be planned, but with values that are made up.
+    NoNewPlan(String),
+    NothingPlanned,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Inputs {
+    /// Defaults, tfvars files and the environment.
+    Own,
+    /// Besides, made-up values for the variables that have none.
+    MadeUp,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -141,7 +162,7 @@ impl Proof {
         match self {
             Self::Validated => "validated",
             Self::NothingLost(_) => "nothing-lost",
-            Self::EqualPlans(_) => "equal-plans",
+            Self::EqualPlans { .. } => "equal-plans",
         }
     }
 
@@ -149,11 +170,37 @@ impl Proof {
         const KEPT: &str = "validate passes, and nothing of the old code is lost";
         match self {
             Self::Validated => "validate passes".into(),
-            Self::NothingLost(reason) => format!("{KEPT}; no plans were compared, as {reason}"),
-            Self::EqualPlans(count) => format!(
-                "{KEPT}; with mock providers and the variables' own values, both releases plan the same for {}",
-                text::count(*count, "resource")
-            ),
+            Self::NothingLost(why) => {
+                format!("{KEPT}; no plans were compared, as {}", why.reason())
+            }
+            Self::EqualPlans {
+                resource_count,
+                inputs,
+            } => {
+                let resources = text::count(*resource_count, "resource");
+                let more = match inputs {
+                    Inputs::Own => "",
+                    Inputs::MadeUp => ", and made-up ones where they have none",
+                };
+                format!(
+                    "{KEPT}; with mock providers, both releases plan the same for {resources}, given the variables' own values{more}"
+                )
+            }
+        }
+    }
+}
+
+impl NotCompared {
+    fn reason(&self) -> String {
+        match self {
+            Self::NoOldRelease => "the old release cannot be installed for this code".into(),
+            Self::NoPlan(why) => why.clone(),
+            Self::NoNewPlan(why) => {
+                format!("{why} of the new code alone, perhaps on a made-up value")
+            }
+            Self::NothingPlanned => {
+                "the variables' values leave the provider nothing to plan".into()
+            }
         }
     }
 }

@@ -20,6 +20,9 @@ pub struct Field<'a> {
     pub nesting: Nesting,
     /// `None` unless it holds objects.
     pub fields: Option<Fields<'a>>,
+    pub is_required: bool,
+    /// The provider gives it a value if the code does not.
+    pub is_computed: bool,
 }
 
 impl Schema {
@@ -41,6 +44,8 @@ impl<'a> Fields<'a> {
                     syntax,
                     nesting: nested.nesting,
                     fields: Some(Self::Block(&nested.block)),
+                    is_required: nested.min_items > 0,
+                    is_computed: false,
                 })
             }
             Self::Attributes(attributes) => {
@@ -79,14 +84,17 @@ impl<'a> Fields<'a> {
 
 impl<'a> Field<'a> {
     fn from_attribute(attribute: &'a Attribute, syntax: Syntax) -> Self {
-        if let Some(plain) = &attribute.value_type {
-            return Self::from_type(plain, syntax);
-        }
         let nested = attribute.nested_type.as_ref();
+        let mut fields = nested.map(|nested| Fields::Attributes(&nested.attributes));
+        if let Some(plain) = &attribute.value_type {
+            fields = Self::from_type(plain, syntax).fields;
+        }
         Self {
             syntax,
             nesting: attribute.nesting(),
-            fields: nested.map(|nested| Fields::Attributes(&nested.attributes)),
+            fields,
+            is_required: attribute.required,
+            is_computed: attribute.computed,
         }
     }
 
@@ -103,6 +111,8 @@ impl<'a> Field<'a> {
             syntax,
             nesting,
             fields,
+            is_required: false,
+            is_computed: false,
         }
     }
 

@@ -11,17 +11,27 @@ pub enum Mismatch {
 }
 
 impl Recipe {
-    /// Why the recipe cannot be right.
-    pub fn mismatch(&self, old: &Schema, new: &Schema) -> Option<Mismatch> {
+    /// Why the recipe cannot be right. The `later` ones may rename a block that it works in.
+    pub fn mismatch(&self, later: &[Self], old: &Schema, new: &Schema) -> Option<Mismatch> {
         let has = |schema: &Schema, path: &[String]| {
             let fields = schema.fields_of(&self.type_key);
             fields.is_some_and(|fields| path.is_empty() || fields.at(path).is_some())
         };
-        let is_new_default = matches!(self.operation, Operation::Default { .. });
-        if !is_new_default && !has(old, &self.path) {
+        // A default may be for an argument that only the new release has.
+        let is_default = matches!(self.operation, Operation::Default { .. });
+        if !is_default && !has(old, &self.path) {
             return Some(Mismatch::NotInOld);
         }
-        let parent = &self.path[..self.path.len().saturating_sub(1)];
+        let mut parent = self.path[..self.path.len().saturating_sub(1)].to_vec();
+        for recipe in later.iter().filter(|it| it.type_key == self.type_key) {
+            if let Operation::Rename { to } = &recipe.operation
+                && parent.starts_with(&recipe.path)
+            {
+                let renamed = recipe.path.len() - 1;
+                parent.splice(renamed..=renamed, to.iter().cloned());
+            }
+        }
+        let parent = parent.as_slice();
         let targets: Vec<Vec<String>> = match &self.operation {
             Operation::Rename { to } => vec![[parent, to].concat()],
             Operation::Convert(conversion) => {

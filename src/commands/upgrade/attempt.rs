@@ -7,7 +7,7 @@ use tracing::debug;
 
 use super::code::{self, NewCode};
 use super::obstacles::Findings;
-use super::proof;
+use super::proof::{self, Verdict};
 use super::request::Request;
 use super::step::Step;
 use super::target::Target;
@@ -17,10 +17,12 @@ use crate::commands::repository::{ModuleDir, Repository};
 use crate::edit::{Fix, PendingEdits};
 use crate::model::{Project, Role};
 use crate::report::lock::LostPlatforms;
+use crate::report::migration::Destination;
 use crate::report::upgrade::{Group, Obstacle, Proof, Row};
 use crate::rewrite::lock;
 use crate::rewrite::migration::Migration;
 use crate::terraform::{Runner, Selection};
+use crate::text;
 use crate::version::{Constraint, Version};
 
 pub struct Attempt {
@@ -60,8 +62,14 @@ impl Mover<'_> {
         Row::already_there(&self.dir.dir, why).into()
     }
 
-    fn blocked(&self, findings: Findings) -> Attempt {
+    fn blocked(&self, mut findings: Findings, version: &Version) -> Attempt {
+        self.name_fitting_releases(&mut findings.obstacles, version);
         Row::blocked(&self.dir.dir, findings.obstacles).into()
+    }
+
+    pub fn destination<'v>(&'v self, version: &'v Version) -> Destination<'v> {
+        let address = self.provider.address;
+        Destination { address, version }
     }
 
     pub fn attempt(&self) -> Result<Attempt> {
@@ -78,7 +86,7 @@ impl Mover<'_> {
         let Some(to) = self.newest(&range)? else {
             let reason = format!("the source offers no release that fits \"{range}\"");
             findings.obstacles.push(Obstacle::new(Group::Other, reason));
-            return Ok(self.blocked(findings));
+            return Ok(Row::blocked(&self.dir.dir, findings.obstacles).into());
         };
         let keeps_pin = self.request.target == Target::WithinPin;
         if let Some(locked) = provider.locked() {
@@ -124,7 +132,7 @@ impl Mover<'_> {
             Err(error) => {
                 debug!("not validated: {error:#}");
                 findings.add_downloaded_code(migration, &step.to)?;
-                return Ok(self.blocked(findings));
+                return Ok(self.blocked(findings, &step.to));
             }
         };
         let errors = selection.validate()?;
@@ -133,13 +141,18 @@ impl Mover<'_> {
             findings.add_errors(&errors, &code, &selection.copy);
         }
         if !findings.obstacles.is_empty() {
-            let mut attempt = self.blocked(findings);
+            let mut attempt = self.blocked(findings, &step.to);
             attempt.is_rejected = !errors.is_empty();
             return Ok(attempt);
         }
-        let lock_stays = self.provider.locked().is_none_or(|it| *it == step.to);
-        if code.is_unchanged() && lock_stays {
-            return Ok(self.is_newest(&step.to, range));
+        if code.is_unchanged() {
+            match self.provider.locked() {
+                None => {
+                    return Ok(self.stays(format!("it allows {}, and is valid for it", step.to)));
+                }
+                Some(locked) if *locked == step.to => return Ok(self.is_newest(locked, range)),
+                Some(_) => {}
+            }
         }
         self.finish(step, code, migration, &selection, findings)
     }
@@ -187,9 +200,23 @@ impl Mover<'_> {
         if let Some(migration) = migration
             && code.is_rewritten
         {
-            match proof::compare_plans(self, step, migration, selection)? {
-                Ok(reached) => proof = reached,
-                Err(obstacle) => return Ok(Row::blocked(&self.dir.dir, vec![obstacle]).into()),
+            let reason = match proof::compare_plans(self, step, migration, selection)? {
+                Verdict::Proven(reached) => {
+                    proof = reached;
+                    None
+                }
+                Verdict::OtherValues(paths) => Some(format!(
+                    "the rewritten code plans other values for {}",
+                    text::list(paths)
+                )),
+                Verdict::OnlyOldPlans(why) => Some(format!(
+                    "the old code can be planned, but for the rewritten code {why}"
+                )),
+            };
+            if let Some(reason) = reason {
+                let obstacle =
+                    Obstacle::new(Group::OwnCode, reason).with_step("move this folder by hand");
+                return Ok(Row::blocked(&self.dir.dir, vec![obstacle]).into());
             }
         }
         let unwritten_defaults = findings.add_downloaded_defaults(migration, &step.to)?;

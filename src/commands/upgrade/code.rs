@@ -144,18 +144,15 @@ fn constraint_edits(
     let provider = mover.provider;
     let module = &rewritten.module;
     let is_pin = is_own_pin(mover, id);
-    let floor = if is_pin {
-        release.clone()
-    } else {
-        series_start(release)
-    };
+    let oldest = oldest_that_runs(mover, id, release);
+    let floor = if is_pin { release } else { &oldest };
     let written = constraints_in(module, mover);
     if written.is_empty() {
         let is_plain_root = is_pin && mover.project.unit.is_none();
         let constraint = if is_plain_root && provider.locked() != Some(release) {
             provider.pin_around(release)
         } else if rewritten.changes_code() {
-            Constraint::at_least(&series_start(release))
+            Constraint::at_least(&oldest)
         } else {
             return Ok(Vec::new());
         };
@@ -174,7 +171,7 @@ fn constraint_edits(
         if !must_rise && !must_give_way {
             continue;
         }
-        let mut moved = site.constraint.moved_to(release, &floor);
+        let mut moved = site.constraint.moved_to(release, floor);
         if is_pin && !moved.is_within(&provider.allowed()) && moved.overlaps(&provider.allowed()) {
             moved = moved.narrowed_to(&provider.allowed());
         }
@@ -187,6 +184,25 @@ fn constraint_edits(
         ));
     }
     Ok(edits)
+}
+
+/// The start of the release's major, unless the catalog knows that its first releases lack a name
+/// that the module uses.
+fn oldest_that_runs(mover: &Mover, id: ModuleId, release: &Version) -> Version {
+    let start = series_start(release);
+    let Some(compatibility) = &mover.provider.compatibility else {
+        return start;
+    };
+    let runs_on = |version: &Version| {
+        let mut rejected = compatibility.rejected_by(version);
+        !rejected.any(|usage| usage.node == id && !usage.is_rejected_by(release))
+    };
+    if runs_on(&start) {
+        return start;
+    }
+    let mut known = compatibility.table.releases().iter();
+    let first = known.find(|known| **known > start && runs_on(known));
+    first.map_or(release, |first| first.min(release)).clone()
 }
 
 fn constraints_in<'a>(module: &'a Module, mover: &Mover) -> Vec<&'a WrittenConstraint> {

@@ -7,6 +7,7 @@ mod attempt;
 mod code;
 mod command;
 mod conclusion;
+mod downloads;
 mod obstacles;
 mod places;
 mod proof;

@@ -7,7 +7,6 @@ use super::code::{self, NewCode};
 use super::places::{ErrorPlaces, obstacle_at, place_in};
 use super::step::Step;
 use crate::model::{Diagnostic, ModuleId, Role};
-use crate::report::migration::Destination;
 use crate::report::upgrade::{self, Group, Obstacle, Remark};
 use crate::rewrite::migration::{Migration, Note, Place, Problem, Rewritten};
 use crate::terraform::ScratchCopy;
@@ -84,21 +83,13 @@ impl<'a> Findings<'a> {
         }
     }
 
-    fn destination<'v>(&self, version: &'v Version) -> Destination<'v>
-    where
-        'a: 'v,
-    {
-        let address = self.mover.provider.address;
-        Destination { address, version }
-    }
-
     fn place(&self, place: &Place) -> upgrade::Place {
         place_in(self.mover.project, &place.path, place.line)
     }
 
     fn add_problems(&mut self, problems: &[(Place, Problem)], version: &Version) {
         for (place, problem) in problems {
-            let (reason, step) = self.destination(version).problem(problem);
+            let (reason, step) = self.mover.destination(version).problem(problem);
             let mut obstacle = obstacle_at(self.place(place), reason);
             if obstacle.group == Group::OwnCode {
                 obstacle.step = Some(step);
@@ -111,7 +102,7 @@ impl<'a> Findings<'a> {
         self.add_problems(&code.problems, version);
         self.obstacles.extend(code.refusals.iter().cloned());
         for (place, note) in &code.notes {
-            let text = self.destination(version).note(note);
+            let text = self.mover.destination(version).note(note);
             self.add_note(place, note, text);
         }
     }
@@ -165,7 +156,9 @@ impl<'a> Findings<'a> {
                 let text = match note {
                     Note::DefaultWritten { key, value } => {
                         count += 1;
-                        self.destination(version).unwritten_default(key, value)
+                        self.mover
+                            .destination(version)
+                            .unwritten_default(key, value)
                     }
                     Note::Advice(text) => text.clone(),
                     _ => continue,
@@ -210,7 +203,7 @@ impl<'a> Findings<'a> {
         for resource in state.resources_of(provider.address) {
             let key = format!("resource.{}", resource.resource_type);
             if resource.is_managed && migration.new.fields_of(&key).is_none() {
-                let (reason, step) = self.destination(version).stranded(&resource.address);
+                let (reason, step) = self.mover.destination(version).stranded(&resource.address);
                 self.obstacles
                     .push(Obstacle::new(Group::Other, reason).with_step(step));
             }
@@ -227,8 +220,9 @@ impl<'a> Findings<'a> {
         if origin.major + 1 != step.to.major {
             return;
         }
-        for recipe in self.mover.provider.terms().recipes(step.to.major) {
-            if let Some(mismatch) = recipe.mismatch(old, &migration.new) {
+        let recipes = self.mover.provider.terms().recipes(step.to.major);
+        for (index, recipe) in recipes.iter().enumerate() {
+            if let Some(mismatch) = recipe.mismatch(&recipes[index + 1..], old, &migration.new) {
                 let location = &recipe.location;
                 self.notes.push(Remark {
                     place: Some(place_in(
@@ -237,6 +231,7 @@ impl<'a> Findings<'a> {
                         location.line(),
                     )),
                     text: self
+                        .mover
                         .destination(&step.to)
                         .mismatch(&recipe.key(), &mismatch),
                 });

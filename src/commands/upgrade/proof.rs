@@ -8,86 +8,88 @@ use serde_json::Value;
 use super::attempt::Mover;
 use super::step::Step;
 use crate::edit::Fix;
-use crate::report::upgrade::{Group, Obstacle, Proof};
+use crate::report::upgrade::{Inputs, NotCompared, Proof};
 use crate::rewrite::migration::Migration;
 use crate::rewrite::requirements::replace_version;
+use crate::sys;
 use crate::terraform::Selection;
-use crate::terraform::mock_plan::{NoPlan, mock_plan, obstacle_to_mocking};
+use crate::terraform::mock_plan::{NoPlan, made_up_inputs, mock_plan, obstacle_to_mocking};
 use crate::version::Version;
-use crate::{sys, text};
 
-/// The proof that was reached, or the obstacle that the plans show.
+pub(super) enum Verdict {
+    Proven(Proof),
+    /// With the paths whose values differ.
+    OtherValues(Vec<String>),
+    OnlyOldPlans(NoPlan),
+}
+
 pub(super) fn compare_plans(
     mover: &Mover,
     step: &Step,
     migration: &Migration,
     new: &Selection,
-) -> Result<Result<Proof, Obstacle>> {
-    let not_compared = |why: String| {
-        tracing::debug!(dir = %mover.dir.dir.display(), why, "no plans were compared");
-        Ok(Ok(Proof::NothingLost(why)))
+) -> Result<Verdict> {
+    let not_compared = |why: NotCompared| {
+        tracing::debug!(dir = %mover.dir.dir.display(), ?why, "no plans were compared");
+        Ok(Verdict::Proven(Proof::NothingLost(why)))
     };
+    let no_plan = |why: NoPlan| not_compared(NotCompared::NoPlan(why.to_string()));
     let in_copy = new.copy.project();
     if let Some(obstacle) = obstacle_to_mocking(&in_copy) {
-        return not_compared(obstacle.to_string());
+        return no_plan(obstacle);
     }
-    let old = step.old_release().map(|from| select_old(mover, from));
-    let old = match old {
+    let old = match step.old_release().map(|from| select_old(mover, from)) {
         Some(Ok(old)) => old,
         Some(Err(error)) if sys::interruption().is_some() => return Err(error),
-        _ => return not_compared("the old release cannot be installed for this code".into()),
+        _ => return not_compared(NotCompared::NoOldRelease),
     };
-    let old_plan = match mock_plan(&old.copy)? {
-        Ok(plan) => plan,
-        Err(why) => return not_compared(why.to_string()),
+    let mut inputs = Inputs::Own;
+    if !made_up_inputs(in_copy.module()).is_empty() {
+        inputs = Inputs::MadeUp;
+    }
+    let mut old_plans = match mock_plan(&old.copy)? {
+        Ok(plan) => vec![plan],
+        Err(why) => return no_plan(why),
     };
-    // A mock makes up what a data source returns, and a provider may refuse that.
+    // A mock makes up what a data source returns, and the new release may refuse what is made up.
     let mut modules = in_copy.tree.nodes.iter().map(|node| &node.module);
     let reads_data = modules.any(|module| module.blocks("data").next().is_some());
-    let new_plan = match mock_plan(&new.copy)? {
-        Ok(plan) => plan,
-        Err(NoPlan::Fails(summary)) if !reads_data => {
-            let reason =
-                format!("with mock providers, only the old code can be planned: {summary}");
-            return Ok(Err(by_hand(reason)));
-        }
-        Err(why) => return not_compared(why.to_string()),
+    let mut new_plans = match mock_plan(&new.copy)? {
+        Ok(plan) => vec![plan],
+        Err(why) if inputs == Inputs::Own && !reads_data => return Ok(Verdict::OnlyOldPlans(why)),
+        Err(why) => return not_compared(NotCompared::NoNewPlan(why.to_string())),
     };
-    let mut differences = migration.differences(&old_plan, &old_plan, &new_plan);
+    let mut differences = migration.differences(&old_plans, &new_plans);
     if !differences.is_empty() {
-        let again: Vec<Value> = match mock_plan(&old.copy)? {
-            Ok(plan) => plan,
-            Err(why) => return not_compared(why.to_string()),
-        };
-        differences = migration.differences(&old_plan, &again, &new_plan);
+        // A second plan of each shows what the mocks made up at random.
+        old_plans.extend(mock_plan(&old.copy)?);
+        new_plans.extend(mock_plan(&new.copy)?);
+        differences = migration.differences(&old_plans, &new_plans);
     }
     if !differences.is_empty() {
-        let reason = format!(
-            "the rewritten code plans other values for {}",
-            text::list(differences)
-        );
-        return Ok(Err(by_hand(reason)));
+        return Ok(Verdict::OtherValues(differences));
     }
-    if new_plan.is_empty() {
-        return not_compared("the variables' values leave no resource to plan".into());
+    let provider = migration.address.in_full(migration.tool);
+    let is_of_provider = |change: &&Value| change["provider_name"] == provider;
+    match new_plans[0].iter().filter(is_of_provider).count() {
+        0 => not_compared(NotCompared::NothingPlanned),
+        resource_count => Ok(Verdict::Proven(Proof::EqualPlans {
+            resource_count,
+            inputs,
+        })),
     }
-    Ok(Ok(Proof::EqualPlans(new_plan.len())))
 }
 
 /// The code as it is. A pin that has moved ahead of it is taken back in the copy.
 fn select_old(mover: &Mover, release: &Version) -> Result<Arc<Selection>> {
+    let mut fixes = Vec::new();
+    for written in &mover.provider.requirement.constraints {
+        if !written.constraint.allows(release) {
+            let edit = replace_version(written, &release.to_string());
+            fixes.push(Fix::safe("", vec![edit]));
+        }
+    }
     let mut edits = mover.no_edits();
-    let constraints = &mover.provider.requirement.constraints;
-    let excluding = constraints
-        .iter()
-        .filter(|it| !it.constraint.allows(release));
-    let fixes: Vec<Fix> = excluding
-        .map(|it| Fix::safe("", vec![replace_version(it, &release.to_string())]))
-        .collect();
     edits.apply(&fixes)?;
     mover.select(&edits, release)
-}
-
-fn by_hand(reason: String) -> Obstacle {
-    Obstacle::new(Group::OwnCode, reason).with_step("move this folder by hand")
 }

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use anyhow::{Context, Result};
 
 use crate::edit::{Change, Fix, PendingEdits};
-use crate::model::{LOCK_FILE, Project, ProviderAddress};
+use crate::model::{LOCK_FILE, ModuleRelease, Project, ProviderAddress, RemoteSource};
 use crate::rewrite::lock;
 use crate::schema::{self, Schema};
 use crate::terraform::{Binary, Offer, Replacement, Runner, Selection, TrialRunner};
@@ -16,14 +16,14 @@ use crate::text::hcl_string;
 use crate::version::{Constraint, Version};
 
 /// A second thread with the same question waits for the first one's answer. An error is not kept.
-struct Answers<K, V>(Mutex<HashMap<K, Arc<Mutex<Option<V>>>>>);
+pub(super) struct Answers<K, V>(Mutex<HashMap<K, Arc<Mutex<Option<V>>>>>);
 
 impl<K: Eq + Hash, V: Clone> Answers<K, V> {
     fn new() -> Self {
         Self(Mutex::default())
     }
 
-    fn get(&self, question: K, find: impl FnOnce() -> Result<V>) -> Result<V> {
+    pub fn get(&self, question: K, find: impl FnOnce() -> Result<V>) -> Result<V> {
         let mut all = self.0.lock().expect("no thread panicked");
         let slot = all.entry(question).or_default().clone();
         drop(all);
@@ -45,7 +45,9 @@ struct Installation {
 
 pub(super) struct Releases {
     pub binary: Binary,
-    trials: TrialRunner,
+    pub trials: TrialRunner,
+    /// By a module's source, its release in use, and the provider's new release.
+    pub fitting_modules: Answers<(RemoteSource, Option<Version>, Version), Option<ModuleRelease>>,
     offers: Answers<(ProviderAddress, String, Vec<PathBuf>), Option<Offer>>,
     schemas: Answers<(ProviderAddress, Version), Arc<Schema>>,
     installations: Answers<Installation, Arc<Selection>>,
@@ -56,6 +58,7 @@ impl Releases {
         Ok(Self {
             trials: TrialRunner::new(&binary)?,
             binary,
+            fitting_modules: Answers::new(),
             offers: Answers::new(),
             schemas: Answers::new(),
             installations: Answers::new(),

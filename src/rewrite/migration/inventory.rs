@@ -61,8 +61,7 @@ impl Inventory {
     pub fn add_item(&mut self, item: Item) {
         let whole = item.value();
         if !item.is_block() {
-            self.add_constants(whole);
-            self.add_references(whole, |_| false);
+            self.add_value(whole);
             return;
         }
         if !item.file.is_json {
@@ -76,6 +75,11 @@ impl Inventory {
             self.add_constants(argument.item.value());
             self.add_references(argument.item.value(), |name| argument.is_iterator(name));
         }
+    }
+
+    pub fn add_value(&mut self, value: Value) {
+        self.add_constants(value);
+        self.add_references(value, |_| false);
     }
 
     fn add_comments(&mut self, value: Value) {

@@ -8,6 +8,7 @@ mod check;
 mod fold;
 mod inventory;
 mod json;
+mod optional;
 mod outcome;
 mod placement;
 mod plans;
@@ -69,7 +70,7 @@ impl Migration {
             }
             let module = progress.rewritten.module.clone();
             let blocks = self.blocks_in(&module);
-            progress.apply(recipes::apply(recipe, &blocks))?;
+            progress.apply(recipes::apply(recipe, &self.new, &blocks))?;
         }
         progress.apply(check::names(self, &progress.rewritten.module))?;
         for round in 0.. {

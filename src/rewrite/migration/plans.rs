@@ -5,21 +5,27 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Map, Value};
 
 use super::Migration;
-use crate::schema::{Field, Fields, Nesting, Operation};
+use crate::schema::{Field, Fields, Nesting, Operation, Syntax};
 
 /// The `resource_changes` of a plan.
-type Plan = [Value];
+type Plan = Vec<Value>;
 
 /// For each address and path of names: the values there, in a form that does not depend on the release.
 type Values = BTreeMap<String, Vec<String>>;
 
 impl Migration {
-    /// The paths whose values differ. Mocks make up the results of data sources at random, so a
-    /// path that differs in `old_again`, a second plan of the old code, is left out.
-    pub fn differences(&self, old: &Plan, old_again: &Plan, new: &Plan) -> Vec<String> {
-        let old = self.values(old, Side::Old);
-        let random = unequal(&old, &self.values(old_again, Side::Old));
-        let differing = unequal(&old, &self.values(new, Side::New));
+    /// The paths whose values differ. Mocks make up values at random, so a path that differs
+    /// between two plans of the same code is left out.
+    pub fn differences(&self, old: &[Plan], new: &[Plan]) -> Vec<String> {
+        let mut random = BTreeSet::new();
+        let [old, new] = [(old, Side::Old), (new, Side::New)].map(|(plans, side)| {
+            let first = self.values(&plans[0], side);
+            for again in &plans[1..] {
+                random.extend(unequal(&first, &self.values(again, side)));
+            }
+            first
+        });
+        let differing = unequal(&old, &new);
         let holds_another = |path: &String| {
             let inside = format!("{path}.");
             differing
@@ -136,6 +142,13 @@ fn is_empty(value: &Value) -> bool {
     }
 }
 
+/// OpenTofu's mocks fill in what a provider computes, and the releases differ in what that is.
+fn is_made_up(value: &Value, fields: [Option<Field>; 2]) -> bool {
+    let is_zero = *value == false || *value == 0;
+    let mut fields = fields.into_iter().flatten();
+    fields.any(|field| field.syntax == Syntax::ReadOnly || field.is_computed && is_zero)
+}
+
 /// Records one attribute and all inside it, and returns its text. A list of one equals its element,
 /// a number or bool equals its text, and what either release holds as a set has no order.
 fn collect(
@@ -149,6 +162,9 @@ fn collect(
         return None;
     }
     let fields = schemas.map(|fields| fields?.get(name));
+    if is_made_up(value, fields) {
+        return None;
+    }
     let inner = fields.map(|field| field?.fields);
     let path = format!("{parent}.{name}");
     let elements = value

@@ -5,15 +5,17 @@ use std::collections::HashMap;
 use super::blocks::{Entry, bodies_at, named};
 use super::{Note, Pass, Problem, fold, json, placement};
 use crate::edit::{Edit, layout};
-use crate::hcl::expr::ExprKind;
+use crate::hcl::expr::{Expr, ExprKind};
 use crate::hcl::{Item, ReadError};
 use crate::model::is_override;
 use crate::rewrite::expression::{comments_outside, operand};
 use crate::rewrite::indent;
-use crate::schema::{Code, Conversion, Operation, Recipe, key_of};
+use crate::schema::{Code, Conversion, Operation, Recipe, Schema, key_of};
 use crate::text::hcl_string;
 
-pub(super) fn apply(recipe: &Recipe, blocks: &[Item]) -> Pass {
+pub(super) fn apply(recipe: &Recipe, new: &Schema, blocks: &[Item]) -> Pass {
+    let fields = new.fields_of(&recipe.type_key);
+    let field = fields.and_then(|fields| fields.at(&recipe.path));
     let mut pass = Pass::default();
     for &top in blocks {
         if key_of(top) != recipe.type_key {
@@ -30,6 +32,7 @@ pub(super) fn apply(recipe: &Recipe, blocks: &[Item]) -> Pass {
         for parent in bodies_at(top, parents) {
             let mut site = Site {
                 recipe,
+                is_required: field.is_some_and(|field| field.is_required),
                 parent,
                 pass: &mut pass,
             };
@@ -59,6 +62,8 @@ fn tell(recipe: &Recipe, item: Item, pass: &mut Pass) {
 /// One body in which a recipe's name may stand.
 struct Site<'a> {
     recipe: &'a Recipe,
+    /// The new release refuses a null there.
+    is_required: bool,
     parent: Item<'a>,
     pass: &'a mut Pass,
 }
@@ -112,13 +117,16 @@ impl Site<'_> {
             }
             Some(written) => {
                 let expression = written.parse()?;
-                if fold::is_never_null(&expression) {
+                let is_null = expression.kind == ExprKind::Null;
+                // Only a null that would go unnoticed is worth a fallback.
+                if fold::is_never_null(&expression) || self.is_required && !is_null {
                     return Ok(());
                 }
-                let mut code = value.clone();
-                if expression.kind != ExprKind::Null {
-                    code = format!("coalesce({}, {value})", written.source());
-                }
+                let code = if is_null {
+                    value.clone()
+                } else {
+                    with_fallback(&expression, &written.source(), &value)
+                };
                 self.pass
                     .edits
                     .push(Edit::replace(written.location(), code));
@@ -272,6 +280,15 @@ impl Site<'_> {
             .problems
             .push((entry.item.head(), Problem::Shape { key }));
     }
+}
+
+fn with_fallback(expression: &Expr, code: &str, fallback: &str) -> String {
+    // `coalesce` skips an empty string too, and fails if nothing is left.
+    if fallback == "\"\"" {
+        let own = operand(expression, code.into());
+        return format!("{own} != null ? {own} : {fallback}");
+    }
+    format!("coalesce({code}, {fallback})")
 }
 
 /// `None` if what is already at the path leaves no room for the argument.

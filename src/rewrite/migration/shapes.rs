@@ -57,7 +57,7 @@ impl<'a> Level<'a> {
             } else if entry.item.is_block() && seen.insert(name.clone()) {
                 let blocks = named(body, &name);
                 if self.reshape_inside(&blocks, field, pass) == Inside::Ready {
-                    edits = to_argument::edits(&blocks, field);
+                    edits = to_argument::edits(&blocks, field, &mut pass.dropped);
                 }
             }
             match edits {

@@ -1,11 +1,13 @@
 //! Turns the blocks of one name into an argument: an object, or a list of them.
 
 use super::blocks::Entry;
+use super::inventory::Inventory;
+use super::optional;
 use super::placement::{end_of_previous, next_line};
 use crate::edit::Edit;
-use crate::hcl::expr::{BlockIterator, Expr, Reference, Step};
+use crate::hcl::expr::{BlockIterator, Expr, ExprKind, Reference, Step};
 use crate::hcl::{Item, Span};
-use crate::rewrite::expression::{Names, Rewriter, comments_outside, loop_head};
+use crate::rewrite::expression::{Names, Rewriter, comments_outside, inline, loop_head};
 use crate::rewrite::indent;
 use crate::schema::{Field, Fields, Nesting};
 
@@ -23,10 +25,16 @@ pub(super) struct Element {
 }
 
 /// The argument takes the place of the first block. `None` if no argument can stand for them.
-pub(super) fn edits(blocks: &[Entry], field: Field) -> Option<Vec<Edit>> {
+pub(super) fn edits(blocks: &[Entry], field: Field, dropped: &mut Inventory) -> Option<Vec<Edit>> {
     let first = blocks[0];
     let file = first.item.file;
     let name = first.name();
+    if blocks.len() == 1
+        && let Some(value) = optional::object(first, field, dropped)
+    {
+        let code = indent::like(first.item, &format!("{name} = {value}"));
+        return Some(vec![Edit::replace(first.item.whole(), code)]);
+    }
     let mut edits = Vec::new();
     let mut elements = Vec::new();
     let mut start = first.item.head().span.start();
@@ -125,7 +133,15 @@ impl Element {
         if entry.is_dynamic() {
             let iterator = entry.item.iterator()?;
             let names = bind(&iterator, body, &mut rewriter)?;
-            head = loop_head(&names, iterator.collection.source().into_owned()) + " ";
+            let mut collection = iterator.collection.source().into_owned();
+            // Two colons in one head are hard to read.
+            if matches!(
+                iterator.collection.parse().ok()?.kind,
+                ExprKind::Conditional { .. }
+            ) {
+                collection = format!("({})", inline(collection));
+            }
+            head = loop_head(&names, collection) + " ";
             let kept = [iterator.collection.span, body.value().span];
             for comment in comments_outside(entry.item.value(), &kept) {
                 above += &format!("{comment}\n");
@@ -141,7 +157,7 @@ impl Element {
 }
 
 /// A body that holds only arguments already reads as an object, with two exceptions.
-fn object(body: Item, field: Field, mut rewriter: Rewriter) -> String {
+pub(super) fn object(body: Item, field: Field, mut rewriter: Rewriter) -> String {
     for item in body.items().filter(|item| item.is("for")) {
         rewriter.replace(item.head().span, "\"for\"");
     }

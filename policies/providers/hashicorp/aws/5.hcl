@@ -53,6 +53,9 @@ default "resource.aws_rds_cluster_instance.engine" { value = "aurora" }
 # Arguments that have had no effect since EC2-Classic was retired
 
 delete "provider.skip_get_ec2_platforms" {}
+delete "resource.aws_db_instance.security_group_names" {}
+delete "resource.aws_elasticache_cluster.security_group_names" {}
+delete "resource.aws_redshift_cluster.cluster_security_groups" {}
 delete "resource.aws_vpc.enable_classiclink" {}
 delete "resource.aws_vpc.enable_classiclink_dns_support" {}
 delete "resource.aws_default_vpc.enable_classiclink" {}
@@ -90,8 +93,20 @@ manual "resource.aws_secretsmanager_secret.rotation_rules" {
   step = "declare an `aws_secretsmanager_secret_rotation` resource and import it"
 }
 
-manual "resource.aws_elasticache_replication_group.cluster_mode" {
-  step = "set `num_node_groups` and `replicas_per_node_group` on the resource itself"
+manual "resource.aws_elasticache_replication_group.cluster_mode.num_node_groups" {
+  step = "set it on the resource itself, and delete the `cluster_mode` block"
+}
+
+manual "resource.aws_elasticache_replication_group.cluster_mode.replicas_per_node_group" {
+  step = "set it on the resource itself, and delete the `cluster_mode` block"
+}
+
+manual "resource.aws_wafv2_web_acl.rule.statement.managed_rule_group_statement.excluded_rule" {
+  step = "write a `rule_action_override` block whose action is `count`"
+}
+
+manual "resource.aws_route_table.route.instance_id" {
+  step = "set `network_interface_id` to the instance's `primary_network_interface_id`"
 }
 
 manual "resource.aws_kinesis_firehose_delivery_stream.s3_configuration" {

@@ -22,6 +22,7 @@ rename "resource.aws_servicequotas_template.region" { to = "aws_region" }
 rename "data.aws_servicequotas_templates.region" { to = "aws_region" }
 rename "resource.aws_ssmincidents_replication_set.region" { to = "regions" }
 rename "data.aws_ssmincidents_replication_set.region" { to = "regions" }
+rename "data.aws_vpc_endpoint_service.region" { to = "service_region" }
 rename "data.aws_vpc_peering_connection.region" { to = "requester_region" }
 
 # Values that take another form
@@ -193,6 +194,10 @@ delete "provider.endpoints.worklink" {}
 
 manual "resource.aws_api_gateway_account.reset_on_delete" {
   step = "delete it: a destroy now always resets the account, unless a `removed` block forgets the resource"
+}
+
+manual "resource.aws_api_gateway_deployment.stage_name" {
+  step = "declare an `aws_api_gateway_stage` and import the existing stage"
 }
 
 manual "resource.aws_api_gateway_deployment.stage_description" {

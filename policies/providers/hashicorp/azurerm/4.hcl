@@ -47,6 +47,15 @@ rename "resource.azurerm_linux_virtual_machine_scale_set.terminate_notification"
 rename "resource.azurerm_linux_virtual_machine_scale_set.scale_in_policy" { to = "scale_in.rule" }
 rename "resource.azurerm_windows_virtual_machine_scale_set.terminate_notification" { to = "termination_notification" }
 rename "resource.azurerm_windows_virtual_machine_scale_set.scale_in_policy" { to = "scale_in.rule" }
+rename "resource.azurerm_linux_virtual_machine_scale_set.gallery_applications.package_reference_id" { to = "version_id" }
+rename "resource.azurerm_linux_virtual_machine_scale_set.gallery_applications.configuration_reference_blob_uri" { to = "configuration_blob_uri" }
+rename "resource.azurerm_linux_virtual_machine_scale_set.gallery_applications" { to = "gallery_application" }
+rename "resource.azurerm_windows_virtual_machine_scale_set.gallery_applications.package_reference_id" { to = "version_id" }
+rename "resource.azurerm_windows_virtual_machine_scale_set.gallery_applications.configuration_reference_blob_uri" { to = "configuration_blob_uri" }
+rename "resource.azurerm_windows_virtual_machine_scale_set.gallery_applications" { to = "gallery_application" }
+rename "data.azurerm_redis_cache.enable_non_ssl_port" { to = "non_ssl_port_enabled" }
+rename "data.azurerm_redis_cache.redis_configuration.enable_authentication" { to = "authentication_enabled" }
+rename "resource.azurerm_automation_software_update_configuration.error_meesage" { to = "error_message" }
 rename "resource.azurerm_cognitive_deployment.scale.type" { to = "name" }
 rename "resource.azurerm_cognitive_deployment.scale" { to = "sku" }
 rename "data.azurerm_monitor_diagnostic_categories.logs" { to = "log_category_types" }
@@ -77,6 +86,16 @@ convert "resource.azurerm_subnet.enforce_private_link_service_network_policies" 
   read = !self.private_link_service_network_policies_enabled
 }
 
+convert "data.azurerm_subnet.private_endpoint_network_policies_enabled" {
+  to   = { private_endpoint_network_policies = value }
+  read = self.private_endpoint_network_policies == "Enabled"
+}
+
+convert "resource.azurerm_bot_channels_registration.isolated_network_enabled" {
+  to   = { public_network_access_enabled = value == null ? null : !tobool(value) }
+  read = !self.public_network_access_enabled
+}
+
 convert "resource.azurerm_virtual_network.subnet.address_prefix" {
   to   = { address_prefixes = value == null ? null : [value] }
   read = self.address_prefixes[0]
@@ -105,6 +124,8 @@ default "resource.azurerm_lb.sku" { value = "Basic" }
 default "resource.azurerm_public_ip.sku" { value = "Basic" }
 default "resource.azurerm_storage_account.cross_tenant_replication_enabled" { value = true }
 default "resource.azurerm_subnet.private_endpoint_network_policies" { value = "Enabled" }
+default "resource.azurerm_monitor_activity_log_alert.location" { value = "global" }
+default "resource.azurerm_synapse_workspace_vulnerability_assessment.recurring_scans.email_subscription_admins_enabled" { value = false }
 default "resource.azurerm_logic_app_standard.version" { value = "~3" }
 
 # Arguments that had no effect

@@ -3,6 +3,7 @@
 rename "resource.google_bigtable_table_iam_binding.instance" { to = "instance_name" }
 rename "resource.google_bigtable_table_iam_member.instance" { to = "instance_name" }
 rename "resource.google_bigtable_table_iam_policy.instance" { to = "instance_name" }
+rename "data.google_bigtable_table_iam_policy.instance" { to = "instance_name" }
 
 # Changed defaults
 

@@ -149,6 +149,11 @@ impl<'m> Follower<'_, 'm> {
         let is_name_next = next.and_then(Step::name).is_some();
         let is_index_next = next.is_some() && !is_splat_next && !is_name_next;
         let unchanged = Some((new.nesting, rest));
+        // A set has no order, so no element of it is the one that was meant.
+        let was_list = old.is_some_and(|old| old.nesting == Nesting::List);
+        if was_list && new.nesting == Nesting::Set && is_index_next {
+            return None;
+        }
         if new.fields.is_none() || is_splat_next {
             return unchanged;
         }
@@ -183,12 +188,6 @@ impl<'m> Follower<'_, 'm> {
                 }
                 self.rewriter.wrap(at.up_to(step), "one(", ")");
                 Some((Nesting::Single, rest))
-            }
-            // A set has no order, so no element of it is the one that was meant.
-            Nesting::Set
-                if is_index_next && old.is_some_and(|old| old.nesting == Nesting::List) =>
-            {
-                None
             }
             _ => unchanged,
         }

@@ -19,6 +19,9 @@ use crate::rewrite::expression::Rewriter;
 pub(super) fn follow(migration: &Migration, loader: &Loader, module: &Module) -> Pass {
     let resolver = Resolver::new(migration, loader, module, 0);
     let mut pass = Pass::default();
+    if module.calls.is_empty() && migration.blocks_in(module).is_empty() {
+        return pass;
+    }
     for top in module.files.iter().flat_map(|file| file.items()) {
         if top.is("terraform") || top.is("variable") {
             continue;

@@ -1,13 +1,15 @@
 //! Plans a scratch copy with every provider mocked, so that nothing reaches a cloud or a backend.
 
+mod inputs;
+
 use std::collections::BTreeSet;
 use std::fmt;
 
 use anyhow::Result;
+pub use inputs::made_up_inputs;
 use serde_json::{Value, json};
 
-use super::ScratchCopy;
-use crate::hcl::Item;
+use super::{Output, ScratchCopy, supervise};
 use crate::model::{ModuleId, Project};
 use crate::text::hcl_string;
 
@@ -21,10 +23,9 @@ pub enum NoPlan {
     /// A mock stands in only for a provider block of the root module.
     ProviderInModule(String),
     ReachesOut(&'static str),
-    Variable(String),
     NoMocks,
-    /// With the summary of Terraform's first error. Its detail may hold a value.
-    Fails(String),
+    /// With the file and line of Terraform's first error. Its words may hold a value.
+    Fails(Option<(String, u64)>),
 }
 
 impl fmt::Display for NoPlan {
@@ -33,9 +34,12 @@ impl fmt::Display for NoPlan {
             Self::UnknownCode => f.write_str("not all of the code could be read"),
             Self::ProviderInModule(module) => write!(f, "{module} has a provider block of its own"),
             Self::ReachesOut(what) => write!(f, "{what} cannot be mocked"),
-            Self::Variable(name) => write!(f, "var.{name} has no value"),
+
             Self::NoMocks => f.write_str("this Terraform has no mock providers"),
-            Self::Fails(summary) => write!(f, "a plan with mock providers fails: {summary}"),
+            Self::Fails(None) => f.write_str("a plan with mock providers fails"),
+            Self::Fails(Some((file, line))) => {
+                write!(f, "a plan with mock providers fails at {file}:{line}")
+            }
         }
     }
 }
@@ -63,15 +67,6 @@ pub fn obstacle_to_mocking(project: &Project) -> Option<NoPlan> {
     {
         return Some(NoPlan::ReachesOut("state encryption"));
     }
-    let lacks_value = |variable: &Item| {
-        let name = format!("TF_VAR_{}", variable.label(0));
-        variable.get("default").is_none() && std::env::var_os(name).is_none()
-    };
-    if !project.module().folder.has_variable_values()
-        && let Some(variable) = project.module().blocks("variable").find(lacks_value)
-    {
-        return Some(NoPlan::Variable(variable.label(0).into()));
-    }
     None
 }
 
@@ -84,33 +79,31 @@ pub fn mock_plan(copy: &ScratchCopy) -> Result<Result<Vec<Value>, NoPlan>> {
     }
     write_test(copy, &project)?;
     let filter = format!("-filter={TEST_FILE}");
-    let outcome = copy.run(&["test", "-json", "-verbose", &filter])?;
+    let mut test = copy.command(&["test", "-json", "-verbose", &filter]);
+    test.envs(made_up_inputs(project.module()));
+    let outcome = supervise(test, Output::Captured)?;
     let lines = outcome.stdout.split(|byte| *byte == b'\n');
-    let mut messages = lines.filter_map(|line| serde_json::from_slice::<Value>(line).ok());
-    let is_result = |message: &Value| {
-        message["type"] == "test_plan" || message["diagnostic"]["severity"] == "error"
-    };
-    let Some(mut message) = messages.find(is_result) else {
-        return Ok(Err(NoPlan::NoMocks));
-    };
-    if let Some(summary) = message["diagnostic"]["summary"].as_str() {
-        let detail = message["diagnostic"]["detail"].as_str().unwrap_or_default();
-        if detail.contains("\"mock_provider\"") {
-            return Ok(Err(NoPlan::NoMocks));
-        }
-        return Ok(Err(NoPlan::Fails(summary.into())));
-    }
+    let mut plan = Err(NoPlan::NoMocks);
     // A plan that failed half way is printed before its errors.
-    if !outcome.status.success() {
-        let error = messages.find(|message| message["diagnostic"]["severity"] == "error");
-        let error = error.unwrap_or_default();
-        let summary = error["diagnostic"]["summary"]
-            .as_str()
-            .unwrap_or("no reason given");
-        return Ok(Err(NoPlan::Fails(summary.into())));
+    for mut message in lines.filter_map(|line| serde_json::from_slice::<Value>(line).ok()) {
+        if message["diagnostic"]["severity"] == "error" {
+            return Ok(Err(failure(&message["diagnostic"])));
+        }
+        if message["type"] == "test_plan" && outcome.status.success() {
+            let changes = message["test_plan"]["resource_changes"].take();
+            plan = Ok(serde_json::from_value(changes).unwrap_or_default());
+        }
     }
-    let changes = message["test_plan"]["resource_changes"].take();
-    Ok(Ok(serde_json::from_value(changes).unwrap_or_default()))
+    Ok(plan)
+}
+
+fn failure(error: &Value) -> NoPlan {
+    let detail = error["detail"].as_str().unwrap_or_default();
+    if detail.contains("\"mock_provider\"") {
+        return NoPlan::NoMocks;
+    }
+    let file = error["range"]["filename"].as_str().map(String::from);
+    NoPlan::Fails(file.zip(error["range"]["start"]["line"].as_u64()))
 }
 
 /// A mock goes by a local name of the root module, so a provider that only called modules need is
