@@ -1,7 +1,8 @@
 //! `upgrade` moves one provider in many roots.
 
+use super::table;
 use crate::sandbox::projects::{KEY, PET, RANDOM, TLS, TLS_3_CODE, call, requiring};
-use crate::sandbox::{Run, Sandbox, on_each_tool};
+use crate::sandbox::{Sandbox, on_each_tool};
 
 fn write_root(sandbox: &Sandbox, dir: &str, pin: &str, code: &str) {
     sandbox
@@ -11,16 +12,6 @@ fn write_root(sandbox: &Sandbox, dir: &str, pin: &str, code: &str) {
         .terraform(&format!("-chdir={dir} init -backend=false"))
         .passes();
     sandbox.remove(&format!("{dir}/.terraform"));
-}
-
-fn table(run: &Run) -> Vec<String> {
-    let rows = run
-        .stdout
-        .lines()
-        .skip_while(|line| !line.starts_with("root "))
-        .skip(1);
-    rows.map(|row| row.split_whitespace().collect::<Vec<_>>().join(" "))
-        .collect()
 }
 
 #[test]
