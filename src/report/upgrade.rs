@@ -59,6 +59,8 @@ pub enum NotCompared {
     NoPlan(String),
     /// Only the old code can be planned, but with values that are made up.
     NoNewPlan(String),
+    /// With the paths that differ, as they may under OpenTofu's mocks though the code is right.
+    MocksDiffer(Vec<String>),
     NothingPlanned,
 }
 
@@ -198,6 +200,10 @@ impl NotCompared {
             Self::NoNewPlan(why) => {
                 format!("{why} of the new code alone, perhaps on a made-up value")
             }
+            Self::MocksDiffer(paths) => format!(
+                "OpenTofu's mocks may be why they differ in {}; look at these in the first plan",
+                text::list(paths)
+            ),
             Self::NothingPlanned => {
                 "the variables' values leave the provider nothing to plan".into()
             }

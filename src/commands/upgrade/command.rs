@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::conclusion::Mode;
 use super::provider;
 use crate::commands::repository::{ModuleDir, Repository};
-use crate::commands::{ExitStatus, print_patch, write};
+use crate::commands::{ExitStatus, print_patch, upgrade_module, write};
 use crate::edit::Recovery;
 use crate::model::{Role, Tool};
 use crate::report::console;
@@ -16,11 +16,15 @@ use crate::terraform::Binary;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// The provider, such as hashicorp/helm or helm
-    provider: String,
-    /// Folders to search for root modules, units and modules
-    #[arg(default_value = ".", value_name = "PATH")]
+    /// The provider, such as hashicorp/helm or helm. Left out with --module
+    #[arg(required_unless_present = "module")]
+    provider: Option<String>,
+    /// Folders to search for root modules, units and modules [default: .]
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// Move the calls of this module, and no provider
+    #[arg(long, value_name = "SOURCE")]
+    module: Option<String>,
     /// Move the pin to this major or release, and rewrite the code for it. Without it, the pin stays
     #[arg(long, value_name = "MAJOR|VERSION")]
     to: Option<String>,
@@ -36,6 +40,18 @@ pub struct Options {
 }
 
 impl Options {
+    fn paths(&self) -> Vec<PathBuf> {
+        let mut paths = self.paths.clone();
+        // With no provider to name, the first word is a path too.
+        if self.module.is_some() {
+            paths.extend(self.provider.iter().map(PathBuf::from));
+        }
+        if paths.is_empty() {
+            paths.push(".".into());
+        }
+        paths
+    }
+
     fn mode(&self) -> Mode {
         if self.diff {
             return Mode::Preview;
@@ -48,10 +64,16 @@ pub fn run(options: Options) -> Result<ExitStatus> {
     let binary = Binary::find(None)?;
     let tool = binary.tool;
     let mode = options.mode();
-    let mut repository = discover(&options.paths, mode)?;
+    let mut repository = discover(&options.paths(), mode)?;
     repository.tool = Some(tool);
     let to = options.to.as_deref();
-    let upgrade = provider::upgrade(&repository, binary, &options.provider, to, mode)?;
+    let upgrade = match &options.module {
+        Some(source) => upgrade_module::upgrade(&repository, binary, source, to, mode)?,
+        None => {
+            let provider = options.provider.as_deref().unwrap_or_default();
+            provider::upgrade(&repository, binary, provider, to, mode)?
+        }
+    };
 
     print_patch(&upgrade.render(options.format))?;
     if mode != Mode::Preview {

@@ -181,7 +181,7 @@ impl<'a> Findings<'a> {
             let obstacle = places.obstacle(error);
             let mut known = self.obstacles[..known_count].iter_mut();
             match known.find(|it| it.place.is_some() && it.place == obstacle.place) {
-                Some(same_line) => same_line.detail = Some(error.text.clone()),
+                Some(same_line) => same_line.detail = obstacle.detail.or(Some(obstacle.reason)),
                 None => self.obstacles.push(obstacle),
             }
         }

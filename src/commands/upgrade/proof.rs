@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::attempt::Mover;
 use super::step::Step;
 use crate::edit::Fix;
+use crate::model::Tool;
 use crate::report::upgrade::{Inputs, NotCompared, Proof};
 use crate::rewrite::migration::Migration;
 use crate::rewrite::requirements::replace_version;
@@ -67,6 +68,10 @@ pub(super) fn compare_plans(
         differences = migration.differences(&old_plans, &new_plans);
     }
     if !differences.is_empty() {
+        // What its mocks make up changes with the schema, and flows on through references.
+        if migration.tool == Tool::Tofu {
+            return not_compared(NotCompared::MocksDiffer(differences));
+        }
         return Ok(Verdict::OtherValues(differences));
     }
     let provider = migration.address.in_full(migration.tool);

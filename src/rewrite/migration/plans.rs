@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Map, Value};
 
 use super::Migration;
+use crate::model::Tool;
 use crate::schema::{Field, Fields, Nesting, Operation, Syntax};
 
 /// The `resource_changes` of a plan.
@@ -52,7 +53,14 @@ impl Migration {
             let schemas = [old, self.new.fields_of(&type_key)];
             values.insert(text("address").into(), Vec::new());
             for (name, value) in after.as_object().into_iter().flatten() {
-                collect(text("address"), name, value, schemas, &mut values);
+                collect(
+                    text("address"),
+                    name,
+                    value,
+                    schemas,
+                    self.tool,
+                    &mut values,
+                );
             }
         }
         values
@@ -142,11 +150,12 @@ fn is_empty(value: &Value) -> bool {
     }
 }
 
-/// OpenTofu's mocks fill in what a provider computes, and the releases differ in what that is.
-fn is_made_up(value: &Value, fields: [Option<Field>; 2]) -> bool {
-    let is_zero = *value == false || *value == 0;
+/// A mock fills in what a provider computes, and the releases differ in what that is. Terraform's
+/// strings are random, which a second plan shows, but OpenTofu's are the same each time.
+fn may_be_made_up(value: &Value, fields: [Option<Field>; 2], tool: Tool) -> bool {
+    let looks_made_up = *value == false || *value == 0 || tool == Tool::Tofu && value.is_string();
     let mut fields = fields.into_iter().flatten();
-    fields.any(|field| field.syntax == Syntax::ReadOnly || field.is_computed && is_zero)
+    fields.any(|field| field.syntax == Syntax::ReadOnly || field.is_computed && looks_made_up)
 }
 
 /// Records one attribute and all inside it, and returns its text. A list of one equals its element,
@@ -156,13 +165,14 @@ fn collect(
     name: &str,
     value: &Value,
     schemas: [Option<Fields>; 2],
+    tool: Tool,
     values: &mut Values,
 ) -> Option<String> {
     if is_empty(value) {
         return None;
     }
     let fields = schemas.map(|fields| fields?.get(name));
-    if is_made_up(value, fields) {
+    if may_be_made_up(value, fields, tool) {
         return None;
     }
     let inner = fields.map(|field| field?.fields);
@@ -178,7 +188,9 @@ fn collect(
             Value::Object(object) if inner.iter().any(Option::is_some) => {
                 let mut members = BTreeMap::new();
                 for (name, value) in object {
-                    members.extend(collect(&path, name, value, inner, values).map(|it| (name, it)));
+                    members.extend(
+                        collect(&path, name, value, inner, tool, values).map(|it| (name, it)),
+                    );
                 }
                 format!("{members:?}")
             }

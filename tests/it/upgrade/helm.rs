@@ -103,10 +103,7 @@ variable "settings" { type = list(object({ key = string, size = number, note = o
         .tfguard(UPGRADE)
         .passes()
         .prints("1 resource, given the variables' own values, and made-up ones");
-    assert_eq!(
-        sandbox.read("versions.tf"),
-        requiring(&[(HELM, ">= 3.0.0")])
-    );
+    assert_eq!(sandbox.read("versions.tf"), requiring(&[(HELM, ">= 3.0")]));
     assert!(!sandbox.has(".terraform.lock.hcl"));
 }
 

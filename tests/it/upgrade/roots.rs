@@ -120,7 +120,8 @@ fn the_policy_and_a_failing_validate_stand_in_the_way() {
     sandbox
         .tfguard("upgrade tls --to 4")
         .fails()
-        .prints("main.tf:6: Invalid Configuration for Read-Only Attribute");
+        .prints("main.tf:6: `tls_cert_request.key_algorithm`, which tls 4 made read-only")
+        .prints("the provider has marked it as read-only");
     assert_eq!(sandbox.files(), files);
     sandbox.write(
         ".tfguard.hcl",
