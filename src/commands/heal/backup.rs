@@ -131,10 +131,11 @@ impl Backup {
     }
 
     fn push_step(&self, project: &Project, commands: &Commands) -> Step {
+        let backend = self.location.backend.as_ref();
         let mut step = commands
-            .push_state(project, &self.location.workspace, &self.path)
+            .restore_state(project, backend, &self.location.workspace, &self.path)
             .with_note("it refuses if the state has changed since");
-        if let Some(backend) = &self.location.backend {
+        if let Some(backend) = backend {
             for variable in backend.secret_variables() {
                 step = step.with_note(format!("set {variable} as it is now"));
             }
