@@ -40,10 +40,12 @@ fn lines(bytes: &[u8]) -> Vec<Line> {
 
 impl Line {
     /// The index of the token that lies in a column.
-    fn aligned_token(&self, column: Column) -> Option<usize> {
+    fn aligned_token(&self, bytes: &[u8], column: Column) -> Option<usize> {
         match column {
             Column::Comment => {
-                if self.tokens.last()?.kind != Kind::Comment {
+                let last = self.tokens.last()?;
+                // `terraform fmt` does not align a `/* */`.
+                if last.kind != Kind::Comment || bytes[last.span.range()].starts_with(b"/*") {
                     return None;
                 }
                 Some(self.tokens.len() - 1)
@@ -61,7 +63,7 @@ impl Line {
     }
 
     fn cell(&self, bytes: &[u8], column: Column) -> Option<Cell> {
-        let index = self.aligned_token(column)?;
+        let index = self.aligned_token(bytes, column)?;
         let previous_end = self.tokens[..index].last()?.span.end();
         let before = String::from_utf8_lossy(&bytes[self.start..previous_end]);
         Some(Cell {
