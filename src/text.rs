@@ -117,6 +117,9 @@ pub fn without_secrets(text: &str) -> Cow<'_, str> {
     user_or_parameter.replace_all(text, mask_secret)
 }
 
+/// These select a release or a format. Any other parameter may hold a token.
+const PUBLIC_PARAMETERS: [&str; 7] = ["archive", "depth", "digest", "ref", "rev", "tag", "version"];
+
 fn mask_secret(found: &Captures) -> String {
     if let Some(user) = found.name("user")
         && user.as_str() != "git"
@@ -125,8 +128,7 @@ fn mask_secret(found: &Captures) -> String {
     }
     if let Some(value) = found.name("value") {
         let key = &found["key"];
-        let is_public = matches!(&key[1..], "ref=" | "depth=");
-        if !is_public {
+        if !PUBLIC_PARAMETERS.contains(&key[1..].trim_end_matches('=')) {
             return format!("{key}{}", "*".repeat(value.len()));
         }
     }
