@@ -108,7 +108,7 @@ impl Graph {
                 *must_stay.entry(witness).or_default() |= is_imposed;
             }
         }
-        must_stay
+        let harm = must_stay
             .into_par_iter()
             .find_map_first(|(witness, must_stay)| {
                 let kind = self.harm_to(&witness, edited, must_stay)?;
@@ -116,7 +116,42 @@ impl Graph {
                     dir: witness.dir.into(),
                     kind,
                 })
-            })
+            });
+        harm.or_else(|| self.harm_to_possible_callers(edited, changed))
+    }
+
+    /// Their trees do not hold the edited module, so its constraints are held against theirs.
+    fn harm_to_possible_callers(&self, edited: &Loader, changed: &[&Path]) -> Option<Harm> {
+        if self.possible_calls.is_empty() {
+            return None;
+        }
+        let affected: BTreeSet<&Path> = changed
+            .iter()
+            .flat_map(|file| self.affected_by(file))
+            .collect();
+        for module_dir in affected {
+            let calls = self
+                .possible_calls
+                .iter()
+                .filter(|call| call.callee.fits(module_dir));
+            let mut callers = self.with_all_callers(calls.map(|call| call.caller.as_path()));
+            callers.retain(|dir| *dir != module_dir && self.has_versions_of_its_own(dir));
+            if callers.is_empty() || self.runs_on_its_own(module_dir) {
+                continue;
+            }
+            for dir in callers {
+                let tool = self.guess_tool(dir);
+                let before = self.project(&self.loader, module_dir, tool);
+                let after = self.project(edited, module_dir, tool);
+                if let Some(kind) = exclusion(&self.project(edited, dir, tool), &before, &after) {
+                    return Some(Harm {
+                        dir: dir.into(),
+                        kind,
+                    });
+                }
+            }
+        }
+        None
     }
 
     /// The first folder besides `own_dir` whose code is among the `changed` files.
@@ -144,16 +179,13 @@ impl Graph {
                 }));
                 continue;
             }
-            let mut unsure = self
-                .unsure_units
-                .iter()
-                .filter(|unit| unit.may_run(dir))
-                .peekable();
-            if unsure.peek().is_some() && !self.runs_on_its_own(dir) {
-                witnesses.extend(unsure.map(|unit| Witness {
-                    dir: &unit.dir,
-                    code_dir: Some(dir),
-                }));
+            for run in &self.possible_runs {
+                if run.callee.fits(dir) && !self.runs_on_its_own(dir) {
+                    witnesses.push(Witness {
+                        dir: &run.caller,
+                        code_dir: Some(dir),
+                    });
+                }
             }
         }
         witnesses
@@ -257,6 +289,28 @@ fn constraint_on(project: &Project, provider: &ProviderAddress) -> Constraint {
     requirement
         .map(|requirement| requirement.constraint())
         .unwrap_or_default()
+}
+
+/// What a module's new constraints would take from a root that calls it.
+fn exclusion(root: &Project, before: &Project, after: &Project) -> Option<HarmKind> {
+    for provider in after.tree.requirements.keys() {
+        let old = constraint_on(before, provider);
+        let new = constraint_on(after, provider);
+        if let Some(locked) = root.locked(provider)
+            && old.allows(&locked.version)
+            && !new.allows(&locked.version)
+        {
+            return Some(HarmKind::ExcludesLocked(
+                provider.clone(),
+                locked.version.clone(),
+            ));
+        }
+        let wanted = constraint_on(root, provider);
+        if wanted.overlaps(&old) && !wanted.overlaps(&new) {
+            return Some(HarmKind::NoVersionFits(provider.clone()));
+        }
+    }
+    None
 }
 
 /// What would take a root off the version of a provider that it runs.

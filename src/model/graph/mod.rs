@@ -3,6 +3,7 @@
 //! It always spans the whole repository, so it gives the same answers whichever folder asks.
 
 mod harm;
+mod possible_call;
 mod selection;
 pub(super) mod walk;
 
@@ -11,6 +12,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use harm::Harm;
+pub(super) use possible_call::PathEnding;
+use possible_call::PossibleCall;
 use rayon::prelude::*;
 pub use selection::{Selection, Skipped};
 use walk::Found;
@@ -28,8 +31,9 @@ pub struct Graph {
     pub loader: Loader,
     found: Found,
     units: BTreeMap<PathBuf, Arc<Unit>>,
-    /// The units whose source is not wholly known.
-    unsure_units: Vec<Arc<Unit>>,
+    /// The sources of units, and then of module calls, that may be a folder here.
+    possible_runs: Vec<PossibleCall>,
+    possible_calls: Vec<PossibleCall>,
     stacks: BTreeMap<PathBuf, Stack>,
     /// For each folder, the modules that call it and the units that run it.
     callers: Users,
@@ -41,6 +45,7 @@ pub struct Graph {
 #[derive(Default)]
 struct Edges {
     called_dirs: Vec<PathBuf>,
+    possible_callees: Vec<PathEnding>,
     linked_files: Vec<PathBuf>,
 }
 
@@ -59,37 +64,47 @@ fn edges_of(loader: &Loader, dir: &Path) -> Edges {
     }
     for tool in tools {
         let module = loader.module(dir, tool);
-        for call in module.calls.iter().chain(&test_calls(
-            loader,
-            &module,
-            &module.folder.test_files(tool, TEST_DIR.as_ref()),
-        )) {
-            if let ModuleSource::Local(relative) = &call.source {
-                let path = dir.join(relative);
-                // A folder that was deleted still leads to those that call it.
-                edges.called_dirs.push(
-                    loader
-                        .real_path(path.clone())
-                        .unwrap_or_else(|| normalize(&path)),
-                );
-            }
+        let test_files = module.folder.test_files(tool, TEST_DIR.as_ref());
+        let calls_in_tests = test_calls(loader, &module, &test_files);
+        for call in module.calls.iter().chain(&calls_in_tests) {
+            let ModuleSource::Local(relative) = &call.source else {
+                edges.possible_callees.extend(PathEnding::from_call(call));
+                continue;
+            };
+            let path = dir.join(relative);
+            // A folder that was deleted still leads to those that call it.
+            let called = loader
+                .real_path(path.clone())
+                .unwrap_or_else(|| normalize(&path));
+            edges.called_dirs.push(called);
         }
     }
     edges
 }
 
-/// The top of a folder's repository. Outside git, the working folder stands in for it.
+/// The top of a folder's repository. Outside git, the folder that holds `modules` or the working
+/// folder stands in for it.
 fn top_for(dir: &Path) -> PathBuf {
     if let Some(top) = repository_top(dir) {
         return top.into();
     }
     let working_dir = std::env::current_dir().unwrap_or_default();
-    let holds_everything =
-        working_dir.parent().is_none() || Some(&working_dir) == std::env::home_dir().as_ref();
-    if dir.starts_with(&working_dir) && !holds_everything {
-        return working_dir;
+    let modules = dir
+        .ancestors()
+        .skip(1)
+        .find(|above| above.ends_with("modules"));
+    let home = std::env::home_dir();
+    let mut top = dir;
+    for candidate in [Some(working_dir.as_path()), modules.and_then(Path::parent)]
+        .into_iter()
+        .flatten()
+    {
+        let holds_everything = candidate.parent().is_none() || Some(candidate) == home.as_deref();
+        if top.starts_with(candidate) && !holds_everything {
+            top = candidate;
+        }
     }
-    dir.into()
+    top.into()
 }
 
 impl Graph {
@@ -122,7 +137,8 @@ impl Graph {
             loader: Loader::default(),
             found,
             units: BTreeMap::new(),
-            unsure_units: Vec::new(),
+            possible_runs: Vec::new(),
+            possible_calls: Vec::new(),
             stacks: BTreeMap::new(),
             callers: Users::new(),
             readers: Users::new(),
@@ -187,8 +203,9 @@ impl Graph {
             .retain(|_, unit| !shared.contains(&unit.config_path));
 
         for (dir, unit) in &self.units {
-            if unit.has_unknown_source() {
-                self.unsure_units.push(unit.clone());
+            for callee in unit.possible_sources() {
+                let caller = dir.clone();
+                self.possible_runs.push(PossibleCall { caller, callee });
             }
             for code_dir in unit.local_sources().chain([unit.files_dir()]) {
                 if code_dir != dir {
@@ -221,6 +238,10 @@ impl Graph {
             for (dir, edges) in dirs.iter().zip(all_edges) {
                 for path in edges.linked_files {
                     self.readers.entry(path).or_default().insert(dir.clone());
+                }
+                for callee in edges.possible_callees {
+                    let caller = dir.clone();
+                    self.possible_calls.push(PossibleCall { caller, callee });
                 }
                 for called in edges.called_dirs {
                     if seen.insert(called.clone()) {

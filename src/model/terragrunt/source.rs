@@ -2,11 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use globset::{Glob, GlobMatcher};
-
 use super::config::Setting;
 use super::value::{HOLE, Value};
 use crate::hcl::Location;
+use crate::model::graph::PathEnding;
 use crate::model::{ModuleSource, normalize};
 use crate::text::pattern;
 
@@ -16,8 +15,8 @@ pub enum SourceKind {
     Local(PathBuf),
     /// `ModuleSource::Computed` if part of the address is unknown.
     Remote(ModuleSource),
-    /// It may be any folder that matches.
-    Unknown(GlobMatcher),
+    /// It may be any folder whose path ends so.
+    Unknown(PathEnding),
 }
 
 /// One value that a `source` may have.
@@ -47,6 +46,15 @@ impl UnitSource {
         sources
     }
 
+    /// Which folders it may be, although it does not name one as local.
+    pub(super) fn possible_dirs(&self) -> Option<PathEnding> {
+        match &self.kind {
+            SourceKind::Local(_) => None,
+            SourceKind::Remote(source) => PathEnding::from_remote(source.remote()?, &self.location),
+            SourceKind::Unknown(ending) => Some(ending.clone()),
+        }
+    }
+
     pub fn local_dir(&self) -> Option<&Path> {
         match &self.kind {
             SourceKind::Local(dir) => Some(dir),
@@ -69,18 +77,5 @@ fn kind_of(text: &str, dir: &Path) -> SourceKind {
         let path = normalize(&dir.join(text));
         return SourceKind::Local(path.canonicalize().unwrap_or(path));
     };
-    // An unknown part may hold `..`, so only the names behind the last one say anything.
-    let known_names = known_end.split('/').skip(1);
-    let mut names: Vec<&str> = known_names
-        .filter(|name| !["", "."].contains(name))
-        .collect();
-    if names.contains(&"..") {
-        names.clear();
-    }
-    let ending: String = names
-        .iter()
-        .map(|name| format!("/{}", globset::escape(name)))
-        .collect();
-    let glob = Glob::new(&format!("**{ending}")).expect("the names are escaped");
-    SourceKind::Unknown(glob.compile_matcher())
+    SourceKind::Unknown(PathEnding::after_unknown(known_end))
 }

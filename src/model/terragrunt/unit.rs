@@ -11,6 +11,7 @@ use super::generate::{self, Generated, GeneratedFile, IfExists, SIGNATURE};
 use super::source::{SourceKind, UnitSource};
 use super::value::Value;
 use crate::hcl::{File, Location, ReadError};
+use crate::model::graph::PathEnding;
 use crate::model::{Loader, Module, Tool};
 use crate::text;
 
@@ -166,13 +167,15 @@ impl Unit {
         self.is_source_hidden() || self.gaps.iter().any(|gap| gap.kind == GapKind::Source)
     }
 
-    /// Whether a folder may be its source, by the part of that which is unknown.
-    pub fn may_run(&self, dir: &Path) -> bool {
-        let matches = |source: &UnitSource| match &source.kind {
-            SourceKind::Unknown(pattern) => pattern.is_match(dir),
-            _ => false,
-        };
-        self.is_source_hidden() || self.sources.iter().any(matches)
+    /// The folders that it may run besides its `local_sources`.
+    pub(in crate::model) fn possible_sources(&self) -> Vec<PathEnding> {
+        if self.is_source_hidden() {
+            return vec![PathEnding::after_unknown("")];
+        }
+        self.sources
+            .iter()
+            .filter_map(UnitSource::possible_dirs)
+            .collect()
     }
 
     /// The root module in Terragrunt's copy: a source, under the unit's own and its generated files.

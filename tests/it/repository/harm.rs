@@ -30,6 +30,91 @@ fn a_floor_fits_the_oldest_caller_whichever_paths_are_given() {
 }
 
 #[test]
+fn a_lower_bound_spares_those_whose_source_may_lead_back_here() {
+    let sources = [
+        ("main.tf", "TOP/modules/pet"),
+        ("main.tf", "git::file://TOP//modules/pet?ref=main"),
+        ("main.tf", "${local.modules}/pet"),
+        ("terragrunt.hcl", "file://${get_repo_root()}/modules//pet"),
+        (
+            "terragrunt.hcl",
+            "git::https://example.test/infra.git//modules/pet",
+        ),
+    ];
+    let look_alikes = [
+        ("main.tf", "git::file://TOP//modules/pet?ref=v1.0.0"),
+        ("main.tf", "${local.modules}/other"),
+        (
+            "terragrunt.hcl",
+            "git::https://example.test/infra.git//modules/other",
+        ),
+    ];
+    let gets_a_bound = |(name, source): (&str, &str)| {
+        let sandbox = repository();
+        let source = source.replace("TOP/", sandbox.path("").to_str().unwrap());
+        let code = if name == "main.tf" {
+            call("pet", &source)
+        } else {
+            unit(&source)
+        };
+        sandbox
+            .write(&format!("old/{name}"), code)
+            .lock_random_in("old", "2.3.0");
+        sandbox
+            .write("new/main.tf", call("pet", "../modules/pet"))
+            .lock_random_in("new", "3.7.2");
+        sandbox
+            .write("modules/pet/main.tf", PET)
+            .tfguard("fix modules")
+            .passes();
+        sandbox.has("modules/pet/versions.tf")
+    };
+    assert_eq!(sources.map(gets_a_bound), [false; 5]);
+    assert_eq!(look_alikes.map(gets_a_bound), [true; 3]);
+}
+
+#[test]
+fn outside_git_a_module_below_modules_still_finds_its_callers() {
+    let sandbox = Sandbox::default();
+    sandbox.write(
+        "modules/pet/main.tf",
+        format!("provider \"random\" {{}}\n{PET}"),
+    );
+    sandbox
+        .write("old/main.tf", call("pet", "../modules/pet"))
+        .lock_random_in("old", "2.3.0");
+    sandbox
+        .shell("cd modules/pet && tfguard init && tfguard plan")
+        .passes();
+    still_plans_on(&sandbox, "old", "2.3.0");
+}
+
+#[test]
+fn a_unit_with_its_own_code_is_pinned_beside_what_it_generates() {
+    let sandbox = repository();
+    let generated = generating(
+        "versions",
+        "terraform {\n  required_version = \">= 1.0\"\n}\n",
+    );
+    sandbox
+        .write("live/main.tf", PET)
+        .write("live/terragrunt.hcl", generated);
+    sandbox
+        .lock_random_in("live", "2.3.0")
+        .tfguard("fix")
+        .passes()
+        .says("pinned");
+    sandbox
+        .remove("live/.terraform.lock.hcl")
+        .bare_terragrunt_in("live", "plan")
+        .passes();
+    assert_eq!(
+        sandbox.locked_in("live", "hashicorp/random").unwrap(),
+        "2.3.0"
+    );
+}
+
+#[test]
 fn a_floor_agrees_with_the_pin_that_cures() {
     let sandbox = repository();
     sandbox
