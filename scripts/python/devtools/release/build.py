@@ -42,8 +42,10 @@ def build(target: str) -> Path:
         command = [str(toolchain / "cargo"), "zigbuild", "-Zbuild-std=std,panic_abort"]
     if target.endswith("darwin"):
         environment["MACOSX_DEPLOYMENT_TARGET"] = OLDEST_MACOS
+    elif target == host():
+        environment["RUSTFLAGS"] = "-C target-feature=+crt-static"
     else:
-        # The linker brings the C runtime's start files, which a built standard library lacks.
+        # zig brings the C runtime's start files, which a built standard library lacks.
         environment["RUSTFLAGS"] = "-C target-feature=+crt-static -C link-self-contained=no"
     command += ["--locked", "--release", "--target", target]
     subprocess.run(command, cwd=ROOT, env=environment, check=True)
