@@ -2,7 +2,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::waivers::{WaiverMatch, WaiverPart};
-use super::{Finding, Rule};
+use super::{Finding, Rule, outside_allowed_terraform};
 use crate::policy::{Level, Policy, Waiver};
 use crate::text;
 
@@ -81,6 +81,10 @@ fn ignored(waiver: &Waiver, policy: &Policy) -> Option<Finding> {
 }
 
 fn unused(waiver: &Waiver, used: &HashSet<&WaiverMatch>, coverage: &Coverage) -> Option<Finding> {
+    // It may be there for the binary, which only a run sees.
+    if waiver.rule == outside_allowed_terraform::RULE.name {
+        return None;
+    }
     let is_used = |part: WaiverPart| used.contains(&WaiverMatch::new(waiver, part));
     let mut unused_entries = Vec::new();
     let mut has_seen_all = true;

@@ -79,7 +79,7 @@ fn unit_source_findings(project: &Project, policy: &Policy) -> Vec<Finding> {
         return Vec::new();
     };
     let mut findings = Scope::new(project, policy).source_findings(&unit.sources);
-    findings.retain(|finding| !finding.is_waived);
+    findings.retain(|finding| !finding.is_waived && !finding.is(&unpinned_module::RULE));
     findings
 }
 

@@ -200,15 +200,16 @@ output "last" {
         .map(Result::unwrap)
     {
         bytes += line.len();
+        // Without the pages of the program itself, which are many in a debug build.
         let status = std::fs::read_to_string(format!("/proc/{}/status", plan.id())).unwrap();
         let peak = status.lines().find_map(|line| {
-            line.strip_prefix("VmHWM:")?
+            line.strip_prefix("RssAnon:")?
                 .trim_end_matches("kB")
                 .trim()
                 .parse()
                 .ok()
         });
-        peak_kilobytes = peak.unwrap_or(peak_kilobytes);
+        peak_kilobytes = peak_kilobytes.max(peak.unwrap_or(0));
         advice.extend(line.strip_prefix("  do:  "));
     }
     assert_eq!(

@@ -106,9 +106,15 @@ fn a_final_policy_can_be_tightened_but_not_loosened() {
         &provider("hashicorp/null", "deny = false"),
         &waiver("2999-01-01", ""),
     ];
-    assert_eq!(
-        sandbox.write(".tfguard.hcl", loosening.concat()).findings(),
-        before
+    let after = sandbox.write(".tfguard.hcl", loosening.concat()).findings();
+    assert_eq!(after[0]["rule"], "unused-waiver");
+    let summary =
+        |finding: &serde_json::Value| (finding["message"].clone(), finding["level"].clone());
+    assert!(
+        after[1..]
+            .iter()
+            .map(summary)
+            .eq(before.iter().map(summary))
     );
     sandbox
         .set("TFGUARD_MODE", "off")
@@ -240,9 +246,12 @@ fn a_waiver_holds_for_its_paths_and_providers_until_it_expires() {
         levels(sandbox.write(
             ".tfguard.hcl",
             waiver("2999-01-01", "providers = [\"acme/*\"]")
-        ))
-        .len(),
-        2
+        )),
+        [
+            ".tfguard.hcl warning",
+            "legacy/main.tf error",
+            "live/main.tf error"
+        ]
     );
     sandbox
         .write(".tfguard.hcl", waiver("2020-01-31", ""))

@@ -126,6 +126,11 @@ impl Registry {
         self
     }
 
+    /// Its own host and port. Any path but those of the protocol answers 404.
+    pub fn address(&self) -> String {
+        self.server.server_addr().to_string()
+    }
+
     /// The requests since this was last called.
     pub fn take_requests(&self) -> Vec<String> {
         std::mem::take(&mut self.published.lock().unwrap().requests)
