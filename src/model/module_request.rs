@@ -115,7 +115,7 @@ impl<'a> ModuleRequest<'a> {
 
     /// Its place, or else that of the call which downloads it.
     pub fn editable_location(&self) -> &'a Location {
-        let Some(call) = &self.call else {
+        let Some(call) = self.call.filter(|call| !call.is_own()) else {
             return self.location;
         };
         let calls = call.tree.calls_that_download(&call.key());

@@ -20,7 +20,7 @@ pub use layer::{Layer, Setting};
 pub use module_pattern::ModulePattern;
 pub use patterns::{Names, Paths};
 pub use store::{POLICY_FILE, PolicyStore};
-pub use terms::{Terms, Terms as ProviderTerms};
+pub use terms::Terms;
 pub use waiver::{Waiver, is_past};
 pub use words::{Level, Mode, PinStyle, Word};
 

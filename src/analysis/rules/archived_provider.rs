@@ -26,8 +26,8 @@ The finding names the successor. `tfguard fix --unsafe` turns a `template_file` 
 /// Each attempt at a conversion reads the whole module.
 const MAX_ATTEMPTS: usize = 100;
 
-fn check(Context { project, .. }: &Context) -> Vec<Finding> {
-    let tree = &project.tree;
+fn check(context: &Context) -> Vec<Finding> {
+    let tree = &context.project.tree;
     let mut findings = Vec::new();
     for (address, requirement) in &tree.requirements {
         let Some(successor) = schema::archived(address) else {

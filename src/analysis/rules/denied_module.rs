@@ -39,7 +39,12 @@ pub(super) fn findings(requests: &[ModuleRequest], policy: &Policy, tool: Tool) 
             request.name(),
             request.source.name()
         );
-        let finding = module_finding(request, message).because(terms.reason(deny));
+        // What is wrong is the source, and not the version.
+        let mut at_source = request.clone();
+        if let Some(call) = request.call {
+            at_source.location = &call.call.source_location;
+        }
+        let finding = module_finding(&at_source, message).because(terms.reason(deny));
         findings.push(finding.with_notes([format!("denied at {}", deny.origin)]));
     }
     findings

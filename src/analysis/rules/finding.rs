@@ -32,14 +32,14 @@ pub struct Finding {
 }
 
 impl Finding {
-    pub fn unreadable(ReadError { path, line, cause }: ReadError) -> Self {
+    pub fn unreadable(error: ReadError) -> Self {
         Self {
             rule: "",
             level: Level::Off,
-            path,
-            line,
+            path: error.path,
+            line: error.line,
             location: None,
-            message: cause,
+            message: error.cause,
             provider: None,
             module: None,
             notes: Vec::new(),

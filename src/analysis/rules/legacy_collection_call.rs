@@ -2,7 +2,7 @@ use super::failing_now::{may_run_before_0_15, spare_what_may_be_skipped};
 use super::{Context, Finding, Rule};
 use crate::edit::{Edit, Fix};
 use crate::hcl::expr::{Call, Expr, ExprKind};
-use crate::hcl::{Item, Kind, Span, Value};
+use crate::hcl::{Kind, Span, Value};
 use crate::model::Module;
 use crate::rewrite::expression::Rewriter;
 
@@ -35,25 +35,27 @@ fn check(context: &Context) -> Vec<Finding> {
 }
 
 pub fn findings(module: &Module) -> Vec<Finding> {
-    let is_type = |(block, attribute): &(Item, Item)| {
-        attribute.is("type") && (block.is("variable") || block.is("output"))
-    };
-    let may_call = |value: &Value| {
-        let bytes = value.bytes();
-        memchr::memchr_iter(b'(', bytes)
-            .map(|at| bytes[..at].trim_ascii_end())
-            .any(|name| name.ends_with(b"list") || name.ends_with(b"map"))
-    };
     let mut findings = Vec::new();
-    for (_, attribute) in module.attributes().filter(|pair| !is_type(pair)) {
+    for (block, attribute) in module.attributes() {
+        let is_a_type = attribute.is("type") && (block.is("variable") || block.is("output"));
         let value = attribute.value();
-        if may_call(&value)
+        if !is_a_type
+            && may_have_a_call(value)
             && let Ok(expression) = value.parse()
         {
             find_calls(value, &expression, &mut findings);
         }
     }
     findings
+}
+
+/// Spares most values the parser.
+fn may_have_a_call(value: Value) -> bool {
+    let bytes = value.bytes();
+    memchr::memchr_iter(b'(', bytes).any(|parenthesis| {
+        let before = bytes[..parenthesis].trim_ascii_end();
+        before.ends_with(b"list") || before.ends_with(b"map")
+    })
 }
 
 fn find_calls(value: Value, expression: &Expr, findings: &mut Vec<Finding>) {

@@ -1,6 +1,6 @@
 use super::{Context, Finding, Rule};
 use crate::edit::{Edit, Fix};
-use crate::hcl::Item;
+
 use crate::model::{Module, WrittenConstraint, is_override};
 use crate::rewrite::requirements;
 
@@ -23,52 +23,39 @@ Terraform has deprecated this since 0.13, and update bots may not see it.
 
 fn check(context: &Context) -> Vec<Finding> {
     let module = context.project.module();
-    let finding = |(local_name, site): &(String, WrittenConstraint)| {
+    let mut findings = Vec::new();
+    for (local_name, written) in &module.block_versions {
         let address = module.address_of(local_name);
-        let finding = Finding::new(
-            site.location.clone(),
-            format!("the version of {address} is in a provider block"),
-        );
-        finding
+        let message = format!("the version of {address} is in a provider block");
+        let finding = Finding::new(written.location.clone(), message)
             .about(&address)
-            .help("move it to required_providers")
-            .fixed_by(moving(module, local_name, site))
-    };
-    module.block_versions.iter().map(finding).collect()
+            .help("move it to required_providers");
+        findings.push(finding.fixed_by(move_version(module, local_name, written)));
+    }
+    findings
 }
 
-fn moving(module: &Module, local_name: &str, site: &WrittenConstraint) -> Option<Fix> {
+fn move_version(module: &Module, local_name: &str, written: &WrittenConstraint) -> Option<Fix> {
     let address = module.address_of(local_name);
     // An override replaces what it names, so moving a constraint past one changes its meaning.
     if address.is_builtin() || module.files.iter().any(|file| is_override(&file.path)) {
         return None;
     }
-    let mut attributes = site
-        .location
-        .file
-        .items()
-        .blocks("provider")
-        .flat_map(Item::items);
-    let mut edits =
-        vec![Edit::remove(attributes.find(|attribute| {
-            attribute.value().span == site.location.span
-        })?)?];
-    let written = module
-        .entry_for(&address)
-        .and_then(|entry| entry.version.as_ref());
-    if !written.is_some_and(|written| written.constraint.is_within(&site.constraint)) {
+    let location = &written.location;
+    let block = location.file.top_level_item_at(location.span.start())?;
+    let mut edits = vec![Edit::remove(block.items().attribute("version")?)?];
+
+    let entry = module.entry_for(&address);
+    let required = entry.and_then(|entry| entry.version.as_ref());
+    let says_it_already = required.is_some_and(|it| it.constraint.is_within(&written.constraint));
+    if !says_it_already {
         edits.extend(requirements::constrain(
             module,
             &address,
             local_name,
-            &site.constraint,
+            &written.constraint,
         )?);
     }
-    Some(Fix::safe(
-        format!(
-            "moved the version of {address} from {} to required_providers",
-            site.location
-        ),
-        edits,
-    ))
+    let summary = format!("moved the version of {address} from {location} to required_providers");
+    Some(Fix::safe(summary, edits))
 }

@@ -26,8 +26,9 @@ state holds resources of the implied provider, `terraform state replace-provider
     check,
 };
 
+/// A module that gets the implied provider of a name to which its caller gives a source.
 struct Suspect<'a> {
-    node: ModuleId,
+    module: ModuleId,
     location: &'a Location,
     implied: &'a ProviderAddress,
     meant: &'a RequiredProvider,
@@ -40,45 +41,54 @@ pub fn has_no_source(module: &Module, address: &ProviderAddress) -> bool {
             .is_none_or(|entry| entry.source.is_none())
 }
 
-fn suspects(tree: &Tree) -> impl Iterator<Item = Suspect<'_>> {
-    let is_renamed = |address: &ProviderAddress| {
-        tree.requirements.iter().any(|(other, requirement)| {
-            other != address
-                && requirement
-                    .entries
-                    .iter()
-                    .any(|entry| entry.local_name == address.name)
-        })
-    };
-    tree.requirements
+fn suspects(tree: &Tree) -> Vec<Suspect<'_>> {
+    let mut suspects = Vec::new();
+    for (implied, requirement) in &tree.requirements {
+        if !is_name_of_another(tree, implied) {
+            continue;
+        }
+        for (module, location) in requirement.locations() {
+            if let Some(meant) = callers_entry(tree, module, &implied.name)
+                && meant.address != *implied
+                && has_no_source(&tree[module].module, implied)
+            {
+                suspects.push(Suspect {
+                    module,
+                    location,
+                    implied,
+                    meant,
+                });
+            }
+        }
+    }
+    suspects
+}
+
+/// Whether some module gives this provider's name to another provider.
+fn is_name_of_another(tree: &Tree, address: &ProviderAddress) -> bool {
+    let others = tree
+        .requirements
         .iter()
-        .filter(move |(address, _)| is_renamed(address))
-        .flat_map(move |(implied, requirement)| {
-            requirement
-                .locations()
-                .into_iter()
-                .filter_map(move |(node, location)| {
-                    let meant = tree.lineage(node).skip(1).find_map(|above| {
-                        above
-                            .module
-                            .entry(&implied.name)
-                            .filter(|entry| entry.source.is_some())
-                    })?;
-                    (meant.address != *implied && has_no_source(&tree[node].module, implied))
-                        .then_some(Suspect {
-                            node,
-                            location,
-                            implied,
-                            meant,
-                        })
-                })
-        })
+        .filter(|(other, _)| *other != address);
+    let mut entries = others.flat_map(|(_, requirement)| &requirement.entries);
+    entries.any(|entry| entry.local_name == address.name)
+}
+
+/// The nearest entry above a module that gives a local name a source.
+fn callers_entry<'a>(
+    tree: &'a Tree,
+    module: ModuleId,
+    local_name: &str,
+) -> Option<&'a RequiredProvider> {
+    let callers = tree.lineage(module).skip(1);
+    let mut entries = callers.filter_map(|caller| caller.module.entry(local_name));
+    entries.find(|entry| entry.source.is_some())
 }
 
 /// Whether this rule reports a module's provider in a tree, which other rules then leave to it.
 pub fn reports(tree: &Tree, module: &Module, address: &ProviderAddress) -> bool {
-    suspects(tree).any(|suspect| {
-        suspect.implied == address && tree[suspect.node].module.dir() == module.dir()
+    suspects(tree).iter().any(|suspect| {
+        suspect.implied == address && tree[suspect.module].module.dir() == module.dir()
     })
 }
 
@@ -99,30 +109,32 @@ pub fn sourcing(
     Some(Fix::changing_plans(summary, edits))
 }
 
-fn check(Context { project, .. }: &Context) -> Vec<Finding> {
-    let finding = |Suspect {
-                       node,
-                       location,
-                       implied,
-                       meant,
-                   }: Suspect| {
-        let called = &project.tree[node];
-        let message = format!(
-            "{} gets {implied}, but its caller means {} ({})",
-            called.name(),
-            meant.address,
-            meant.location
-        );
-        let help = format!(
-            "add {} = {{ source = \"{}\" }} to that module's required_providers",
-            implied.name, meant.address
-        );
-        let fix =
-            sourcing(&called.module, implied, &meant.address).filter(|_| !called.is_downloaded);
-        Finding::new(project.tree.editable(node, location), message)
-            .about(implied)
-            .help(help)
-            .fixed_by(fix)
-    };
-    suspects(&project.tree).map(finding).collect()
+fn check(context: &Context) -> Vec<Finding> {
+    let tree = &context.project.tree;
+    let suspects = suspects(tree);
+    suspects
+        .iter()
+        .map(|suspect| finding(tree, suspect))
+        .collect()
+}
+
+fn finding(tree: &Tree, suspect: &Suspect) -> Finding {
+    let called = &tree[suspect.module];
+    let implied = suspect.implied;
+    let meant = &suspect.meant.address;
+    let message = format!(
+        "{} gets {implied}, but its caller means {meant} ({})",
+        called.name(),
+        suspect.meant.location
+    );
+    let help = format!(
+        "add {} = {{ source = \"{meant}\" }} to that module's required_providers",
+        implied.name
+    );
+    let location = tree.editable(suspect.module, suspect.location);
+    let finding = Finding::new(location, message).about(implied).help(help);
+    if called.is_downloaded {
+        return finding;
+    }
+    finding.fixed_by(sourcing(&called.module, implied, meant))
 }

@@ -1,6 +1,6 @@
 use super::{Context, Finding, Rule, module_boundary};
 use crate::edit::{Edit, Fix};
-use crate::model::{ModuleId, Tree};
+use crate::model::{ModuleId, Reference, Tree};
 
 pub static RULE: Rule = Rule {
     name: "quoted-reference",
@@ -16,26 +16,27 @@ declares, and never in a description or `depends_on`.
 
 Remove the quotes. `tfguard fix --unsafe` does.
 "#,
-    check: |context: &Context| findings(&context.project.tree, ModuleId::TOP),
+    check,
 };
 
-pub fn findings(tree: &Tree, node: ModuleId) -> Vec<Finding> {
-    let references = tree[node].module.quoted_references().into_iter();
-    let findings = references
-        .filter(|reference| module_boundary::finding(tree, node, reference).is_none())
-        .map(|reference| {
-            let (text, location) = (reference.text(), &reference.location);
-            let fix = Fix::changing_plans(
-                format!("removed the quotes around {text} at {location}"),
-                vec![Edit::replace(location.clone(), text)],
-            );
-            let finding = Finding::new(
-                location.clone(),
-                format!("\"{text}\" is a string, not a reference"),
-            );
-            finding
-                .help(format!("write {text} without quotes"))
-                .fixed_by(Some(fix))
-        });
-    findings.collect()
+fn check(context: &Context) -> Vec<Finding> {
+    findings(&context.project.tree, ModuleId::TOP)
+}
+
+pub fn findings(tree: &Tree, id: ModuleId) -> Vec<Finding> {
+    let mut references = tree[id].module.quoted_references();
+    // Taking the quotes off one that crosses a module's boundary would not be enough.
+    references.retain(|reference| module_boundary::finding(tree, id, reference).is_none());
+    references.iter().map(finding).collect()
+}
+
+fn finding(reference: &Reference) -> Finding {
+    let text = reference.text();
+    let location = &reference.location;
+    let summary = format!("removed the quotes around {text} at {location}");
+    let fix = Fix::changing_plans(summary, vec![Edit::replace(location.clone(), text)]);
+    let message = format!("\"{text}\" is a string, not a reference");
+    Finding::new(location.clone(), message)
+        .help(format!("write {text} without quotes"))
+        .fixed_by(Some(fix))
 }

@@ -23,6 +23,9 @@ meant.
     check,
 };
 
+const COLLECTIONS: [&str; 3] = ["list", "map", "set"];
+const SIMPLE_TYPES: [&str; 4] = ["string", "number", "bool", "any"];
+
 fn check(context: &Context) -> Vec<Finding> {
     let mut findings = findings(context.project.module());
     if !findings.is_empty() && !may_run_before_0_15(context) {
@@ -42,34 +45,36 @@ pub fn findings(module: &Module) -> Vec<Finding> {
 }
 
 fn finding(variable: Item) -> Option<Finding> {
-    let value = variable
-        .get("type")
-        .filter(|value| value.bytes().starts_with(b"\""))?;
-    let (quoted, location) = (value.string()?, value.location());
-    let bare = if ["list", "map", "set"].contains(&&*quoted) {
-        format!("{quoted}(any)")
-    } else {
-        quoted.into()
-    };
-    let is_type =
-        |word: &str| ["", "string", "number", "bool", "any", "list", "map", "set"].contains(&word);
-    let finding = Finding::new(
-        location.clone(),
-        format!("the type of var.{} is in quotes", variable.label(0)),
-    );
-    if bare.is_empty()
-        || !bare.split(['(', ')']).all(is_type)
-        || hcl_edit::parser::parse_expr(&bare).is_err()
-    {
-        return Some(finding.help("write a type without quotes"));
+    let value = variable.get("type")?;
+    if !value.bytes().starts_with(b"\"") {
+        return None;
     }
-    let fix = Fix::safe(
-        format!("wrote the type at {location} as {bare}"),
-        vec![Edit::replace(location, &bare)],
-    );
+    let quoted = value.string()?;
+    let location = value.location();
+    let message = format!("the type of var.{} is in quotes", variable.label(0));
+    let finding = Finding::new(location.clone(), message);
+    let Some(bare) = without_quotes(&quoted) else {
+        return Some(finding.help("write a type without quotes"));
+    };
+    let summary = format!("wrote the type at {location} as {bare}");
+    let fix = Fix::safe(summary, vec![Edit::replace(location, &bare)]);
     Some(
         finding
             .help(format!("write {bare} without quotes"))
             .fixed_by(Some(fix)),
     )
+}
+
+/// `None` if the text is no type.
+fn without_quotes(quoted: &str) -> Option<String> {
+    if COLLECTIONS.contains(&quoted) {
+        return Some(format!("{quoted}(any)"));
+    }
+    let mut words = quoted.split(['(', ')']).filter(|word| !word.is_empty());
+    let has_only_types =
+        words.all(|word| COLLECTIONS.contains(&word) || SIMPLE_TYPES.contains(&word));
+    if !has_only_types || hcl_edit::parser::parse_expr(quoted).is_err() {
+        return None;
+    }
+    Some(quoted.into())
 }

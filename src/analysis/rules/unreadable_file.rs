@@ -35,12 +35,8 @@ pub fn unread_modules(project: &Project) -> Vec<Finding> {
     findings
 }
 
-fn check(Context { project, .. }: &Context) -> Vec<Finding> {
-    project
-        .tree
-        .errors()
-        .chain(&project.lock_error)
-        .cloned()
-        .map(Finding::unreadable)
-        .collect()
+fn check(context: &Context) -> Vec<Finding> {
+    let project = context.project;
+    let errors = project.tree.errors().chain(&project.lock_error);
+    errors.cloned().map(Finding::unreadable).collect()
 }
