@@ -12,6 +12,7 @@ use crate::text::pattern;
 use crate::version::{Tag, Version, parse_tolerantly};
 
 const MANIFEST: &str = "modules.json";
+const MERCURIAL_HASH_BYTES: usize = 20;
 /// A copy of the whole folder writes the record and the files in any order, but close together.
 const COPYING_TIME: Duration = Duration::from_millis(20);
 
@@ -152,6 +153,15 @@ impl Download {
             (None, Some(source)) => self.package_dir.join(&source.subdir),
             (None, None) => self.package_dir.clone(),
         }
+    }
+
+    /// The commit that is checked out in a clone from Mercurial.
+    pub fn mercurial_commit(&self) -> Option<String> {
+        let state = read_bytes(&self.package_dir.join(".hg/dirstate")).ok()?;
+        // Both formats of this file start with the commit, the newer one after a line with its name.
+        let state = state.strip_prefix(b"dirstate-v2\n").unwrap_or(&state);
+        let bytes = state.get(..MERCURIAL_HASH_BYTES)?;
+        Some(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
     }
 
     /// Whether Terraform keeps this copy for the call, or fetches it again.

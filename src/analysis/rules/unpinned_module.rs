@@ -23,8 +23,8 @@ commit if it is a hash or holds a version number. A module's calls of one source
 The `source` of a Terragrunt unit, or in a stack file, counts as a call.
 
 Once a module is downloaded, `init` and `plan` through tfguard pin a root's registry modules to that
-release, and so does `tfguard fix`. `tfguard fix --unsafe` turns a git branch into the tag or commit
-that was downloaded.
+release, and so does `tfguard fix`. `tfguard fix --unsafe` turns a git branch into the tag or commit that
+was downloaded, and a Mercurial branch into the commit.
 "#,
     check,
 };
@@ -146,6 +146,9 @@ fn pin(context: &Context, request: &ModuleRequest) -> Option<Pin> {
     match (request.source.getter, request.call) {
         (Getter::Registry, Some(call)) if context.role == Role::Root => pin_release(context, &call),
         (Getter::Git, Some(call)) => pin_commit(request, &call.downloaded_refs()?),
+        (Getter::Mercurial, Some(call)) => {
+            pin_revision(request, &call.download()?.mercurial_commit()?)
+        }
         (Getter::Git, None) => pin_commit(
             request,
             &context.project.refs_of_unit_source(request.source)?,
@@ -175,7 +178,10 @@ fn pin_release(context: &Context, call: &RemoteCall) -> Option<Pin> {
 fn pin_commit(request: &ModuleRequest, refs: &GitRefs) -> Option<Pin> {
     let commit = refs.head.as_deref()?;
     let tag = refs.release_at(commit, None, &request.source.subdir);
-    let revision = tag.as_ref().map_or(commit, |tag| &tag.name);
+    pin_revision(request, tag.as_ref().map_or(commit, |tag| &tag.name))
+}
+
+fn pin_revision(request: &ModuleRequest, revision: &str) -> Option<Pin> {
     let location = request.location;
     Some(Pin {
         summary: format!("{} to {revision} at {location}", request.name()),

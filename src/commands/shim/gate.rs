@@ -5,7 +5,7 @@ use crate::analysis::rules::{
     missing_lock_file, outside_allowed_modules, outside_allowed_terraform,
     outside_allowed_versions, unpinned_module, unpinned_provider, unreadable_file,
 };
-use crate::model::{Invocation, Loader, Project, Role, Unit, terragrunt_unit};
+use crate::model::{Invocation, Loader, ModuleRequest, Project, Role, Unit, terragrunt_unit};
 use crate::policy::{Level, Mode, Policy, Word};
 use crate::report::console;
 use crate::terraform::{Binary, Runner, core_version};
@@ -65,7 +65,13 @@ pub fn binary_findings(
 pub fn denies_a_module(project: &Project, policy: &Policy) -> bool {
     let context = Context::new(project, policy, Role::Root, &[]);
     let mut findings = context.findings_of(&denied_module::RULE);
-    findings.retain(|finding| !finding.is_waived);
+    // A download that calls a denied module may be about to give way to one that does not.
+    let mut own_requests = project.module_requests();
+    own_requests.retain(ModuleRequest::is_own);
+    findings.retain(|finding| {
+        let is_about = |request: &ModuleRequest| finding.module.as_ref() == Some(request.source);
+        !finding.is_waived && own_requests.iter().any(is_about)
+    });
     !stopping(&findings, policy).is_empty()
 }
 

@@ -15,8 +15,9 @@ use anyhow::{Result, anyhow, ensure};
 
 use super::repository::{ModuleDir, Repository};
 use super::upgrade::{Mode, Target, Together, attempt_all};
-use crate::model::{ModuleRequest, Project, RemoteSource, Role};
+use crate::model::{ModuleRequest, Project, RemoteSource, Role, Tool};
 use crate::policy::ModulePattern;
+use crate::report::console;
 use crate::report::upgrade::Upgrade;
 use crate::terraform::{Binary, ModuleReleases, TrialRunner};
 use crate::text;
@@ -48,6 +49,7 @@ pub(super) fn upgrade(
         trials: TrialRunner::new(&binary)?,
         listings: Mutex::default(),
     };
+    mover.name_stack_templates(binary.tool);
     let dirs = mover.dirs_to_move()?;
     let attempts = attempt_all(&dirs, |dir| mover.attempt(dir).map(Some))?;
     let together = Together {
@@ -90,13 +92,29 @@ impl Mover<'_> {
             }
         }
         let name = &self.pattern.written;
-        ensure!(!dirs.is_empty(), "nothing here calls {name}");
+        ensure!(!dirs.is_empty(), "no module or unit here calls {name}");
         ensure!(
             packages.len() == 1,
             "{name} may mean {}; name one of them",
             text::list(packages)
         );
         Ok(dirs)
+    }
+
+    /// Only Terragrunt can make a unit of a remote template, so no move of one could be tried.
+    fn name_stack_templates(&self, tool: Tool) {
+        let templates = self
+            .repository
+            .stacks()
+            .flat_map(|(_, stack)| &stack.templates);
+        let mut requests: Vec<_> = templates.filter_map(ModuleRequest::from_unit).collect();
+        requests.retain(|request| self.pattern.matches(request.source, tool));
+        if !requests.is_empty() {
+            let locations = text::list(requests.iter().map(|request| request.location));
+            console::print_status(&format!(
+                "the templates of stacks are not moved; change {locations} by hand"
+            ));
+        }
     }
 
     fn moves_with_a_caller(&self, dir: &ModuleDir) -> bool {

@@ -129,3 +129,23 @@ fn a_branch_becomes_the_tag_or_commit_in_use() {
         }
     });
 }
+
+#[test]
+fn a_mercurial_branch_becomes_the_commit_in_use() {
+    let source = "hg::https://code.invalid/bucket";
+    let record = format!(
+        r#"{{"Modules": [{{"Key": "bucket", "Source": "{source}", "Dir": ".terraform/modules/bucket"}}]}}"#
+    );
+    for format_name in ["", "dirstate-v2\n"] {
+        let sandbox = Sandbox::default();
+        let state = [format_name.as_bytes(), &[0x0a; 20], &[0; 44]].concat();
+        sandbox
+            .write("main.tf", call(source, ""))
+            .write(".terraform/modules/modules.json", &record)
+            .write(".terraform/modules/bucket/main.tf", NAME)
+            .write(".terraform/modules/bucket/.hg/dirstate", state);
+        sandbox.tfguard("fix --unsafe").passes();
+        let pinned = format!("{source}?rev={}", "0a".repeat(20));
+        assert_eq!(sandbox.read("main.tf"), call(&pinned, ""));
+    }
+}

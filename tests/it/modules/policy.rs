@@ -82,6 +82,11 @@ fn a_call_inside_a_download_is_reported_at_the_users_call() {
         .says("2.1.0");
     sandbox.write(".tfguard.hcl", limit(BUCKET, "deny = true"));
     assert_eq!(places(&sandbox, "denied-module"), ["main.tf:3"]);
+
+    // The denial does not keep out the release that drops the call.
+    sandbox.replace("main.tf", "1.0.0", "~> 1.0");
+    registry.publish_module("acme/site/null", "1.1.0", &[("main.tf", NAME)]);
+    sandbox.tfguard("init -upgrade").passes();
 }
 
 #[test]

@@ -227,7 +227,7 @@ fn a_source_must_name_one_module_that_is_called() {
     sandbox
         .tfguard("upgrade --module acme/vpc/aws")
         .exits(2)
-        .says("nothing here calls acme/vpc/aws");
+        .says("no module or unit here calls acme/vpc/aws");
     sandbox
         .tfguard("upgrade --module 'acme/*'")
         .exits(2)
