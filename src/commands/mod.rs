@@ -16,7 +16,6 @@ pub mod rules;
 mod search;
 pub mod shim;
 mod state;
-mod trial;
 pub mod upgrade;
 mod upgrade_module;
 mod write;

@@ -62,8 +62,7 @@ pub use requirement::{InModule, ProviderRequirement};
 pub use role::{Role, RoleReason, Usage};
 pub use state::{LazyState, State, StateResource};
 pub use terragrunt::{
-    Gap, SourceKind, Stack, UNIT_FILES, Unit, UnitSource, copy_of_unit, is_terragrunt_copy,
-    terragrunt_unit,
+    Gap, SourceKind, Stack, UNIT_FILES, Unit, UnitSource, is_terragrunt_copy, terragrunt_unit,
 };
 pub use tree::{ModuleId, Node, Tree};
 pub use wanted::{Wanted, is_hash, tag_comment};
