@@ -19,10 +19,7 @@ pub fn run(Options { paths, format }: Options) -> Result<ExitStatus> {
     let repository = Repository::discover(&paths)?;
     let checked = repository.check();
     let mut report = checked.report();
-    // `fix` would decline these, so they are not offered.
-    for finding in &mut report.findings {
-        finding.fix.take_if(|fix| fix.refusal().is_some());
-    }
+    repository.withdraw_declined_fixes(&mut report.findings);
     super::print(&report.render(format))?;
     // The process is about to end, and freeing every file would take a tenth of its time.
     std::mem::forget(checked);

@@ -13,6 +13,9 @@ use crate::text;
 /// The reasons beyond these are only counted.
 const SHOWN_REASONS: usize = 20;
 
+/// Trying more would slow `check` down, and the first `fix` leaves fewer.
+const MOST_FIXES_TRIED_BY_CHECK: usize = 20;
+
 struct Fixer<'a> {
     repository: &'a Repository,
     with_unsafe: bool,
@@ -43,6 +46,27 @@ impl Repository {
         fixer.note_what_was_declined(&mut report);
         report.edits = fixer.edits;
         (fixer.pending, report)
+    }
+
+    /// So that `check` promises no fix that `fix` would decline.
+    pub fn withdraw_declined_fixes(&self, findings: &mut [Finding]) {
+        let mut fixable = Vec::new();
+        for finding in findings {
+            finding.fix.take_if(|fix| fix.refusal().is_some());
+            if finding.fix.is_some() {
+                fixable.push(finding);
+            }
+        }
+        if fixable.is_empty() || fixable.len() > MOST_FIXES_TRIED_BY_CHECK {
+            return;
+        }
+        let fixes: Vec<&Fix> = fixable.iter().flat_map(|finding| &finding.fix).collect();
+        let outcomes = PendingEdits::in_graph(&self.graph).apply_harmless(&fixes);
+        for (finding, outcome) in fixable.into_iter().zip(outcomes) {
+            if matches!(outcome, FixOutcome::Declined(_)) {
+                finding.fix = None;
+            }
+        }
     }
 }
 

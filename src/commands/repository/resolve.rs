@@ -58,12 +58,28 @@ impl Resolver<'_> {
         }
         for provider in RootProvider::all(&project, &dir.policy) {
             if only_terraform_can_tell(&provider)
+                && !self.is_locked_by_a_caller(dir, provider.address)
                 && let Some(version) = self.ask(&project, &provider)?
             {
                 dir.resolved.insert(provider.address.clone(), version);
             }
         }
         Ok(())
+    }
+
+    /// A reusable module's lower bound then follows from that, with no download.
+    fn is_locked_by_a_caller(&self, dir: &ModuleDir, address: &ProviderAddress) -> bool {
+        if dir.role() == Role::Root {
+            return false;
+        }
+        let graph = &dir.graph;
+        graph
+            .with_all_callers(graph.callers(&dir.dir))
+            .into_iter()
+            .any(|caller| {
+                let project = graph.project(self.loader, caller, self.binary.tool);
+                project.locked(address).is_some()
+            })
     }
 
     fn ask(&mut self, project: &Project, provider: &RootProvider) -> Result<Option<Version>> {

@@ -13,14 +13,17 @@ fn still_plans_on(sandbox: &Sandbox, dir: &str, version: &str) {
 
 #[test]
 fn a_floor_fits_the_oldest_caller_whichever_paths_are_given() {
-    for paths in ["", "modules/pet", "modules/pet new"] {
+    for paths in ["", "--resolve", "modules/pet", "modules/pet new"] {
         let sandbox = repository();
         sandbox.write("modules/pet/main.tf", PET);
         for (dir, version) in [("old", "2.3.0"), ("new", "3.7.2")] {
             sandbox.write(&format!("{dir}/main.tf"), call("pet", "../modules/pet"));
             sandbox.lock_random_in(dir, version);
         }
-        sandbox.tfguard(&format!("fix {paths}")).passes();
+        sandbox
+            .tfguard(&format!("fix {paths}"))
+            .passes()
+            .never_says("asking");
         assert_eq!(
             sandbox.read("modules/pet/versions.tf"),
             requiring(&[("hashicorp/random", ">= 2.0")])
@@ -223,6 +226,7 @@ fn what_only_terragrunt_can_tell_is_said_and_not_written_over() {
     sandbox.lock_random_in("live", "3.7.2");
     let files = sandbox.files();
 
+    sandbox.tfguard("check").never_prints("`tfguard fix` fixes");
     let run = sandbox.tfguard("fix");
     insta::assert_snapshot!(sandbox.transcript(&run));
     assert_eq!(sandbox.files(), files);
