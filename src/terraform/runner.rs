@@ -61,8 +61,11 @@ impl Runner {
     /// As if the user had typed a plain `init` in the project's folder.
     pub fn new(binary: &Binary, project: &Project) -> Self {
         let init = Invocation::parse(vec!["init".into()]);
+        // A stack's unit has no folder until Terragrunt generates it.
+        let dir = project.working_dir();
+        let existing_dir = dir.ancestors().find(|dir| dir.is_dir()).unwrap_or(dir);
         Self {
-            starting_dir: project.working_dir().into(),
+            starting_dir: existing_dir.into(),
             ..Self::for_command(binary, project, &init)
         }
     }

@@ -48,7 +48,7 @@ fn stage(name: &str, page: &str) -> Sandbox {
         "template-in-state" => sandbox.write_template_story(),
         "new-pet" => sandbox.write("main.tf", PET),
         "unpinned-pet" => sandbox.write("main.tf", PET).init(),
-        "floor-only" => sandbox.write(
+        "lower-bound-only" => sandbox.write(
             "main.tf",
             requiring(&[("hashicorp/aws", ">= 5.0")])
                 + "resource \"aws_eip\" \"nat\" {\n  vpc = true\n}\n",
