@@ -8,7 +8,9 @@ use super::module_fetch::{
 };
 use super::trial::errors_of_validate;
 use super::{ModuleReleases, Replacement, ScratchCopy, TrialRunner};
+use crate::hcl::{Item, Value};
 use crate::model::{Announced, Diagnostic, Manifest, ModuleRelease, Project, RemoteSource};
+use crate::text::hcl_string;
 use crate::version::Constraint;
 
 pub enum ModuleTrial {
@@ -21,6 +23,31 @@ pub enum ModuleTrial {
         /// What `init` downloaded, whether or not it recorded that.
         announced: Vec<Announced>,
     },
+}
+
+/// A reusable module expects some provider configurations from its caller, and `validate` fails without them.
+pub(super) fn stand_ins_for_aliases(project: &Project) -> Option<Replacement> {
+    let module = project.module();
+    let mut code = String::new();
+    for entry in &module.entries {
+        let list = entry.item().value().member("configuration_aliases");
+        for reference in list.and_then(Value::elements).unwrap_or_default() {
+            let reference = reference.key();
+            let (_, alias) = reference.rsplit_once('.').unwrap_or_default();
+            let is_its_block = |block: Item| {
+                block.label(0) == entry.local_name
+                    && block.get("alias").is_some_and(|name| name.key() == alias)
+            };
+            if !module.blocks("provider").any(is_its_block) {
+                let name = hcl_string(&entry.local_name);
+                code += &format!("provider {name} {{\n  alias = {}\n}}\n", hcl_string(alias));
+            }
+        }
+    }
+    if code.is_empty() {
+        return None;
+    }
+    Some((module.dir().join("tfguard-aliases.tf"), code.into()))
 }
 
 impl TrialRunner {
@@ -44,7 +71,9 @@ impl TrialRunner {
         replaced: &[Replacement],
     ) -> Result<ModuleTrial> {
         let runner = self.runner_for(project);
-        let copy = Box::new(ScratchCopy::new(&runner, &self.cache, project, replaced)?);
+        let mut replaced = replaced.to_vec();
+        replaced.extend(stand_ins_for_aliases(project));
+        let copy = Box::new(ScratchCopy::new(&runner, &self.cache, project, &replaced)?);
         let downloads = Manifest::read(&copy.dir.join(".terraform"), &[]);
         for key in keys {
             downloads.discard(key)?;

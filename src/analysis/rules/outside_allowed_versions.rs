@@ -1,8 +1,8 @@
-use super::{Context, Finding, Rule};
+use super::{Context, Finding, Rule, unpinned_provider};
 use crate::analysis::pin::RootProvider;
 use crate::edit::Fix;
 use crate::model::{Locked, ProviderAddress, WrittenConstraint};
-use crate::policy::{Setting, Terms};
+use crate::policy::{Level, Setting, Terms};
 use crate::rewrite::requirements;
 use crate::version::Constraint;
 
@@ -21,7 +21,8 @@ helm = { version = ">= 2.12" }   # allows 3.0.0
 ```
 
 Every version that the tree's constraints allow must be allowed, and so must every version in a
-committed lock file. A reusable module fails only if none of its versions is allowed.
+committed lock file. A reusable module fails only if none of its versions is allowed. A root
+module with no pin and an allowed version in its lock file is left to `unpinned-provider`.
 
 Narrow the constraint. `tfguard fix` does where the locked version stays within it.
 "#,
@@ -31,6 +32,9 @@ Narrow the constraint. `tfguard fix` does where the locked version stays within 
 fn check(context: &Context) -> Vec<Finding> {
     let mut findings = Vec::new();
     for provider in context.providers() {
+        if context.is_known_root() && only_lacks_a_pin(provider) {
+            continue;
+        }
         let outside =
             |allowed: &Constraint| constraint_outside(provider, allowed, context.is_known_root());
         findings.extend(against_each_allowance(
@@ -47,6 +51,15 @@ fn check(context: &Context) -> Vec<Finding> {
         }));
     }
     findings
+}
+
+/// `unpinned-provider` fails on that already, and the pin that it asks for is within what is allowed.
+fn only_lacks_a_pin(provider: &RootProvider) -> bool {
+    let is_locked_within = provider
+        .locked()
+        .is_some_and(|locked| provider.allowed().allows(locked));
+    let level = provider.policy.level(unpinned_provider::RULE.name).value;
+    is_locked_within && level == Level::Error && unpinned_provider::needs_pin(provider)
 }
 
 fn against_each_allowance(

@@ -33,7 +33,7 @@ fn check(context: &Context) -> Vec<Finding> {
         .collect()
 }
 
-fn needs_pin(provider: &RootProvider) -> bool {
+pub(super) fn needs_pin(provider: &RootProvider) -> bool {
     !provider.requirement.is_pinned()
         && schema::archived(provider.address).is_none()
         && !provider.terms().is_denied()

@@ -1,5 +1,6 @@
 //! Turns today's errors into waivers, so that `check` can be required before they are fixed.
 
+use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -13,6 +14,7 @@ use crate::commands::{ExitStatus, write};
 use crate::edit::layout::append_to_file;
 use crate::edit::{Fix, PendingEdits};
 use crate::hcl::File;
+use crate::model::{Graph, ProviderAddress};
 use crate::policy::{Level, ModulePattern, POLICY_FILE, Paths, PolicyStore, is_past};
 use crate::report::console;
 use crate::rewrite::waivers::{Subject, Waived, waiver_blocks};
@@ -71,11 +73,16 @@ pub fn run(dir: &Path, options: &Options) -> Result<ExitStatus> {
 fn add_waivers(dir: &Path, options: &Options) -> Result<usize> {
     let repository = Repository::discover(&[dir.into()])?;
     let checked = repository.check();
+    let mut errors: Vec<(&Path, &Finding)> = checked.findings_by_dir().collect();
+    errors.retain(|(_, finding)| finding.level == Level::Error && !finding.is_waived);
+    let known: HashSet<Fault> = errors
+        .iter()
+        .map(|(dir, finding)| Fault::new(dir, finding))
+        .collect();
     let mut waived = Vec::new();
-    for (checked_dir, finding) in checked.findings_by_dir() {
-        if finding.level == Level::Error && !finding.is_waived {
-            waived.push(narrowest_terms(finding, checked_dir, dir));
-        }
+    for (checked_dir, finding) in errors {
+        let source = source_at_fault(&repository.graph, &known, checked_dir, finding);
+        waived.push(narrowest_terms(finding, source.unwrap_or(checked_dir), dir));
     }
     if !waived.is_empty() {
         let path = dir.join(POLICY_FILE);
@@ -86,6 +93,42 @@ fn add_waivers(dir: &Path, options: &Options) -> Result<usize> {
         )?;
     }
     Ok(checked.report().count(Level::Error))
+}
+
+/// What one folder's check found, and in which folder.
+#[derive(PartialEq, Eq, Hash)]
+struct Fault<'a> {
+    checked_dir: &'a Path,
+    found_in: Option<&'a Path>,
+    rule: &'static str,
+    provider: Option<&'a ProviderAddress>,
+}
+
+impl<'a> Fault<'a> {
+    fn new(checked_dir: &'a Path, finding: &'a Finding) -> Self {
+        Self {
+            checked_dir,
+            found_in: finding.path.parent(),
+            rule: finding.rule,
+            provider: finding.provider.as_ref(),
+        }
+    }
+}
+
+/// A unit's source, if the finding lies there and all that use the source have it. That one folder
+/// then stands for all its units.
+fn source_at_fault<'a>(
+    graph: &'a Graph,
+    known: &HashSet<Fault>,
+    checked_dir: &Path,
+    finding: &Finding,
+) -> Option<&'a Path> {
+    let source = graph.unit(checked_dir)?.code_dir()?;
+    let has_it = |user| known.contains(&Fault::new(user, finding));
+    if finding.path.parent() != Some(source) || !graph.callers(source).all(has_it) {
+        return None;
+    }
+    Some(source)
 }
 
 /// A finding about a provider moves as the code that uses the provider changes, so its folder is

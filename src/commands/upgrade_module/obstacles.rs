@@ -5,7 +5,7 @@ use crate::commands::upgrade::ErrorPlaces;
 use crate::edit::PendingEdits;
 use crate::model::{Diagnostic, ErrorKind, ModuleId, Project, ProviderAddress};
 use crate::policy::Policy;
-use crate::report::upgrade::{Group, Obstacle};
+use crate::report::upgrade::{Group, Obstacle, Place};
 use crate::terraform::ScratchCopy;
 use crate::text;
 use crate::version::Constraint;
@@ -41,7 +41,24 @@ impl Review<'_> {
             text: text::without_secrets(&error.text).into(),
             ..error.clone()
         };
-        places.obstacle(&masked)
+        let mut obstacle = places.obstacle(&masked);
+        // The project still has the old release, so only the copy knows the files of the new one.
+        if let Some(site) = error.site_in(self.after)
+            && self.is_fetched(site.module)
+        {
+            let name = site.block.file.path.file_name().unwrap_or_default();
+            let module = match site.module {
+                ModuleId::TOP => "the unit's source".into(),
+                id => self.after.tree[id].name(),
+            };
+            obstacle.group = Group::DownloadedCode;
+            obstacle.place = Some(Place {
+                module: Some(module),
+                path: name.to_string_lossy().into(),
+                line: site.line,
+            });
+        }
+        obstacle
     }
 
     /// Terraform's error about a provider's version names no module.

@@ -123,3 +123,23 @@ fn units_that_include_one_registry_source_move_together() {
         .passes();
     assert_eq!(sandbox.read("root.hcl"), at("2.1.0"));
 }
+
+#[test]
+fn a_stacks_unit_moves_before_terragrunt_has_generated_it() {
+    let sandbox = Sandbox::default();
+    let _registry = registry_with_buckets(&sandbox);
+    let at = |version: &str| unit(&format!("tfr://{HOST}/{BUCKET}?version={version}")) + INPUTS;
+    sandbox.write("template/terragrunt.hcl", at("1.4.0"));
+    sandbox.write(
+        "live/terragrunt.stack.hcl",
+        "unit \"a\" {\n  source = \"../template\"\n  path   = \"a\"\n}\n",
+    );
+    sandbox
+        .tfguard("list --outdated")
+        .passes()
+        .prints("the newest is 2.1.0");
+    sandbox
+        .tfguard(&format!("upgrade --module {BUCKET} --to 2"))
+        .passes();
+    assert_eq!(sandbox.read("template/terragrunt.hcl"), at("2.1.0"));
+}

@@ -237,3 +237,36 @@ fn a_source_must_name_one_module_that_is_called() {
         .exits(2)
         .says("is not a remote module");
 }
+
+#[test]
+fn an_error_in_the_new_release_is_not_laid_at_the_users_code() {
+    on_each_tool(|sandbox| {
+        let registry = registry_with_buckets(&sandbox);
+        let code = format!("{NAME}terraform {{ required_version = \">= 9.0\" }}\n");
+        registry.publish_module(BUCKET, "2.2.0", &[("main.tf", &code)]);
+        sandbox.write("main.tf", bucket("1.4.0"));
+        upgrade(&sandbox, "--to 2")
+            .fails()
+            .prints("module.bucket, main.tf:2: Unsupported")
+            .never_prints("your code");
+    });
+}
+
+#[test]
+fn a_module_that_gets_its_providers_from_callers_moves() {
+    on_each_tool(|sandbox| {
+        let _registry = registry_with_buckets(&sandbox);
+        let entry =
+            "random = { source = \"hashicorp/random\", configuration_aliases = [random.west] }";
+        let code = format!(
+            "terraform {{\nrequired_providers {{\n{entry}\n}}\n}}\nresource \"random_pet\" \"a\" {{ provider = random.west }}\n"
+        );
+        sandbox
+            .write("modules/site/pet.tf", code)
+            .write("modules/site/main.tf", bucket("1.4.0"));
+        let mut expected = sandbox.files();
+        upgrade(&sandbox, "--to 2").passes();
+        expected.insert(sandbox.path("modules/site/main.tf"), bucket("2.1.0"));
+        assert_eq!(sandbox.files(), expected);
+    });
+}

@@ -414,3 +414,41 @@ fn init_drafts_a_policy_that_todays_roots_meet() {
         .says("exists already");
     assert_eq!(sandbox.read(".tfguard.hcl"), draft);
 }
+
+#[test]
+fn a_missing_pin_in_a_source_of_units_is_one_finding_and_one_path_in_a_waiver() {
+    let sandbox = Sandbox::default();
+    let lock = "provider \"registry.terraform.io/hashicorp/random\" {\n  version = \"3.6.3\"\n}\n";
+    for unit in ["live/a", "live/b"] {
+        sandbox.write(
+            &format!("{unit}/terragrunt.hcl"),
+            "terraform {\n  source = \"../../stacks/pet\"\n}\n",
+        );
+        sandbox.write(&format!("{unit}/.terraform.lock.hcl"), lock);
+    }
+    sandbox
+        .write("stacks/pet/main.tf", PET)
+        .tfguard("policy init")
+        .passes();
+    sandbox
+        .tfguard("check")
+        .fails()
+        .never_prints("outside-allowed-versions");
+
+    sandbox.tfguard("policy waive --until 2999-01-01").passes();
+    assert!(
+        sandbox
+            .read(".tfguard.hcl")
+            .contains("paths     = [\"stacks/pet\"]")
+    );
+    sandbox
+        .tfguard("check")
+        .passes()
+        .never_prints("unused-waiver");
+
+    sandbox.replace("live/b/.terraform.lock.hcl", "3.6.3", "4.0.0");
+    sandbox
+        .tfguard("check")
+        .fails()
+        .prints("outside-allowed-versions");
+}
