@@ -8,7 +8,7 @@ use anyhow::{Result, bail, ensure};
 use jiff::civil::Date;
 
 use super::init::HEADER;
-use crate::analysis::rules::Finding;
+use crate::analysis::rules::{Finding, denied_module};
 use crate::commands::repository::Repository;
 use crate::commands::{ExitStatus, write};
 use crate::edit::layout::append_to_file;
@@ -136,7 +136,10 @@ fn source_at_fault<'a>(
 fn narrowest_terms(finding: &Finding, checked_dir: &Path, policy_dir: &Path) -> Waived {
     let (path, subject) = if let Some(address) = &finding.provider {
         (checked_dir, Subject::Provider(address.to_string()))
-    } else if let Some(source) = &finding.module {
+    } else if let Some(source) = &finding.module
+        && finding.is(&denied_module::RULE)
+    {
+        // A waiver for the block would also cover any other denied source that is put there.
         (
             finding.path.as_path(),
             Subject::Module(ModulePattern::label_for(source)),
