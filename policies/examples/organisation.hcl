@@ -19,3 +19,12 @@ provider "hashicorp/template" {
   deny   = true
   reason = "It has no build for our arm64 runners."
 }
+
+module "github.com/oldcorp/*" {
+  deny   = true
+  reason = "Nobody maintains these."
+}
+
+terraform {
+  allow = ">= 1.9, < 2.0"
+}

@@ -73,17 +73,6 @@ struct Askers<'a> {
     entries: Vec<&'a mut ProviderEntry>,
 }
 
-/// A stack's unit has no folder until Terragrunt generates it, so its questions are asked from here.
-fn runner_for(binary: &Binary, project: Option<&Project>) -> Result<Runner> {
-    if let Some(project) = project
-        && project.dir().is_dir()
-    {
-        return Ok(Runner::new(binary, project));
-    }
-    let here = Project::read(&std::env::current_dir()?, binary.tool);
-    Ok(Runner::new(binary, &here))
-}
-
 fn add_newest_providers(
     inventory: &mut Inventory,
     projects: &[Project],
@@ -91,7 +80,7 @@ fn add_newest_providers(
 ) -> Result<()> {
     let mut questions: BTreeMap<Question, Askers> = BTreeMap::new();
     for (folder, project) in inventory.folders.iter_mut().zip(projects) {
-        let runner = runner_for(binary, Some(project))?;
+        let runner = Runner::new(binary, project);
         let own_mirrors = runner.own_mirrors();
         for entry in &mut folder.providers {
             let question = Question {
@@ -200,7 +189,13 @@ fn add_newest_modules(
     let cache = PluginCache::new()?;
     let ask = |askers: &Vec<ModuleAsker>| -> Result<Vec<Option<ModuleRelease>>> {
         let first = &askers[0];
-        let runner = runner_for(binary, projects.get(first.folder))?;
+        let runner = match projects.get(first.folder) {
+            Some(project) => Runner::new(binary, project),
+            None => Runner::new(
+                binary,
+                &Project::read(&inventory.folders[first.folder].dir, binary.tool),
+            ),
+        };
         let releases = ModuleReleases::ask(&runner, &cache, first.request.source)?;
         // The modules of one repository may each have their own series of tags.
         let newest = |asker: &ModuleAsker| releases.newest(&asker.request, &Constraint::default());

@@ -270,3 +270,19 @@ fn a_module_that_gets_its_providers_from_callers_moves() {
         assert_eq!(sandbox.files(), expected);
     });
 }
+
+#[test]
+fn without_a_debug_log_the_releases_are_found_by_plain_runs() {
+    let mut sandbox = Sandbox::default();
+    let _registry = registry_with_buckets(&sandbox);
+    let script = format!("unset TF_LOG\nexec {:?} \"$@\"", sandbox.tool.path());
+    let silent = sandbox.write_script("../silent/terraform", &script);
+    sandbox
+        .set("TFGUARD_TERRAFORM", silent)
+        .write("main.tf", bucket("1.4.0"));
+    upgrade(&sandbox, "").passes();
+    assert_eq!(sandbox.read("main.tf"), bucket("1.10.0"));
+    upgrade(&sandbox, "--to 9")
+        .fails()
+        .prints("offers no release that fits");
+}
