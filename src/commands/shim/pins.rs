@@ -150,6 +150,7 @@ impl Preflight<'_> {
         let proof = Proof::new(&runner, &on_disk);
 
         let mut pending = PendingEdits::in_graph(&graph);
+        pending.limit_to(self.dir);
         let mut edits = Vec::new();
         let mut tried = HashSet::new();
         let mut review = self.review(&pending.loader);
