@@ -136,10 +136,6 @@ impl Commands<'_> {
         }
     }
 
-    pub fn push_state(&self, project: &Project, workspace: &str, file: &Path) -> Step {
-        self.restore_state(project, None, workspace, file)
-    }
-
     /// Pushes a file to one workspace of one backend, from any folder and any shell.
     pub fn restore_state(
         &self,

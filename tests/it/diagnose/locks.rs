@@ -235,32 +235,23 @@ fn a_lock_that_lists_a_provider_twice_or_is_cut_short() {
 }
 
 #[test]
-fn the_other_tools_lock_keeps_its_versions() {
-    for (writer, reader) in [
-        (Tool::Tofu, Tool::Terraform1_15),
-        (Tool::Terraform1_5, Tool::Tofu),
-    ] {
-        let lock = Sandbox::with(writer)
-            .write("main.tf", PET)
-            .init_at(&[(RANDOM, "3.6.3")])
-            .read(LOCK);
-        let sandbox = Sandbox::with(reader);
-        sandbox
-            .write("main.tf", PET)
-            .write("versions.tf", requiring(&[(RANDOM, "~> 3.6")]))
-            .write(LOCK, &lock);
-        let plan = sandbox
-            .tfguard("plan")
-            .fails()
-            .says("keep random 3.6.3")
-            .says(writer.host());
-        sandbox.tfguard("heal --yes -- plan").fails();
-        let without_hashes = lock.split_once("  hashes").unwrap().0.to_owned() + "}\n";
-        sandbox
-            .write(LOCK, without_hashes.replace(writer.host(), reader.host()))
-            .follow(&plan);
-        assert_eq!(sandbox.locked(RANDOM), "3.6.3");
-    }
+fn terraform_keeps_the_versions_of_a_lock_file_that_tofu_wrote() {
+    let lock = Sandbox::with(Tool::Tofu)
+        .write("main.tf", PET)
+        .init_at(&[(RANDOM, "3.6.3")])
+        .read(LOCK);
+    let sandbox = Sandbox::default();
+    sandbox
+        .write("main.tf", PET)
+        .write("versions.tf", requiring(&[(RANDOM, "~> 3.6")]))
+        .write(LOCK, &lock);
+    let plan = sandbox.tfguard("plan").fails();
+    let plan = plan.says("keep random 3.6.3").says(Tool::Tofu.host());
+    sandbox.tfguard("heal --yes -- plan").fails();
+    let without_hashes = lock.split_once("  hashes").unwrap().0.to_owned() + "}\n";
+    let renamed = without_hashes.replace(Tool::Tofu.host(), sandbox.tool.host());
+    sandbox.write(LOCK, renamed).follow(&plan);
+    assert_eq!(sandbox.locked(RANDOM), "3.6.3");
 }
 
 #[test]

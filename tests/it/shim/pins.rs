@@ -102,8 +102,9 @@ fn a_policys_pin_that_would_break_the_root_is_a_finding() {
         .passes()
         .says("the lock file holds 3.7.2, which works");
     let newer_code = Sandbox::default();
+    let release = "resource \"helm_release\" \"a\" {\n  name  = \"a\"\n  chart = \"a\"\n}\n";
     newer_code
-        .write("main.tf", HELM_3_CODE)
+        .write("main.tf", format!("{HELM_3_CODE}{release}"))
         .write(".tfguard.hcl", policy_pin("hashicorp/helm", "~> 2.12"));
     newer_code
         .tfguard("init")
@@ -344,7 +345,7 @@ fn an_old_provider_block_that_nothing_uses_does_not_break_a_passing_plan() {
         sandbox
             .tfguard("plan")
             .passes()
-            .says("pin it to \"~> 2.12\"");
-        assert!(!sandbox.has("versions.tf"));
+            .says("pinned hashicorp/helm to \"~> 3.0\"");
+        sandbox.terraform("plan").passes();
     });
 }
