@@ -106,7 +106,8 @@ impl Usage {
     /// What the code writes, and what a version that rejects it makes of that.
     pub fn clash_with(&self, provider_name: &str, version: &Version) -> String {
         let change = match (self.last_accepted_before(version), self.broken_in(version)) {
-            (Some(last_good), Some(major)) if last_good.major == major => {
+            // Unless the two are neighbours, any release in between may have made the change.
+            (Some(last_good), Some(major)) if last_good.major + 1 != major => {
                 format!(
                     "{provider_name} {} after {last_good}",
                     self.change_in(version)

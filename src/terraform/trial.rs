@@ -239,10 +239,6 @@ impl Selection {
         errors_of_validate(&self.copy.run(&["validate", "-json"])?)
     }
 
-    pub fn hashes(&self) -> Vec<String> {
-        self.first_entry.hashes()
-    }
-
     fn has_the_package_of(&self, entry: &Locked) -> bool {
         let known = entry.hashes();
         self.locked.hashes().iter().any(|hash| known.contains(hash))

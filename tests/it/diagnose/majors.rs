@@ -140,3 +140,21 @@ fn a_release_that_was_not_measured_is_checked_by_its_error() {
     );
     sandbox.tfguard("validate").passes().says_nothing();
 }
+
+#[test]
+fn old_syntax_is_offered_the_upgrade_unless_it_is_in_a_download() {
+    let sandbox = Sandbox::default();
+    sandbox.write_helm_2_module(".").init();
+    let upgrade = "tfguard upgrade hashicorp/helm --to 3 .";
+    let validate = sandbox.tfguard("validate").fails();
+    validate.says(&format!("or:  {upgrade}"));
+    sandbox.shell(&format!("{upgrade} --yes")).passes();
+    sandbox.init().terraform("validate").passes();
+
+    let downloading = Sandbox::default();
+    let validate = downloading.write_helm_story().init().tfguard("validate");
+    validate
+        .fails()
+        .says("helm 3")
+        .never_says("tfguard upgrade");
+}

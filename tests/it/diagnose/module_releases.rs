@@ -199,6 +199,33 @@ fn a_module_and_its_provider_that_both_moved_are_both_taken_back() {
 }
 
 #[test]
+fn a_release_that_no_provider_accepts_is_blamed_on_the_module() {
+    let sandbox = Sandbox::default();
+    let registry = sandbox.start_registry();
+    let unknown_argument = KEY.replace("}", "  colour = \"red\"\n}");
+    publish(&registry, &[("3.6.0", KEY), ("3.7.0", &unknown_argument)]);
+    sandbox
+        .write("main.tf", calling(SOURCE, ">= 3.0", ""))
+        .init();
+    let validate = sandbox.tfguard("validate").fails();
+    sandbox.follow_with("--yes", &validate.says("3.7.0) does not run here"));
+    assert_eq!(
+        sandbox.read("main.tf"),
+        calling(SOURCE, ">= 3.0, < 3.7", "")
+    );
+}
+
+#[test]
+fn a_terraform_that_cannot_run_trials_is_told_so() {
+    let sandbox = Sandbox::with(Tool::Terraform0_13);
+    let module = sandbox.git_module("net");
+    module.release("v2.0.0", &[("main.tf", NEW)]);
+    sandbox.write("main.tf", calling(&module.source("main"), "", SUBNETS));
+    let heal = sandbox.tfguard("heal --yes").fails();
+    heal.says("trials need Terraform 0.14 or newer");
+}
+
+#[test]
 fn only_the_calls_that_fail_are_moved_and_one_search_serves_them() {
     let sandbox = Sandbox::default();
     let registry = sandbox.start_registry();

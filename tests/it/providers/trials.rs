@@ -132,6 +132,18 @@ fn the_last_good_release_is_found_by_bisection() {
 }
 
 #[test]
+fn a_break_is_laid_to_the_major_that_brought_it() {
+    let sandbox = Sandbox::default();
+    sandbox
+        .write_unknown_major()
+        .offer(TLS, "5.0.0", ("tls", "4.1.0"))
+        .write("versions.tf", requiring(&[(TLS, ">= 3.0")]));
+    sandbox.terraform("init -upgrade").passes();
+    let heal = sandbox.tfguard("heal --yes").passes();
+    heal.says("which tls 4 made read-only");
+}
+
+#[test]
 fn two_providers_that_broke_together_are_both_cured() {
     let sandbox = Sandbox::default();
     let random = "examplecorp/random";

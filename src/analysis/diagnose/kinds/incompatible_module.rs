@@ -78,7 +78,9 @@ fn is_likelier_than_the_provider(
     fault: &ModuleFault,
     rejection: &Rejection,
 ) -> bool {
-    if matches!(fault, ModuleFault::LacksOutput(_)) {
+    let no_provider_accepts_it =
+        *fault == ModuleFault::FailsInside && matches!(rejection.cause, Cause::Mistake);
+    if no_provider_accepts_it || matches!(fault, ModuleFault::LacksOutput(_)) {
         return true;
     }
     if module.was_moved_on_purpose() || !module.may_have_drifted() {

@@ -9,11 +9,15 @@ use anyhow::{Result, ensure};
 use super::Healer;
 use super::cure::CureOutcome;
 use crate::edit::PendingEdits;
+use crate::model::Project;
 use crate::report::console;
-use crate::terraform::Replacement;
+use crate::terraform::{Replacement, Runner, core_version};
+use crate::version::Version;
 
 /// A release that passes its trial may still fail the user's command, which leads to another search.
 const MAX_SEARCHES: usize = 12;
+/// Every run in a scratch copy gets there by `-chdir`.
+const FIRST_WITH_CHDIR: Version = Version::new(0, 14, 0);
 
 fn nothing_fits(reason: &str) -> Result<CureOutcome> {
     console::print_status(reason);
@@ -29,7 +33,14 @@ fn replacements(pending: &PendingEdits) -> Vec<Replacement> {
 }
 
 impl Healer<'_> {
-    fn count_search(&mut self) -> Result<()> {
+    fn begin_search(&mut self, project: &Project) -> Result<()> {
+        let runner = Runner::for_command(self.binary, project, &self.goals[0]);
+        if let Ok(version) = core_version(&runner) {
+            ensure!(
+                version >= FIRST_WITH_CHDIR,
+                "trials need Terraform 0.14 or newer, and this is {version}"
+            );
+        }
         self.searches += 1;
         ensure!(
             self.searches <= MAX_SEARCHES,

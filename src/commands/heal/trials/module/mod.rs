@@ -26,7 +26,7 @@ impl Healer<'_> {
         project: &Project,
         key: &str,
     ) -> Result<CureOutcome> {
-        self.count_search()?;
+        self.begin_search(project)?;
         let mut remote_calls = project.tree.remote_calls();
         let call = remote_calls
             .find(|call| call.key() == key)

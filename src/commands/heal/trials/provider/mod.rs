@@ -39,7 +39,7 @@ impl Healer<'_> {
                 "this is a mistake in the code: no release of {address} in the catalog accepts it"
             ));
         }
-        self.count_search()?;
+        self.begin_search(project)?;
         let policy = self.policy.clone();
         let provider = RootProvider::new(project, &policy, address)
             .context("the provider is not in the code")?;
@@ -93,7 +93,8 @@ impl Healer<'_> {
             .select(&version, &pin)?
             .filter(|chosen| chosen.locked.version == version)
             .with_context(|| format!("\"{pin}\" does not select {address} {version}"))?;
-        explain(&provider, &in_use, &chosen);
+        let first_failing = next_failing.and_then(|version| releases.tried.get(&version));
+        explain(&provider, &in_use, &chosen, first_failing);
         self.move_to(&provider, &chosen, &pin)
     }
 
@@ -193,10 +194,15 @@ fn no_release(provider: &RootProvider, tried: &[Version], releases: &ProviderRel
     )
 }
 
-/// Says what the two releases' schemas show of the break. Not every break is in a schema.
-fn explain(provider: &RootProvider, failing: &Selection, passing: &Selection) {
+/// Says what the schemas show of the break. Not every break is in a schema.
+fn explain(
+    provider: &RootProvider,
+    failing: &Selection,
+    passing: &Selection,
+    first_failing: Option<&Selection>,
+) {
     let mut columns = Vec::new();
-    for selection in [failing, passing] {
+    for selection in [failing, passing].into_iter().chain(first_failing) {
         match selection.schema() {
             Ok(schema) => columns.push(Column {
                 version: selection.locked.version.clone(),

@@ -26,6 +26,8 @@ pub struct ProviderReleases<'a> {
     /// By the text of the constraint that was asked for.
     offers: BTreeMap<String, Option<Offer>>,
     verdicts: BTreeMap<Version, Verdict>,
+    /// The scratch copies of the releases that were tried, whose schemas explain the result.
+    pub tried: BTreeMap<Version, Selection>,
 }
 
 impl<'a> ProviderReleases<'a> {
@@ -44,6 +46,7 @@ impl<'a> ProviderReleases<'a> {
             has_met_a_state_fault: false,
             offers: BTreeMap::new(),
             verdicts: BTreeMap::new(),
+            tried: BTreeMap::new(),
         }
     }
 
@@ -100,6 +103,7 @@ impl<'a> ProviderReleases<'a> {
             &format!("{address} {version}"),
             fault.as_ref(),
         ));
+        self.tried.insert(version.clone(), selection);
         Ok(verdict)
     }
 }
