@@ -140,22 +140,28 @@ fn nested(header: &str, body: &str) -> String {
     )
 }
 
-fn add_requirements_block(module: &Module, block: &str) -> Vec<Edit> {
-    let is_versions_file = |file: &&Arc<File>| {
-        file.path.ends_with("versions.tf") || file.path.ends_with("versions.tofu")
+/// `versions.tf`, unless Terragrunt generates that. It is empty if it does not exist yet.
+fn file_for_requirements(module: &Module) -> Arc<File> {
+    let named = |stem: &str| {
+        let names = [format!("{stem}.tf"), format!("{stem}.tofu")];
+        let mut files = module.files.iter();
+        files.find(|file| names.iter().any(|name| file.path.ends_with(name)))
     };
-    let new_file = || {
-        Arc::new(File::unparsed(
-            &module.dir().join("versions.tf"),
+    let mut stem = "versions";
+    if named(stem).is_some_and(|file| file.generated_at.is_some()) {
+        stem = "required_providers";
+    }
+    match named(stem) {
+        Some(file) => file.clone(),
+        None => Arc::new(File::unparsed(
+            &module.dir().join(format!("{stem}.tf")),
             Vec::new(),
-        ))
-    };
-    let file = module
-        .files
-        .iter()
-        .find(is_versions_file)
-        .cloned()
-        .unwrap_or_else(new_file);
+        )),
+    }
+}
+
+fn add_requirements_block(module: &Module, block: &str) -> Vec<Edit> {
+    let file = file_for_requirements(module);
     let settings: Option<Item> = file.items().blocks("terraform").next();
     match settings {
         Some(settings) if settings.items().next().is_some() => {

@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use anyhow::{Context, Result, ensure};
 
 use super::kept_release::KeptRelease;
+use super::module_fetch::complaint_in_full;
 use super::probe::requiring;
 use super::{
     Binary, Offer, Outcome, PluginCache, Replacement, Runner, ScratchCopy, newest_release,
@@ -152,7 +153,7 @@ impl TrialRunner {
         ensure!(
             outcome.status.success(),
             "init fails in a scratch copy: {}",
-            outcome.complaint()
+            complaint_in_full(&outcome)
         );
         let installed = copy.project();
         let locked = installed

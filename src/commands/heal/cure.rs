@@ -26,6 +26,9 @@ impl Healer<'_> {
     pub(super) fn cure(&mut self, project: &Project, actions: &[Action]) -> Result<CureOutcome> {
         for (index, action) in actions.iter().enumerate() {
             let outcome = match action {
+                Action::Trial { .. } | Action::ModuleTrial(_) if !self.can_run_trials(project) => {
+                    CureOutcome::NotApplied
+                }
                 Action::Trial {
                     provider,
                     suspicion,

@@ -134,7 +134,8 @@ impl<'a> GuardedRun<'a> {
         Ok(())
     }
 
-    fn conclude(self, ending: &Ending) {
+    fn conclude(mut self, ending: &Ending) {
+        self.preflight.name_files_as_written();
         let mut diagnoses = Vec::new();
         match ending {
             Ending::Stopped => self.preflight.show_stop(),

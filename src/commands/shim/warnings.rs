@@ -5,6 +5,7 @@ use super::preflight::Preflight;
 use super::proof::Objection;
 use crate::analysis::diagnose::Diagnosis;
 use crate::analysis::rules::{Finding, incompatible_major, unpinned_provider, unreadable_file};
+use crate::model::{LOCK_FILE, is_terragrunt_copy};
 use crate::policy::{Level, Mode};
 use crate::report::console;
 
@@ -13,6 +14,26 @@ fn lacks_a_pin(finding: &Finding) -> bool {
 }
 
 impl Preflight<'_> {
+    /// In Terragrunt's copy, points each finding at the file that people edit.
+    pub fn name_files_as_written(&mut self) {
+        if self.findings.is_empty() || !is_terragrunt_copy(self.dir) {
+            return;
+        }
+        let unit = self.project().as_written();
+        for finding in &mut self.findings {
+            let Ok(relative) = finding.path.strip_prefix(self.dir) else {
+                continue;
+            };
+            if relative == LOCK_FILE {
+                finding.path = unit.lock_path();
+            } else if let Some(site) = unit.site_at(relative, finding.line) {
+                let written = site.location().error("");
+                finding.path = written.path;
+                finding.line = written.line;
+            }
+        }
+    }
+
     pub fn show_warnings(&self, diagnoses: &[Diagnosis]) {
         let mut warnings = Vec::new();
         for finding in &self.findings {

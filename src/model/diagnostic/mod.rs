@@ -103,11 +103,16 @@ impl Diagnostic {
 
     pub fn site_in<'a>(&self, project: &'a Project) -> Option<ErrorSite<'a>> {
         let (relative, line) = self.location.as_ref()?;
-        let path = project.file_in_message(relative.as_ref());
-        let (module, file) = file_at(project, &path)?;
-        let mut line = *line;
+        project.site_at(relative.as_ref(), *line)
+    }
+}
+
+impl Project {
+    /// The place that Terraform means by a file, relative to its working folder, and a line.
+    pub fn site_at(&self, relative: &Path, mut line: usize) -> Option<ErrorSite<'_>> {
+        let (module, file) = file_at(self, &self.file_in_message(relative))?;
         // Terragrunt puts its signature above the code that it generates.
-        if file.generated_at.is_some() && is_signed_copy(&project.working_dir().join(relative)) {
+        if file.generated_at.is_some() && is_signed_copy(&self.working_dir().join(relative)) {
             line = line.saturating_sub(1);
         }
         let block = file.items().find(|block| block.whole().covers_line(line))?;

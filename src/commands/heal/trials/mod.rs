@@ -33,14 +33,21 @@ fn replacements(pending: &PendingEdits) -> Vec<Replacement> {
 }
 
 impl Healer<'_> {
-    fn begin_search(&mut self, project: &Project) -> Result<()> {
+    /// Says why if it cannot.
+    pub(super) fn can_run_trials(&self, project: &Project) -> bool {
         let runner = Runner::for_command(self.binary, project, &self.goals[0]);
-        if let Ok(version) = core_version(&runner) {
-            ensure!(
-                version >= FIRST_WITH_CHDIR,
+        if let Ok(version) = core_version(&runner)
+            && version < FIRST_WITH_CHDIR
+        {
+            console::print_status(&format!(
                 "trials need Terraform 0.14 or newer, and this is {version}"
-            );
+            ));
+            return false;
         }
+        true
+    }
+
+    fn count_search(&mut self) -> Result<()> {
         self.searches += 1;
         ensure!(
             self.searches <= MAX_SEARCHES,

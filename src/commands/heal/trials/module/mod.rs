@@ -26,7 +26,7 @@ impl Healer<'_> {
         project: &Project,
         key: &str,
     ) -> Result<CureOutcome> {
-        self.begin_search(project)?;
+        self.count_search()?;
         let mut remote_calls = project.tree.remote_calls();
         let call = remote_calls
             .find(|call| call.key() == key)

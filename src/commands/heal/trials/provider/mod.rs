@@ -39,7 +39,7 @@ impl Healer<'_> {
                 "this is a mistake in the code: no release of {address} in the catalog accepts it"
             ));
         }
-        self.begin_search(project)?;
+        self.count_search()?;
         let policy = self.policy.clone();
         let provider = RootProvider::new(project, &policy, address)
             .context("the provider is not in the code")?;
