@@ -96,7 +96,9 @@ impl Healer<'_> {
         let state_change = StateChange::prepare(self.binary, project, &self.goals[0], commands)
             .context("changed nothing, as the state cannot be reached")?;
 
-        console::show(&String::from_utf8_lossy(&pending.diff()));
+        // A module's source may hold a token.
+        let diff = pending.diff();
+        console::show(&text::without_secrets(&String::from_utf8_lossy(&diff)));
         if let Some(change) = &state_change {
             change.show();
         }

@@ -91,6 +91,28 @@ fn a_token_in_the_source_of_a_vanished_ref_is_not_repeated() {
 }
 
 #[test]
+fn heal_keeps_a_token_in_the_file_and_out_of_what_it_prints() {
+    let sandbox = Sandbox::default();
+    let module = sandbox.git_module("net");
+    module.release("v1.0.0", &[("main.tf", OLD)]);
+    module.release("v2.0.0", &[("main.tf", NEW)]);
+    let address = "https://ci:hunter2@git.example.invalid/net";
+    let on_disk = module.source("").replace("git::", "");
+    sandbox.write(
+        "../home/.gitconfig",
+        format!("[url \"{on_disk}\"]\n  insteadOf = {address}\n"),
+    );
+    let at = |tag| calling(&format!("git::{address}?ref={tag}"), "", SUBNETS);
+    let heal = sandbox
+        .write("main.tf", at("v2.0.0"))
+        .tfguard("heal --yes")
+        .passes();
+    assert_eq!(sandbox.read("main.tf"), at("v1.0.0"));
+    // Only Terraform's own lines, on stdout, may show it.
+    assert!(!heal.stderr.contains("hunter2"), "{heal}");
+}
+
+#[test]
 fn a_state_from_a_newer_terraform_names_it() {
     let newer = Sandbox::default();
     let code = "output \"a\" {\n  value = 1\n}\n";

@@ -26,7 +26,7 @@ fn terragrunt_plans_through_tfguard_which_reports_and_never_edits() {
     let plan = terragrunt(write_unit(&sandbox), "plan")
         .passes()
         .prints("1 to add");
-    plan.prints("pin it to \"~> 3.7\" in required_providers (not written: this folder is Terragrunt's copy)");
+    plan.prints("pin it to \"~> 3.7\" in required_providers (not written: this folder is Terragrunt's copy)").prints("modules/pet/main.tf:1: hashicorp/random is not pinned");
     assert_eq!(
         sandbox
             .shell("find . -name '*.tf' | xargs grep -l required_providers")
