@@ -128,7 +128,7 @@ impl Project {
     }
 
     /// The code that people edit. For Terragrunt's copy, that is the unit which it was made for.
-    pub fn as_written(self) -> Self {
+    pub fn into_written(self) -> Self {
         let loader = Loader::default();
         let Some(unit) = terragrunt_unit(&self.dir).and_then(|dir| Unit::in_dir(&loader, &dir))
         else {

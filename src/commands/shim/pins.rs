@@ -103,7 +103,7 @@ impl Preflight<'_> {
             return None;
         }
         let claim = match &pinned {
-            Pinned::Module(name) => Some(Claim::ModuleRunsTheCode(name.clone())),
+            Pinned::Module(name) => Some(Claim::ModulePasses(name.clone())),
             Pinned::Provider(address) => {
                 let provider = RootProvider::new(project, self.policy, address)?;
                 let works = provider.working().is_some();
@@ -130,7 +130,7 @@ impl Preflight<'_> {
     fn claim_about(&self, provider: &RootProvider) -> Option<Claim> {
         let address = provider.address.clone();
         if !provider.runs_on(provider.selected()?) {
-            return Some(Claim::ProviderRejectsTheCode(address));
+            return Some(Claim::ProviderFails(address));
         }
         // Without a pin, an older OpenTofu would select afresh what Terraform had locked.
         let locked = provider.project.locked(&address);
@@ -138,7 +138,7 @@ impl Preflight<'_> {
         if is_carried_over || provider.terms().pin().is_some() {
             return None;
         }
-        Some(Claim::ProviderRunsTheCode(address))
+        Some(Claim::ProviderPasses(address))
     }
 
     /// Writes every pin that is due, proven and harmless, in one transaction.

@@ -5,13 +5,13 @@ use std::cell::OnceCell;
 use crate::model::{Diagnostic, Project, ProviderAddress, RemoteCall};
 use crate::terraform::{Runner, validate};
 
-/// What a pin rests on.
+/// What a pin takes `validate` to say of the release that is installed.
 pub enum Claim {
-    ProviderRunsTheCode(ProviderAddress),
+    ProviderPasses(ProviderAddress),
     /// The catalog says so of the locked release, and the pin will exclude it.
-    ProviderRejectsTheCode(ProviderAddress),
+    ProviderFails(ProviderAddress),
     /// The download for this call, as in `module.vpc`, and for the other calls of its source.
-    ModuleRunsTheCode(String),
+    ModulePasses(String),
 }
 
 #[derive(Debug)]
@@ -56,14 +56,14 @@ impl<'a> Proof<'a> {
         let errors = self.errors()?;
         let needs_init = errors.iter().any(|error| error.kind.calls_for_init());
         match claim {
-            Claim::ProviderRejectsTheCode(address) if errors.is_empty() => {
+            Claim::ProviderFails(address) if errors.is_empty() => {
                 tracing::debug!(%address, "validate passes, so the catalog is wrong");
                 Some(Objection::Runs)
             }
-            Claim::ProviderRejectsTheCode(_) => None,
+            Claim::ProviderFails(_) => None,
             _ if needs_init => Some(Objection::NeedsInit),
-            Claim::ProviderRunsTheCode(address) => self.rejection_of_provider(errors, address),
-            Claim::ModuleRunsTheCode(name) => self.rejection_of_module(errors, name),
+            Claim::ProviderPasses(address) => self.rejection_of_provider(errors, address),
+            Claim::ModulePasses(name) => self.rejection_of_module(errors, name),
         }
     }
 

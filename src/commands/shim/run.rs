@@ -173,7 +173,7 @@ impl<'a> GuardedRun<'a> {
         let runner = Runner::for_command(self.binary, &project, self.invocation);
         let run_validate = || validate(&runner).unwrap_or_default();
         let list_refs = |source: &RemoteSource| ModuleReleases::refs_of(&runner, source);
-        let project = project.as_written().with_announced(&self.announced);
+        let project = project.into_written().with_announced(&self.announced);
         let invocation = self.invocation.for_project(&project);
         let context = FailureContext::new(&project, self.policy, &invocation)
             .with_validate(&run_validate)

@@ -19,7 +19,7 @@ impl Preflight<'_> {
         if self.findings.is_empty() || !is_terragrunt_copy(self.dir) {
             return;
         }
-        let unit = self.project().as_written();
+        let unit = self.project().into_written();
         for finding in &mut self.findings {
             let Ok(relative) = finding.path.strip_prefix(self.dir) else {
                 continue;
