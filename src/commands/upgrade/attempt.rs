@@ -200,6 +200,7 @@ impl Mover<'_> {
         if let Some(migration) = migration
             && code.is_rewritten
         {
+            findings.note_other_files();
             let reason = match proof::compare_plans(self, step, migration, selection)? {
                 Verdict::Proven(reached) => {
                     proof = reached;

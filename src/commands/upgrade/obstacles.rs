@@ -239,6 +239,24 @@ impl<'a> Findings<'a> {
         }
     }
 
+    /// Code that may need the same rewrite, and that Terraform does not load with the module.
+    pub fn note_other_files(&mut self) {
+        let project = self.mover.project;
+        let mut texts = Vec::new();
+        if !project.tree.test_files.is_empty() {
+            let command = project.tool.command();
+            texts.push(format!(
+                "its test files are not rewritten; run `{command} test`"
+            ));
+        }
+        if project.tree.has_tofu_files() {
+            let other = project.tool.other().command();
+            texts.push(format!("a file that only {other} reads is not rewritten"));
+        }
+        let remarks = texts.into_iter().map(|text| Remark { place: None, text });
+        self.notes.extend(remarks);
+    }
+
     pub fn note_missing_lock(&mut self) {
         if self.mover.dir.role() == Role::Root && self.mover.request.target.is_one_release() {
             let text = "it has no lock file, so init takes the newest release that the pin allows";

@@ -6,6 +6,12 @@ use crate::rewrite::expression::{Rewriter, inline, operand};
 use crate::schema::Code;
 use crate::text::hcl_string;
 
+/// Functions that fail where they would give null.
+const NEVER_NULL: [&str; 16] = [
+    "coalesce", "compact", "concat", "contains", "distinct", "flatten", "format", "join", "keys",
+    "length", "lower", "slice", "sort", "split", "upper", "values",
+];
+
 #[derive(Clone, Debug, PartialEq)]
 enum Constant {
     Null,
@@ -48,7 +54,7 @@ pub(super) fn is_never_null(expression: &Expr) -> bool {
         ExprKind::Conditional {
             then, otherwise, ..
         } => is_never_null(then) && is_never_null(otherwise),
-        ExprKind::Call(call) => ["coalesce", "concat", "join", "length"].contains(&&*call.name),
+        ExprKind::Call(call) => NEVER_NULL.contains(&&*call.name),
         _ => true,
     }
 }

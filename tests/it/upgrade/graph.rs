@@ -33,7 +33,18 @@ fn a_shared_module_moves_only_with_all_its_callers() {
     only_module.prints("stage, which also runs it, is not among the paths");
     assert_eq!(sandbox.files(), before);
 
-    let run = sandbox.remove("live/own.tf").tfguard(UPGRADE).passes();
+    sandbox
+        .remove("live/own.tf")
+        .write("modules/app/own.tf", NEEDS_A_PERSON);
+    sandbox
+        .tfguard(UPGRADE)
+        .fails()
+        .prints("stage is blocked\n  1 obstacle as for live\n");
+
+    let run = sandbox
+        .remove("modules/app/own.tf")
+        .tfguard(UPGRADE)
+        .passes();
     assert_eq!(
         table(&run),
         ["live moved 2.17.0 -> 3.0.2", "stage moved 2.17.0 -> 3.0.2"]
@@ -74,6 +85,37 @@ fn an_example_that_takes_the_new_major_anyway_holds_no_module_back() {
             "modules/app moved 2.17.0 -> 3.0.2"
         ]
     );
+}
+
+#[test]
+fn roots_that_link_one_file_move_together() {
+    let sandbox = Sandbox::default();
+    sandbox.write(
+        "shared/main.tf.in",
+        requiring(&[(HELM, "~> 2.12")]) + RELEASE,
+    );
+    for dir in ["a", "b"] {
+        sandbox
+            .shell(&format!(
+                "mkdir {dir} && ln -s ../shared/main.tf.in {dir}/main.tf"
+            ))
+            .passes();
+        sandbox.terraform(&format!("-chdir={dir} init")).passes();
+    }
+    let before = sandbox.write("b/own.tf", NEEDS_A_PERSON).files();
+    sandbox.tfguard(UPGRADE).fails();
+    assert_eq!(sandbox.files(), before);
+
+    sandbox.remove("b/own.tf").tfguard(UPGRADE).passes();
+    for dir in ["a", "b"] {
+        assert!(sandbox.path(dir).join("main.tf").is_symlink());
+        sandbox
+            .terraform(&format!("-chdir={dir} init -lockfile=readonly"))
+            .passes();
+        sandbox
+            .terraform(&format!("-chdir={dir} validate"))
+            .passes();
+    }
 }
 
 fn terragrunt(sandbox: &Sandbox, dir: &str, command: &str) -> Run {

@@ -1,11 +1,11 @@
 //! The result of `upgrade`: for a terminal, a bot or a pull request.
 
+mod json;
+mod pages;
+
 use std::path::PathBuf;
 
-use serde_json::{Value, json};
-
-use super::markdown::escaped;
-use crate::text::{self, escape_controls};
+use crate::text;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
@@ -25,6 +25,7 @@ pub struct Upgrade {
 }
 
 /// One root module, unit or module.
+#[derive(Clone)]
 pub struct Row {
     pub dir: PathBuf,
     pub outcome: Outcome,
@@ -33,6 +34,7 @@ pub struct Row {
     pub notes: Vec<Remark>,
 }
 
+#[derive(Clone)]
 pub enum Outcome {
     Moved { from: Option<String>, to: String },
     AlreadyThere(String),
@@ -300,138 +302,4 @@ impl Upgrade {
             Format::Markdown => self.markdown().into(),
         }
     }
-
-    fn result(&self, row: &Row) -> &'static str {
-        match row.outcome {
-            Outcome::Moved { .. } if self.is_preview => "would move",
-            Outcome::Moved { .. } => "moved",
-            Outcome::AlreadyThere(_) => "already there",
-            Outcome::Blocked(_) => "blocked",
-        }
-    }
-
-    fn text(&self) -> String {
-        let mut lines = Vec::new();
-        for row in &self.rows {
-            let dir = text::path(&row.dir);
-            if row.is_blocked() {
-                lines.push(format!("{dir} is blocked"));
-                for group in row.groups() {
-                    lines.push(format!("  {}:", group[0].group.title()));
-                    for obstacle in group {
-                        lines.push(format!("    {}", obstacle.line()));
-                        lines.extend(obstacle.detail.iter().map(|said| format!("      {said}")));
-                    }
-                }
-                lines.push(String::new());
-            } else if !row.remarks().is_empty() {
-                lines.push(format!("{dir} {}", self.result(row)));
-                lines.extend(row.remarks().iter().map(|line| format!("  {line}")));
-                lines.push(String::new());
-            }
-        }
-        let name = |row: &Row| escape_controls(&text::path(&row.dir)).into_owned();
-        let widths = self.rows.iter().map(|row| name(row).chars().count());
-        let width = widths.chain(["root".len()]).max().unwrap_or(0);
-        lines.push(format!("{:width$}  {:13}  detail", "root", "result"));
-        for row in &self.rows {
-            let result = self.result(row);
-            lines.push(format!(
-                "{:width$}  {result:13}  {}",
-                name(row),
-                row.detail()
-            ));
-        }
-        let lines = lines.iter().map(|line| escape_controls(line) + "\n");
-        lines.collect()
-    }
-
-    fn markdown(&self) -> String {
-        let mut page = format!("### Upgrade of {}\n\n", escaped(&self.subject));
-        page += "| Folder | Result | Detail |\n| --- | --- | --- |\n";
-        for row in &self.rows {
-            let dir = escaped(&text::path(&row.dir));
-            page += &format!(
-                "| {dir} | {} | {} |\n",
-                self.result(row),
-                escaped(&row.detail())
-            );
-        }
-        for row in &self.rows {
-            let mut items: Vec<String> = row.remarks().iter().map(|line| escaped(line)).collect();
-            for obstacle in row.obstacles() {
-                let mut item = escaped(&obstacle.line());
-                item.extend(
-                    obstacle
-                        .detail
-                        .iter()
-                        .map(|said| format!("\n  - {}", escaped(said))),
-                );
-                items.push(item);
-            }
-            if !items.is_empty() {
-                let dir = escaped(&text::path(&row.dir));
-                page += &format!("\n#### {dir}\n\n- {}\n", items.join("\n- "));
-            }
-        }
-        if self.is_preview && !self.patch.is_empty() {
-            let patch = String::from_utf8_lossy(&self.patch);
-            let mut fence = String::from("```");
-            while patch.contains(&fence) {
-                fence.push('`');
-            }
-            page += &format!("\n{fence}diff\n{patch}{fence}\n");
-        }
-        page
-    }
-
-    fn json(&self) -> Value {
-        let mut report = json!({
-            "version": 1,
-            "subject": self.subject,
-            "written": !self.is_preview,
-            "folders": self.rows.iter().map(row_json).collect::<Vec<_>>(),
-        });
-        if self.is_preview {
-            report["diff"] = String::from_utf8_lossy(&self.patch).into();
-        }
-        report
-    }
-}
-
-fn row_json(row: &Row) -> Value {
-    let (result, from, to) = match &row.outcome {
-        Outcome::Moved { from, to } => ("moved", from.as_ref(), Some(to)),
-        Outcome::AlreadyThere(_) => ("already-there", None, None),
-        Outcome::Blocked(_) => ("blocked", None, None),
-    };
-    let placed = |place: &Option<Place>, mut item: Value| {
-        item["module"] = place.as_ref().and_then(|place| place.module.clone()).into();
-        item["path"] = place.as_ref().map(|place| place.path.clone()).into();
-        item["line"] = place.as_ref().map(|place| place.line).into();
-        item
-    };
-    let obstacles = row.obstacles().iter().map(|obstacle| {
-        let item = json!({
-            "kind": obstacle.group.word(),
-            "reason": obstacle.reason,
-            "step": obstacle.step,
-            "detail": obstacle.detail,
-        });
-        placed(&obstacle.place, item)
-    });
-    let notes = row.notes.iter();
-    let notes = notes.map(|note| placed(&note.place, json!({ "text": note.text })));
-    let proof = row.proof.as_ref();
-    json!({
-        "path": text::path(&row.dir),
-        "result": result,
-        "detail": row.detail(),
-        "from": from,
-        "to": to,
-        "files": row.files.iter().map(|file| text::path(file)).collect::<Vec<_>>(),
-        "proof": proof.map(|proof| json!({ "level": proof.word(), "text": proof.sentence() })),
-        "obstacles": obstacles.collect::<Vec<_>>(),
-        "notes": notes.collect::<Vec<_>>(),
-    })
 }
