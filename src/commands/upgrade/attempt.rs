@@ -77,7 +77,17 @@ impl Mover<'_> {
         let Some(wanted) = self.request.target.range(provider) else {
             return Ok(self.stays("nothing is locked, so init takes the newest that fits".into()));
         };
-        if let Some(ahead) = self.release_beyond(&wanted)? {
+        let keeps_pin = self.request.target == Target::WithinPin;
+        // Such a lock file stops `init`, so following the pin takes the root off nothing that it runs.
+        let follows_pin = keeps_pin
+            && !provider.locked().is_some_and(|locked| {
+                provider
+                    .requirement
+                    .constraint()
+                    .and(&provider.allowed())
+                    .allows(locked)
+            });
+        if !follows_pin && let Some(ahead) = self.release_beyond(&wanted)? {
             return Ok(self.stays(format!("{ahead} is ahead of \"{wanted}\"")));
         }
         let mut findings = Findings::new(self);
@@ -88,9 +98,8 @@ impl Mover<'_> {
             findings.obstacles.push(Obstacle::new(Group::Other, reason));
             return Ok(Row::blocked(&self.dir.dir, findings.obstacles).into());
         };
-        let keeps_pin = self.request.target == Target::WithinPin;
         if let Some(locked) = provider.locked() {
-            if *locked > to {
+            if *locked > to && !follows_pin {
                 return Ok(self.stays(format!("{locked} is ahead of {to}")));
             }
             if *locked == to && keeps_pin && findings.obstacles.is_empty() {

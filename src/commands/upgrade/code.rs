@@ -1,6 +1,6 @@
 //! The edits to the repository's own code: the rewrite, and the constraints that move with it.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
@@ -9,7 +9,7 @@ use super::attempt::Mover;
 use super::target::Target;
 use crate::edit::{Change, Edit, Fix, PendingEdits};
 use crate::hcl::{File, Value};
-use crate::model::{Module, ModuleId, Role, WrittenConstraint};
+use crate::model::{Module, ModuleId, Role, WrittenConstraint, repository_top};
 use crate::report::upgrade::{Group, Obstacle};
 use crate::rewrite::migration::{Migration, Note, Place, Problem, Rewritten};
 use crate::rewrite::{generated, requirements};
@@ -82,7 +82,7 @@ pub(super) fn rewrite(
             rewritten.pending.apply([&Fix::safe("", edits)])?;
         }
         for change in rewritten.pending.changes() {
-            in_generate_blocks.extend(code.adopt(mover, module, change));
+            in_generate_blocks.extend(code.adopt(mover, module, change)?);
         }
         code.problems.append(&mut rewritten.problems);
         code.notes.append(&mut rewritten.notes);
@@ -93,25 +93,33 @@ pub(super) fn rewrite(
 
 impl NewCode {
     /// Returns the edits that stand for the change, if its file is generated.
-    fn adopt(&mut self, mover: &Mover, module: &Module, change: &Change) -> Vec<Edit> {
+    fn adopt(&mut self, mover: &Mover, module: &Module, change: &Change) -> Result<Vec<Edit>> {
         let path = change.path();
         let known = module.files.iter().find(|file| file.path == path).cloned();
         let before = known.unwrap_or_else(|| Arc::new(File::unparsed(path, Vec::new())));
         self.as_read.replace_file(&before, change.after.clone());
-        let Some(origin) = &before.generated_at else {
-            self.check_writable(mover, &before);
-            self.pending.replace_file(&before, change.after.clone());
-            return Vec::new();
-        };
-        let Some(edits) = generated::edits(origin, &before.bytes, &change.after.bytes) else {
-            let reason =
-                format!("the code generated at {origin} must change in a line that is computed");
-            let obstacle = Obstacle::new(Group::OwnCode, reason).with_step("change it by hand");
-            self.refusals.push(obstacle);
-            return Vec::new();
-        };
-        self.check_writable(mover, &origin.file);
-        edits
+        if let Some(origin) = &before.generated_at {
+            self.check_writable(mover, &origin.file);
+            let edits = generated::edits(origin, &before.bytes, &change.after.bytes);
+            if edits.is_none() {
+                let reason = format!(
+                    "the code generated at {origin} must change in a line that is computed"
+                );
+                let obstacle = Obstacle::new(Group::OwnCode, reason).with_step("change it by hand");
+                self.refusals.push(obstacle);
+            }
+            return Ok(edits.unwrap_or_default());
+        }
+        let mut before = before;
+        let mut after = change.after.clone();
+        if let Some(target) = link_target(path) {
+            self.pending.loader.assume(after.clone());
+            before = File::parse(&target, before.bytes.clone())?;
+            after = File::parse(&target, after.bytes.clone())?;
+        }
+        self.check_writable(mover, &before);
+        self.pending.replace_file(&before, after);
+        Ok(Vec::new())
     }
 
     fn check_writable(&mut self, mover: &Mover, file: &Arc<File>) {
@@ -133,6 +141,17 @@ impl NewCode {
     }
 }
 
+/// The file behind a link, if it is in the same repository, where the graph knows all its readers.
+fn link_target(path: &Path) -> Option<PathBuf> {
+    if !path.is_symlink() {
+        return None;
+    }
+    let target = path.canonicalize().ok()?;
+    let working_dir = std::env::current_dir().ok()?;
+    let top = repository_top(path.parent()?).unwrap_or(&working_dir);
+    target.starts_with(top).then_some(target)
+}
+
 /// Rewritten code no longer runs on the old major, so its floor rises. Otherwise only a constraint
 /// that excludes the release moves.
 fn constraint_edits(
@@ -145,7 +164,6 @@ fn constraint_edits(
     let module = &rewritten.module;
     let is_pin = is_own_pin(mover, id);
     let oldest = oldest_that_runs(mover, id, release);
-    let floor = if is_pin { release } else { &oldest };
     let written = constraints_in(module, mover);
     if written.is_empty() {
         let is_plain_root = is_pin && mover.project.unit.is_none();
@@ -171,6 +189,14 @@ fn constraint_edits(
         if !must_rise && !must_give_way {
             continue;
         }
+        // All that read a linked file must write the same there, whatever their roles.
+        let path = &site.location.file.path;
+        let is_linked = path.is_symlink() || mover.repository.graph.affected_by(path).len() > 1;
+        let floor = if is_pin && !is_linked {
+            release
+        } else {
+            &oldest
+        };
         let mut moved = site.constraint.moved_to(release, floor);
         if is_pin && !moved.is_within(&provider.allowed()) && moved.overlaps(&provider.allowed()) {
             moved = moved.narrowed_to(&provider.allowed());

@@ -189,7 +189,6 @@ impl<'a> Findings<'a> {
 
     /// A backend is asked only if a newer major than this one may have written the state.
     pub fn check_state(&mut self, migration: Option<&Migration>, version: &Version) {
-        let Some(migration) = migration else { return };
         if self.mover.dir.role() != Role::Root {
             return;
         }
@@ -197,7 +196,7 @@ impl<'a> Findings<'a> {
         if let Some(reason) = provider.state_obstacle(&Constraint::exactly(version)) {
             self.add(Group::Other, reason);
         }
-        let Some(state) = self.mover.project.local_state() else {
+        let (Some(migration), Some(state)) = (migration, self.mover.project.local_state()) else {
             return;
         };
         for resource in state.resources_of(provider.address) {

@@ -111,6 +111,16 @@ impl Together<'_> {
                     let before = change.before.clone().unwrap_or_default();
                     let before = File::unparsed(change.path(), before);
                     pending.replace_file(&before, change.after.clone());
+                    // The links to a file show its new text too.
+                    let loader = &attempts[index].pending.loader;
+                    for dir in self.repository.graph.affected_by(change.path()) {
+                        for link in loader
+                            .edited_files_in(dir)
+                            .filter(|it| it.path.is_symlink())
+                        {
+                            pending.loader.assume(link.clone());
+                        }
+                    }
                 }
             }
             Move { pending, members }

@@ -29,10 +29,6 @@ impl<'a> Reference<'a> {
             None => self.root_span,
         }
     }
-
-    pub fn span(&self) -> Span {
-        self.span_of(self.steps.len())
-    }
 }
 
 /// An expression directly inside another.

@@ -89,17 +89,15 @@ fn an_example_that_takes_the_new_major_anyway_holds_no_module_back() {
 
 #[test]
 fn roots_that_link_one_file_move_together() {
-    let sandbox = Sandbox::default();
-    sandbox.write(
-        "shared/main.tf.in",
-        requiring(&[(HELM, "~> 2.12")]) + RELEASE,
-    );
+    let sandbox = with_module(">= 2.9");
+    sandbox.write("shared/versions.tf", requiring(&[(HELM, "~> 2.12")]));
     for dir in ["a", "b"] {
         sandbox
             .shell(&format!(
-                "mkdir {dir} && ln -s ../shared/main.tf.in {dir}/main.tf"
+                "mkdir {dir} && ln -s ../shared/versions.tf {dir}/versions.tf"
             ))
             .passes();
+        sandbox.write(&format!("{dir}/main.tf"), call("app", "../modules/app"));
         sandbox.terraform(&format!("-chdir={dir} init")).passes();
     }
     let before = sandbox.write("b/own.tf", NEEDS_A_PERSON).files();
@@ -108,7 +106,7 @@ fn roots_that_link_one_file_move_together() {
 
     sandbox.remove("b/own.tf").tfguard(UPGRADE).passes();
     for dir in ["a", "b"] {
-        assert!(sandbox.path(dir).join("main.tf").is_symlink());
+        assert!(sandbox.path(dir).join("versions.tf").is_symlink());
         sandbox
             .terraform(&format!("-chdir={dir} init -lockfile=readonly"))
             .passes();

@@ -96,6 +96,29 @@ fn to_a_major_each_root_moves_or_stays_whole() {
 }
 
 #[test]
+fn a_root_goes_back_only_to_follow_its_pin_and_if_its_state_allows() {
+    let sandbox = Sandbox::default();
+    sandbox
+        .write("versions.tf", requiring(&[(TLS, "~> 4.1")]))
+        .write("main.tf", KEY)
+        .apply();
+    let ahead = sandbox.tfguard("upgrade tls --to 3").passes();
+    assert!(table(&ahead)[0].starts_with(". already there 4.1.0 is ahead"));
+
+    sandbox.replace("versions.tf", "4.1", "3.1");
+    sandbox
+        .tfguard("upgrade tls")
+        .fails()
+        .prints("tls 3 cannot read the state");
+    assert_eq!(sandbox.locked(TLS), "4.1.0");
+    sandbox
+        .remove("terraform.tfstate")
+        .tfguard("upgrade tls")
+        .passes();
+    assert_eq!(sandbox.locked(TLS), "3.1.0");
+}
+
+#[test]
 fn diff_only_shows() {
     let sandbox = Sandbox::default();
     write_root(&sandbox, "app", "~> 3.1", KEY);
