@@ -15,7 +15,7 @@ fn references(name: &str, text: &str) -> Vec<String> {
     let found = expression.references();
     found
         .iter()
-        .map(|reference| file.word(reference.span()).into())
+        .map(|reference| file.word(reference.span_of(reference.steps.len())).into())
         .collect()
 }
 
