@@ -26,7 +26,7 @@ pub enum ModuleTrial {
 }
 
 /// A reusable module expects some provider configurations from its caller, and `validate` fails without them.
-pub(super) fn stand_ins_for_aliases(project: &Project) -> Option<Replacement> {
+pub fn stand_ins_for_aliases(project: &Project) -> Option<Replacement> {
     let module = project.module();
     let mut code = String::new();
     for entry in &module.entries {
