@@ -14,6 +14,17 @@ pub(super) fn next_line(block: Item, offset: usize) -> Option<usize> {
     Some(token.span.end())
 }
 
+/// The comment that ends an item's line, with the blanks before it.
+pub(super) fn comment_after(parent: Item, item: Item) -> Option<Span> {
+    let start = item.whole().span.end();
+    let rest = item.file.slice(Span::new(start, next_line(parent, start)?));
+    let length = rest.trim_ascii_end().len();
+    if length == 0 {
+        return None;
+    }
+    Some(Span::new(start, start + length))
+}
+
 /// Where the line after the previous item starts, or after the block's opening brace.
 pub(super) fn end_of_previous(parent: Item, item: Item) -> Option<usize> {
     let earlier = parent.items().take_while(|other| other.index < item.index);

@@ -251,7 +251,17 @@ impl Site<'_> {
     /// Writes arguments, each at a path from the parent, in the place of an old one.
     fn put(&mut self, old: Entry, arguments: Vec<(&[String], String)>) {
         let mut lines = Vec::new();
-        for (path, code) in arguments {
+        let mut gone = old.item.whole();
+        let is_only = arguments.len() == 1;
+        for (path, mut code) in arguments {
+            // An argument that moves into a block takes the comment on its line along.
+            if is_only
+                && path.len() > 1
+                && let Some(comment) = placement::comment_after(self.parent, old.item)
+            {
+                code += gone.file.word(comment);
+                gone.span = gone.span.to(comment);
+            }
             let is_beside = path.len() == 1 && self.parent.get(&path[0]).is_none();
             if is_beside || path == [old.name()] {
                 lines.push(format!("{} = {code}", path[0]));
@@ -267,7 +277,7 @@ impl Site<'_> {
             }
         }
         if lines.is_empty() {
-            self.pass.edits.push(layout::remove(&old.item.whole()));
+            self.pass.edits.push(layout::remove(&gone));
         } else {
             let edit = placement::replace(self.parent, old.item, &lines.join("\n"));
             self.pass.edits.push(edit);

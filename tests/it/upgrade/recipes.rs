@@ -33,8 +33,8 @@ variable "unset" { default = null }
 resource "helm_release" "literal" {
   name                = "app"
   chart               = "./chart"
-  repository_username = "me" # who
-  keyring             = "cat"
+  repository_username = "me"  # who
+  keyring             = "cat" # moves along
   upgrade_install     = true
   lint                = true
 
