@@ -11,7 +11,9 @@ use crate::edit::{Change, Fix, PendingEdits};
 use crate::model::{LOCK_FILE, ModuleRelease, Project, ProviderAddress, RemoteSource};
 use crate::rewrite::lock;
 use crate::schema::{self, Schema};
-use crate::terraform::{Binary, Offer, Replacement, Runner, Selection, TrialRunner};
+use crate::terraform::{
+    Binary, Offer, Replacement, Runner, Selection, TrialRunner, stand_ins_for_aliases,
+};
 use crate::text::hcl_string;
 use crate::version::{Constraint, Version};
 
@@ -111,6 +113,7 @@ impl Releases {
     ) -> Result<Arc<Selection>> {
         let replacement = |change: &Change| (change.path().into(), change.after.bytes.clone());
         let mut code: Vec<Replacement> = edits.changes().map(replacement).collect();
+        code.extend(stand_ins_for_aliases(project));
         let lock_file = locking(project, address, version)?;
         code.push((project.dir().join(LOCK_FILE), lock_file.clone()));
         let install = || {

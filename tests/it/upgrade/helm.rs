@@ -92,6 +92,22 @@ fn a_module_is_rewritten_though_the_old_major_is_no_longer_offered() {
 }
 
 #[test]
+fn a_module_that_expects_provider_aliases_moves() {
+    let versions = requiring(&[(HELM, ">= 2.9")])
+        .replace("2.9\"", "2.9\"\nconfiguration_aliases = [helm.west]");
+    let code = RELEASE.replace("\n\n", "\n  provider = helm.west\n") + "variable \"unused\" {}\n";
+    let sandbox = Sandbox::default();
+    sandbox
+        .write("versions.tf", versions)
+        .write("main.tf", code);
+    sandbox
+        .tfguard(UPGRADE)
+        .passes()
+        .prints("both releases plan the same");
+    assert_eq!(sandbox.files().len(), 2);
+}
+
+#[test]
 fn a_modules_variables_get_made_up_values() {
     let variables = r#"variable "name" { type = string }
 variable "settings" { type = list(object({ key = string, size = number, note = optional(string) })) }
