@@ -81,6 +81,13 @@ impl Job {
 
     fn run_what_reads_the_state(&self) {
         let sandbox = &self.sandbox;
+        // The lock file would follow the pin down.
+        sandbox.replace("versions.tf", "~> 4.1", "~> 3.1");
+        for command in ["upgrade tls --diff", "upgrade tls --yes --format json"] {
+            self.run(command).fails().prints(PROOF_OF_READING);
+        }
+        sandbox.replace("versions.tf", "~> 3.1", "~> 4.1");
+
         sandbox.write("site.tf", TLS_3_CODE);
         let plan = self.run("plan").fails().says(PROOF_OF_READING);
         let outputs = sandbox.read("../GITHUB_OUTPUT");
@@ -108,7 +115,6 @@ impl Job {
         }
         for command in [
             "list --outdated",
-            "upgrade tls --to 3 --diff",
             "upgrade tls --to 4 --yes --format json",
             "fix --diff",
             "fix --resolve --unsafe",
