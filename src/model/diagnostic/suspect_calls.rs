@@ -96,6 +96,15 @@ impl Diagnostic {
         calls.find(|call| call.caller == site.module && call.call.name == site.block.label(0))
     }
 
+    /// The call in a downloaded module that the error is about.
+    pub fn inner_call<'a>(&self, project: &'a Project) -> Option<RemoteCall<'a>> {
+        if self.kind != ErrorKind::MissingModuleFolder {
+            return self.call_in(project).filter(|call| !call.is_own());
+        }
+        let mut calls = project.tree.remote_calls();
+        calls.find(|call| !call.is_own() && self.is_about_the_subfolder_of(project, call))
+    }
+
     fn calls_at_its_place<'a>(&self, project: &'a Project) -> Vec<SuspectCall<'a>> {
         // This goes by the path, as the download may be in no record, or in a syntax that is too new.
         if let Some((file, _)) = &self.location
@@ -173,24 +182,32 @@ impl Diagnostic {
         ModuleFault::OutputDoesNotFit
     }
 
-    /// Most releases of Terraform do not say which call they mean, so this looks at the downloads.
     fn calls_without_a_folder<'a>(&self, project: &'a Project) -> Vec<SuspectCall<'a>> {
         let mut suspects = Vec::new();
         for call in project.tree.remote_calls().filter(RemoteCall::is_own) {
-            let package = downloads_dir(project).join(call.key());
-            let subdir = &call.source.subdir;
-            let is_pattern = subdir.contains('*');
-            let is_lacking = package.is_dir() && !is_pattern && !package.join(subdir).is_dir();
-            let is_named = self.says(&format!("modules/{}/", call.key()));
-            if is_lacking && (is_named || self.says(&format!("\"{subdir}\""))) {
+            let key = call.key();
+            let is_named = self.says_any(&[&format!("modules/{key}/"), &format!("modules/{key}.")]);
+            let inner = self.inner_call(project);
+            let fails_further_in = inner.is_some_and(|inner| call.downloads(inner.caller));
+            if self.is_about_the_subfolder_of(project, &call) {
                 let fault = ModuleFault::LacksSubmodule;
                 suspects.push(SuspectCall { call, fault });
-            } else if is_named {
+            } else if is_named || fails_further_in {
                 let fault = ModuleFault::FailsInside;
                 suspects.push(SuspectCall { call, fault });
             }
         }
         suspects
+    }
+
+    /// Most releases of Terraform do not say which call they mean, so this looks at the download.
+    fn is_about_the_subfolder_of(&self, project: &Project, call: &RemoteCall) -> bool {
+        let package = downloads_dir(project).join(call.key());
+        let subdir = &call.source.subdir;
+        let is_pattern = subdir.contains('*');
+        let is_lacking = package.is_dir() && !is_pattern && !package.join(subdir).is_dir();
+        let is_named = self.says(&format!("modules/{}/", call.key()));
+        is_lacking && (is_named || self.says(&format!("\"{subdir}\"")))
     }
 }
 

@@ -128,6 +128,31 @@ fn a_module_that_dropped_a_submodule_goes_back() {
 }
 
 #[test]
+fn a_module_whose_own_call_drifted_moves_to_its_release_that_pins_the_call() {
+    let dropped_the_submodule = [("main.tf", NEW)];
+    let dropped_the_variable = [("main.tf", NEW), ("modules/peer/main.tf", NEW)];
+    for new_major in [&dropped_the_submodule[..], &dropped_the_variable] {
+        on_each_tool(|sandbox| {
+            let registry = sandbox.start_registry();
+            let inner = "registry.example.test/acme/peering/any//modules/peer";
+            let floating = calling(inner, ">= 5.0", SUBNETS);
+            let pinned = calling(inner, "~> 5.0", SUBNETS);
+            publish(&registry, &[("1.6.9", &floating), ("1.6.10", &pinned)]);
+            let old_major = [("main.tf", OLD), ("modules/peer/main.tf", OLD)];
+            registry
+                .publish_module("acme/peering/any", "5.9.0", &old_major)
+                .publish_module("acme/peering/any", "6.0.0", new_major);
+            sandbox.write("main.tf", calling(SOURCE, "1.6.9", ""));
+            let run = sandbox.shell(INIT_AND_VALIDATE).fails();
+            let run = run.says("acme/peering/any 6.0.0), which does not fit it");
+            sandbox.follow_with("--yes", &run.says("asks for \">= 5.0\""));
+            assert_eq!(sandbox.read("main.tf"), calling(SOURCE, "1.6.10", ""));
+            sandbox.terraform("plan").passes();
+        });
+    }
+}
+
+#[test]
 fn a_patch_that_needs_a_newer_terraform_is_kept_out() {
     on_each_tool(|sandbox| {
         let registry = sandbox.start_registry();

@@ -38,6 +38,11 @@ fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
     }
     let cause = format!("{} {}", module.subject(), describe(&fault, &module, error)?);
     let mut diagnosis = module.diagnosis(&KIND, cause);
+    if let Some(inner) = error.inner_call(context.project) {
+        let inner = ModuleMove::new(context, inner);
+        let note = format!("it calls {}, which does not fit it", inner.subject());
+        diagnosis = diagnosis.with_notes([note]).with_notes(inner.history());
+    }
     if let Some(steps) = module.steps_to_catch_up() {
         diagnosis = diagnosis.with_alternative(steps);
     }
