@@ -109,6 +109,10 @@ impl Destination<'_> {
                 "if this gives {} the same `{by}` twice, the last now wins",
                 named(key)
             ),
+            Note::MayBeEmpty { key, block } => format!(
+                "where {} is null, the new `{block}` block is empty; if a plan shows it, make it dynamic",
+                named(key)
+            ),
             Note::Escapes { key, names } => format!(
                 "a whole {} leaves the module here, and {major} changes its {}; check what reads it",
                 named(key),

@@ -66,6 +66,11 @@ pub enum Note {
         key: String,
         by: String,
     },
+    /// An argument that may be null has moved into a block that was not there.
+    MayBeEmpty {
+        key: String,
+        block: String,
+    },
     /// A whole resource leaves the module, and these attributes of it change.
     Escapes {
         key: String,

@@ -85,6 +85,7 @@ impl Site<'_> {
             Operation::Distinct { by } => self.check_distinct(&entries, by),
             Operation::Rename { to } => {
                 for entry in entries {
+                    self.note_an_empty_block(entry, to)?;
                     self.rename(entry, to);
                 }
             }
@@ -191,6 +192,24 @@ impl Site<'_> {
         }
         let key = self.recipe.key();
         self.pass.notes.push((item.head(), Note::Deleted { key }));
+    }
+
+    /// The block is written plainly even so, as references and `ignore_changes` read its first element.
+    fn note_an_empty_block(&mut self, entry: Entry, to: &[String]) -> Result<(), ReadError> {
+        let [block, _, ..] = to else {
+            return Ok(());
+        };
+        if entry.item.is_block() || !named(self.parent, block).is_empty() {
+            return Ok(());
+        }
+        if !fold::is_never_null(&entry.item.value().parse()?) {
+            let key = self.recipe.key();
+            let block = block.clone();
+            self.pass
+                .notes
+                .push((entry.item.head(), Note::MayBeEmpty { key, block }));
+        }
+        Ok(())
     }
 
     fn rename(&mut self, entry: Entry, to: &[String]) {

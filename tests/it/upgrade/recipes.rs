@@ -62,6 +62,24 @@ output "read" {
 }
 
 #[test]
+fn a_new_block_that_may_stay_empty_is_named() {
+    let sandbox = Sandbox::default();
+    let recipe = r#"rename "resource.helm_release.keyring" { to = "postrender.binary_path" }"#;
+    write_recipes(&sandbox, recipe);
+    let code = r#"variable "keyring" { default = "cat" }
+
+resource "helm_release" "app" {
+  name    = "app"
+  chart   = "./chart"
+  keyring = var.keyring
+}
+"#;
+    write_helm_root(&sandbox, ".", code);
+    let run = sandbox.tfguard(UPGRADE).passes();
+    run.prints("main.tf:6: where `helm_release.keyring` is null, the new `postrender` block");
+}
+
+#[test]
 fn a_recipe_that_the_schemas_do_not_bear_out_is_named() {
     let sandbox = Sandbox::default();
     write_helm_root(&sandbox, ".", RELEASE);
