@@ -118,7 +118,8 @@ fn fix_diff_writes_nothing_and_its_diff_is_what_fix_writes() {
     let (patched, fixed) = (Sandbox::default(), Sandbox::default());
     write(&patched);
     let files = patched.files();
-    let diff = patched.tfguard("fix --diff").passes().stdout;
+    // The quoted type is an error, and it is still on disk.
+    let diff = patched.tfguard("fix --diff").fails().stdout;
     assert_eq!(patched.files(), files);
     patched
         .write("../fix.diff", diff)
