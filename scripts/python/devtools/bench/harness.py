@@ -1,5 +1,6 @@
 """Time commands, with providers from the local mirror."""
 
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -32,6 +33,15 @@ class Bench:
     folder: Path
     # Real repositories that were named on the command line.
     repositories: list[Path]
+
+
+def idle_terraform(folder: Path) -> str:
+    """A program that does nothing, with the build record by which tfguard knows Terraform."""
+    path = folder / "idle"
+    true = Path(shutil.which("true") or "true")
+    path.write_bytes(true.read_bytes() + Path(TERRAFORM).read_bytes()[-(8 << 20) :])
+    path.chmod(0o755)
+    return str(path)
 
 
 @dataclass

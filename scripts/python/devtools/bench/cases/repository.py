@@ -1,11 +1,10 @@
 """What a large repository around a root adds to a guarded plan."""
 
-import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
 from devtools import samples
-from devtools.bench.harness import TERRAFORM, Bench, Command, Result, medians
+from devtools.bench.harness import TERRAFORM, Bench, Command, Result, idle_terraform, medians
 
 PINNED = {"main.tf": samples.PET, "versions.tf": samples.requiring({"random": "~> 3.7"})}
 
@@ -21,7 +20,7 @@ def run(bench: Bench) -> Iterator[Result]:
     alone = root_in(bench.folder / "alone")
     among_many = root_in(samples.repository(bench.folder / "large", 3000))
 
-    idle = {"TFGUARD_TERRAFORM": shutil.which("true") or "true"}
+    idle = {"TFGUARD_TERRAFORM": idle_terraform(bench.folder)}
     plans = (Command([bench.tfguard, "plan"], root, idle) for root in (alone, among_many))
     small, large = medians(200, *plans)
     times = f"{small:.2f} ms alone, {large:.2f} ms among 3000 modules"

@@ -1,10 +1,9 @@
 """What the shim adds to a run of Terraform."""
 
-import shutil
 from collections.abc import Iterator
 
 from devtools import samples
-from devtools.bench.harness import TERRAFORM, Bench, Command, Result, medians
+from devtools.bench.harness import TERRAFORM, Bench, Command, Result, idle_terraform, medians
 
 
 def run(bench: Bench) -> Iterator[Result]:
@@ -13,7 +12,7 @@ def run(bench: Bench) -> Iterator[Result]:
     samples.write(folder, {"main.tf": samples.PET, "versions.tf": pin})
     Command([TERRAFORM, "init"], folder).run()
     # With a binary that does nothing in Terraform's place, what is left is tfguard's own time.
-    idle = shutil.which("true") or "true"
+    idle = idle_terraform(folder)
     version, nothing, passing, guarding = medians(
         200,
         Command([TERRAFORM, "version"], folder),
