@@ -44,7 +44,7 @@ pub fn is_identifier(text: &str) -> bool {
     starts_well && text.bytes().all(is_name_byte)
 }
 
-fn is_name_byte(byte: u8) -> bool {
+pub(super) fn is_name_byte(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | 0x80..)
 }
 

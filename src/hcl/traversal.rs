@@ -1,6 +1,7 @@
 //! Dotted references inside an expression, such as `module.net[0].vpc_id`, by their names alone.
 
 use super::expr::{Expr, ExprKind, Reference, StepKind};
+use super::lexer::is_name_byte;
 use super::{File, Span, Value};
 
 pub struct Traversal<'a> {
@@ -54,16 +55,17 @@ impl<'a> Value<'a> {
             .collect()
     }
 
-    /// A test that spares most values the parser.
-    pub fn may_quote_a_traversal(self) -> bool {
+    /// The dotted names that follow a quote, as in `"var.name`. This spares most values the parser.
+    pub fn names_after_quotes(self) -> impl Iterator<Item = Vec<&'a str>> {
         let bytes = self.bytes();
-        memchr::memchr_iter(b'"', bytes).any(|quote| {
+        memchr::memchr_iter(b'"', bytes).filter_map(move |quote| {
             let rest = &bytes[quote + 1..];
-            let name_length = rest
-                .iter()
-                .take_while(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'))
-                .count();
-            rest.get(name_length) == Some(&b'.') && rest[0].is_ascii_alphabetic()
+            let is_part = |byte: &&u8| is_name_byte(**byte) || **byte == b'.';
+            let dotted = &rest[..rest.iter().take_while(is_part).count()];
+            if !dotted.contains(&b'.') {
+                return None;
+            }
+            Some(str::from_utf8(dotted).ok()?.split('.').collect())
         })
     }
 

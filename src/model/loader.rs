@@ -139,9 +139,15 @@ impl Loader {
             Ok(folder) => folder,
             Err(error) => return Module::new(Arc::new(Folder::empty(dir)), vec![Err(error)], tool),
         };
+        // The two tools load mostly the same files.
+        let under_other_tool = self.modules.peek(&(dir.into(), tool.other()));
         let mut files = Vec::new();
         for path in folder.configuration_files(tool) {
-            if folder.is_link(&path) {
+            let mut already_read = under_other_tool.iter().flat_map(|module| &module.files);
+            if let Some(file) = already_read.find(|file| file.path.as_os_str() == path.as_os_str())
+            {
+                files.push(Ok(file.clone()));
+            } else if folder.is_link(&path) {
                 files.push(self.linked_file(&path));
             } else {
                 files.push(self.file(&path));

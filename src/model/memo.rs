@@ -33,6 +33,11 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
         cell.get_or_init(compute).clone()
     }
 
+    /// The value, if it has been computed.
+    pub fn peek(&self, key: &K) -> Option<V> {
+        self.cells().get(key)?.get().cloned()
+    }
+
     pub fn forget(&mut self, key: &K) {
         self.cells().remove(key);
     }

@@ -79,7 +79,9 @@ impl Module {
     pub fn quoted_references(&self) -> Vec<Reference> {
         let mut references = Vec::new();
         for (block, attribute) in self.attributes() {
-            if !attribute.value().may_quote_a_traversal() || !is_evaluated(block, attribute) {
+            let mut quoted_names = attribute.value().names_after_quotes();
+            let may_refer = quoted_names.any(|names| self.can_refer_to(&names, block, attribute));
+            if !may_refer || !is_evaluated(block, attribute) {
                 continue;
             }
             for traversal in attribute.value().quoted_traversals() {
@@ -120,7 +122,9 @@ impl Module {
                 continue;
             }
             let mut traversals = value.traversals();
-            traversals.extend(value.quoted_traversals());
+            if value.names_after_quotes().any(|names| names[0] == "module") {
+                traversals.extend(value.quoted_traversals());
+            }
             for traversal in traversals {
                 if leads_into_a_module(attribute, &traversal) {
                     references.push(Reference::new(attribute, &traversal));

@@ -51,8 +51,15 @@ impl Repository {
     /// So that `check` promises no fix that `fix` would decline.
     pub fn withdraw_declined_fixes(&self, findings: &mut [Finding]) {
         let mut fixable = Vec::new();
+        // A file may have thousands of fixes, and each refusal asks the disk.
+        let mut is_refused: HashMap<Vec<PathBuf>, bool> = HashMap::new();
         for finding in findings {
-            finding.fix.take_if(|fix| fix.refusal().is_some());
+            finding.fix.take_if(|fix| {
+                let paths = fix.edits.iter().map(|edit| edit.path().into()).collect();
+                *is_refused
+                    .entry(paths)
+                    .or_insert_with(|| fix.refusal().is_some())
+            });
             if finding.fix.is_some() {
                 fixable.push(finding);
             }
