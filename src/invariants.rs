@@ -5,11 +5,14 @@ use std::sync::{Arc, LazyLock};
 
 use crate::analysis::diagnose::{self, Commands};
 use crate::analysis::rules::Context;
+use crate::config::{ModuleSource, Tool};
+use crate::diagnostic::errors_in;
 use crate::edit::PendingEdits;
 use crate::hcl::{File, Span, Value};
-use crate::model::{Invocation, ModuleSource, Project, Role, Tool, errors_in};
+use crate::invocation::Invocation;
 use crate::policy::{Policy, PolicyStore};
 use crate::report::{Format, Report, console};
+use crate::repository::{Project, Role};
 use crate::rewrite::expression::Rewriter;
 use crate::version::Constraint;
 

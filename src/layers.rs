@@ -2,31 +2,55 @@
 
 use std::path::{Path, PathBuf};
 
+use self::Imports::{AllBut, Only};
 use crate::text::pattern;
 
-/// Each layer with those that it may import. `text` is open to all.
-const LAYERS: [(&str, &str); 14] = [
-    ("text", ""),
-    ("sys", ""),
-    ("version", ""),
-    ("hcl", ""),
-    ("model", "sys version hcl"),
-    ("schema", "sys version hcl model"),
-    ("policy", "sys version hcl model schema"),
-    ("edit", "sys version hcl model"),
-    ("rewrite", "version hcl model schema edit"),
-    ("terraform", "sys version hcl model schema"),
-    ("analysis", "version hcl model schema policy edit rewrite"),
-    (
-        "report",
-        "sys version hcl model schema policy edit rewrite analysis",
-    ),
-    (
-        "commands",
-        "sys version hcl model schema policy edit rewrite terraform analysis report",
-    ),
-    ("cli", "commands report"),
+/// Each layer, from the bottom up, with what it may import of the layers before it.
+const LAYERS: [(&str, Imports); 22] = [
+    ("text", Only("")),
+    ("memo", Only("")),
+    ("sys", Only("")),
+    ("version", Only("")),
+    ("hcl", Only("")),
+    ("git", Only("sys version")),
+    ("config", AllBut("")),
+    ("plan", Only("config version")),
+    ("terragrunt", AllBut("")),
+    ("invocation", AllBut("")),
+    ("repository", AllBut("")),
+    ("diagnostic", AllBut("")),
+    ("schema", AllBut("")),
+    ("policy", AllBut("")),
+    ("edit", AllBut("diagnostic schema policy")),
+    ("rewrite", AllBut("policy git sys")),
+    ("terraform", AllBut("policy edit rewrite")),
+    ("analysis", AllBut("terraform git sys")),
+    ("engine", AllBut("")),
+    ("report", AllBut("terraform")),
+    ("commands", AllBut("")),
+    ("cli", Only("commands report")),
 ];
+const OPEN_TO_ALL: [&str; 2] = ["text", "memo"];
+
+enum Imports {
+    Only(&'static str),
+    AllBut(&'static str),
+}
+
+fn may_import(layer: &str, imported: &str) -> bool {
+    let position_of = |wanted| {
+        let position = LAYERS.iter().position(|(name, _)| *name == wanted);
+        position.unwrap_or_else(|| panic!("{wanted} is in no layer"))
+    };
+    if imported == layer || OPEN_TO_ALL.contains(&imported) {
+        return true;
+    }
+    let is_among = |names: &str| names.split(' ').any(|name| name == imported);
+    match LAYERS[position_of(layer)].1 {
+        Only(names) => is_among(names),
+        AllBut(names) => position_of(imported) < position_of(layer) && !is_among(names),
+    }
+}
 
 /// These tie the layers together, or exist only for tests.
 const OUTSIDE_THE_LAYERS: [&str; 4] = ["lib", "main", "invariants", "layers"];
@@ -67,7 +91,7 @@ fn product_code(text: &str) -> String {
     pattern!(r"(?m)^\s*//.*").replace_all(product, "").into()
 }
 
-/// The layers that some code names, as in `crate::model::Tool` or `crate::{sys, text}`.
+/// The layers that some code names, as in `crate::config::Tool` or `crate::{sys, text}`.
 fn imported_layers(code: &str) -> Vec<&str> {
     let mut layers = Vec::new();
     for import in pattern!(r"crate::(\w+|\{[^;]*)").captures_iter(code) {
@@ -93,11 +117,10 @@ fn assert_nowhere(is_checked: impl Fn(&SourceFile) -> bool, forbidden: &regex::R
 fn each_layer_imports_only_what_it_may() {
     let mut breaches = Vec::new();
     for file in source_files() {
-        let row = LAYERS.iter().find(|(layer, _)| *layer == file.layer);
-        let (_, allowed) = row.unwrap_or_else(|| panic!("{} is in no layer", file.path.display()));
+        let is_in_a_layer = LAYERS.iter().any(|(layer, _)| *layer == file.layer);
+        assert!(is_in_a_layer, "{} is in no layer", file.path.display());
         for imported in imported_layers(&file.code) {
-            let is_allowed = allowed.split(' ').any(|layer| layer == imported);
-            if !is_allowed && imported != file.layer && imported != "text" {
+            if !may_import(&file.layer, imported) {
                 breaches.push(format!("{} imports {imported}", file.path.display()));
             }
         }
@@ -108,8 +131,8 @@ fn each_layer_imports_only_what_it_may() {
 #[test]
 fn each_way_to_write_an_import_is_seen() {
     let code =
-        "use crate::sys::git;\nuse crate::{\n  model::Tool,\n  report,\n};\ncrate::cli::main()";
-    assert_eq!(imported_layers(code), ["sys", "model", "report", "cli"]);
+        "use crate::sys::files;\nuse crate::{\n  config::Tool,\n  report,\n};\ncrate::cli::main()";
+    assert_eq!(imported_layers(code), ["sys", "config", "report", "cli"]);
 }
 
 #[test]
@@ -120,12 +143,12 @@ fn only_sys_knows_the_platform() {
 }
 
 #[test]
-fn analysis_and_rewrites_touch_neither_disk_nor_process() {
+fn plans_analysis_and_rewrites_touch_neither_disk_nor_process() {
     let io = pattern!(
         r"\bfs::|std::process|std::env|\.(exists|is_dir|is_file|read_dir|canonicalize|metadata)\(\)"
     );
     assert_nowhere(
-        |file| file.layer == "analysis" || file.layer == "rewrite",
+        |file| ["plan", "analysis", "rewrite"].contains(&file.layer.as_str()),
         io,
     );
 }

@@ -3,19 +3,25 @@
 mod analysis;
 mod cli;
 mod commands;
+mod config;
+mod diagnostic;
 mod edit;
+mod git;
 mod hcl;
 #[cfg(any(test, fuzzing))]
 pub mod invariants;
+mod invocation;
 #[cfg(test)]
 mod layers;
-mod model;
+mod memo;
 mod policy;
 mod report;
+mod repository;
 mod rewrite;
 mod schema;
 mod sys;
 mod terraform;
+mod terragrunt;
 mod text;
 mod version;
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::model::Tool;
+use crate::config::Tool;
 use crate::terraform::{Binary, Bypass};
 use crate::text;
 

@@ -8,11 +8,12 @@ use anyhow::{Context, Result, ensure};
 
 use super::ExitStatus;
 use crate::analysis::diagnose::{self, Commands, Diagnosis, FailureContext};
-use crate::model::{
-    Announced, Diagnostic, Invocation, Loader, Manifest, Project, Tool, errors_in, shows_a_failure,
-};
+use crate::config::{Announced, Loader, Manifest, Tool};
+use crate::diagnostic::{Diagnostic, errors_in, shows_a_failure};
+use crate::invocation::Invocation;
 use crate::policy::PolicyStore;
 use crate::report::{Format, Report, console, failures_page};
+use crate::repository::Project;
 use crate::text;
 
 const MAX_LOG_BYTES: u64 = 256 << 20;
@@ -106,7 +107,7 @@ fn diagnose_errors(
     let tool = tool_that_wrote(log, errors, &dir);
     let project = Project::unit_as_last_run(&Loader::default(), &dir, tool)
         .unwrap_or_else(|| Project::read(&dir, tool));
-    let invocation = &invocation.for_project(&project);
+    let invocation = &invocation.for_unit(project.unit.as_deref());
     let commands = Commands { tool, invocation };
     if !may_come_from(errors, &project) {
         tracing::debug!("this folder lacks the files that the log names, so only the log is used");

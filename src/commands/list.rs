@@ -8,11 +8,13 @@ use rayon::prelude::*;
 
 use super::repository::Repository;
 use crate::analysis::inventory::{FolderEntry, Inventory, ProviderEntry};
-use crate::model::{ModuleRelease, ModuleRequest, Project, ProviderAddress, Tool};
+use crate::config::{ProviderAddress, Tool};
 use crate::report::console;
 use crate::report::inventory::{self, Format};
+use crate::repository::{ModuleRequest, Project};
 use crate::terraform::{Binary, ModuleReleases, PluginCache, Runner, newest_release};
 use crate::version::Constraint;
+use crate::version::ModuleRelease;
 use crate::{sys, text};
 
 #[derive(clap::Args)]

@@ -26,7 +26,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 
-use crate::model::Invocation;
+use crate::invocation::Invocation;
 use crate::report::console;
 use crate::sys::{self, environment};
 

@@ -6,8 +6,10 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
-use crate::model::{Invocation, LazyState, Project, State, Tool};
+use crate::config::{LazyState, State, Tool};
+use crate::invocation::Invocation;
 use crate::report::console;
+use crate::repository::Project;
 use crate::sys::interruption;
 use crate::terraform::{Binary, Runner, read_state};
 use crate::text;

@@ -4,7 +4,8 @@ use std::fmt;
 use std::path::Path;
 
 use super::{Edit, Fix, PendingEdits, Refusal};
-use crate::model::{Harm, is_configuration};
+use crate::config::is_configuration;
+use crate::repository::Harm;
 
 pub enum FixOutcome {
     Applied,

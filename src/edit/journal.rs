@@ -8,9 +8,9 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::staging::Staging;
+use crate::git;
+use crate::git::repository_top;
 use crate::hcl::read_bytes;
-use crate::model::repository_top;
-use crate::sys::git;
 
 const NAME: &str = "journal.json";
 const NEXT_NAME: &str = "journal.next";

@@ -8,8 +8,9 @@ use anyhow::{Context, Result};
 
 use super::splice::edited;
 use super::{Edit, Fix, patch};
+use crate::config::{LOCK_FILE, Loader};
 use crate::hcl::{File, Span};
-use crate::model::{Graph, Harm, LOCK_FILE, Loader};
+use crate::repository::{Graph, Harm};
 use crate::text;
 
 #[derive(Clone)]

@@ -3,9 +3,10 @@
 use std::fmt;
 use std::path::PathBuf;
 
+use crate::config::is_downloaded;
 use crate::hcl::{File, Kind, Lexer};
-use crate::model::{is_downloaded, is_terragrunt_copy};
 use crate::sys::files::is_read_only;
+use crate::terragrunt::is_terragrunt_copy;
 use crate::text;
 
 /// `stackname` is how CDK for Terraform signs its output.

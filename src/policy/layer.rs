@@ -5,8 +5,8 @@ use std::fmt;
 
 use super::patterns::{Exactness, Names, Paths, ProviderPattern};
 use super::{Level, Mode, ModulePattern, PinStyle, Waiver};
+use crate::config::Tool;
 use crate::hcl::Location;
-use crate::model::Tool;
 use crate::schema::Recipe;
 use crate::text;
 use crate::version::Constraint;

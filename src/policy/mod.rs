@@ -24,7 +24,7 @@ pub use terms::Terms;
 pub use waiver::{Waiver, is_past};
 pub use words::{Level, Mode, PinStyle, Word};
 
-use crate::model::{Project, Role};
+use crate::repository::{Project, Role};
 
 #[derive(Clone, Default)]
 pub struct Policy {

@@ -3,7 +3,7 @@
 use globset::GlobSet;
 
 use super::patterns::glob_set;
-use crate::model::{Getter, RemoteSource, Tool};
+use crate::config::{Getter, RemoteSource, Tool};
 use crate::text;
 
 /// A source, or the start of one. It matches however a module is reached, and in any subfolder.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use globset::{GlobBuilder, GlobSet};
 
-use crate::model::{ProviderAddress, Tool};
+use crate::config::{ProviderAddress, Tool};
 use crate::text;
 
 /// `*` stays within one part of a path or an address.

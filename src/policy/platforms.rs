@@ -2,8 +2,8 @@
 
 use super::Policy;
 use super::body::strings;
+use crate::config::COMMON_PLATFORMS;
 use crate::hcl::Value;
-use crate::model::COMMON_PLATFORMS;
 use crate::text;
 
 const SYSTEMS: [&str; 7] = [

@@ -12,8 +12,8 @@ use super::body::{
 use super::layer::{Extended, Label, Limits};
 use super::patterns::{Names, Paths, ProviderPattern};
 use super::{Layer, Level, ModulePattern, Setting, Waiver, platforms};
+use crate::config::Tool;
 use crate::hcl::{File, Item, ReadError, Value};
-use crate::model::Tool;
 use crate::schema::Recipe;
 use crate::text;
 

@@ -8,9 +8,10 @@ use anyhow::{Result, anyhow};
 
 use super::layer::Origin;
 use super::{Layer, Mode, Policy, Setting, Word, read};
+use crate::git::is_repository_top;
 use crate::hcl::{File, ReadError, read_bytes};
-use crate::model::{is_repository_top, terragrunt_unit};
 use crate::sys::environment;
+use crate::terragrunt::terragrunt_unit;
 use crate::text;
 
 pub const POLICY_FILE: &str = ".tfguard.hcl";

@@ -2,7 +2,7 @@
 
 use super::layer::{Label, Limits};
 use super::{Names, Policy, Setting};
-use crate::model::{ProviderAddress, RemoteSource, Tool};
+use crate::config::{ProviderAddress, RemoteSource, Tool};
 use crate::schema::Recipe;
 use crate::version::Constraint;
 

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use super::console;
 use crate::analysis::diagnose::Commands;
+use crate::config::ProviderAddress;
 use crate::hcl::{Location, ReadError};
-use crate::model::ProviderAddress;
 use crate::text;
 use crate::version::Version;
 

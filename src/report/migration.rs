@@ -1,9 +1,10 @@
 //! Words what a rewrite found.
 
-use crate::model::{ModuleRelease, ProviderAddress, RemoteCall};
+use crate::config::{ProviderAddress, RemoteCall};
 use crate::rewrite::migration::{Note, Problem};
 use crate::schema::{self, Mismatch};
 use crate::text;
+use crate::version::ModuleRelease;
 use crate::version::Version;
 
 /// The release that the code moves to.

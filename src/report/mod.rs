@@ -19,8 +19,9 @@ use std::sync::LazyLock;
 
 use crate::analysis::diagnose::Diagnosis;
 use crate::analysis::rules::Finding;
+use crate::config::ProviderAddress;
 use crate::edit::Fix;
-use crate::model::{ProviderAddress, repository_top};
+use crate::git::repository_top;
 use crate::policy::{Level, Word};
 use crate::sys::environment;
 use crate::text;

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::path::Path;
 use std::sync::Arc;
 
+use crate::config::{Lock, Locked, ProviderAddress};
 use crate::edit::Edit;
 use crate::edit::layout::{append_to_block, append_to_file, indent_at, remove};
 use crate::hcl::{File, Span, Value};
-use crate::model::{Lock, Locked, ProviderAddress};
 use crate::text;
 
 pub fn drop_entry(locked: &Locked) -> Edit {

@@ -1,13 +1,13 @@
 //! Edits that change which release of a module a call gets.
 
+use crate::config::{Call, CallVersion, RemoteSource, Wanted, is_hash, tag_comment};
 use crate::edit::Edit;
 use crate::edit::layout::{add_member, append_to_block, indent_at};
 use crate::hcl::{Location, Span};
-use crate::model::{
-    Call, CallVersion, ModuleRelease, ModuleRequest, RemoteSource, Wanted, is_hash, tag_comment,
-};
+use crate::repository::ModuleRequest;
 use crate::text::hcl_string;
 use crate::version::Constraint;
+use crate::version::ModuleRelease;
 
 /// Makes a call or a unit ask for a release, in the way that it asks now. `pin` is for a `version` argument.
 pub fn set_release(

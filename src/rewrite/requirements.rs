@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use serde_json::json;
 
+use crate::config::{Module, ProviderAddress, RequiredProvider, WrittenConstraint};
 use crate::edit::Edit;
 use crate::edit::layout::{add_member, append_to_block, append_to_file};
 use crate::hcl::{File, Item, Value};
-use crate::model::{Module, ProviderAddress, RequiredProvider, WrittenConstraint};
 use crate::text::hcl_string;
 use crate::version::Constraint;
 

@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, RwLock};
 
 use super::{Column, Origin, Schema, Table, tabulate};
+use crate::config::{ProviderAddress, Tool};
 use crate::hcl::read_bytes;
-use crate::model::{ProviderAddress, Tool};
 use crate::sys;
 use crate::version::{Version, parse_version};
 

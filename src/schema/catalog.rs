@@ -7,8 +7,8 @@ use std::sync::{Arc, LazyLock, OnceLock};
 use include_dir::{Dir, include_dir};
 
 use super::Table;
+use crate::config::{ProviderAddress, Tool};
 use crate::hcl::File;
-use crate::model::{ProviderAddress, Tool};
 use crate::version::Constraint;
 
 static DATA: Dir = include_dir!("$CARGO_MANIFEST_DIR/policies/providers");

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{Provider, SyntaxForm, Table, Usage, cache, key_of, scan};
+use crate::config::{ModuleId, ProviderAddress, State, StateResource, Tool, Tree};
 use crate::hcl::{Item, Location};
-use crate::model::{ModuleId, ProviderAddress, State, StateResource, Tool, Tree};
 use crate::version::{Constraint, Version};
 
 pub struct Compatibility {

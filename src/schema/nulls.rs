@@ -1,7 +1,7 @@
 //! Whether an argument may be null. A null argument is as good as none to most releases.
 
+use crate::config::{ModuleId, Tree};
 use crate::hcl::{Kind, Value};
-use crate::model::{ModuleId, Tree};
 
 pub(super) fn may_be_null(tree: &Tree, module: ModuleId, value: Value) -> bool {
     let sources = tree.sources_of(module, value);

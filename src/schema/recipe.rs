@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::PROVIDER_KEY;
 use super::catalog::read_notes;
+use crate::config::ProviderAddress;
 use crate::hcl::expr::{Expr, ExprKind};
 use crate::hcl::{File, Item, Items, Location, ReadError, Value, is_identifier};
-use crate::model::ProviderAddress;
 use crate::text;
 
 /// Each operation, with its arguments.

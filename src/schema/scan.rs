@@ -3,8 +3,8 @@
 use super::nulls::may_be_null;
 use super::table::{INDEXED_LIST, REQUIRED_LIST, Section};
 use super::{PROVIDER_KEY, Row, SyntaxForm, Table, Usage};
+use crate::config::{InModule, Module, ModuleId, ProviderAddress, Tree, is_override, reference_to};
 use crate::hcl::{Item, Location, Value};
-use crate::model::{InModule, Module, ModuleId, ProviderAddress, Tree, is_override, reference_to};
 
 /// The key of a `resource`, `data`, `ephemeral` or `provider` block.
 pub fn key_of(block: Item) -> String {

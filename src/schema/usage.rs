@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::{Nesting, Row, Shape, Syntax, SyntaxForm};
+use crate::config::{ModuleId, ProviderAddress};
 use crate::hcl::{File, Location, Span};
-use crate::model::{ModuleId, ProviderAddress};
 use crate::version::Version;
 
 #[derive(Clone)]

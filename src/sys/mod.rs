@@ -3,7 +3,6 @@
 mod cache_dir;
 pub mod environment;
 pub mod files;
-pub mod git;
 mod process;
 mod programs;
 mod relay;

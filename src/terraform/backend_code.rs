@@ -3,8 +3,8 @@
 use serde_json::Value;
 
 use super::Replacement;
+use crate::config::{Backend, Module};
 use crate::hcl::{File, Item};
-use crate::model::{Backend, Module};
 
 /// Blocks inside `terraform` that lead to the state.
 pub(super) const BACKEND: &[&str] = &["backend", "cloud", "encryption"];

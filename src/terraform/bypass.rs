@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use crate::model::Tool;
+use crate::config::Tool;
 use crate::sys::is_this_program;
 
 pub struct Bypass {

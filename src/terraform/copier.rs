@@ -8,7 +8,7 @@ use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::model::{LOCK_FILE, Module, is_configuration};
+use crate::config::{LOCK_FILE, Module, is_configuration};
 use crate::sys;
 use crate::text::{self, pattern};
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::runner::internal_command;
 use super::{Binary, Output, supervise};
-use crate::model::Tool;
+use crate::config::Tool;
 
 /// A Go program names its own module near its end: in its build record, or else in its symbols.
 const SEARCHED_BYTES: u64 = 4 << 20;

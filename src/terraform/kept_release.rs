@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 
 use super::copier::copy_folder;
+use crate::config::{LOCK_FILE, Lock, Locked, ProviderAddress, Tool};
 use crate::hcl::File;
-use crate::model::{LOCK_FILE, Lock, Locked, ProviderAddress, Tool};
 use crate::sys;
 use crate::version::Version;
 

@@ -6,7 +6,8 @@ use anyhow::{Result, bail, ensure};
 use serde_json::json;
 
 use super::{Outcome, PluginCache, Runner, ScratchCopy};
-use crate::model::{Diagnostic, ErrorKind, Getter, RemoteSource};
+use crate::config::{Getter, RemoteSource};
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::text;
 use crate::version::Constraint;
 

@@ -6,9 +6,10 @@ use anyhow::{Context, Result, bail};
 
 use super::module_fetch::{complaint_in_full, fail_if_a_source_failed, fetch_module, module_probe};
 use super::{Outcome, Output, PluginCache, Runner, supervise};
-use crate::model::{
-    Announced, Getter, GitRefs, Manifest, ModuleRelease, ModuleRequest, RemoteSource,
-};
+use crate::config::{Announced, Getter, Manifest, RemoteSource};
+use crate::git;
+use crate::repository::ModuleRequest;
+use crate::version::{GitRefs, ModuleRelease};
 
 use crate::text::{self, pattern};
 use crate::version::{Constraint, Version, parse_tolerantly};
@@ -141,7 +142,7 @@ fn list_git(runner: &Runner, cache: &PluginCache, source: &RemoteSource) -> Resu
             .with_parameter("ref", None)
             .with_parameter("depth", None);
         let clone = fetch_module(runner, cache, &whole, &Constraint::default())?;
-        return GitRefs::from_clone(&clone.package_dir).context("git cannot read the clone");
+        return git::refs_of_clone(&clone.package_dir).context("git cannot read the clone");
     }
     let mut git = Command::new("git");
     git.args(["ls-remote", "--symref", "--"])

@@ -8,10 +8,13 @@ use super::module_fetch::{
 };
 use super::trial::errors_of_validate;
 use super::{ModuleReleases, Replacement, ScratchCopy, TrialRunner};
+use crate::config::{Announced, Manifest, RemoteSource};
+use crate::diagnostic::Diagnostic;
 use crate::hcl::{Item, Value};
-use crate::model::{Announced, Diagnostic, Manifest, ModuleRelease, Project, RemoteSource};
+use crate::repository::Project;
 use crate::text::hcl_string;
 use crate::version::Constraint;
+use crate::version::ModuleRelease;
 
 pub enum ModuleTrial {
     /// The release is listed, but its files are gone. This is Terraform's message.

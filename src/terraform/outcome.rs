@@ -4,7 +4,8 @@ use std::io::Result;
 use std::process::{Command, ExitStatus};
 
 use super::Binary;
-use crate::model::{Diagnostic, Invocation, errors_in};
+use crate::diagnostic::{Diagnostic, errors_in};
+use crate::invocation::Invocation;
 use crate::sys::{self, Output};
 
 pub struct Outcome {

@@ -7,8 +7,9 @@ use anyhow::{Context, Result};
 
 use super::probe::requiring;
 use super::{Outcome, PluginCache, Runner, ScratchCopy};
+use crate::config::{LOCK_FILE, Lock, ProviderAddress};
 use crate::hcl::File;
-use crate::model::{LOCK_FILE, Lock, ProviderAddress, ProviderSource, provider_sources};
+use crate::invocation::{ProviderSource, provider_sources};
 use crate::text;
 use crate::version::{Constraint, Version};
 

@@ -10,7 +10,7 @@ use tempfile::TempDir;
 
 use super::copier::copy_folder;
 use super::{Outcome, Output, scratch_dir, supervise};
-use crate::model::{ProviderAddress, Tool};
+use crate::config::{ProviderAddress, Tool};
 use crate::version::Version;
 
 /// Clones share one folder, which goes with the last of them.

@@ -11,8 +11,10 @@ use super::{
     ModuleReleases, Outcome, Output, PluginCache, Replacement, Runner, ScratchCopy, scratch_dir,
     supervise,
 };
-use crate::model::{Diagnostic, ErrorKind, GitRefs, ProviderAddress, RemoteSource};
+use crate::config::{ProviderAddress, RemoteSource};
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::text::pattern;
+use crate::version::GitRefs;
 use crate::version::{Constraint, Version, parse_version};
 
 /// A release that a provider's source lists.

@@ -8,7 +8,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::Binary;
-use crate::model::{Backend, DEFAULT_WORKSPACE, Invocation, Project, filesystem_mirrors};
+use crate::config::{Backend, DEFAULT_WORKSPACE};
+use crate::invocation::{Invocation, filesystem_mirrors};
+use crate::repository::Project;
 use crate::sys::{NULL_DEVICE, environment};
 
 /// Default arguments are meant for the user's own commands, and a log would hold the state.

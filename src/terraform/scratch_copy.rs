@@ -10,9 +10,9 @@ use tempfile::TempDir;
 
 use super::copier::{Copier, copy_folder};
 use super::{Outcome, Output, PluginCache, Runner, supervise};
-use crate::model::{
-    Downloads, LOCK_FILE, Loader, Module, ModuleSource, Project, Tool, filesystem_mirrors,
-};
+use crate::config::{Downloads, LOCK_FILE, Loader, Module, ModuleSource, Tool};
+use crate::invocation::filesystem_mirrors;
+use crate::repository::Project;
 use crate::sys;
 
 /// tfenv and tenv follow `-chdir`, and look for these from there upwards.

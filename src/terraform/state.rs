@@ -9,7 +9,8 @@ use anyhow::{Context, Result};
 
 use super::state_location::{self, StateLocation};
 use super::{Outcome, Output, Runner, ScratchCopy, scratch_dir, supervise};
-use crate::model::{Project, State};
+use crate::config::State;
+use crate::repository::Project;
 use crate::text;
 
 /// How long one command that only reads may take.

@@ -9,7 +9,9 @@ use anyhow::{Result, bail, ensure};
 use super::backend_code::{self, BACKEND, ENCRYPTION};
 use super::state::{failure, read_only};
 use super::{Outcome, Replacement, Runner, ScratchCopy};
-use crate::model::{Backend, BackendSettings, DEFAULT_WORKSPACE, Diagnostic, Project};
+use crate::config::{Backend, BackendSettings, DEFAULT_WORKSPACE};
+use crate::diagnostic::Diagnostic;
+use crate::repository::Project;
 use crate::text;
 
 /// Which state it is.

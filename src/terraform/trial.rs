@@ -11,9 +11,10 @@ use super::probe::requiring;
 use super::{
     Binary, Offer, Outcome, PluginCache, Replacement, Runner, ScratchCopy, newest_release,
 };
-use crate::model::{
-    Diagnostic, ErrorKind, Invocation, LOCK_FILE, Locked, Project, ProviderAddress,
-};
+use crate::config::{LOCK_FILE, Locked, ProviderAddress};
+use crate::diagnostic::{Diagnostic, ErrorKind};
+use crate::invocation::Invocation;
+use crate::repository::Project;
 use crate::schema::{self, Schema};
 use crate::sys;
 use crate::version::{Constraint, Version};

@@ -1,5 +1,7 @@
 //! Version constraints, as sets of versions.
 
+mod git_refs;
+mod module_release;
 mod module_rules;
 mod moving;
 mod tag;
@@ -7,6 +9,8 @@ mod term;
 
 use std::fmt;
 
+pub use git_refs::{GitRefs, GitTag};
+pub use module_release::ModuleRelease;
 pub use module_rules::parse_tolerantly;
 pub use semver::Version;
 pub use tag::Tag;

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use super::{Instruction, Step};
-use crate::model::{
-    BackendSettings, DEFAULT_WORKSPACE, Invocation, Project, ProviderAddress, RemoteSource, Tool,
-    host_platform, mirror_flag,
+use crate::config::{
+    BackendSettings, DEFAULT_WORKSPACE, ProviderAddress, RemoteSource, Tool, host_platform,
 };
+use crate::invocation::{Invocation, mirror_flag};
+use crate::repository::Project;
 use crate::text;
 
 /// The user's flags that an `init` must repeat.

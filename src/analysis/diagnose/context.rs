@@ -5,12 +5,13 @@ use std::collections::HashMap;
 
 use super::Commands;
 use crate::analysis::pin::RootProvider;
-use crate::model::{
-    Diagnostic, EarlierRelease, GitRefs, Invocation, Project, ProviderAddress, ProviderRequirement,
-    RemoteCall, RemoteSource, Role, State,
-};
+use crate::config::{ProviderAddress, ProviderRequirement, RemoteCall, RemoteSource, State};
+use crate::diagnostic::Diagnostic;
+use crate::invocation::Invocation;
 use crate::policy::Policy;
+use crate::repository::{EarlierRelease, Project, Role};
 use crate::text;
+use crate::version::GitRefs;
 
 type ListRefs<'a> = &'a dyn Fn(&RemoteSource) -> Option<GitRefs>;
 

@@ -1,9 +1,9 @@
 //! A cause, the steps that a person takes, and the actions that `heal` takes.
 
 use super::{Commands, Kind, Step};
+use crate::config::{ProviderAddress, RemoteSource};
 use crate::edit::Fix;
 use crate::hcl::Location;
-use crate::model::{ProviderAddress, RemoteSource};
 use crate::text;
 
 const FINDS_A_MODULE: &str = "finds the newest release of the module that fits";

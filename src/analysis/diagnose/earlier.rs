@@ -1,7 +1,7 @@
 //! What tells which release of a provider the code ran on before.
 
 use crate::analysis::pin::RootProvider;
-use crate::model::{EarlierRelease, Trace};
+use crate::repository::{EarlierRelease, Trace};
 use crate::version::{FIRST, next_breaking};
 
 /// The lock file's past tells best, then the state, then the constraints.

@@ -1,9 +1,9 @@
 //! helm reads a `set` value as its command line does: braces make a list, and a comma ends the value.
 
 use super::{Action, Diagnosis, FailureContext, Step};
+use crate::diagnostic::{Diagnostic, ErrorSite};
 use crate::edit::{Edit, Fix};
 use crate::hcl::{Item, Value};
-use crate::model::{Diagnostic, ErrorSite};
 
 /// The block of the helm provider that an error points into.
 pub struct Release<'a> {

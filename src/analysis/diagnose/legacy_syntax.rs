@@ -3,8 +3,9 @@
 use super::module_move::ModuleMove;
 use super::{Action, Diagnosis, FailureContext, Kind, Step};
 use crate::analysis::rules::Finding;
+use crate::config::{InModule, ModuleId, Tree};
+use crate::diagnostic::{Diagnostic, ErrorKind, SchemaFault};
 use crate::hcl::{Item, Location};
-use crate::model::{Diagnostic, ErrorKind, InModule, ModuleId, SchemaFault, Tree};
 use crate::text;
 
 /// How many locals and variables a value is followed through.

@@ -23,7 +23,8 @@ use kinds::{Check, Kind};
 use step::Instruction;
 pub use step::Step;
 
-use crate::model::{Diagnostic, ProviderAddress};
+use crate::config::ProviderAddress;
+use crate::diagnostic::Diagnostic;
 
 /// Further errors are not looked at, which bounds the time for a huge log.
 const MAX_ERRORS: usize = 200;

@@ -2,7 +2,8 @@
 
 use super::kinds::Kind;
 use super::{Action, Diagnosis, FailureContext, Step};
-use crate::model::{EarlierRelease, Getter, RemoteCall, Trace, Wanted};
+use crate::config::{Getter, RemoteCall, Wanted};
+use crate::repository::{EarlierRelease, Trace};
 use crate::text;
 use crate::version::{Constraint, Version, series_start};
 

@@ -2,8 +2,8 @@
 
 use super::{Action, FailureContext, Suspicion};
 use crate::analysis::pin::RootProvider;
+use crate::diagnostic::{Diagnostic, ErrorKind, ErrorSite, Suspect};
 use crate::hcl::Location;
-use crate::model::{Diagnostic, ErrorKind, ErrorSite, Suspect};
 use crate::schema::{Compatibility, SyntaxForm, Usage};
 use crate::version::Version;
 

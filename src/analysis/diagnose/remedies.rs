@@ -3,8 +3,9 @@
 use super::module_move::ModuleMove;
 use super::{Action, FailureContext, Step};
 use crate::analysis::pin::RootProvider;
+use crate::config::{BackendSettings, ProviderAddress};
+use crate::diagnostic::{Diagnostic, ModuleFault};
 use crate::edit::Fix;
-use crate::model::{BackendSettings, Diagnostic, ModuleFault, ProviderAddress};
 use crate::rewrite::lock;
 use crate::text;
 use crate::version::{Constraint, Version};

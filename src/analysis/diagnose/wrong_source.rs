@@ -2,10 +2,9 @@
 
 use super::{Action, Diagnosis, FailureContext, Step};
 use crate::analysis::rules::missing_source::{has_no_source, sourcing};
+use crate::config::{InModule, Node, ProviderAddress, ProviderRequirement, RequiredProvider};
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::hcl::Location;
-use crate::model::{
-    Diagnostic, ErrorKind, InModule, Node, ProviderAddress, ProviderRequirement, RequiredProvider,
-};
 use crate::schema;
 use crate::text;
 

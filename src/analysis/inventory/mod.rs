@@ -10,12 +10,11 @@ pub use next_major::NextMajor;
 pub use summary::{ModuleSummary, ProviderSummary, Series};
 
 use super::pin::RootProvider;
+use crate::config::{Call, CallVersion, ModuleSource, ProviderAddress};
 use crate::hcl::Value;
-use crate::model::{
-    Call, CallVersion, ModuleSource, Project, ProviderAddress, Role, RoleReason, SourceKind, Stack,
-    UnitSource,
-};
 use crate::policy::Policy;
+use crate::repository::{Project, Role, RoleReason};
+use crate::terragrunt::{SourceKind, Stack, UnitSource};
 use crate::text;
 use crate::version::{Constraint, Version, series_start};
 

@@ -1,7 +1,7 @@
 //! What stands between a root and the next major of a provider, as far as files can tell.
 
 use crate::analysis::pin::RootProvider;
-use crate::model::ModuleId;
+use crate::config::ModuleId;
 use crate::version::{Constraint, Version, next_breaking};
 
 #[derive(Default)]

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use super::{Inventory, NextMajor};
-use crate::model::ProviderAddress;
+use crate::config::ProviderAddress;
 use crate::schema;
 use crate::version::{Version, next_breaking, series_start};
 

@@ -1,7 +1,7 @@
 //! Chooses the lower bound that a reusable module should declare.
 
 use super::RootProvider;
-use crate::model::Project;
+use crate::repository::Project;
 use crate::version::{Constraint, FIRST, Version, series_start};
 
 /// The start of the oldest series that anything known runs or must go to, so that no caller is excluded.

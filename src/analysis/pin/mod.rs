@@ -11,8 +11,9 @@ pub use bound::pin_between;
 pub use choice::Choice;
 pub use floor::floor;
 
-use crate::model::{Project, ProviderAddress, ProviderRequirement, RemoteSource, Tool};
+use crate::config::{ProviderAddress, ProviderRequirement, RemoteSource, Tool};
 use crate::policy::{PinStyle, Policy, Terms};
+use crate::repository::Project;
 use crate::schema::Compatibility;
 use crate::version::{Constraint, Version};
 

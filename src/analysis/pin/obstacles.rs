@@ -1,7 +1,7 @@
 //! What keeps a root off a version: its code, or its state.
 
 use super::RootProvider;
-use crate::model::ModuleId;
+use crate::config::ModuleId;
 use crate::schema::Usage;
 use crate::version::{Constraint, Version};
 

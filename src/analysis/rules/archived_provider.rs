@@ -1,6 +1,6 @@
 use super::{Context, Finding, Rule};
+use crate::config::{Module, ModuleId, reference_to};
 use crate::edit::Fix;
-use crate::model::{Module, ModuleId, reference_to};
 use crate::rewrite::template_file;
 use crate::schema;
 

@@ -8,9 +8,11 @@ use super::{
     unpinned_module, unreadable_file,
 };
 use crate::analysis::pin::RootProvider;
+use crate::config::Tool;
 use crate::edit::{Edit, Fix};
-use crate::model::{ModuleRequest, Project, Role, Stack, Tool, UnitSource};
 use crate::policy::{Level, Policy};
+use crate::repository::{ModuleRequest, Project, Role};
+use crate::terragrunt::{Stack, UnitSource};
 use crate::version::Version;
 
 /// One module, and how it is to be checked.

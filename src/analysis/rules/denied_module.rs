@@ -1,6 +1,7 @@
 use super::{Context, Finding, Rule, module_finding};
-use crate::model::{ModuleRequest, Tool};
+use crate::config::Tool;
 use crate::policy::Policy;
+use crate::repository::ModuleRequest;
 
 pub static RULE: Rule = Rule {
     name: "denied-module",

@@ -1,6 +1,6 @@
 use super::{Context, Finding, Rule};
+use crate::config::ProviderAddress;
 use crate::hcl::Location;
-use crate::model::ProviderAddress;
 
 pub static RULE: Rule = Rule {
     name: "denied-provider",

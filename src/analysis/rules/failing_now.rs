@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use super::{Context, Finding};
 use crate::hcl::expr::{Expr, ExprKind, Operator, Part};
 use crate::hcl::{Item, Location, Span};
-use crate::model::Project;
+use crate::repository::Project;
 use crate::version::{Constraint, Version};
 
 /// Terraform evaluates these only for some values, or only warns of their errors.

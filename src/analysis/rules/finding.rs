@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use super::waivers::WaiverMatch;
+use crate::config::{ProviderAddress, RemoteSource};
 use crate::edit::Fix;
 use crate::hcl::{Location, ReadError, Value};
-use crate::model::{ProviderAddress, RemoteSource};
 use crate::policy::Level;
 
 #[derive(Clone)]

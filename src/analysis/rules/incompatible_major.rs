@@ -1,6 +1,6 @@
 use super::{Context, Finding, Rule};
 use crate::analysis::pin::RootProvider;
-use crate::model::Role;
+use crate::repository::Role;
 use crate::schema::{Compatibility, Usage};
 use crate::version::Version;
 

@@ -1,9 +1,9 @@
 use super::failing_now::{may_run_before_0_15, spare_what_may_be_skipped};
 use super::{Context, Finding, Rule};
+use crate::config::Module;
 use crate::edit::{Edit, Fix};
 use crate::hcl::expr::{Call, Expr, ExprKind};
 use crate::hcl::{Kind, Span, Value};
-use crate::model::Module;
 use crate::rewrite::expression::Rewriter;
 
 pub static RULE: Rule = Rule {

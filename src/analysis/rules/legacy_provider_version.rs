@@ -1,7 +1,7 @@
 use super::{Context, Finding, Rule};
 use crate::edit::{Edit, Fix};
 
-use crate::model::{Module, WrittenConstraint, is_override};
+use crate::config::{Module, WrittenConstraint, is_override};
 use crate::rewrite::requirements;
 
 pub static RULE: Rule = Rule {

@@ -1,6 +1,7 @@
 use super::{Context, Finding, Rule};
 use crate::analysis::pin::RootProvider;
-use crate::model::{Locked, Role};
+use crate::config::Locked;
+use crate::repository::Role;
 
 pub static RULE: Rule = Rule {
     name: "lock-mismatch",

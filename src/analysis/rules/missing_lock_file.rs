@@ -1,5 +1,5 @@
 use super::{Context, Finding, Rule};
-use crate::model::Role;
+use crate::repository::Role;
 
 pub static RULE: Rule = Rule {
     name: "missing-lock-file",

@@ -1,7 +1,7 @@
 use super::{Context, Finding, Rule};
+use crate::config::{Module, ModuleId, ProviderAddress, RequiredProvider, Tree};
 use crate::edit::Fix;
 use crate::hcl::Location;
-use crate::model::{Module, ModuleId, ProviderAddress, RequiredProvider, Tree};
 use crate::rewrite::requirements;
 use crate::text;
 

@@ -8,7 +8,7 @@ mod waivers;
 pub use context::{Context, Scope, stack_findings};
 pub use finding::{Finding, sort_and_merge};
 
-use crate::model::{ModuleRequest, Project};
+use crate::repository::{ModuleRequest, Project};
 use crate::text;
 
 pub struct Rule {

@@ -1,8 +1,8 @@
 use super::failing_now::spare_what_may_be_skipped;
 use super::{Context, Finding, Rule};
+use crate::config::{Module, ModuleId, Reference, Tree};
 use crate::edit::{Edit, Fix};
 use crate::hcl::Item;
-use crate::model::{Module, ModuleId, Reference, Tree};
 use crate::text;
 
 pub static RULE: Rule = Rule {

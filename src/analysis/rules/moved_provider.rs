@@ -1,5 +1,5 @@
 use super::{Context, Finding, Rule, missing_source};
-use crate::model::ModuleId;
+use crate::config::ModuleId;
 use crate::schema;
 
 pub static RULE: Rule = Rule {

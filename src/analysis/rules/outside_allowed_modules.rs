@@ -1,7 +1,8 @@
 use super::{Context, Finding, Rule, module_finding};
+use crate::config::{Getter, Tool, Wanted};
 use crate::edit::Fix;
-use crate::model::{Getter, ModuleRequest, Tool, Wanted};
 use crate::policy::{ModulePattern, Policy, Terms};
+use crate::repository::ModuleRequest;
 use crate::rewrite::module_call;
 use crate::text;
 use crate::version::Constraint;

@@ -1,8 +1,9 @@
 use super::{Context, Finding, Rule};
+use crate::config::{ModuleId, Tool, WrittenConstraint};
 use crate::edit::{Edit, Fix};
 use crate::hcl::Location;
-use crate::model::{ModuleId, Project, Tool, WrittenConstraint};
 use crate::policy::{Policy, Setting, Terms};
+use crate::repository::Project;
 use crate::text;
 use crate::version::{Constraint, Version};
 

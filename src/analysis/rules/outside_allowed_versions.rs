@@ -1,7 +1,7 @@
 use super::{Context, Finding, Rule, unpinned_provider};
 use crate::analysis::pin::RootProvider;
+use crate::config::{Locked, ProviderAddress, WrittenConstraint};
 use crate::edit::Fix;
-use crate::model::{Locked, ProviderAddress, WrittenConstraint};
 use crate::policy::{Level, Setting, Terms};
 use crate::rewrite::requirements;
 use crate::version::Constraint;

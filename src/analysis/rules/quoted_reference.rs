@@ -1,6 +1,6 @@
 use super::{Context, Finding, Rule, module_boundary};
+use crate::config::{ModuleId, Reference, Tree};
 use crate::edit::{Edit, Fix};
-use crate::model::{ModuleId, Reference, Tree};
 
 pub static RULE: Rule = Rule {
     name: "quoted-reference",

@@ -1,8 +1,8 @@
 use super::failing_now::may_run_before_0_15;
 use super::{Context, Finding, Rule};
+use crate::config::Module;
 use crate::edit::{Edit, Fix};
 use crate::hcl::Item;
-use crate::model::Module;
 
 pub static RULE: Rule = Rule {
     name: "quoted-type",

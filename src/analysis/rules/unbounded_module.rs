@@ -1,6 +1,7 @@
 use super::{Context, Finding, Rule, module_finding};
+use crate::config::Wanted;
 use crate::edit::Fix;
-use crate::model::{ModuleRequest, Wanted};
+use crate::repository::ModuleRequest;
 use crate::rewrite::module_call;
 use crate::version::{Constraint, next_breaking};
 

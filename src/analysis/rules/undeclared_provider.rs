@@ -1,7 +1,8 @@
 use super::{Context, Finding, Rule, missing_source};
 use crate::analysis::pin::{RootProvider, floor};
+use crate::config::ModuleId;
 use crate::edit::Fix;
-use crate::model::{ModuleId, Project, Role};
+use crate::repository::{Project, Role};
 use crate::rewrite::requirements;
 use crate::{schema, text};
 

@@ -2,10 +2,12 @@ use std::collections::HashMap;
 
 use super::{Context, Finding, Rule, module_finding};
 use crate::analysis::pin::around;
+use crate::config::{Getter, RemoteCall, RemoteSource, Wanted};
 use crate::edit::{Edit, Fix};
-use crate::model::{Getter, GitRefs, ModuleRequest, RemoteCall, RemoteSource, Role, Wanted};
+use crate::repository::{ModuleRequest, Role};
 use crate::rewrite::module_call;
 use crate::text;
+use crate::version::GitRefs;
 
 pub static RULE: Rule = Rule {
     name: "unpinned-module",

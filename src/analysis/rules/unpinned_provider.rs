@@ -1,6 +1,6 @@
 use super::{Context, Finding, Rule, unit_note};
 use crate::analysis::pin::{Choice, RootProvider};
-use crate::model::{Module, ModuleId};
+use crate::config::{Module, ModuleId};
 use crate::schema;
 
 pub static RULE: Rule = Rule {

@@ -1,6 +1,6 @@
 use super::{Context, Finding, Rule};
-use crate::model::Project;
 use crate::policy::Level;
+use crate::repository::Project;
 
 pub static RULE: Rule = Rule {
     name: "unreadable-file",

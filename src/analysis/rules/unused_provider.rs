@@ -1,6 +1,7 @@
 use super::{Context, Finding, Rule};
+use crate::config::{ModuleId, RequiredProvider};
 use crate::edit::{Edit, Fix};
-use crate::model::{ModuleId, Project, RequiredProvider};
+use crate::repository::Project;
 
 pub static RULE: Rule = Rule {
     name: "unused-provider",

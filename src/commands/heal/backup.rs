@@ -7,8 +7,9 @@ use anyhow::Result;
 use serde_json::Value;
 
 use crate::analysis::diagnose::{Commands, Step};
-use crate::model::{Backend, BackendSettings, Project, Tool};
+use crate::config::{Backend, BackendSettings, Tool};
 use crate::report::console;
+use crate::repository::Project;
 use crate::sys;
 use crate::terraform::{StateAccess, StateLocation};
 use crate::text::pattern;

@@ -6,7 +6,7 @@ use anyhow::{Context, Result};
 
 use super::terragrunt::Terragrunt;
 use crate::commands::ExitStatus;
-use crate::model::Invocation;
+use crate::invocation::Invocation;
 use crate::terraform::Binary;
 
 #[derive(clap::Args)]

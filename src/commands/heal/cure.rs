@@ -8,9 +8,10 @@ use super::state::StateChange;
 use super::{Healer, limits};
 use crate::analysis::diagnose::{Action, Step};
 use crate::commands::consent::{self, Answer};
+use crate::config::Download;
 use crate::edit::{Fix, PendingEdits};
-use crate::model::{Download, Project};
 use crate::report::{Edited, console};
+use crate::repository::Project;
 use crate::text;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

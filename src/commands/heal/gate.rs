@@ -3,7 +3,8 @@
 use super::Healer;
 use crate::analysis::rules::Finding;
 use crate::commands::shim::gate::{self, Stage};
-use crate::model::{Invocation, Project};
+use crate::invocation::Invocation;
+use crate::repository::Project;
 
 /// The policy's objections to one command.
 pub(super) struct Stop {

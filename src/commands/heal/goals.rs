@@ -6,8 +6,10 @@ use super::gate::Stop;
 use super::{Healer, limits};
 use crate::commands::lock::keep_platforms;
 use crate::commands::shim::gate::Stage;
+use crate::config::{Announced, Manifest};
+use crate::diagnostic::Diagnostic;
 use crate::edit::PendingEdits;
-use crate::model::{Announced, Diagnostic, Invocation, Manifest};
+use crate::invocation::Invocation;
 use crate::sys::interruption;
 use crate::terraform::{Outcome, Output, Runner, run_users_command, supervise};
 

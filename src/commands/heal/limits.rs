@@ -4,9 +4,10 @@ use crate::analysis::rules::{
     Context, Finding, denied_module, denied_provider, outside_allowed_modules,
     outside_allowed_versions,
 };
+use crate::config::{Locked, ProviderAddress};
 use crate::edit::Fix;
-use crate::model::{Locked, Project, ProviderAddress, Role};
 use crate::policy::{Level, Policy};
+use crate::repository::{Project, Role};
 use crate::rewrite::lock;
 
 /// The policy's errors about which providers, modules and versions may be used.

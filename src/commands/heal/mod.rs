@@ -24,11 +24,14 @@ use crate::analysis::diagnose::{self, Action, Commands, Diagnosis, FailureContex
 use crate::analysis::rules::Finding;
 use crate::commands::shim::gate::binary_findings;
 use crate::commands::{self, ExitStatus, write};
+use crate::config::{Announced, Loader, RemoteSource, Tool};
+use crate::diagnostic::Diagnostic;
 use crate::edit::{PendingEdits, Purpose, Transaction};
-use crate::model::{Announced, Diagnostic, Invocation, Loader, Project, RemoteSource, Tool};
+use crate::invocation::Invocation;
 use crate::policy::{Policy, PolicyStore};
 use crate::report::lock::LostPlatforms;
 use crate::report::{Report, console};
+use crate::repository::Project;
 use crate::terraform::{Binary, ModuleReleases, Packages, Runner};
 use crate::text;
 
@@ -107,7 +110,7 @@ fn heal(
     );
     let goals: Vec<Invocation> = goals
         .iter()
-        .map(|goal| goal.for_project(&original))
+        .map(|goal| goal.for_unit(original.unit.as_deref()))
         .collect();
     let binary_findings = binary_findings(binary, &goals[0], &original, &policy);
     let mut healer = Healer {

@@ -5,8 +5,10 @@ use anyhow::{Context, Result, bail, ensure};
 use super::backup::{Backup, Effect};
 use crate::analysis::diagnose::{Action, Step};
 use crate::commands::state::waiting_for_backend;
-use crate::model::{Invocation, Project, ProviderAddress, State};
+use crate::config::{ProviderAddress, State};
+use crate::invocation::Invocation;
 use crate::report::console;
+use crate::repository::Project;
 use crate::terraform::{Binary, Runner, StateAccess};
 use crate::text;
 

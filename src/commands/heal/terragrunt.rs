@@ -7,10 +7,13 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 
 use crate::commands::state::waiting_for_backend;
-use crate::model::{Invocation, LazyState, Loader, Project, State, Unit};
+use crate::config::{LazyState, Loader, State};
+use crate::invocation::Invocation;
 use crate::report::console;
+use crate::repository::Project;
 use crate::sys::{self, environment};
 use crate::terraform::{Binary, Outcome, Output, Runner, supervise};
+use crate::terragrunt::Unit;
 use crate::text;
 
 const BINARY_VARIABLE: &str = "TG_TF_PATH";

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use crate::model::{COMMON_PLATFORMS, Locked, ProviderAddress, host_platform};
+use crate::config::{COMMON_PLATFORMS, Locked, ProviderAddress, host_platform};
 use crate::report::lock::Unavailable;
 use crate::terraform::{Package, Packages, Runner};
 

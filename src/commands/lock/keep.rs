@@ -5,10 +5,11 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use super::coverage::{CONTENTS, Entry, ZIP, with_scheme};
+use crate::config::host_platform;
 use crate::edit::{Fix, PendingEdits};
-use crate::model::{Project, host_platform};
 use crate::policy::Policy;
 use crate::report::lock::{Loss, LostPlatforms};
+use crate::repository::Project;
 use crate::rewrite::lock::add_hashes;
 use crate::terraform::{Packages, Runner};
 

@@ -14,9 +14,9 @@ pub use self::keep::keep_platforms;
 use super::repository::{ModuleDir, Repository};
 use super::{ExitStatus, write};
 use crate::edit::{Edit, Fix, PendingEdits};
-use crate::model::{Project, Role};
 use crate::policy::POLICY_FILE;
 use crate::report::lock::{EntryReport, LockReport, Outcome, SkipReason};
+use crate::repository::{Project, Role};
 use crate::rewrite::lock::add_hashes;
 use crate::terraform::{Binary, Packages, Runner};
 

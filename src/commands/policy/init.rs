@@ -8,11 +8,12 @@ use anyhow::{Result, ensure};
 use crate::analysis::pin::around;
 use crate::commands::repository::Repository;
 use crate::commands::write;
+use crate::config::{ProviderAddress, Tool};
 use crate::edit::PendingEdits;
 use crate::hcl::File;
-use crate::model::{ModuleRequest, Project, ProviderAddress, Role, Tool};
 use crate::policy::{ModulePattern, POLICY_FILE, PinStyle};
 use crate::report::console;
+use crate::repository::{ModuleRequest, Project, Role};
 use crate::text;
 use crate::version::{Constraint, FIRST, Version, next_breaking, series_start};
 

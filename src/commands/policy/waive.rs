@@ -11,12 +11,13 @@ use super::init::HEADER;
 use crate::analysis::rules::{Finding, denied_module};
 use crate::commands::repository::Repository;
 use crate::commands::{ExitStatus, write};
+use crate::config::ProviderAddress;
 use crate::edit::layout::append_to_file;
 use crate::edit::{Fix, PendingEdits};
 use crate::hcl::File;
-use crate::model::{Graph, ProviderAddress};
 use crate::policy::{Level, ModulePattern, POLICY_FILE, Paths, PolicyStore, is_past};
 use crate::report::console;
+use crate::repository::Graph;
 use crate::rewrite::waivers::{Subject, Waived, waiver_blocks};
 use crate::text;
 

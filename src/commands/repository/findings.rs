@@ -8,8 +8,9 @@ use rayon::prelude::*;
 use super::{ModuleDir, Repository};
 use crate::analysis::rules::unused_waiver::{self, Coverage};
 use crate::analysis::rules::{self, Context, Finding, denied_provider};
-use crate::model::{Loader, Project, Role};
+use crate::config::Loader;
 use crate::report::Report;
+use crate::repository::{Project, Role};
 
 /// The repository's projects at one moment, and what the rules find in them.
 pub struct Checked<'a> {

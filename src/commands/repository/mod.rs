@@ -13,11 +13,10 @@ use anyhow::Result;
 use rayon::prelude::*;
 use tempfile::TempDir;
 
-use crate::model::{
-    Downloads, Graph, LazyState, Loader, Project, ProviderAddress, Role, RoleReason, Selection,
-    Skipped, Stack, Tool,
-};
+use crate::config::{Downloads, LazyState, Loader, ProviderAddress, Tool};
 use crate::policy::{Policy, PolicyStore};
+use crate::repository::{Graph, Project, Role, RoleReason, Selection, Skipped};
+use crate::terragrunt::Stack;
 use crate::version::Version;
 
 /// One root, unit or reusable module.
@@ -175,9 +174,9 @@ impl Repository {
     }
 
     pub fn unnamed_submodule_of<'a>(&self, dir: &'a Path) -> Option<&'a Path> {
-        let top = crate::model::nearest_git_top(dir)?;
+        let top = crate::git::nearest_git_top(dir)?;
         let is_named = self.named_dirs.iter().any(|named| named.starts_with(top));
-        if is_named || crate::model::is_repository_top(top) {
+        if is_named || crate::git::is_repository_top(top) {
             return None;
         }
         Some(top)

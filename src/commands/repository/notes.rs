@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 
 use super::Repository;
 use super::findings::Checked;
-use crate::model::{Gap, Project, SourceKind, UNIT_FILES, is_configuration};
-use crate::sys::git;
+use crate::config::is_configuration;
+use crate::git;
+use crate::repository::Project;
+use crate::terragrunt::{Gap, SourceKind, UNIT_FILES};
 use crate::text;
 
 impl Repository {

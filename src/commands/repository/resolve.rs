@@ -7,8 +7,9 @@ use anyhow::Result;
 
 use super::{ModuleDir, Repository};
 use crate::analysis::pin::{Choice, RootProvider};
-use crate::model::{Loader, Project, ProviderAddress, Role};
+use crate::config::{Loader, ProviderAddress};
 use crate::report::console;
+use crate::repository::{Project, Role};
 use crate::terraform::{Binary, PluginCache, Runner, download_modules, resolve};
 use crate::version::Version;
 use crate::{schema, sys, text};

@@ -5,10 +5,13 @@ use crate::analysis::rules::{
     missing_lock_file, outside_allowed_modules, outside_allowed_terraform,
     outside_allowed_versions, unpinned_module, unpinned_provider, unreadable_file,
 };
-use crate::model::{Invocation, Loader, ModuleRequest, Project, Role, Unit, terragrunt_unit};
+use crate::config::Loader;
+use crate::invocation::Invocation;
 use crate::policy::{Level, Mode, Policy, Word};
 use crate::report::console;
+use crate::repository::{ModuleRequest, Project, Role};
 use crate::terraform::{Binary, Runner, core_version};
+use crate::terragrunt::{Unit, terragrunt_unit};
 use crate::text;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -15,7 +15,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use run::{Ending, GuardedRun};
 
-use crate::model::{Folder, Invocation, Tool};
+use crate::config::{Folder, Tool};
+use crate::invocation::Invocation;
 use crate::policy::{Mode, Policy, PolicyStore};
 use crate::report::console;
 use crate::sys::{die_by, environment, exit_like, interruption};

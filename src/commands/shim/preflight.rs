@@ -9,13 +9,15 @@ use super::gate::{self, Stage};
 use super::pins::Pins;
 use crate::analysis::rules::{Finding, lock_mismatch, unpinned_provider};
 use crate::commands::{state, write};
-use crate::model::{
-    Invocation, LOCK_FILE, LazyState, Loader, Project, Role, RoleReason, Usage, is_terragrunt_copy,
-};
+use crate::config::{LOCK_FILE, LazyState, Loader};
+use crate::git;
+use crate::invocation::Invocation;
 use crate::policy::Policy;
 use crate::report::console;
-use crate::sys::{git, interruption};
+use crate::repository::{Project, Role, RoleReason, Usage};
+use crate::sys::interruption;
 use crate::terraform::Binary;
+use crate::terragrunt::is_terragrunt_copy;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Verdict {

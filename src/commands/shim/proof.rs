@@ -2,7 +2,9 @@
 
 use std::cell::OnceCell;
 
-use crate::model::{Diagnostic, Project, ProviderAddress, RemoteCall};
+use crate::config::{ProviderAddress, RemoteCall};
+use crate::diagnostic::Diagnostic;
+use crate::repository::Project;
 use crate::terraform::{Runner, validate};
 
 /// What a pin takes `validate` to say of the release that is installed.

@@ -8,11 +8,12 @@ use super::gate::{self, Stage};
 use super::preflight::{Preflight, Verdict};
 use super::state_move::may_move_state;
 use crate::analysis::diagnose::{self, Diagnosis, FailureContext};
-use crate::model::{
-    Announced, Diagnostic, Invocation, Manifest, Project, ProviderAddress, RemoteSource,
-};
+use crate::config::{Announced, Manifest, ProviderAddress, RemoteSource};
+use crate::diagnostic::Diagnostic;
+use crate::invocation::Invocation;
 use crate::policy::Policy;
 use crate::report::{Report, console};
+use crate::repository::Project;
 use crate::sys::interruption;
 use crate::terraform::{
     Binary, ModuleReleases, Outcome, Output, Runner, run_users_command, supervise, validate,
@@ -174,7 +175,7 @@ impl<'a> GuardedRun<'a> {
         let run_validate = || validate(&runner).unwrap_or_default();
         let list_refs = |source: &RemoteSource| ModuleReleases::refs_of(&runner, source);
         let project = project.into_written().with_announced(&self.announced);
-        let invocation = self.invocation.for_project(&project);
+        let invocation = self.invocation.for_unit(project.unit.as_deref());
         let context = FailureContext::new(&project, self.policy, &invocation)
             .with_validate(&run_validate)
             .with_git(&list_refs);

@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use crate::model::{Backend, BackendSettings, Invocation, Project};
+use crate::config::{Backend, BackendSettings};
+use crate::invocation::Invocation;
+use crate::repository::Project;
 
 const STATE_FILE: &str = "terraform.tfstate";
 

@@ -5,9 +5,11 @@ use super::preflight::Preflight;
 use super::proof::Objection;
 use crate::analysis::diagnose::Diagnosis;
 use crate::analysis::rules::{Finding, incompatible_major, unpinned_provider, unreadable_file};
-use crate::model::{LOCK_FILE, is_terragrunt_copy};
+use crate::config::LOCK_FILE;
+use crate::diagnostic::ErrorSite;
 use crate::policy::{Level, Mode};
 use crate::report::console;
+use crate::terragrunt::is_terragrunt_copy;
 
 fn lacks_a_pin(finding: &Finding) -> bool {
     Pinned::from_finding(finding).is_some() && !finding.is(&incompatible_major::RULE)
@@ -26,7 +28,7 @@ impl Preflight<'_> {
             };
             if relative == LOCK_FILE {
                 finding.path = unit.lock_path();
-            } else if let Some(site) = unit.site_at(relative, finding.line) {
+            } else if let Some(site) = ErrorSite::at(&unit, relative, finding.line) {
                 let written = site.location().error("");
                 finding.path = written.path;
                 finding.line = written.line;

@@ -7,10 +7,12 @@ use anyhow::{Context, Result};
 
 use super::attempt::Mover;
 use super::target::Target;
+use crate::config::{Module, ModuleId, WrittenConstraint};
 use crate::edit::{Change, Edit, Fix, PendingEdits};
+use crate::git::repository_top;
 use crate::hcl::{File, Value};
-use crate::model::{Module, ModuleId, Role, WrittenConstraint, repository_top};
 use crate::report::upgrade::{Group, Obstacle};
+use crate::repository::Role;
 use crate::rewrite::migration::{Migration, Note, Place, Problem, Rewritten};
 use crate::rewrite::{generated, requirements};
 use crate::text;

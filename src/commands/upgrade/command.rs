@@ -8,10 +8,11 @@ use super::conclusion::Mode;
 use super::provider;
 use crate::commands::repository::{ModuleDir, Repository};
 use crate::commands::{ExitStatus, print_patch, upgrade_module, write};
+use crate::config::Tool;
 use crate::edit::Recovery;
-use crate::model::{Role, Tool};
 use crate::report::console;
 use crate::report::upgrade::{Format, Row, Upgrade};
+use crate::repository::Role;
 use crate::terraform::Binary;
 
 #[derive(clap::Args)]

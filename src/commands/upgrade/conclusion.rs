@@ -9,7 +9,7 @@ use super::together::Together;
 use crate::analysis::diagnose::Commands;
 use crate::commands::consent::{self, Answer};
 use crate::commands::write;
-use crate::model::Invocation;
+use crate::invocation::Invocation;
 use crate::report::console;
 use crate::report::upgrade::{Group, Obstacle, Row, Upgrade};
 use crate::{sys, text};

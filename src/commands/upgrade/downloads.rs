@@ -4,9 +4,11 @@ use anyhow::Result;
 use tracing::debug;
 
 use super::attempt::Mover;
+use crate::config::RemoteCall;
 use crate::edit::PendingEdits;
-use crate::model::{ModuleRelease, ModuleRequest, Project, RemoteCall};
 use crate::report::upgrade::Obstacle;
+use crate::repository::{ModuleRequest, Project};
+use crate::version::ModuleRelease;
 use crate::version::{Constraint, Version, series_start};
 
 /// How many of a module's majors are tried, from the newest down.

@@ -2,9 +2,10 @@
 
 use std::path::Path;
 
+use crate::diagnostic::Diagnostic;
 use crate::edit::PendingEdits;
-use crate::model::{Diagnostic, Project};
 use crate::report::upgrade::{Group, Obstacle, Place};
+use crate::repository::Project;
 use crate::rewrite::migration;
 use crate::terraform::ScratchCopy;
 use crate::text;

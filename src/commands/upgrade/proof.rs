@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::attempt::Mover;
 use super::step::Step;
+use crate::config::Tool;
 use crate::edit::Fix;
-use crate::model::Tool;
 use crate::report::upgrade::{Inputs, NotCompared, Proof};
 use crate::rewrite::migration::Migration;
 use crate::rewrite::requirements::replace_version;

@@ -13,8 +13,9 @@ use super::target::Target;
 use super::together::Together;
 use super::workers::attempt_all;
 use crate::commands::repository::{ModuleDir, Repository};
-use crate::model::{ProviderAddress, Role};
+use crate::config::ProviderAddress;
 use crate::report::upgrade::Upgrade;
+use crate::repository::Role;
 use crate::terraform::{Binary, Packages};
 
 pub(super) fn upgrade(

@@ -7,14 +7,16 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
 
+use crate::config::{LOCK_FILE, ProviderAddress, RemoteSource};
 use crate::edit::{Change, Fix, PendingEdits};
-use crate::model::{LOCK_FILE, ModuleRelease, Project, ProviderAddress, RemoteSource};
+use crate::repository::Project;
 use crate::rewrite::lock;
 use crate::schema::{self, Schema};
 use crate::terraform::{
     Binary, Offer, Replacement, Runner, Selection, TrialRunner, stand_ins_for_aliases,
 };
 use crate::text::hcl_string;
+use crate::version::ModuleRelease;
 use crate::version::{Constraint, Version};
 
 /// A second thread with the same question waits for the first one's answer. An error is not kept.

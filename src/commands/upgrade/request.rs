@@ -8,8 +8,9 @@ use super::target::Target;
 use crate::analysis::pin::RootProvider;
 use crate::commands::repository::{ModuleDir, Repository};
 use crate::commands::state;
-use crate::model::{Project, ProviderAddress, Role};
+use crate::config::ProviderAddress;
 use crate::report::upgrade::{Group, Obstacle, Row};
+use crate::repository::{Project, Role};
 use crate::terraform::{Packages, Runner, download_modules};
 use crate::text;
 

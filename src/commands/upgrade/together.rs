@@ -5,10 +5,11 @@ use std::path::Path;
 
 use super::attempt::Attempt;
 use crate::commands::repository::Repository;
+use crate::config::{LOCK_FILE, Tool};
 use crate::edit::{Change, PendingEdits};
 use crate::hcl::File;
-use crate::model::{LOCK_FILE, Project, Role, Tool};
 use crate::report::upgrade::{Group, Obstacle, Outcome, Row};
+use crate::repository::{Project, Role};
 use crate::text;
 
 pub struct Together<'a> {

@@ -15,10 +15,11 @@ use anyhow::{Result, anyhow, ensure};
 
 use super::repository::{ModuleDir, Repository};
 use super::upgrade::{Mode, Target, Together, attempt_all};
-use crate::model::{ModuleRequest, Project, RemoteSource, Role, Tool};
+use crate::config::{RemoteSource, Tool};
 use crate::policy::ModulePattern;
 use crate::report::console;
 use crate::report::upgrade::Upgrade;
+use crate::repository::{ModuleRequest, Project, Role};
 use crate::terraform::{Binary, ModuleReleases, TrialRunner};
 use crate::text;
 use crate::version::Tag;

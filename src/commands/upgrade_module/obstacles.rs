@@ -2,10 +2,12 @@
 
 use super::trial::Verdict;
 use crate::commands::upgrade::ErrorPlaces;
+use crate::config::{ModuleId, ProviderAddress};
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::edit::PendingEdits;
-use crate::model::{Diagnostic, ErrorKind, ModuleId, Project, ProviderAddress};
 use crate::policy::Policy;
 use crate::report::upgrade::{Group, Obstacle, Place};
+use crate::repository::Project;
 use crate::terraform::ScratchCopy;
 use crate::text;
 use crate::version::Constraint;

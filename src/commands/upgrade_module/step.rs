@@ -3,12 +3,14 @@
 use anyhow::Result;
 
 use crate::commands::upgrade::{Target, obstacle_at, place_in};
+use crate::config::Wanted;
 use crate::edit::Fix;
-use crate::model::{ModuleRelease, ModuleRequest, Project, Wanted};
 use crate::policy::Terms;
 use crate::report::upgrade::{Group, Obstacle};
+use crate::repository::{ModuleRequest, Project};
 use crate::rewrite::module_call;
 use crate::terraform::ModuleReleases;
+use crate::version::ModuleRelease;
 use crate::version::{Constraint, Version, next_breaking};
 
 pub(super) struct Step<'a> {

@@ -10,8 +10,8 @@ use super::step::{Choice, Chooser, Step};
 use crate::commands::repository::ModuleDir;
 use crate::commands::upgrade::Attempt;
 use crate::edit::{Fix, FixOutcome, PendingEdits};
-use crate::model::Project;
 use crate::report::upgrade::{Group, Obstacle, Proof, Remark, Row};
+use crate::repository::Project;
 use crate::terraform::ModuleTrial;
 use crate::text;
 

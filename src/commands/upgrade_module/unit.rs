@@ -9,8 +9,9 @@ use super::Mover;
 use super::step::Step;
 use super::trial::Verdict;
 use crate::commands::upgrade::{obstacle_at, place_in};
-use crate::model::{Downloads, Loader, Project, Tool};
+use crate::config::{Downloads, Loader, Tool};
 use crate::report::upgrade::Group;
+use crate::repository::Project;
 use crate::terraform::FetchedModule;
 use crate::text;
 

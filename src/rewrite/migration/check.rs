@@ -3,8 +3,8 @@
 
 use super::blocks::{entries, is_meta};
 use super::{Migration, Pass, Problem};
+use crate::config::Module;
 use crate::hcl::Item;
-use crate::model::Module;
 use crate::schema::{Fields, Syntax, key_of};
 
 pub(super) fn names(migration: &Migration, module: &Module) -> Pass {

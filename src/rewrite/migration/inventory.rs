@@ -4,9 +4,9 @@
 use std::collections::HashMap;
 
 use super::Problem;
+use crate::config::Module;
 use crate::hcl::expr::{Expr, ExprKind, Part, Step};
 use crate::hcl::{Item, Kind, Lexer, Location, Value};
-use crate::model::Module;
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 enum Piece {

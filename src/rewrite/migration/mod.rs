@@ -25,9 +25,9 @@ use anyhow::{Result, ensure};
 pub use outcome::{Note, Place, Problem, Rewritten};
 use tracing::debug;
 
+use crate::config::{Loader, Module, ProviderAddress, Tool, is_override, reference_to};
 use crate::edit::{Edit, Fix};
 use crate::hcl::{Item, Location};
-use crate::model::{Loader, Module, ProviderAddress, Tool, is_override, reference_to};
 use crate::schema::{Recipe, Schema, key_of};
 use inventory::Inventory;
 

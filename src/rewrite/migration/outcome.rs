@@ -5,9 +5,9 @@ use std::sync::Arc;
 
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
+use crate::config::Module;
 use crate::edit::PendingEdits;
 use crate::hcl::Location;
-use crate::model::Module;
 
 /// Something that needs a person. A key is as in `resource.aws_eip.vpc`.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Map, Value};
 
 use super::Migration;
-use crate::model::Tool;
+use crate::config::Tool;
 use crate::schema::{Field, Fields, Nesting, Operation, Syntax};
 
 /// The `resource_changes` of a plan.

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use super::blocks::{Entry, bodies_at, named};
 use super::{Note, Pass, Problem, fold, json, placement};
+use crate::config::is_override;
 use crate::edit::{Edit, layout};
 use crate::hcl::expr::{Expr, ExprKind};
 use crate::hcl::{Item, ReadError};
-use crate::model::is_override;
 use crate::rewrite::expression::{comments_outside, operand};
 use crate::rewrite::indent;
 use crate::schema::{Code, Conversion, Operation, Recipe, Schema, key_of};

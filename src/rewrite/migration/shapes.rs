@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::blocks::{Entry, entries, is_meta, named};
 use super::{Migration, Pass, Problem, json, to_argument, to_blocks};
+use crate::config::Module;
 use crate::hcl::Item;
-use crate::model::Module;
 use crate::schema::{Field, Fields, Nesting, Syntax, key_of};
 
 /// One round. Blocks become arguments from the inside out, and arguments blocks from the outside in.

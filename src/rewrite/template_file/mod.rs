@@ -13,10 +13,10 @@ use tracing::debug;
 
 use super::expression::{Names, Rewriter, comments_outside, inline, loop_head};
 use super::indent;
+use crate::config::Module;
 use crate::edit::{Edit, Fix};
 use crate::hcl::expr::Expr;
 use crate::hcl::{Item, Location, ReadError, Span};
-use crate::model::Module;
 use template::Template;
 
 const ARGUMENTS: [&str; 4] = ["template", "vars", "count", "for_each"];

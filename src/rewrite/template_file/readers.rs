@@ -1,10 +1,10 @@
 //! Points what reads the data source at the local value.
 
 use super::{Declined, Repetition, secrets};
+use crate::config::Module;
 use crate::edit::Edit;
 use crate::hcl::expr::{Reference, ScopedArgument, StepKind};
 use crate::hcl::{Item, Span};
-use crate::model::Module;
 use crate::rewrite::expression::Rewriter;
 
 pub(super) fn redirect(

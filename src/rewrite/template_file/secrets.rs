@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
+use crate::config::Module;
 use crate::hcl::expr::{ExprKind, Step};
 use crate::hcl::{Item, Value};
-use crate::model::Module;
 
 /// Only a provider's schema tells which attributes are sensitive. These words mark most of them.
 const SECRET_WORDS: [&str; 7] = [

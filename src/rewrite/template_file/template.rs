@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::Declined;
+use crate::config::Module;
 use crate::hcl::expr::{Expr, ExprKind, Part};
 use crate::hcl::{File, Span, Value, read_bytes};
-use crate::model::Module;
 
 /// The provider still has these.
 const REMOVED_FUNCTIONS: [&str; 2] = ["list", "map"];

@@ -2,9 +2,9 @@
 
 use super::Declined;
 use super::template::Template;
+use crate::config::Module;
 use crate::hcl::expr::{Expr, ExprKind, Member};
 use crate::hcl::is_identifier;
-use crate::model::Module;
 use crate::rewrite::expression::{Rewriter, loop_head};
 
 const TEXT_FUNCTIONS: [&str; 12] = [

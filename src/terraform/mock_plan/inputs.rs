@@ -1,8 +1,8 @@
 //! Makes up values for the variables that have none, so that a module can be planned.
 
+use crate::config::Module;
 use crate::hcl::Item;
 use crate::hcl::expr::{Expr, ExprKind};
-use crate::model::Module;
 
 const WORD: &str = "sample";
 

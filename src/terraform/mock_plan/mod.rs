@@ -10,7 +10,8 @@ pub use inputs::made_up_inputs;
 use serde_json::{Value, json};
 
 use super::{Output, ScratchCopy, supervise};
-use crate::model::{ModuleId, Project};
+use crate::config::ModuleId;
+use crate::repository::Project;
 use crate::text::hcl_string;
 
 const TEST_FILE: &str = "tfguard.tftest.hcl";

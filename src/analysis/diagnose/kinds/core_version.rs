@@ -1,7 +1,8 @@
 use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::module_move::ModuleMove;
 use crate::analysis::diagnose::{Diagnosis, FailureContext, Step};
-use crate::model::{Diagnostic, ErrorKind, InModule, Tool, WrittenConstraint};
+use crate::config::{InModule, Tool, WrittenConstraint};
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::version::{Constraint, Version};
 
 pub static KIND: Kind = Kind {

@@ -1,7 +1,7 @@
 use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::helm_set::{Release, Setting};
 use crate::analysis::diagnose::{Commands, Diagnosis, FailureContext, Step};
-use crate::model::{Diagnostic, ErrorKind};
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::text::hcl_string;
 
 pub static KIND: Kind = Kind {

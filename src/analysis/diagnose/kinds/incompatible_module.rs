@@ -2,7 +2,8 @@ use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::module_move::ModuleMove;
 use crate::analysis::diagnose::rejection::{Cause, Rejection};
 use crate::analysis::diagnose::{Diagnosis, FailureContext, Step};
-use crate::model::{Diagnostic, EarlierRelease, ErrorKind, ModuleFault, SuspectCall};
+use crate::diagnostic::{Diagnostic, ErrorKind, ModuleFault, SuspectCall};
+use crate::repository::EarlierRelease;
 
 pub static KIND: Kind = Kind {
     name: "incompatible-module",

@@ -1,6 +1,7 @@
 use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::{Action, Commands, Diagnosis, FailureContext, Step};
-use crate::model::{Diagnostic, ErrorKind, ProviderAddress, Tree};
+use crate::config::{ProviderAddress, Tree};
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::{schema, text};
 
 pub static KIND: Kind = Kind {

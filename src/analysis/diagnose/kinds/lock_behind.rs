@@ -1,7 +1,8 @@
 use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::{Commands, Diagnosis, FailureContext, Step};
 use crate::analysis::pin::RootProvider;
-use crate::model::{Diagnostic, ErrorKind, InModule, ProviderAddress, WrittenConstraint};
+use crate::config::{InModule, ProviderAddress, WrittenConstraint};
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::version::{Constraint, Version, next_breaking, series_start};
 
 pub static KIND: Kind = Kind {

@@ -1,6 +1,6 @@
 use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::{Diagnosis, FailureContext, Step};
-use crate::model::{Diagnostic, ErrorKind};
+use crate::diagnostic::{Diagnostic, ErrorKind};
 
 pub static KIND: Kind = Kind {
     name: "lock-merge-conflict",

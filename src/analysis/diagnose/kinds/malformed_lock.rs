@@ -1,7 +1,7 @@
 use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::{Action, Commands, Diagnosis, FailureContext, Step};
+use crate::diagnostic::{Diagnostic, ErrorKind, LockField};
 use crate::edit::{Edit, Fix};
-use crate::model::{Diagnostic, ErrorKind, LockField};
 use crate::text;
 
 pub static KIND: Kind = Kind {

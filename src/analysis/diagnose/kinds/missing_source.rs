@@ -2,7 +2,7 @@ use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::wrong_source::WrongSource;
 use crate::analysis::diagnose::{Diagnosis, FailureContext, Step};
 use crate::analysis::rules::missing_source::has_no_source;
-use crate::model::{Diagnostic, ErrorKind};
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::{schema, text};
 
 pub static KIND: Kind = Kind {

@@ -1,8 +1,9 @@
 use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::wrong_source::WrongSource;
 use crate::analysis::diagnose::{Diagnosis, FailureContext, Step};
+use crate::config::{ProviderAddress, ProviderRequirement, Tree};
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::hcl::Location;
-use crate::model::{Diagnostic, ErrorKind, ProviderAddress, ProviderRequirement, Tree};
 use crate::{schema, text};
 
 pub static KIND: Kind = Kind {

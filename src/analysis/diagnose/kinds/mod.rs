@@ -39,7 +39,8 @@ pub mod unknown_major;
 pub mod unreadable_state;
 
 use super::{Commands, Diagnosis, FailureContext};
-use crate::model::{Diagnostic, ProviderAddress};
+use crate::config::ProviderAddress;
+use crate::diagnostic::Diagnostic;
 
 pub struct Kind {
     /// The name in the JSON report.

@@ -2,7 +2,7 @@ use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::legacy_syntax::{RejectedValue, advice, findings_in};
 use crate::analysis::diagnose::{Diagnosis, FailureContext};
 use crate::analysis::rules::module_boundary;
-use crate::model::Diagnostic;
+use crate::diagnostic::Diagnostic;
 
 pub static KIND: Kind = Kind {
     name: "module-boundary",

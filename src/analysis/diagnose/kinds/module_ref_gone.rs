@@ -1,9 +1,11 @@
 use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::{Action, Commands, Diagnosis, FailureContext, Step};
+use crate::config::{RemoteCall, RemoteSource, is_hash};
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::edit::Fix;
-use crate::model::{Diagnostic, ErrorKind, GitRefs, RemoteCall, RemoteSource, is_hash};
 use crate::rewrite::module_call;
 use crate::text::{self, pattern};
+use crate::version::GitRefs;
 use crate::version::Tag;
 
 pub static KIND: Kind = Kind {

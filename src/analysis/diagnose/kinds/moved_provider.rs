@@ -1,7 +1,8 @@
 use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::wrong_source::{WrongSource, successor};
 use crate::analysis::diagnose::{Action, Commands, Diagnosis, FailureContext, Step};
-use crate::model::{Diagnostic, ErrorKind, ProviderAddress};
+use crate::config::ProviderAddress;
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::{schema, text};
 
 pub static KIND: Kind = Kind {

@@ -1,6 +1,6 @@
 use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::{Action, Diagnosis, FailureContext};
-use crate::model::Diagnostic;
+use crate::diagnostic::Diagnostic;
 
 pub static KIND: Kind = Kind {
     name: "not-initialised",

@@ -1,6 +1,7 @@
 use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::{Commands, Diagnosis, FailureContext, Step};
-use crate::model::{Diagnostic, ErrorKind, ModuleId, Tree};
+use crate::config::{ModuleId, Tree};
+use crate::diagnostic::{Diagnostic, ErrorKind};
 
 pub static KIND: Kind = Kind {
     name: "provider-block-removed",

@@ -1,6 +1,6 @@
 use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::{Action, Diagnosis, FailureContext};
-use crate::model::{Diagnostic, ErrorKind};
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::text;
 
 pub static KIND: Kind = Kind {

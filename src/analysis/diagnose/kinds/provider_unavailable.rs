@@ -1,9 +1,10 @@
 use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::{Action, Commands, Diagnosis, FailureContext, Step};
 use crate::analysis::rules::unused_provider::removal;
+use crate::config::{Module, ProviderAddress, reference_to};
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::edit::{Edit, Fix};
 use crate::hcl::Item;
-use crate::model::{Diagnostic, ErrorKind, Module, ProviderAddress, reference_to};
 use crate::rewrite::template_file;
 use crate::{schema, text};
 

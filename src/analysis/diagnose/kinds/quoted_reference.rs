@@ -2,7 +2,7 @@ use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::legacy_syntax::{RejectedValue, advice, findings_in};
 use crate::analysis::diagnose::{Commands, Diagnosis, FailureContext, Step};
 use crate::analysis::rules::quoted_reference;
-use crate::model::Diagnostic;
+use crate::diagnostic::Diagnostic;
 use crate::text::pattern;
 
 pub static KIND: Kind = Kind {

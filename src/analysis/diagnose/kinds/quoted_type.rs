@@ -2,7 +2,7 @@ use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::legacy_syntax::{advice, findings_in};
 use crate::analysis::diagnose::{Diagnosis, FailureContext};
 use crate::analysis::rules::quoted_type;
-use crate::model::{Diagnostic, ErrorKind};
+use crate::diagnostic::{Diagnostic, ErrorKind};
 
 pub static KIND: Kind = Kind {
     name: "quoted-type",

@@ -1,6 +1,7 @@
 use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::{Commands, Diagnosis, FailureContext, Step};
-use crate::model::{Diagnostic, ErrorKind, LOCK_FILE};
+use crate::config::LOCK_FILE;
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::text;
 
 pub static KIND: Kind = Kind {

@@ -2,8 +2,9 @@ use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::module_move::ModuleMove;
 use crate::analysis::diagnose::{Action, Diagnosis, FailureContext};
 use crate::analysis::pin::{around_module, pin_between};
+use crate::config::RemoteCall;
+use crate::diagnostic::Diagnostic;
 use crate::edit::Fix;
-use crate::model::{Diagnostic, RemoteCall};
 use crate::rewrite::module_call;
 use crate::version::{Constraint, Version, next_breaking};
 

@@ -1,6 +1,7 @@
 use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::{Action, Commands, Diagnosis, FailureContext};
-use crate::model::{Diagnostic, ErrorKind, ProviderAddress};
+use crate::config::ProviderAddress;
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::text;
 
 pub static KIND: Kind = Kind {

@@ -1,6 +1,7 @@
 use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::{Commands, Diagnosis, FailureContext, Step};
-use crate::model::{Diagnostic, ErrorKind, Tool};
+use crate::config::Tool;
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::version::Version;
 
 pub static KIND: Kind = Kind {

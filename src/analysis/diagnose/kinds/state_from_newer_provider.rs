@@ -1,7 +1,8 @@
 use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::{Action, Commands, Diagnosis, FailureContext, Step, Suspicion};
 use crate::analysis::pin::RootProvider;
-use crate::model::{Diagnostic, ErrorKind, State, StateResource};
+use crate::config::{State, StateResource};
+use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::version::Constraint;
 
 pub static KIND: Kind = Kind {

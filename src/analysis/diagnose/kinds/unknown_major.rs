@@ -2,7 +2,8 @@ use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::earlier::earlier_release_note;
 use crate::analysis::diagnose::rejection::{Cause, Rejection};
 use crate::analysis::diagnose::{Action, Diagnosis, FailureContext, Suspicion};
-use crate::model::{Diagnostic, EarlierRelease, ErrorKind};
+use crate::diagnostic::{Diagnostic, ErrorKind};
+use crate::repository::EarlierRelease;
 
 pub static KIND: Kind = Kind {
     name: "unknown-major",

@@ -1,7 +1,8 @@
 use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::earlier::earlier_release_note;
 use crate::analysis::diagnose::{Action, Commands, Diagnosis, FailureContext, Step, Suspicion};
-use crate::model::{Diagnostic, ErrorKind, StateResource, reference_to};
+use crate::config::{StateResource, reference_to};
+use crate::diagnostic::{Diagnostic, ErrorKind};
 
 pub static KIND: Kind = Kind {
     name: "unreadable-state",

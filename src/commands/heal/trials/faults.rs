@@ -1,7 +1,9 @@
 //! What a release fails on, in a form that can be compared between releases and scratch copies.
 
 use crate::commands::search::Verdict;
-use crate::model::{Diagnostic, ErrorKind, Project, SchemaFault, reference_to};
+use crate::config::reference_to;
+use crate::diagnostic::{Diagnostic, ErrorKind, SchemaFault};
+use crate::repository::Project;
 
 #[derive(Clone, PartialEq)]
 enum Place {

@@ -9,8 +9,8 @@ use anyhow::{Result, ensure};
 use super::Healer;
 use super::cure::CureOutcome;
 use crate::edit::PendingEdits;
-use crate::model::Project;
 use crate::report::console;
+use crate::repository::Project;
 use crate::terraform::{Replacement, Runner, core_version};
 use crate::version::Version;
 

@@ -11,9 +11,9 @@ use known::Known;
 use names::{Bindings, Resolver};
 
 use super::{Migration, Note, Pass, Problem};
+use crate::config::{Loader, Module};
 use crate::hcl::expr::{Call, Expr, ExprKind, Loop, ScopedArgument, Step, StepKind};
 use crate::hcl::{Item, Span, Value};
-use crate::model::{Loader, Module};
 use crate::rewrite::expression::Rewriter;
 
 pub(super) fn follow(migration: &Migration, loader: &Loader, module: &Module) -> Pass {

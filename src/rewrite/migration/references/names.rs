@@ -6,9 +6,9 @@ use std::rc::Rc;
 
 use super::Follower;
 use super::known::{Known, Object};
+use crate::config::{Loader, Module, ModuleSource, reference_to};
 use crate::hcl::expr::{ScopedArgument, Step};
 use crate::hcl::{Item, Value};
-use crate::model::{Loader, Module, ModuleSource, reference_to};
 use crate::rewrite::migration::Migration;
 use crate::schema::key_of;
 

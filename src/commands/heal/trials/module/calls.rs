@@ -4,11 +4,13 @@ use anyhow::{Context, Result};
 
 use crate::analysis::diagnose::Action;
 use crate::commands::heal::trials::replacements;
+use crate::config::RemoteCall;
 use crate::edit::{Fix, PendingEdits};
-use crate::model::{ModuleRelease, ModuleRequest, Project, RemoteCall};
+use crate::repository::{ModuleRequest, Project};
 use crate::rewrite::module_call;
 use crate::terraform::Replacement;
 use crate::version::Constraint;
+use crate::version::ModuleRelease;
 
 /// Never empty.
 pub struct Calls<'a>(Vec<RemoteCall<'a>>);

@@ -14,10 +14,12 @@ use crate::commands::consent::Answer;
 use crate::commands::heal::Healer;
 use crate::commands::heal::cure::CureOutcome;
 use crate::commands::search::{self, Found, Start};
-use crate::model::{ModuleRelease, Project, RemoteCall};
+use crate::config::RemoteCall;
 use crate::report::console;
+use crate::repository::Project;
 use crate::terraform::{Runner, TrialRunner, validate};
 use crate::text;
+use crate::version::ModuleRelease;
 use crate::version::{Constraint, Version, next_breaking};
 
 impl Healer<'_> {

@@ -8,14 +8,14 @@ use super::calls::Calls;
 use crate::commands::heal::trials::faults::{Fault, outcome_line, verdict_on};
 use crate::commands::heal::trials::replacements;
 use crate::commands::search::{Releases, Verdict, next_patch};
+use crate::config::{Getter, ProviderAddress, RemoteCall};
+use crate::diagnostic::{Diagnostic, ErrorKind, ModuleFault};
 use crate::edit::{Fix, PendingEdits};
-use crate::model::{
-    Diagnostic, ErrorKind, Getter, ModuleFault, ModuleRelease, ModuleRequest, Project,
-    ProviderAddress, RemoteCall,
-};
 use crate::report::console;
+use crate::repository::{ModuleRequest, Project};
 use crate::rewrite::lock;
 use crate::terraform::{ModuleReleases, ModuleTrial, Replacement, TrialRunner};
+use crate::version::ModuleRelease;
 use crate::version::{Constraint, Version};
 
 /// Whether a release must run on the providers as they are locked.

@@ -5,7 +5,7 @@ use anyhow::Result;
 use crate::analysis::diagnose::Suspicion;
 use crate::commands::heal::trials::faults::{Fault, verdict_on};
 use crate::commands::search::Verdict;
-use crate::model::{ProviderAddress, State};
+use crate::config::{ProviderAddress, State};
 use crate::schema::{Schema, Shape, TypeSchema};
 use crate::terraform::Selection;
 

@@ -1,0 +1,43 @@
+//! Terraform's files: modules, providers, the lock file and the state, each fact with its place.
+
+mod address;
+mod backend;
+mod core_version;
+mod declarations;
+mod downloads;
+mod flow;
+mod folder;
+mod loader;
+mod lock_file;
+mod manifest;
+mod module;
+mod module_source;
+mod path_ending;
+mod paths;
+mod platform;
+mod references;
+mod remote_call;
+mod requirement;
+mod state;
+mod tree;
+mod wanted;
+
+pub use address::{ProviderAddress, Tool};
+pub use backend::{Backend, BackendSettings, DEFAULT_WORKSPACE};
+pub use declarations::{Call, CallVersion, RequiredProvider, WrittenConstraint};
+pub use downloads::Downloads;
+pub use folder::{Folder, is_configuration, is_override};
+pub use loader::Loader;
+pub use lock_file::{LOCK_FILE, Lock, Locked};
+pub use manifest::{Announced, Download, Manifest};
+pub use module::{Module, reference_to};
+pub use module_source::{Getter, ModuleSource, RemoteSource};
+pub use path_ending::PathEnding;
+pub use paths::{is_downloaded, normalize};
+pub use platform::{COMMON_PLATFORMS, host_platform};
+pub use references::Reference;
+pub use remote_call::RemoteCall;
+pub use requirement::{InModule, ProviderRequirement};
+pub use state::{LazyState, State, StateResource};
+pub use tree::{ModuleId, Node, TEST_DIR, Tree, test_calls};
+pub use wanted::{Wanted, is_hash, tag_comment};

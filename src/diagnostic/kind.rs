@@ -1,0 +1,416 @@
+//! What an error says. This is the one place that knows Terraform's and OpenTofu's wording.
+
+use super::Diagnostic;
+use crate::config::LOCK_FILE;
+use crate::text::pattern;
+use crate::version::{Constraint, Version, parse_version};
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// A saved plan was made under another lock file.
+    SavedPlanOutdated,
+    /// The lock file cannot be read.
+    UnreadableLock,
+    /// A field of a lock entry is not spelt as Terraform writes it.
+    MisspeltLockField {
+        field: LockField,
+        normal_form: Option<String>,
+    },
+    /// `-lockfile=readonly` is on, and the lock file would have to change.
+    ReadOnlyLock,
+    /// The constraints exclude the locked version of a provider.
+    LockExcluded {
+        wanted: Option<Constraint>,
+    },
+    /// No release of a provider meets the constraints.
+    NoMatchingRelease {
+        wanted: Option<Constraint>,
+    },
+    /// The source no longer offers the locked version.
+    LockedReleaseGone,
+    /// No source knows the provider. The registry may suggest another address.
+    ProviderNotFound {
+        suggestion: Option<String>,
+    },
+    /// The selected release has no package for this platform.
+    NoBuild {
+        platform: String,
+        version: Option<Version>,
+    },
+    /// The selected release speaks another plugin protocol than this Terraform.
+    IncompatibleProtocol,
+    /// The source lists this release, but answers that its files are not there.
+    ReleaseFilesGone {
+        version: Version,
+    },
+    /// A download matches no checksum in the lock file.
+    ChecksumMismatch,
+    /// A locked provider is not installed, or not as the lock file has it.
+    PluginNotInstalled,
+    /// The code needs a provider that the lock file lacks.
+    ProviderNotLocked,
+    /// The code or the state needs a provider that `init` has not installed.
+    ProviderNotLoaded,
+    /// A module or the backend has changed since the last `init`.
+    NeedsInit,
+    /// A module's repository has no branch, tag or commit of the name that its source gives.
+    RefNotFound,
+    /// A module's host answers that the files of this release are not there.
+    ModuleFilesGone,
+    /// A module's registry or host is down, wants credentials, or does not know the module.
+    ModuleSourceFailed,
+    /// A module's folder is not there, in a download or among the user's files.
+    MissingModuleFolder,
+    /// A module does not accept the Terraform that runs.
+    UnsupportedCore {
+        running: Version,
+    },
+    /// The state is in a form that only a newer Terraform writes. Old releases name the writer.
+    StateFromNewerCore {
+        writer: Option<Version>,
+    },
+    /// The state names a provider without a namespace.
+    LegacyProviderAddress {
+        name: String,
+    },
+    /// A newer release of its provider wrote the state of this resource instance.
+    StateFromNewerProvider {
+        instance: String,
+    },
+    /// The provider cannot read a resource's state. Without `instance`, the error's place names it.
+    UnreadableState {
+        instance: Option<String>,
+        /// One that the state has and the schema lacks.
+        attribute: Option<String>,
+    },
+    /// The provider block of this module, as in `module.a.module.b`, is gone with the module.
+    ProviderBlockGone {
+        module: String,
+    },
+    QuotedType,
+    /// The code calls `list()` or `map()`.
+    LegacyCollectionCall,
+    /// A chart ranges over a string. Inside a `with`, the path is only the end of the name.
+    HelmValueNotAList {
+        path: String,
+    },
+    /// helm took a comma in a value for the start of another key.
+    HelmValueWithComma {
+        key: String,
+    },
+    /// The code uses a name that a provider, a module or Terraform itself does not accept.
+    Schema {
+        fault: SchemaFault,
+        name: Option<String>,
+        /// Terraform suggests a name that is spelt almost the same.
+        has_suggestion: bool,
+    },
+    /// An expression gave a value that does not fit.
+    BadValue,
+    #[default]
+    Other,
+}
+
+impl ErrorKind {
+    /// Whether the folder only lacks what `init` installs.
+    pub fn calls_for_init(&self) -> bool {
+        matches!(
+            self,
+            Self::NeedsInit
+                | Self::PluginNotInstalled
+                | Self::ProviderNotLocked
+                | Self::ProviderNotLoaded
+        )
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LockField {
+    Version,
+    Constraints,
+}
+
+impl LockField {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Version => "version",
+            Self::Constraints => "constraints",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SchemaFault {
+    UnknownArgument,
+    UnknownBlock,
+    /// An expression reads an attribute that is not there.
+    UnknownAttribute,
+    /// The type of a resource, of any mode.
+    UnknownType,
+    /// The code sets what only the provider may.
+    ReadOnly,
+}
+
+/// How each summary starts.
+const SCHEMA_FAULTS: [(&str, SchemaFault); 11] = [
+    ("Unsupported argument", SchemaFault::UnknownArgument),
+    (
+        "Extraneous JSON object property",
+        SchemaFault::UnknownArgument,
+    ),
+    ("Invalid or unknown key", SchemaFault::UnknownArgument),
+    ("Unsupported block type", SchemaFault::UnknownBlock),
+    ("Unsupported attribute", SchemaFault::UnknownAttribute),
+    ("Invalid resource type", SchemaFault::UnknownType),
+    ("Invalid data source", SchemaFault::UnknownType),
+    ("Invalid ephemeral resource", SchemaFault::UnknownType),
+    (
+        "Invalid Configuration for Read-Only Attribute",
+        SchemaFault::ReadOnly,
+    ),
+    ("Value for unconfigurable attribute", SchemaFault::ReadOnly),
+    ("Computed attributes cannot be set", SchemaFault::ReadOnly),
+];
+
+const BAD_VALUE_SUMMARIES: [&str; 6] = [
+    "Invalid",
+    "Incorrect",
+    "Inconsistent conditional",
+    "Iteration over",
+    "Error in function",
+    "Reference to undeclared module",
+];
+
+/// One error can hold several phrases, so the order matters: the first that fits wins.
+pub(super) fn classify(error: &Diagnostic) -> ErrorKind {
+    about_the_lock(error)
+        .or_else(|| about_fetching_a_module(error))
+        .or_else(|| about_selection(error))
+        .or_else(|| about_installation(error))
+        .or_else(|| about_the_core(error))
+        .or_else(|| about_the_state(error))
+        .or_else(|| about_a_resources_state(error))
+        .or_else(|| about_helm(error))
+        .or_else(|| about_the_code(error))
+        .unwrap_or_default()
+}
+
+fn captured(error: &Diagnostic, pattern: &regex::Regex) -> Option<String> {
+    error.capture(pattern).map(String::from)
+}
+
+fn about_the_lock(error: &Diagnostic) -> Option<ErrorKind> {
+    if error.says_any(&[
+        "plan file was created with a different set of external dependency",
+        "with the configuration in the saved plan",
+    ]) {
+        return Some(ErrorKind::SavedPlanOutdated);
+    }
+    if error.says("Provider dependency changes detected") {
+        return Some(ErrorKind::ReadOnlyLock);
+    }
+    let points_into_lock = matches!(&error.location, Some((file, _)) if file.ends_with(LOCK_FILE));
+    if !points_into_lock && !error.says("read dependency lock file") {
+        return None;
+    }
+    let field = if error.says("recorded version constraints") {
+        LockField::Constraints
+    } else if error.says("selected version number") {
+        LockField::Version
+    } else {
+        return Some(ErrorKind::UnreadableLock);
+    };
+    let normal_form = captured(error, pattern!(r#"normalized form: "([^"]*)""#));
+    Some(ErrorKind::MisspeltLockField { field, normal_form })
+}
+
+fn about_fetching_a_module(error: &Diagnostic) -> Option<ErrorKind> {
+    let missing_folder = pattern!(
+        r"^(?:Unreadable module (?:sub)?directory|Module subdirectory not found|Failed to expand subdir globs)"
+    );
+    if missing_folder.is_match(&error.summary) {
+        return Some(ErrorKind::MissingModuleFolder);
+    }
+    let from_the_source = pattern!(
+        r"^(?:Failed to download module|Module not found|(?:Error accessing|Invalid response from) remote module registry)"
+    );
+    if !from_the_source.is_match(&error.summary) {
+        return None;
+    }
+    if error.says_any(&[
+        "invalid ref",
+        "did not match any file",
+        "not found in upstream",
+    ]) {
+        return Some(ErrorKind::RefNotFound);
+    }
+    if pattern!(r#"response code: (?:404|410)|version "[^"]+" not found"#).is_match(&error.text) {
+        return Some(ErrorKind::ModuleFilesGone);
+    }
+    Some(ErrorKind::ModuleSourceFailed)
+}
+
+fn constraint_in(error: &Diagnostic) -> Option<Constraint> {
+    let written = pattern!(r#"constraints? "?((?:[<>=!~]* ?[0-9][\w.+-]*(?:, )?)+)"#);
+    Constraint::parse(error.capture(written)?).ok()
+}
+
+fn about_selection(error: &Diagnostic) -> Option<ErrorKind> {
+    if error.says_any(&[
+        "does not match configured version constraint",
+        "doesn't match the updated version constraints",
+    ]) {
+        let wanted = constraint_in(error);
+        return Some(ErrorKind::LockExcluded { wanted });
+    }
+    if error.says("previously-selected version") && error.says("is no longer available") {
+        return Some(ErrorKind::LockedReleaseGone);
+    }
+    if error.says("no available releases match") {
+        let wanted = constraint_in(error);
+        return Some(ErrorKind::NoMatchingRelease { wanted });
+    }
+    if error.says_any(&[
+        "was not found in any of the search locations",
+        "does not have a provider named",
+    ]) {
+        let suggestion = captured(error, pattern!(r"Did you intend to use ([^ ?]+)\?"));
+        return Some(ErrorKind::ProviderNotFound { suggestion });
+    }
+    let no_build = pattern!(r"does not have a package available for your current platform, (\w+)");
+    if let Some(platform) = captured(error, no_build) {
+        let version = error.capture(pattern!(r" v([0-9]\S*) does not have"));
+        let version = version.and_then(parse_version);
+        return Some(ErrorKind::NoBuild { platform, version });
+    }
+    if error.says("Incompatible provider version") && error.says("is not compatible with") {
+        return Some(ErrorKind::IncompatibleProtocol);
+    }
+    None
+}
+
+fn about_installation(error: &Diagnostic) -> Option<ErrorKind> {
+    let gone = pattern!(
+        r"Error while installing \S+ v([0-9][\w.+-]*\w): .*(?:404 Not Found|410 Gone|response code: (?:404|410))"
+    );
+    if let Some(version) = error.capture(gone).and_then(parse_version) {
+        return Some(ErrorKind::ReleaseFilesGone { version });
+    }
+    if error.says("doesn't match any of the checksums") {
+        return Some(ErrorKind::ChecksumMismatch);
+    }
+    if error.says_any(&[
+        "there is no package for",
+        "does not match any of the checksums recorded",
+        "missing or corrupted provider plugins",
+    ]) {
+        return Some(ErrorKind::PluginNotInstalled);
+    }
+    if error.says("no version is selected") {
+        return Some(ErrorKind::ProviderNotLocked);
+    }
+    if error.says_any(&["but that provider isn't available", "unavailable provider"]) {
+        return Some(ErrorKind::ProviderNotLoaded);
+    }
+    if error.says_any(&[
+        "Module not installed",
+        "Module source has changed",
+        "Module version requirements have changed",
+        "Initial configuration of the requested backend",
+    ]) {
+        return Some(ErrorKind::NeedsInit);
+    }
+    None
+}
+
+fn about_the_core(error: &Diagnostic) -> Option<ErrorKind> {
+    let refusal = pattern!(
+        r"(?:does not support|module is not compatible with) (?:Terraform|OpenTofu) (?:version |v)([0-9][\w.+-]*\w)"
+    );
+    let running = parse_version(error.capture(refusal)?)?;
+    Some(ErrorKind::UnsupportedCore { running })
+}
+
+fn about_the_state(error: &Diagnostic) -> Option<ErrorKind> {
+    let named_writer =
+        pattern!(r"(?:was created|was written) by (?:Terraform|OpenTofu) v?([0-9][\w.+-]*\w)");
+    let writer = error.capture(named_writer).and_then(parse_version);
+    // Without a writer, an unknown format is more likely a damaged file.
+    let has_newer_format = error.says("The state file uses format version") && writer.is_some();
+    let phrases = [
+        "which is newer than current",
+        "unsupported checkable object kind",
+    ];
+    if has_newer_format || error.says_any(&phrases) {
+        return Some(ErrorKind::StateFromNewerCore { writer });
+    }
+    let legacy = pattern!(r#"refers to the unqualified provider "([\w-]+)""#);
+    if let Some(name) = captured(error, legacy) {
+        return Some(ErrorKind::LegacyProviderAddress { name });
+    }
+    let newer = pattern!(r"The current state of (.+?) was created by a newer provider version");
+    if let Some(instance) = captured(error, newer) {
+        return Some(ErrorKind::StateFromNewerProvider { instance });
+    }
+    let orphan = pattern!(
+        r"\(orphan\) its original provider configuration at ((?:module\.[\w-]+\.)*module\.[\w-]+)\.provider"
+    );
+    let module = captured(error, orphan)?;
+    Some(ErrorKind::ProviderBlockGone { module })
+}
+
+fn about_a_resources_state(error: &Diagnostic) -> Option<ErrorKind> {
+    let named = [
+        pattern!(r"no schema available for (.+?) while reading state"),
+        pattern!(r#"Error decoding "?(.+?)"?(?: from (?:previous|prior) state)?: "#),
+        pattern!(r"Instance (.+?) data could not be decoded from the state"),
+    ];
+    let instance = named.into_iter().find_map(|it| captured(error, it));
+    // Providers on the old plugin SDK pass on what their decoder says, and no more.
+    let unnamed = pattern!(
+        r#"^(?:Unable to (?:Read Previously Saved State|Upgrade Resource State)|missing expected [{\[]|unsupported attribute ")"#
+    );
+    if instance.is_none() && !unnamed.is_match(&error.summary) {
+        return None;
+    }
+    Some(ErrorKind::UnreadableState {
+        instance: instance.map(|quoted| quoted.replace("\\\"", "\"")),
+        attribute: captured(error, pattern!(r#"unsupported attribute "([\w-]+)""#)),
+    })
+}
+
+fn about_helm(error: &Diagnostic) -> Option<ErrorKind> {
+    let not_a_list = pattern!(r"at <\$?(?:\.Values)?\.([\w.-]+)>: range can't iterate over");
+    if let Some(path) = captured(error, not_a_list) {
+        return Some(ErrorKind::HelmValueNotAList { path });
+    }
+    let comma = pattern!(r#"(?:parsing k|value K)ey "(.+?)" with value .* has no value"#);
+    let key = captured(error, comma)?;
+    Some(ErrorKind::HelmValueWithComma { key })
+}
+
+fn about_the_code(error: &Diagnostic) -> Option<ErrorKind> {
+    if error.says("Invalid quoted type constraints") {
+        return Some(ErrorKind::QuotedType);
+    }
+    let removed_function =
+        pattern!(r#""(list|map)" function was deprecated|no function named "(list|map)""#);
+    if removed_function.is_match(&error.text) {
+        return Some(ErrorKind::LegacyCollectionCall);
+    }
+    for (start, fault) in SCHEMA_FAULTS {
+        if error.summary.starts_with(start) {
+            let name = pattern!(r#"(?:named|Blocks of type|value for) "([\w-]+)""#);
+            return Some(ErrorKind::Schema {
+                fault,
+                name: captured(error, name),
+                has_suggestion: error.says("Did you mean \""),
+            });
+        }
+    }
+    let is_bad_value = |start: &&str| error.summary.starts_with(start);
+    if BAD_VALUE_SUMMARIES.iter().any(is_bad_value) {
+        return Some(ErrorKind::BadValue);
+    }
+    None
+}

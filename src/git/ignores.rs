@@ -1,0 +1,47 @@
+//! Which files git ignores, so that they do not reach a clone.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use ignore::gitignore::{Gitignore, GitignoreBuilder};
+
+use super::nearest_git_top;
+use crate::memo::Memo;
+
+/// Reads each folder's `.gitignore` once.
+#[derive(Clone, Default)]
+pub struct GitIgnores(Memo<std::path::PathBuf, Arc<Gitignore>>);
+
+impl GitIgnores {
+    fn patterns_in(&self, dir: &Path) -> Arc<Gitignore> {
+        self.0.get(dir.into(), || {
+            let mut patterns = GitignoreBuilder::new(dir);
+            patterns.add(dir.join(".git/info/exclude"));
+            patterns.add(dir.join(".gitignore"));
+            Arc::new(patterns.build().unwrap_or_else(|_| Gitignore::empty()))
+        })
+    }
+
+    /// Whether git ignores a file by its own name. A folder that it ignores whole does not count.
+    pub fn ignore_file(&self, path: &Path) -> bool {
+        let Some(top) = nearest_git_top(path) else {
+            return false;
+        };
+        for dir in path
+            .ancestors()
+            .skip(1)
+            .take_while(|dir| dir.starts_with(top))
+        {
+            let patterns = self.patterns_in(dir);
+            let verdict = patterns.matched(path, false);
+            if !verdict.is_none() {
+                // A pattern such as `build/*` is about the folder, and would match any name in it.
+                return verdict.is_ignore()
+                    && !patterns
+                        .matched(path.with_file_name("any-name"), false)
+                        .is_ignore();
+            }
+        }
+        false
+    }
+}

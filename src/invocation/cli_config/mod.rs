@@ -1,0 +1,185 @@
+//! Where Terraform's CLI configuration says that providers come from.
+
+mod syntax;
+
+use std::path::{Path, PathBuf};
+
+use self::syntax::Value;
+use crate::config::{ProviderAddress, Tool};
+use crate::hcl::read_bytes;
+use crate::sys::environment;
+use crate::text;
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub enum ProviderSource {
+    Registry,
+    Folder(PathBuf),
+    Url(String),
+}
+
+impl ProviderSource {
+    /// The flag that makes `providers lock` use it.
+    pub fn mirror_flag(&self) -> Option<String> {
+        match self {
+            Self::Registry => None,
+            Self::Folder(path) => Some(format!("-fs-mirror={}", path.display())),
+            Self::Url(url) => Some(format!("-net-mirror={url}")),
+        }
+    }
+}
+
+/// One block inside `provider_installation`.
+struct Method {
+    source: ProviderSource,
+    include: Vec<String>,
+    exclude: Vec<String>,
+}
+
+impl Method {
+    fn new(kind: &str, block: &Value) -> Option<Self> {
+        let source = match kind {
+            "direct" => ProviderSource::Registry,
+            "filesystem_mirror" => ProviderSource::Folder(block.strings("path").pop()?.into()),
+            "network_mirror" => ProviderSource::Url(block.strings("url").pop()?),
+            _ => return None,
+        };
+        Some(Self {
+            source,
+            include: block.strings("include"),
+            exclude: block.strings("exclude"),
+        })
+    }
+
+    fn offers(&self, address: &ProviderAddress, tool: Tool) -> bool {
+        let parts = [&address.name, &address.namespace, address.host(tool)];
+        let matches = |pattern: &String| {
+            let mut pairs = pattern.rsplit('/').zip(parts);
+            pairs.all(|(wanted, part)| wanted == "*" || wanted == part)
+        };
+        let is_included = self.include.is_empty() || self.include.iter().any(matches);
+        is_included && !self.exclude.iter().any(matches)
+    }
+}
+
+fn methods_in(path: &Path) -> Vec<Method> {
+    let bytes = read_bytes(path).unwrap_or_default();
+    let Some(config) = Value::parse(&encoding_rs::UTF_8.decode(&bytes).0) else {
+        tracing::debug!(path = %path.display(), "cannot read this CLI configuration");
+        return Vec::new();
+    };
+    let mut methods = Vec::new();
+    for (key, installation) in config.members() {
+        if key != "provider_installation" {
+            continue;
+        }
+        for (kind, blocks) in installation.members() {
+            for block in blocks.one_or_many() {
+                methods.extend(Method::new(kind, block));
+            }
+        }
+    }
+    methods
+}
+
+fn first_that_exists(paths: Vec<PathBuf>) -> Option<PathBuf> {
+    paths.into_iter().find(|path| path.exists())
+}
+
+/// The files that the tool reads, in its order.
+fn config_files(tool: Tool) -> Vec<PathBuf> {
+    for name in ["TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG"] {
+        if let Some(path) = environment::path(name) {
+            return vec![path];
+        }
+    }
+    let home = std::env::home_dir().unwrap_or_default();
+    let mut main_files = vec![home.join(".terraformrc")];
+    let mut folders = vec![home.join(".terraform.d")];
+    if tool == Tool::Tofu {
+        main_files.insert(0, home.join(".tofurc"));
+        if let Some(config_home) = environment::path("XDG_CONFIG_HOME") {
+            main_files.push(config_home.join("opentofu/tofurc"));
+            folders.push(config_home.join("opentofu"));
+        }
+    }
+    let mut files = Vec::new();
+    if let Some(folder) = first_that_exists(folders) {
+        for entry in folder.read_dir().into_iter().flatten().flatten() {
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if name.ends_with(".tfrc") || name.ends_with(".tfrc.json") {
+                files.push(entry.path());
+            }
+        }
+    }
+    files.sort();
+    files.splice(..0, first_that_exists(main_files));
+    files
+}
+
+fn configured_methods(tool: Tool) -> Vec<Method> {
+    let files = config_files(tool);
+    files.iter().flat_map(|path| methods_in(path)).collect()
+}
+
+/// The folders that the tool looks in when its configuration names no method.
+fn implied_mirrors() -> Vec<PathBuf> {
+    let home = std::env::home_dir().unwrap_or_default();
+    let data_home = environment::path("XDG_DATA_HOME").unwrap_or(home.join(".local/share"));
+    vec![
+        "terraform.d/plugins".into(),
+        home.join(".terraform.d/plugins"),
+        data_home.join("terraform/plugins"),
+        "/usr/local/share/terraform/plugins".into(),
+        "/usr/share/terraform/plugins".into(),
+    ]
+}
+
+/// The folders that `init` installs providers from. A relative one starts at the root module.
+pub fn filesystem_mirrors(tool: Tool) -> Vec<PathBuf> {
+    let methods = configured_methods(tool);
+    if methods.is_empty() {
+        return implied_mirrors();
+    }
+    let mut folders = Vec::new();
+    for method in methods {
+        if let ProviderSource::Folder(folder) = method.source {
+            folders.push(folder);
+        }
+    }
+    folders
+}
+
+/// Where `init` in `dir` looks for a provider, in its order.
+pub fn provider_sources(address: &ProviderAddress, tool: Tool, dir: &Path) -> Vec<ProviderSource> {
+    let methods = configured_methods(tool);
+    let mut sources = Vec::new();
+    if methods.is_empty() {
+        for mirror in implied_mirrors() {
+            let mirror = dir.join(mirror);
+            if mirror.join(address.in_full(tool)).is_dir() {
+                sources.push(ProviderSource::Folder(mirror));
+            }
+        }
+        // A provider that an implied mirror holds is never looked up in its registry.
+        if sources.is_empty() {
+            sources.push(ProviderSource::Registry);
+        }
+    }
+    for method in methods {
+        if !method.offers(address, tool) {
+            continue;
+        }
+        sources.push(match method.source {
+            ProviderSource::Folder(mirror) => ProviderSource::Folder(dir.join(mirror)),
+            remote => remote,
+        });
+    }
+    sources
+}
+
+/// The flag that makes `providers lock` use a provider's first source, fit to be shown.
+pub fn mirror_flag(address: &ProviderAddress, tool: Tool) -> Option<String> {
+    let sources = provider_sources(address, tool, Path::new(""));
+    let flag = sources.first()?.mirror_flag()?;
+    Some(text::without_secrets(&flag).into())
+}
