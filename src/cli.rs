@@ -117,6 +117,7 @@ fn start_logging() {
 
 pub fn main() -> ExitCode {
     start_logging();
+    crate::report::progress::start();
     let mut arguments = std::env::args_os();
     let program = arguments.next().unwrap_or_default();
     let mut arguments: Vec<OsString> = arguments.collect();

@@ -6,6 +6,7 @@ mod commands;
 mod config;
 mod diagnostic;
 mod edit;
+mod engine;
 mod git;
 mod hcl;
 #[cfg(any(test, fuzzing))]
@@ -14,6 +15,7 @@ mod invocation;
 #[cfg(test)]
 mod layers;
 mod memo;
+mod plan;
 mod policy;
 mod report;
 mod repository;

@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::ExitStatus;
-use super::repository::Repository;
+use crate::engine::Repository;
 use crate::report::Format;
 
 #[derive(clap::Args)]

@@ -114,7 +114,7 @@ fn diagnose_errors(
         return Ok(diagnose::diagnose_log(&commands, errors));
     }
     let policy = PolicyStore::default().policy_for(&dir)?;
-    let state = super::state::of_root(&project);
+    let state = crate::engine::state::of_root(&project);
     let announced = downloads_in(log, &project);
     let project = project.with_state(&state).with_announced(&announced);
     let context = FailureContext::new(&project, &policy, invocation);

@@ -2,8 +2,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::repository::Repository;
 use super::{ExitStatus, write};
+use crate::engine::Repository;
 
 use crate::edit::Recovery;
 use crate::report::{Format, console};

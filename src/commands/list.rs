@@ -6,9 +6,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 use rayon::prelude::*;
 
-use super::repository::Repository;
 use crate::analysis::inventory::{FolderEntry, Inventory, ProviderEntry};
 use crate::config::{ProviderAddress, Tool};
+use crate::engine::Repository;
 use crate::report::console;
 use crate::report::inventory::{self, Format};
 use crate::repository::{ModuleRequest, Project};

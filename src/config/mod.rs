@@ -2,6 +2,7 @@
 
 mod address;
 mod backend;
+pub mod core_releases;
 mod core_version;
 mod declarations;
 mod downloads;
@@ -11,6 +12,7 @@ mod loader;
 mod lock_file;
 mod manifest;
 mod module;
+pub mod module_lock;
 mod module_source;
 mod path_ending;
 mod paths;
@@ -18,6 +20,7 @@ mod platform;
 mod references;
 mod remote_call;
 mod requirement;
+pub mod stacks;
 mod state;
 mod tree;
 mod wanted;

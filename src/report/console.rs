@@ -13,7 +13,7 @@ const SHOWN_ERRORS: usize = 20;
 
 /// A closed stderr must not end a run.
 pub fn show(text: &str) {
-    let _ = std::io::stderr().write_all(text.as_bytes());
+    let _ = super::progress::hidden_while(|| std::io::stderr().write_all(text.as_bytes()));
 }
 
 fn paragraph<'a>(headline: &str, details: impl IntoIterator<Item = &'a String>) -> String {

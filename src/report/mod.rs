@@ -10,6 +10,7 @@ mod json;
 pub mod lock;
 mod markdown;
 pub mod migration;
+pub mod progress;
 mod sarif;
 mod snippets;
 pub mod upgrade;

@@ -23,7 +23,7 @@ use terragrunt::Terragrunt;
 use crate::analysis::diagnose::{self, Action, Commands, Diagnosis, FailureContext};
 use crate::analysis::rules::Finding;
 use crate::commands::shim::gate::binary_findings;
-use crate::commands::{self, ExitStatus, write};
+use crate::commands::{ExitStatus, write};
 use crate::config::{Announced, Loader, RemoteSource, Tool};
 use crate::diagnostic::Diagnostic;
 use crate::edit::{PendingEdits, Purpose, Transaction};
@@ -175,7 +175,7 @@ impl<'a> Healer<'a> {
     fn project(&self) -> Project {
         let state = match &self.terragrunt {
             Some(terragrunt) => terragrunt.state(),
-            None => commands::state::of_command(self.binary, &self.goals[0], &self.dir),
+            None => crate::engine::state::of_command(self.binary, &self.goals[0], &self.dir),
         };
         self.project_in(&Loader::default()).with_state(&state)
     }

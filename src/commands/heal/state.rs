@@ -4,8 +4,8 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::backup::{Backup, Effect};
 use crate::analysis::diagnose::{Action, Step};
-use crate::commands::state::waiting_for_backend;
 use crate::config::{ProviderAddress, State};
+use crate::engine::state::waiting_for_backend;
 use crate::invocation::Invocation;
 use crate::report::console;
 use crate::repository::Project;

@@ -6,8 +6,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::commands::state::waiting_for_backend;
 use crate::config::{LazyState, Loader, State};
+use crate::engine::state::waiting_for_backend;
 use crate::invocation::Invocation;
 use crate::report::console;
 use crate::repository::Project;

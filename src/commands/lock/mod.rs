@@ -11,9 +11,9 @@ use rayon::prelude::*;
 
 use self::coverage::Entry;
 pub use self::keep::keep_platforms;
-use super::repository::{ModuleDir, Repository};
 use super::{ExitStatus, write};
 use crate::edit::{Edit, Fix, PendingEdits};
+use crate::engine::{ModuleDir, Repository};
 use crate::policy::POLICY_FILE;
 use crate::report::lock::{EntryReport, LockReport, Outcome, SkipReason};
 use crate::repository::{Project, Role};

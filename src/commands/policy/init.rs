@@ -6,10 +6,10 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use crate::analysis::pin::around;
-use crate::commands::repository::Repository;
 use crate::commands::write;
 use crate::config::{ProviderAddress, Tool};
 use crate::edit::PendingEdits;
+use crate::engine::Repository;
 use crate::hcl::File;
 use crate::policy::{ModulePattern, POLICY_FILE, PinStyle};
 use crate::report::console;

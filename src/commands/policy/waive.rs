@@ -9,11 +9,11 @@ use jiff::civil::Date;
 
 use super::init::HEADER;
 use crate::analysis::rules::{Finding, denied_module};
-use crate::commands::repository::Repository;
 use crate::commands::{ExitStatus, write};
 use crate::config::ProviderAddress;
 use crate::edit::layout::append_to_file;
 use crate::edit::{Fix, PendingEdits};
+use crate::engine::Repository;
 use crate::hcl::File;
 use crate::policy::{Level, ModulePattern, POLICY_FILE, Paths, PolicyStore, is_past};
 use crate::report::console;

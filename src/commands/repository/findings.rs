@@ -5,10 +5,10 @@ use std::path::Path;
 
 use rayon::prelude::*;
 
-use super::{ModuleDir, Repository};
 use crate::analysis::rules::unused_waiver::{self, Coverage};
 use crate::analysis::rules::{self, Context, Finding, denied_provider};
 use crate::config::Loader;
+use crate::engine::{ModuleDir, Repository};
 use crate::report::Report;
 use crate::repository::{Project, Role};
 

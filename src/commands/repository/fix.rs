@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use super::Repository;
 use super::findings::Checked;
 use crate::analysis::rules::Finding;
 use crate::edit::{Edit, Fix, FixIdentity, FixOutcome, PendingEdits};
+use crate::engine::Repository;
 use crate::report::{Edited, Report};
 use crate::text;
 

@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::Repository;
 use super::findings::Checked;
 use crate::config::is_configuration;
+use crate::engine::Repository;
 use crate::git;
 use crate::repository::Project;
 use crate::terragrunt::{Gap, SourceKind, UNIT_FILES};

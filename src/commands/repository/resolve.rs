@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{ModuleDir, Repository};
 use crate::analysis::pin::{Choice, RootProvider};
 use crate::config::{Loader, ProviderAddress};
+use crate::engine::{ModuleDir, Repository};
 use crate::report::console;
 use crate::repository::{Project, Role};
 use crate::terraform::{Binary, PluginCache, Runner, download_modules, resolve};

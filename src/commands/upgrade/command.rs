@@ -6,10 +6,10 @@ use anyhow::Result;
 
 use super::conclusion::Mode;
 use super::provider;
-use crate::commands::repository::{ModuleDir, Repository};
 use crate::commands::{ExitStatus, print_patch, upgrade_module, write};
 use crate::config::Tool;
 use crate::edit::Recovery;
+use crate::engine::{ModuleDir, Repository};
 use crate::report::console;
 use crate::report::upgrade::{Format, Row, Upgrade};
 use crate::repository::Role;

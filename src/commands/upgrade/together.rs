@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::attempt::Attempt;
-use crate::commands::repository::Repository;
 use crate::config::{LOCK_FILE, Tool};
 use crate::edit::{Change, PendingEdits};
+use crate::engine::Repository;
 use crate::hcl::File;
 use crate::report::upgrade::{Group, Obstacle, Outcome, Row};
 use crate::repository::{Project, Role};

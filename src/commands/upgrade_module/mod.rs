@@ -13,9 +13,9 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, anyhow, ensure};
 
-use super::repository::{ModuleDir, Repository};
 use super::upgrade::{Mode, Target, Together, attempt_all};
 use crate::config::{RemoteSource, Tool};
+use crate::engine::{ModuleDir, Repository};
 use crate::policy::ModulePattern;
 use crate::report::console;
 use crate::report::upgrade::Upgrade;

@@ -1,8 +1,8 @@
 //! What a release fails on, in a form that can be compared between releases and scratch copies.
 
-use crate::commands::search::Verdict;
 use crate::config::reference_to;
 use crate::diagnostic::{Diagnostic, ErrorKind, SchemaFault};
+use crate::engine::search::Verdict;
 use crate::repository::Project;
 
 #[derive(Clone, PartialEq)]

@@ -4,8 +4,8 @@ use anyhow::Result;
 
 use crate::analysis::diagnose::Suspicion;
 use crate::commands::heal::trials::faults::{Fault, verdict_on};
-use crate::commands::search::Verdict;
 use crate::config::{ProviderAddress, State};
+use crate::engine::search::Verdict;
 use crate::schema::{Schema, Shape, TypeSchema};
 use crate::terraform::Selection;
 

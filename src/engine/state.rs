@@ -6,13 +6,12 @@ use std::time::Duration;
 
 use anyhow::{Result, ensure};
 
+use super::progress::{self, Event};
 use crate::config::{LazyState, State, Tool};
 use crate::invocation::Invocation;
-use crate::report::console;
 use crate::repository::Project;
 use crate::sys::interruption;
 use crate::terraform::{Binary, Runner, read_state};
-use crate::text;
 
 /// How long a backend may take before the user is told what tfguard is waiting for.
 const QUIET_WAIT: Duration = Duration::from_secs(3);
@@ -23,21 +22,13 @@ pub fn waiting_for_backend<T>(dir: &Path, work: impl FnOnce() -> T) -> T {
     std::thread::scope(|scope| {
         scope.spawn(move || {
             if waiting.recv_timeout(QUIET_WAIT) == Err(RecvTimeoutError::Timeout) {
-                console::print_status(&format!("waiting for the state{}", of_folder(dir)));
+                progress::tell(Event::WaitingForState(dir));
             }
         });
         let result = work();
         drop(done);
         result
     })
-}
-
-/// Names a folder, unless it is the working folder.
-fn of_folder(dir: &Path) -> String {
-    match text::path(dir).as_str() {
-        "." => String::new(),
-        path => format!(" of {path}"),
-    }
 }
 
 fn lazily(
@@ -52,8 +43,7 @@ fn lazily(
             Ok(state) => Some(state),
             Err(_) if interruption().is_some() => None,
             Err(error) => {
-                let root = of_folder(&dir);
-                console::print_status(&format!("did not read the state{root}: {error:#}"));
+                progress::tell(Event::StateUnread(&dir, &error));
                 None
             }
         }

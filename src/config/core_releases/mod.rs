@@ -1,0 +1,1 @@
+//! What each release of Terraform and OpenTofu brought or removed.

@@ -1,0 +1,1 @@
+//! Keeps the module lock in step with a move.

@@ -1,0 +1,1 @@
+//! Judges a move by the root's real plan.

@@ -1,0 +1,179 @@
+//! The roots, units and modules that some paths stand for, each with its policy and its role.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+
+use anyhow::Result;
+use rayon::prelude::*;
+use tempfile::TempDir;
+
+use crate::config::{Downloads, LazyState, Loader, ProviderAddress, Tool};
+use crate::policy::{Policy, PolicyStore};
+use crate::repository::{Graph, Project, Role, RoleReason, Selection, Skipped};
+use crate::terragrunt::Stack;
+use crate::version::Version;
+
+/// One root, unit or reusable module.
+pub struct ModuleDir {
+    pub dir: PathBuf,
+    pub policy: Policy,
+    pub role_reason: RoleReason,
+    /// Modules that were downloaded for this run alone.
+    pub downloads: Option<TempDir>,
+    pub resolved: BTreeMap<ProviderAddress, Version>,
+    pub graph: Arc<Graph>,
+    /// `None` in a command that reads no remote state.
+    state: Option<OnceLock<LazyState>>,
+}
+
+impl ModuleDir {
+    fn new(graph: &Arc<Graph>, dir: PathBuf, policy: Policy) -> Self {
+        let role_reason = match policy.named_role(&dir) {
+            Some(role) => RoleReason::NamedByPolicy(role),
+            None => graph.role_reason(&dir),
+        };
+        tracing::debug!(dir = %dir.display(), role = ?role_reason.role(), "because {role_reason}");
+        Self {
+            dir,
+            policy,
+            role_reason,
+            downloads: None,
+            resolved: BTreeMap::new(),
+            graph: graph.clone(),
+            state: None,
+        }
+    }
+
+    /// A copy that can be given downloads of its own.
+    pub fn without_downloads(&self) -> Self {
+        Self::new(&self.graph, self.dir.clone(), self.policy.clone())
+    }
+
+    pub fn role(&self) -> Role {
+        self.role_reason.role()
+    }
+
+    /// Without a tool, the folder's files tell which one it is for.
+    pub fn project(&self, loader: &Loader, tool: Option<Tool>) -> Project {
+        let tool = tool.unwrap_or_else(|| self.graph.guess_tool(&self.dir));
+        let mut downloads = Downloads::in_dir(&self.dir);
+        if let Some(data_dir) = &self.downloads {
+            downloads.data_dir = data_dir.path().into();
+            downloads.just_fetched = true;
+        }
+        let mut project = self.graph.project_with(loader, &self.dir, &downloads, tool);
+        project.resolved.clone_from(&self.resolved);
+        if let Some(state) = &self.state
+            && self.may_be_pinned_down(&project)
+        {
+            let state = state.get_or_init(|| super::state::of_root(&project));
+            return project.with_state(state);
+        }
+        project
+    }
+
+    /// Otherwise a pin below the newest release is only for code that does not run today.
+    fn may_be_pinned_down(&self, project: &Project) -> bool {
+        let is_held_back = |address| {
+            let terms = self.policy.provider(address, project.tool);
+            terms.pin().is_some() || !terms.allowed().is_open()
+        };
+        project.lock.is_some() || project.tree.requirements.keys().any(is_held_back)
+    }
+}
+
+pub struct Repository {
+    /// It spans the whole repository. Its loader has read every module already.
+    pub graph: Arc<Graph>,
+    /// The folders that the paths stand for, sorted.
+    pub dirs: Vec<ModuleDir>,
+    /// The other folders that call one of those. They are never reported on or edited.
+    pub outside_callers: Vec<ModuleDir>,
+    /// Set once a binary is in use. Until then each folder's files tell.
+    pub tool: Option<Tool>,
+    pub stack_dirs: Vec<(PathBuf, Policy)>,
+    pub skipped: Vec<Skipped>,
+    pub named_dirs: Vec<PathBuf>,
+    /// Those of `named_dirs` that were named themselves, and not through a file.
+    pub searched_dirs: Vec<PathBuf>,
+}
+
+impl Repository {
+    pub fn discover(paths: &[PathBuf]) -> Result<Self> {
+        let selection = Selection::new(paths)?;
+        let graph = Arc::new(selection.graph);
+        let mut store = PolicyStore::default();
+        let mut with_policy = |dir: &Path| Ok((dir.to_path_buf(), store.policy_for(dir)?));
+
+        let selected = selection.dirs.iter().map(PathBuf::as_path);
+        let mut outside = graph.with_all_callers(selected.clone());
+        outside.retain(|dir| !selection.dirs.contains(*dir));
+        let dirs: Vec<_> = selected.map(&mut with_policy).collect::<Result<_>>()?;
+        let outside: Vec<_> = outside
+            .into_iter()
+            .map(&mut with_policy)
+            .collect::<Result<_>>()?;
+        let stack_dirs = selection
+            .stack_dirs
+            .iter()
+            .map(|dir| with_policy(dir))
+            .collect::<Result<_>>()?;
+
+        let module_dir = |(dir, policy)| ModuleDir::new(&graph, dir, policy);
+        let searched = paths.iter().filter(|path| path.is_dir());
+        let searched_dirs = searched.flat_map(|path| path.canonicalize()).collect();
+        Ok(Self {
+            dirs: dirs.into_par_iter().map(module_dir).collect(),
+            outside_callers: outside.into_par_iter().map(module_dir).collect(),
+            graph,
+            tool: None,
+            stack_dirs,
+            skipped: selection.skipped,
+            searched_dirs,
+            named_dirs: selection.named_dirs.into_iter().collect(),
+        })
+    }
+
+    /// From now on, a root's state is read before a pin takes the root below what it runs.
+    pub fn allow_reading_states(&mut self) {
+        for dir in &mut self.dirs {
+            if dir.role() != Role::Reusable {
+                dir.state = Some(OnceLock::new());
+            }
+        }
+    }
+
+    /// The project of each of `dirs`, as it was on disk when the repository was read.
+    pub fn projects(&self) -> Vec<Project> {
+        self.dirs
+            .par_iter()
+            .map(|dir| dir.project(&self.graph.loader, self.tool))
+            .collect()
+    }
+
+    /// The stack files that the paths stand for, each with its folder.
+    pub fn stacks(&self) -> impl Iterator<Item = (&Path, &Stack)> {
+        let dirs = self.stack_dirs.iter().map(|(dir, _)| dir.as_path());
+        dirs.filter_map(|dir| Some((dir, self.graph.stack(dir)?)))
+    }
+
+    /// Whether edits in a folder are welcome. A git submodule is another repository's code, so it
+    /// is edited only if it is named or the command runs in it.
+    pub fn may_edit(&self, dir: &Path) -> bool {
+        let is_selected = self
+            .dirs
+            .binary_search_by(|each| each.dir.as_path().cmp(dir))
+            .is_ok();
+        is_selected && self.unnamed_submodule_of(dir).is_none()
+    }
+
+    pub fn unnamed_submodule_of<'a>(&self, dir: &'a Path) -> Option<&'a Path> {
+        let top = crate::git::nearest_git_top(dir)?;
+        let is_named = self.named_dirs.iter().any(|named| named.starts_with(top));
+        if is_named || crate::git::is_repository_top(top) {
+            return None;
+        }
+        Some(top)
+    }
+}

@@ -1,0 +1,1 @@
+//! Parses and compares plans. Nothing here reads the disk or starts a process.

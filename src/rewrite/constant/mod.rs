@@ -1,0 +1,1 @@
+//! Edits a version in the constant that holds it.

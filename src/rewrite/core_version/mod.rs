@@ -1,0 +1,1 @@
+//! Rewrites code for another release of Terraform.

@@ -1,0 +1,1 @@
+//! Rewrites a call for another major of its module.

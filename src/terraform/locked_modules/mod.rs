@@ -1,0 +1,1 @@
+//! Installs the releases that the module lock names.

@@ -1,0 +1,1 @@
+//! Finds another release of Terraform on this machine.

@@ -1,0 +1,1 @@
+//! Rehearses a module's move where there is no state.
