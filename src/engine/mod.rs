@@ -3,6 +3,7 @@
 pub mod core_version;
 pub mod module_lock;
 pub mod module_majors;
+pub mod platforms;
 pub mod progress;
 pub mod real_plans;
 mod repository;

@@ -1,0 +1,1 @@
+//! Which platforms the checksums of a lock entry cover.
