@@ -6,28 +6,11 @@ use std::path::PathBuf;
 use super::console;
 use crate::analysis::diagnose::Commands;
 use crate::config::ProviderAddress;
+pub use crate::engine::platforms::LostPlatforms;
+use crate::engine::platforms::{Loss, Unavailable};
 use crate::hcl::{Location, ReadError};
 use crate::text;
 use crate::version::Version;
-
-/// A platform whose package could not be fetched.
-pub struct Unavailable {
-    pub platform: String,
-    pub cause: String,
-}
-
-pub enum Loss {
-    Unavailable(Unavailable),
-    /// The old entry had checksums whose platform could not be told.
-    UnknownPlatforms,
-}
-
-/// What a provider's new lock entry could not take over from the old one.
-pub struct LostPlatforms {
-    pub provider: ProviderAddress,
-    pub version: Version,
-    pub losses: Vec<Loss>,
-}
 
 impl LostPlatforms {
     pub fn print(&self, commands: &Commands) {

@@ -1,18 +1,15 @@
 //! `tfguard lock`: gives lock files the checksums of the policy's platforms.
 
-mod coverage;
-mod keep;
-
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
-use self::coverage::Entry;
-pub use self::keep::keep_platforms;
 use super::{ExitStatus, write};
 use crate::edit::{Edit, Fix, PendingEdits};
+use crate::engine::platforms::Entry;
+pub use crate::engine::platforms::keep_platforms;
 use crate::engine::{ModuleDir, Repository};
 use crate::policy::POLICY_FILE;
 use crate::report::lock::{EntryReport, LockReport, Outcome, SkipReason};

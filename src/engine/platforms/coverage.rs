@@ -8,7 +8,6 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 use crate::config::{COMMON_PLATFORMS, Locked, ProviderAddress, host_platform};
-use crate::report::lock::Unavailable;
 use crate::terraform::{Package, Packages, Runner};
 
 pub const CONTENTS: &str = "h1:";
@@ -25,6 +24,12 @@ pub struct Entry<'a> {
     pub runner: &'a Runner,
     pub address: &'a ProviderAddress,
     pub locked: &'a Locked,
+}
+
+/// A platform whose package could not be fetched.
+pub struct Unavailable {
+    pub platform: String,
+    pub cause: String,
 }
 
 /// What an entry lacks.
