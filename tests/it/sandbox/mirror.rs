@@ -6,9 +6,6 @@ use std::path::PathBuf;
 
 use super::{Sandbox, Tool, installed};
 
-/// The `large_providers` of scripts/python/groups.toml. No sandbox has them until a test of the
-/// second tier calls `offer`.
-const LARGE_PROVIDERS: [&str; 4] = ["aws", "azurerm", "google", "kubernetes"];
 const HOSTS: [Tool; 2] = [Tool::Terraform1_15, Tool::Tofu];
 pub const PLATFORM: &str = if cfg!(target_arch = "x86_64") {
     "linux_amd64"
@@ -47,16 +44,15 @@ impl Sandbox {
         })
     }
 
-    /// The folder of a real HashiCorp build.
+    /// The folder of a real HashiCorp build. No sandbox has those of the large mirror until a test
+    /// calls `offer`.
     pub fn build_of((name, version): (&str, &str)) -> PathBuf {
-        let mirror = if LARGE_PROVIDERS.contains(&name) {
-            "large-mirror"
-        } else {
-            "mirror"
-        };
-        installed(&format!(
-            "{mirror}/registry.terraform.io/hashicorp/{name}/{version}/{PLATFORM}"
-        ))
+        let build = format!("registry.terraform.io/hashicorp/{name}/{version}/{PLATFORM}");
+        let usual = installed("mirror").join(&build);
+        if usual.exists() {
+            return usual;
+        }
+        installed(&format!("large-mirror/{build}"))
     }
 
     /// Offers a real HashiCorp build, given by name and version, as a release of `namespace/name`.
