@@ -60,8 +60,9 @@ pub fn run(options: Options) -> Result<ExitStatus> {
         ));
     }
     let report = write::retrying(|| {
-        let (pending, report) = options.read_repository()?.fix(options.with_unsafe);
-        write::commit(&pending)?;
+        let repository = options.read_repository()?;
+        let (pending, report) = repository.fix(options.with_unsafe);
+        write::approve_and_save(pending, &repository.scope_for_folders())?;
         Ok(report)
     })?;
     report.edits.iter().for_each(console::edited);

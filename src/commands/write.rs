@@ -2,9 +2,12 @@
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
-use crate::edit::{self, ChangedMeanwhile, Notice, PendingEdits, Purpose, Recovery, Transaction};
+use crate::edit::{
+    self, ApprovedEdits, ChangedMeanwhile, Notice, PendingEdits, Purpose, Recovery, Transaction,
+    WriteScope,
+};
 use crate::report::console;
 use crate::text;
 
@@ -42,18 +45,33 @@ pub fn recover_from_kills<'a>(dirs: impl IntoIterator<Item = &'a Path>) -> Resul
     edit::recover_from_kills(dirs, announce)
 }
 
-/// Writes all files or none.
+/// Passes edits through the gate, as those of a command that names their folders.
 pub fn commit(pending: &PendingEdits) -> Result<()> {
-    let Some(anchor) = common_folder(pending) else {
+    let dirs = pending.changes().flat_map(|change| change.path().parent());
+    let scope = WriteScope::for_moves(&dirs.map(Into::into).collect::<Vec<_>>());
+    approve_and_save(pending.clone(), &scope)
+}
+
+/// For a command that has nothing more to say of a refusal than its words.
+pub fn approve_and_save(pending: PendingEdits, scope: &WriteScope) -> Result<()> {
+    match edit::approve(pending, scope) {
+        Ok(approved) => save(&approved),
+        Err(refusals) => bail!("nothing was written: {}", text::list(refusals)),
+    }
+}
+
+/// Writes all files or none.
+pub fn save(approved: &ApprovedEdits) -> Result<()> {
+    let Some(anchor) = common_folder(approved.edits()) else {
         return Ok(());
     };
     let mut transaction = begin(anchor, Purpose::Write)?;
-    transaction.write(pending)?;
+    transaction.apply(approved)?;
     transaction.commit();
     Ok(())
 }
 
-/// Undoes what `commit` wrote, unless somebody has changed one of those files since.
+/// Undoes what `save` wrote, unless somebody has changed one of those files since.
 pub fn take_back(written: &PendingEdits) -> Result<()> {
     let Some(anchor) = common_folder(written) else {
         return Ok(());
@@ -66,11 +84,11 @@ pub fn take_back(written: &PendingEdits) -> Result<()> {
 
 /// The deepest folder that holds every changed file.
 fn common_folder(pending: &PendingEdits) -> Option<&Path> {
-    let first = pending.changes().next()?.path();
+    let first = &pending.changes().next()?.target;
     let holds_all = |dir: &&Path| {
         pending
             .changes()
-            .all(|change| change.path().starts_with(dir))
+            .all(|change| change.target.starts_with(dir))
     };
     first.parent()?.ancestors().find(holds_all)
 }

@@ -3,9 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
+use std::time::SystemTime;
 
 use super::{Folder, Module, Tool};
-use crate::git::GitIgnores;
+use crate::git::{self, GitIgnores};
 use crate::hcl::{File, ReadError, read_bytes};
 use crate::memo::Memo;
 
@@ -20,6 +21,16 @@ pub struct Loader {
     /// For each file, the folders of the modules that were read through a link to it.
     linking_dirs: Arc<Mutex<HashMap<PathBuf, BTreeSet<PathBuf>>>>,
     git_ignores: GitIgnores,
+    start: Start,
+}
+
+#[derive(Clone)]
+struct Start(SystemTime);
+
+impl Default for Start {
+    fn default() -> Self {
+        Self(SystemTime::now())
+    }
 }
 
 fn dir_of(path: &Path) -> &Path {
@@ -27,6 +38,11 @@ fn dir_of(path: &Path) -> &Path {
 }
 
 impl Loader {
+    /// Whatever it has read, it has read since.
+    pub fn started_at(&self) -> SystemTime {
+        self.start.0
+    }
+
     /// From now on, this text stands for the file on disk.
     pub fn assume(&mut self, file: Arc<File>) {
         self.forget_readers_of(&file.path);
@@ -60,8 +76,27 @@ impl Loader {
         self.edited.get(dir_of(path))?.get(path)
     }
 
+    /// A link shows the edits to the file that it leads to.
+    fn edited_target(&self, path: &Path) -> Option<&Arc<File>> {
+        if self.edited.is_empty() {
+            return None;
+        }
+        self.edited_file(path).or_else(|| {
+            let link = Some(path).filter(|path| path.is_symlink())?;
+            self.edited_file(&self.real_path(link.into())?)
+        })
+    }
+
+    fn as_edited(&self, path: &Path) -> Option<Result<Arc<File>, ReadError>> {
+        let file = self.edited_target(path)?;
+        if file.path == path {
+            return Some(Ok(file.clone()));
+        }
+        Some(File::parse(path, file.bytes.clone()))
+    }
+
     pub fn is_edited(&self, path: &Path) -> bool {
-        self.edited_file(path).is_some()
+        self.edited_target(path).is_some()
     }
 
     pub fn edited_files_in(&self, dir: &Path) -> impl Iterator<Item = &Arc<File>> {
@@ -69,43 +104,46 @@ impl Loader {
     }
 
     pub fn file(&self, path: &Path) -> Result<Arc<File>, ReadError> {
-        match self.edited_file(path) {
-            Some(file) => Ok(file.clone()),
-            None => File::read(path),
-        }
+        self.as_edited(path).unwrap_or_else(|| File::read(path))
     }
 
     /// Like `file`, for one that is asked for again and again.
     pub fn shared_file(&self, path: &Path) -> Result<Arc<File>, ReadError> {
-        match self.edited_file(path) {
-            Some(file) => Ok(file.clone()),
-            None => self.shared_files.get(path.into(), || File::read(path)),
-        }
+        let on_disk = || self.shared_files.get(path.into(), || File::read(path));
+        self.as_edited(path).unwrap_or_else(on_disk)
     }
 
     /// The contents of a file that need not be HCL.
     pub fn bytes(&self, path: &Path) -> std::io::Result<Vec<u8>> {
-        match self.edited_file(path) {
+        match self.edited_target(path) {
             Some(file) => Ok(file.bytes.clone()),
             None => read_bytes(path),
         }
     }
 
-    /// A link shows the edits to the file that it leads to.
-    fn linked_file(&self, link: &Path) -> Result<Arc<File>, ReadError> {
+    /// Whether the code in `dir` may have tfguard look at a path, which need not exist. That code may
+    /// be a stranger's, and whatever is read for it may end up in a report.
+    pub fn may_read_for(&self, dir: &Path, path: &Path) -> bool {
+        let real = path.ancestors().find_map(|it| self.real_path(it.into()));
+        real.is_some_and(|real| git::is_in_checkout_of(dir, &real))
+    }
+
+    /// Like `bytes`, for a file that the code in `dir` names.
+    pub fn bytes_for(&self, dir: &Path, path: &Path) -> std::io::Result<Vec<u8>> {
+        if !self.may_read_for(dir, path) {
+            return Err(std::io::Error::other("this lies outside the repository"));
+        }
+        self.bytes(path)
+    }
+
+    /// Notes that a module reads a file through a link, so that an edit to the file reaches it.
+    fn note_link(&self, link: &Path) {
         let Some(target) = self.real_path(link.into()) else {
-            return File::read(link);
+            return;
         };
         let mut linking_dirs = self.linking_dirs.lock().expect("no thread panicked");
-        linking_dirs
-            .entry(target.clone())
-            .or_default()
-            .insert(dir_of(link).into());
-        drop(linking_dirs);
-        match self.edited_file(&target) {
-            Some(file) => File::parse(link, file.bytes.clone()),
-            None => self.file(link),
-        }
+        let dirs = linking_dirs.entry(target).or_default();
+        dirs.insert(dir_of(link).into());
     }
 
     pub fn real_path(&self, path: PathBuf) -> Option<PathBuf> {
@@ -147,11 +185,12 @@ impl Loader {
             if let Some(file) = already_read.find(|file| file.path.as_os_str() == path.as_os_str())
             {
                 files.push(Ok(file.clone()));
-            } else if folder.is_link(&path) {
-                files.push(self.linked_file(&path));
-            } else {
-                files.push(self.file(&path));
+                continue;
             }
+            if folder.is_link(&path) {
+                self.note_link(&path);
+            }
+            files.push(self.file(&path));
         }
         Module::new(folder, files, tool)
     }

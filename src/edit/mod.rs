@@ -1,21 +1,27 @@
 //! Changes to users' files: byte splices that are checked, then written in one transaction.
 
 mod align;
+mod approve;
+mod basis;
+mod generated;
 mod harmless;
 mod journal;
 pub mod layout;
 mod patch;
 mod pending;
 mod refusal;
+mod scope;
 mod splice;
 mod staging;
 mod transaction;
 
 use std::path::Path;
 
+pub use approve::{ApprovedEdits, approve};
 pub use harmless::FixOutcome;
 pub use pending::{Change, PendingEdits};
 pub use refusal::Refusal;
+pub use scope::WriteScope;
 pub use transaction::{
     ChangedMeanwhile, Notice, Notify, Purpose, Recovery, Transaction, recover_from_kills,
 };
@@ -111,8 +117,7 @@ impl Fix {
 
     /// Why one of its files must not be written.
     pub fn refusal(&self) -> Option<Refusal> {
-        self.edits
-            .iter()
-            .find_map(|edit| refusal::refusal(&edit.location.file))
+        let dir = self.edits.first()?.path().parent()?;
+        WriteScope::for_unasked_edits(dir).refusal_of_fix(self)
     }
 }

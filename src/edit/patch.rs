@@ -32,7 +32,7 @@ fn file_name(prefix: &str, path: &str) -> String {
 }
 
 fn unified(change: &Change, context_lines: usize) -> Vec<u8> {
-    let path = text::path(change.path());
+    let path = text::path(&change.target);
     let old_name = match change.before {
         Some(_) => file_name("a", &path),
         None => "/dev/null".into(),

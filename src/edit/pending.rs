@@ -6,9 +6,10 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result};
 
+use super::scope::Kind;
 use super::splice::edited;
-use super::{Edit, Fix, patch};
-use crate::config::{LOCK_FILE, Loader};
+use super::{Edit, Fix, Refusal, patch};
+use crate::config::Loader;
 use crate::hcl::{File, Span};
 use crate::repository::{Graph, Harm};
 use crate::text;
@@ -18,6 +19,16 @@ pub struct Change {
     /// `None` if the file is new.
     pub before: Option<Vec<u8>>,
     pub after: Arc<File>,
+    /// The file that is written. It differs from `path` if that is a link.
+    pub target: PathBuf,
+}
+
+/// Where a write to a path lands.
+fn target_of(path: &Path) -> PathBuf {
+    if !path.is_symlink() {
+        return path.into();
+    }
+    path.canonicalize().unwrap_or_else(|_| path.into())
 }
 
 impl Change {
@@ -30,10 +41,11 @@ impl Change {
 pub struct PendingEdits {
     /// Reads the files as they will be.
     pub loader: Loader,
+    /// By target, so that all the links to a file share one change.
     changes: BTreeMap<PathBuf, Change>,
     moving: BTreeSet<PathBuf>,
     /// The one folder whose code may change, if there is such a limit.
-    only_dir: Option<PathBuf>,
+    pub(super) only_dir: Option<PathBuf>,
     /// Built when the edits are first checked, unless it was given.
     graph: OnceLock<Arc<Graph>>,
 }
@@ -71,11 +83,15 @@ impl PendingEdits {
     /// Applies each fix that touches no earlier one, and says which did. The others must be worked
     /// out again from the new text. After an error, none is applied.
     pub fn apply<'a>(&mut self, fixes: impl IntoIterator<Item = &'a Fix>) -> Result<Vec<bool>> {
-        let mut by_file: BTreeMap<&Path, FileEdits> = BTreeMap::new();
+        let mut by_file: BTreeMap<PathBuf, FileEdits> = BTreeMap::new();
+        let mut targets: BTreeMap<&Path, PathBuf> = BTreeMap::new();
         let mut applied = Vec::new();
         for fix in fixes {
+            for path in fix.edits.iter().map(Edit::path) {
+                targets.entry(path).or_insert_with(|| target_of(path));
+            }
             let touches_another = fix.edits.iter().any(|edit| {
-                let earlier = by_file.get(edit.path());
+                let earlier = by_file.get(&targets[edit.path()]);
                 earlier.is_some_and(|earlier| earlier.touches(edit.location.span))
             });
             applied.push(!touches_another);
@@ -83,7 +99,7 @@ impl PendingEdits {
                 continue;
             }
             for edit in &fix.edits {
-                let file_edits = by_file.entry(edit.path()).or_default();
+                let file_edits = by_file.entry(targets[edit.path()].clone()).or_default();
                 file_edits.spans.insert(edit.location.span);
                 file_edits.edits.push(edit);
             }
@@ -93,7 +109,7 @@ impl PendingEdits {
         for (path, FileEdits { edits, .. }) in by_file {
             let before = &edits[0].location.file;
             let after = edited(before, edits)
-                .with_context(|| format!("an edit to {} was abandoned", text::path(path)))?;
+                .with_context(|| format!("an edit to {} was abandoned", text::path(&path)))?;
             results.push((before, after));
         }
         for (before, after) in results {
@@ -102,16 +118,65 @@ impl PendingEdits {
         Ok(applied)
     }
 
+    /// Applies one edit, which must have been worked out from the file as `loader` reads it.
+    pub fn apply_edit(&mut self, edit: Edit) -> Result<()> {
+        self.apply_edits(vec![edit])
+    }
+
+    /// Applies edits that belong together, and were all worked out from the same text.
+    pub fn apply_edits(&mut self, edits: Vec<Edit>) -> Result<()> {
+        self.apply([&Fix::safe(String::new(), edits)])?;
+        Ok(())
+    }
+
     /// Gives a file a whole new text. `before` is empty for a file that does not exist.
     pub fn replace_file(&mut self, before: &File, after: Arc<File>) {
-        let path = after.path.clone();
-        let before = match self.changes.remove(&path) {
+        let target = target_of(&after.path);
+        let before = match self.changes.remove(&target) {
             Some(earlier) => earlier.before,
-            None if before.bytes.is_empty() && !path.exists() => None,
+            None if before.bytes.is_empty() && !target.exists() => None,
             None => Some(before.bytes.clone()),
         };
-        self.loader.assume(after.clone());
-        self.changes.insert(path, Change { before, after });
+        self.insert(Change {
+            before,
+            after,
+            target,
+        });
+    }
+
+    fn insert(&mut self, change: Change) {
+        let Change { after, target, .. } = &change;
+        if after.path == *target {
+            self.loader.assume(after.clone());
+        } else {
+            let unparsed = |_| Arc::new(File::unparsed(target, after.bytes.clone()));
+            let parsed = File::parse(target, after.bytes.clone());
+            self.loader.assume(parsed.unwrap_or_else(unparsed));
+        }
+        self.changes.insert(target.clone(), change);
+    }
+
+    /// Adds edits that were worked out apart from these. Where both change a file, they must come
+    /// to the same text, or the others must go on from this one. After a refusal, nothing is added.
+    pub fn merge(&mut self, other: &PendingEdits) -> Result<(), Refusal> {
+        let mut merged = Vec::new();
+        for theirs in other.changes() {
+            let mut change = theirs.clone();
+            if let Some(ours) = self.changes.get(&theirs.target) {
+                let goes_on = theirs.before.as_ref() == Some(&ours.after.bytes);
+                if !goes_on && theirs.after.bytes != ours.after.bytes {
+                    return Err(Refusal::Disagreement(theirs.target.clone()));
+                }
+                change.before.clone_from(&ours.before);
+            }
+            merged.push(change);
+        }
+        merged.into_iter().for_each(|change| self.insert(change));
+        self.moving.extend(other.moving.iter().cloned());
+        if let Some(graph) = other.graph.get() {
+            self.graph.get_or_init(|| graph.clone());
+        }
+        Ok(())
     }
 
     /// Records that the user asked to move the versions of the root or unit in a folder.
@@ -119,20 +184,24 @@ impl PendingEdits {
         self.moving.insert(dir.into());
     }
 
-    pub(super) fn change_of(&self, path: &Path) -> Option<&Change> {
-        self.changes.get(path)
+    pub(super) fn moving(&self) -> impl Iterator<Item = &Path> {
+        self.moving.iter().map(PathBuf::as_path)
+    }
+
+    /// The change to a file, whichever link it was made through.
+    pub fn change_of(&self, path: &Path) -> Option<&Change> {
+        let through_link = || self.changes.get(&target_of(path));
+        self.changes.get(path).or_else(through_link)
     }
 
     /// Makes a file what it was after an earlier change, or before any.
     pub(super) fn go_back(&mut self, path: &Path, earlier: Option<Change>) {
         match earlier {
-            Some(change) => {
-                self.loader.assume(change.after.clone());
-                self.changes.insert(path.into(), change);
-            }
+            Some(change) => self.insert(change),
             None => {
-                self.loader.stop_assuming(path);
-                self.changes.remove(path);
+                let target = target_of(path);
+                self.loader.stop_assuming(&target);
+                self.changes.remove(&target);
             }
         }
     }
@@ -143,25 +212,33 @@ impl PendingEdits {
             .is_none_or(|change| change.after.bytes == file.bytes)
     }
 
-    /// What the changes would break elsewhere in the repository, if anything.
-    pub fn harm(&self) -> Option<Harm> {
-        let paths: Vec<&Path> = self.changes().map(Change::path).collect();
-        self.harm_by(&paths)
+    /// The repository as it was before the edits. `None` if they can affect no root or unit.
+    pub(super) fn graph(&self) -> Option<&Arc<Graph>> {
+        let is_run = |change: &&Change| Kind::of(change.path()) != Kind::Policy;
+        let mut run = self.changes().filter(is_run).peekable();
+        run.peek()?;
+        let dirs = run.filter_map(|change| change.path().parent());
+        Some(self.graph.get_or_init(|| Arc::new(Graph::around(dirs))))
     }
 
-    pub(super) fn harm_by(&self, changed: &[&Path]) -> Option<Harm> {
-        let mut code = changed.to_vec();
-        // Any other file may be one that a unit includes or generates code from.
-        code.retain(|path| !path.ends_with(LOCK_FILE) && !path.ends_with(".tfguard.hcl"));
-        if code.is_empty() {
-            return None;
-        }
-        let build = || Arc::new(Graph::around(code.iter().filter_map(|path| path.parent())));
-        let graph = self.graph.get_or_init(build);
-        if let Some(harm) = graph.harm(&self.loader, &code, &self.moving) {
-            return Some(harm);
-        }
-        graph.sharer(self.only_dir.as_deref()?, &code)
+    /// What the changes would break elsewhere in the repository, if anything.
+    pub fn harm(&self) -> Option<Harm> {
+        let changes: Vec<&Change> = self.changes().collect();
+        self.harm_by(&changes, self.only_dir.as_deref())
+    }
+
+    /// With `only_dir`, it is harm enough that another folder runs the changed code.
+    pub(super) fn harm_by(&self, changes: &[&Change], only_dir: Option<&Path>) -> Option<Harm> {
+        let targets = |kind: Kind| -> Vec<&Path> {
+            let of_kind = changes.iter().filter(|it| Kind::of(it.path()) == kind);
+            of_kind.map(|change| change.target.as_path()).collect()
+        };
+        let (code, locks) = (targets(Kind::Code), targets(Kind::Lock));
+        let graph = self.graph()?;
+        graph
+            .harm(&self.loader, &code, &self.moving)
+            .or_else(|| graph.harm_by_locks(&self.loader, &locks, &self.moving))
+            .or_else(|| graph.sharer(only_dir?, &code))
     }
 
     pub fn changes(&self) -> impl Iterator<Item = &Change> {

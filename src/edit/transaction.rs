@@ -4,7 +4,6 @@
 //! Only then are the files renamed into place, so neither a full disk nor a kill can lose one.
 
 use std::collections::BTreeSet;
-use std::fmt;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -13,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::journal::{Journal, Undone, contents};
 use super::staging::Staging;
-use super::{Change, PendingEdits};
+use super::{ApprovedEdits, Change, PendingEdits, WriteScope, approve};
 use crate::sys;
 use crate::text;
 
@@ -39,16 +38,9 @@ pub enum Purpose {
 }
 
 /// Somebody changed a file after tfguard had read it. The edits can be worked out again.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{} changed after tfguard read it", text::path(.0))]
 pub struct ChangedMeanwhile(PathBuf);
-
-impl fmt::Display for ChangedMeanwhile {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} changed after tfguard read it", text::path(&self.0))
-    }
-}
-
-impl std::error::Error for ChangedMeanwhile {}
 
 /// One file's step from one text to another. `None` is a file that does not exist.
 struct Replacement<'a> {
@@ -60,7 +52,7 @@ struct Replacement<'a> {
 impl<'a> Replacement<'a> {
     fn making(change: &'a Change) -> Self {
         Self {
-            path: change.path(),
+            path: &change.target,
             before: change.before.as_deref(),
             after: Some(&change.after.bytes),
         }
@@ -68,7 +60,7 @@ impl<'a> Replacement<'a> {
 
     fn undoing(change: &'a Change) -> Self {
         Self {
-            path: change.path(),
+            path: &change.target,
             before: Some(&change.after.bytes),
             after: change.before.as_deref(),
         }
@@ -128,13 +120,20 @@ impl Transaction {
         self.save_journal()
     }
 
-    /// It refuses edits that would break any root or unit in the repository. After an error, the
-    /// transaction must not be committed.
+    /// Passes edits through the gate, as those of a command in the transaction's folder.
     pub fn write(&mut self, pending: &PendingEdits) -> Result<()> {
-        if let Some(harm) = pending.harm() {
-            return Err(harm.into());
+        let scope = WriteScope::for_moves(std::slice::from_ref(&self.staging.anchor));
+        let approved = approve(pending.clone(), &scope).map_err(|mut all| all.remove(0))?;
+        self.apply(&approved)
+    }
+
+    /// After an error, the transaction must not be committed.
+    pub fn apply(&mut self, approved: &ApprovedEdits) -> Result<()> {
+        if let Some(path) = approved.basis.changed_file() {
+            return Err(ChangedMeanwhile(path).into());
         }
-        self.replace_all(pending.changes().map(Replacement::making).collect())
+        let changes = approved.edits().changes();
+        self.replace_all(changes.map(Replacement::making).collect())
     }
 
     /// Takes back edits that an earlier transaction has committed.

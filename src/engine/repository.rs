@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use tempfile::TempDir;
 
 use crate::config::{Downloads, LazyState, Loader, ProviderAddress, Tool};
+use crate::edit::WriteScope;
 use crate::policy::{Policy, PolicyStore};
 use crate::repository::{Graph, Project, Role, RoleReason, Selection, Skipped};
 use crate::terragrunt::Stack;
@@ -158,14 +159,24 @@ impl Repository {
         dirs.filter_map(|dir| Some((dir, self.graph.stack(dir)?)))
     }
 
-    /// Whether edits in a folder are welcome. A git submodule is another repository's code, so it
-    /// is edited only if it is named or the command runs in it.
+    /// What a command may write that works on each of `dirs` by itself.
+    pub fn scope_for_folders(&self) -> WriteScope {
+        let mut folders: Vec<PathBuf> = self.dirs.iter().map(|each| each.dir.clone()).collect();
+        // The lock file of a stack's unit lies in its template.
+        let units = self.dirs.iter().flat_map(|each| self.graph.unit(&each.dir));
+        folders.extend(units.map(|unit| unit.files_dir().to_path_buf()));
+        folders.extend(self.stack_dirs.iter().map(|(dir, _)| dir.clone()));
+        WriteScope::for_folders(&self.named_dirs, folders)
+    }
+
+    /// What a command may write that moves the versions of `dirs`.
+    pub fn scope_for_moves(&self) -> WriteScope {
+        WriteScope::for_moves(&self.named_dirs)
+    }
+
+    /// Whether edits in a folder are welcome.
     pub fn may_edit(&self, dir: &Path) -> bool {
-        let is_selected = self
-            .dirs
-            .binary_search_by(|each| each.dir.as_path().cmp(dir))
-            .is_ok();
-        is_selected && self.unnamed_submodule_of(dir).is_none()
+        self.unnamed_submodule_of(dir).is_none()
     }
 
     pub fn unnamed_submodule_of<'a>(&self, dir: &'a Path) -> Option<&'a Path> {

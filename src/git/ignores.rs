@@ -22,6 +22,26 @@ impl GitIgnores {
         })
     }
 
+    /// The outermost folder around a file that git ignores whole.
+    pub fn ignored_folder_around<'a>(&self, path: &'a Path) -> Option<&'a Path> {
+        let top = nearest_git_top(path)?;
+        let folders = path.ancestors().skip(1).take_while(|dir| *dir != top);
+        folders.filter(|dir| self.ignore(top, dir, true)).last()
+    }
+
+    /// Whether the patterns between `top` and a path list that very path. The deepest file wins.
+    pub fn ignore(&self, top: &Path, path: &Path, is_dir: bool) -> bool {
+        let above = path.ancestors().skip(1);
+        for dir in above.take_while(|dir| dir.starts_with(top)) {
+            let patterns = self.patterns_in(dir);
+            let verdict = patterns.matched(path, is_dir);
+            if !verdict.is_none() {
+                return verdict.is_ignore();
+            }
+        }
+        false
+    }
+
     /// Whether git ignores a file by its own name. A folder that it ignores whole does not count.
     pub fn ignore_file(&self, path: &Path) -> bool {
         let Some(top) = nearest_git_top(path) else {

@@ -1,31 +1,17 @@
 //! Questions for the user's git, about the repository on disk.
 
+mod command;
 mod ignores;
 mod top;
 
+pub use command::{command_for_remote, command_in, output};
 pub use ignores::GitIgnores;
-pub use top::{is_repository_top, nearest_git_top, repository_top};
+pub use top::{checkout_of, is_in_checkout_of, is_repository_top, nearest_git_top, repository_top};
 
 use std::ffi::OsStr;
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use crate::version::GitRefs;
-
-/// What git prints, or `None` if it is missing or fails. It takes no lock, and paths are no patterns.
-pub fn output<S: AsRef<OsStr>>(dir: &Path, arguments: &[S]) -> Option<Vec<u8>> {
-    let output = Command::new("git")
-        .args(["--no-optional-locks", "--literal-pathspecs"])
-        .args(arguments)
-        .current_dir(dir)
-        .stdin(Stdio::null())
-        .output()
-        .ok()?;
-    if !output.status.success() {
-        return None;
-    }
-    Some(output.stdout)
-}
 
 fn ask_about_file(path: &Path, arguments: &[&str]) -> Option<Vec<u8>> {
     let mut all: Vec<&OsStr> = arguments.iter().map(OsStr::new).collect();
@@ -47,6 +33,9 @@ pub fn is_tracked(path: &Path) -> bool {
 
 /// The branches and tags of a clone on disk, as of its last fetch.
 pub fn refs_of_clone(dir: &Path) -> Option<GitRefs> {
-    let listing = output(dir, &["ls-remote", "--symref", dir.join(".git").to_str()?])?;
+    let mut git = command_for_remote();
+    git.args(["ls-remote", "--symref", "--"])
+        .arg(dir.join(".git"));
+    let listing = command::stdout_of(&mut git)?;
     Some(GitRefs::parse(&String::from_utf8_lossy(&listing)))
 }

@@ -41,3 +41,9 @@ pub fn is_same_file(file: &File, path: &Path) -> bool {
         _ => false,
     }
 }
+
+/// Whether a file or folder belongs to the user who runs tfguard. A link is not followed.
+pub fn is_own(path: &Path) -> bool {
+    let metadata = path.symlink_metadata();
+    metadata.is_ok_and(|metadata| metadata.uid() == rustix::process::geteuid().as_raw())
+}

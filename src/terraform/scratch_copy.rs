@@ -139,8 +139,12 @@ impl ScratchCopy {
             Some(lock) => self.copier.write(&lock_path, &lock.file.bytes)?,
             None => self.copier.copy_file(&project.lock_path())?,
         }
+        let real_lock = project.lock_path().canonicalize().ok();
         for (path, bytes) in replaced {
             match path.file_name() {
+                _ if real_lock.is_some() && path.canonicalize().ok() == real_lock => {
+                    self.copier.write(&lock_path, bytes)?;
+                }
                 Some(name) if path.parent() == Some(project.dir()) => {
                     self.copier.write(&top_dir.join(name), bytes)?;
                 }
@@ -155,9 +159,11 @@ impl ScratchCopy {
     fn copy_code(&self, module: &Module, replaced: &[Replacement]) -> Result<()> {
         for file in &module.files {
             let link_target = file.path.canonicalize().ok();
+            let is_same_target =
+                |path: &Path| link_target.is_some() && path.canonicalize().ok() == link_target;
             let replacement = replaced
                 .iter()
-                .find(|(path, _)| *path == file.path || Some(path) == link_target.as_ref());
+                .find(|(path, _)| *path == file.path || is_same_target(path));
             let bytes = replacement.map_or(&file.bytes, |(_, bytes)| bytes);
             let name = file.path.file_name().unwrap_or_default();
             self.copier.write(&module.dir().join(name), bytes)?;
@@ -223,6 +229,11 @@ impl ScratchCopy {
             }
         }
         Ok(())
+    }
+
+    /// Where the copy of one of the user's files lies.
+    pub fn place_of(&self, original: &Path) -> PathBuf {
+        self.copier.place_of(original)
     }
 
     /// The copy as it is on disk now.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::findings::Checked;
 use crate::analysis::rules::Finding;
-use crate::edit::{Edit, Fix, FixIdentity, FixOutcome, PendingEdits};
+use crate::edit::{Edit, Fix, FixIdentity, FixOutcome, PendingEdits, WriteScope};
 use crate::engine::Repository;
 use crate::report::{Edited, Report};
 use crate::text;
@@ -16,8 +16,8 @@ const SHOWN_REASONS: usize = 20;
 /// Trying more would slow `check` down, and the first `fix` leaves fewer.
 const MOST_FIXES_TRIED_BY_CHECK: usize = 20;
 
-struct Fixer<'a> {
-    repository: &'a Repository,
+struct Fixer {
+    scope: WriteScope,
     with_unsafe: bool,
     pending: PendingEdits,
     edits: Vec<Edited>,
@@ -30,7 +30,7 @@ impl Repository {
     /// The edits, and a report of them and of what is left. Nothing is written.
     pub fn fix(&self, with_unsafe: bool) -> (PendingEdits, Report) {
         let mut fixer = Fixer {
-            repository: self,
+            scope: self.scope_for_folders(),
             with_unsafe,
             pending: PendingEdits::in_graph(&self.graph),
             edits: Vec::new(),
@@ -50,17 +50,23 @@ impl Repository {
 
     /// So that `check` promises no fix that `fix` would decline.
     pub fn withdraw_declined_fixes(&self, findings: &mut [Finding]) {
+        let scope = self.scope_for_folders();
         let mut fixable = Vec::new();
         // A file may have thousands of fixes, and each refusal asks the disk.
         let mut is_refused: HashMap<Vec<PathBuf>, bool> = HashMap::new();
         for finding in findings {
             finding.fix.take_if(|fix| {
                 let paths = fix.edits.iter().map(|edit| edit.path().into()).collect();
-                *is_refused
-                    .entry(paths)
-                    .or_insert_with(|| fix.refusal().is_some())
+                *is_refused.entry(paths).or_insert_with(|| {
+                    // A fix for a folder that was not named is one that `fix` makes there.
+                    dirs_of(fix).all(|dir| scope.holds(dir)) && scope.refusal_of_fix(fix).is_some()
+                })
             });
-            if finding.fix.is_some() {
+            if finding
+                .fix
+                .iter()
+                .any(|fix| dirs_of(fix).all(|dir| scope.holds(dir)))
+            {
                 fixable.push(finding);
             }
         }
@@ -68,7 +74,7 @@ impl Repository {
             return;
         }
         let fixes: Vec<&Fix> = fixable.iter().flat_map(|finding| &finding.fix).collect();
-        let outcomes = PendingEdits::in_graph(&self.graph).apply_harmless(&fixes);
+        let outcomes = PendingEdits::in_graph(&self.graph).apply_within(&scope, &fixes);
         for (finding, outcome) in fixable.into_iter().zip(outcomes) {
             if matches!(outcome, FixOutcome::Declined(_)) {
                 finding.fix = None;
@@ -77,7 +83,7 @@ impl Repository {
     }
 }
 
-impl Fixer<'_> {
+impl Fixer {
     /// Returns the files that it changed, or `None` if no fix was left to try.
     fn round(&mut self, checked: &Checked) -> Option<Vec<PathBuf>> {
         let mut seen = HashSet::new();
@@ -97,7 +103,7 @@ impl Fixer<'_> {
         wanted.sort_by_key(|(finding, _)| (&finding.provider, &finding.path, finding.line));
 
         let fixes: Vec<&Fix> = wanted.iter().map(|(_, fix)| *fix).collect();
-        let outcomes = self.pending.apply_harmless(&fixes);
+        let outcomes = self.pending.apply_within(&self.scope, &fixes);
         let mut changed = Vec::new();
         let mut has_progressed = false;
         for ((finding, fix), outcome) in wanted.into_iter().zip(outcomes) {
@@ -127,9 +133,7 @@ impl Fixer<'_> {
         let identity = fix.identity();
         let is_new =
             !self.applied.contains(&identity) && !self.reasons_to_decline.contains_key(&identity);
-        is_new
-            && (fix.is_safe || self.with_unsafe)
-            && dirs_of(fix).all(|dir| self.repository.may_edit(dir))
+        is_new && (fix.is_safe || self.with_unsafe) && dirs_of(fix).all(|dir| self.scope.holds(dir))
     }
 
     /// A declined fix is no longer offered, and the report says why.
@@ -139,13 +143,13 @@ impl Fixer<'_> {
             let Some(reason) = finding
                 .fix
                 .as_ref()
-                .and_then(|fix| self.reason_to_decline(fix))
+                .and_then(|fix| self.reasons_to_decline.get(&fix.identity()))
             else {
                 continue;
             };
             let location = format!("{}:{}", text::path(&finding.path), finding.line);
             locations_by_reason
-                .entry(reason)
+                .entry(reason.clone())
                 .or_default()
                 .push(location);
             finding.fix = None;
@@ -160,18 +164,6 @@ impl Fixer<'_> {
                 "not fixed for {more} more reasons; run `tfguard fix` on fewer folders to see them"
             ));
         }
-    }
-
-    fn reason_to_decline(&self, fix: &Fix) -> Option<String> {
-        if let Some(submodule) =
-            dirs_of(fix).find_map(|dir| self.repository.unnamed_submodule_of(dir))
-        {
-            return Some(format!(
-                "{} is a git submodule, which is edited only if it is named",
-                text::path(submodule)
-            ));
-        }
-        self.reasons_to_decline.get(&fix.identity()).cloned()
     }
 }
 

@@ -131,7 +131,7 @@ impl Selection {
 }
 
 impl Graph {
-    fn holds_code(&self, dir: &Path) -> bool {
+    pub(super) fn holds_code(&self, dir: &Path) -> bool {
         self.found.module_dirs.contains(dir)
             || self.units.contains_key(dir)
             || self.stacks.contains_key(dir)

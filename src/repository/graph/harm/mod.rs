@@ -1,5 +1,7 @@
 //! Whether edits would break a root or unit anywhere in the repository, or move its versions.
 
+mod shared_lock;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -13,13 +15,13 @@ use crate::text;
 use crate::version::{Constraint, Version};
 
 /// What an edit would do to one folder.
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Harm {
     pub dir: PathBuf,
     pub kind: HarmKind,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum HarmKind {
     SecondBlock(Tool),
     /// Code of the unit that is not known may have a `required_providers` block.
@@ -35,6 +37,8 @@ pub enum HarmKind {
     RequiresMore(ProviderAddress),
     /// It runs the edited code too, and the edit was meant for another folder alone.
     SharesCode,
+    /// It reads the same lock file, through a link, and does not move along.
+    SharesLock(ProviderAddress),
 }
 
 impl fmt::Display for Harm {
@@ -75,6 +79,10 @@ impl fmt::Display for Harm {
             HarmKind::RequiresMore(provider) => {
                 write!(f, "{dir} would require {provider}, which it does not now")
             }
+            HarmKind::SharesLock(provider) => write!(
+                f,
+                "{dir} shares the lock file through a link, so {provider} must move there too"
+            ),
             HarmKind::SharesCode => write!(
                 f,
                 "{dir} runs this code too, so only `tfguard fix` edits it"
