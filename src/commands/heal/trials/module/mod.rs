@@ -53,16 +53,15 @@ impl Healer<'_> {
         let start = Start {
             failing: &in_use,
             earlier: earlier.as_ref(),
-            own: search.calls.own_range(),
             limit: self.policy.module(call.source, project.tool).allowed(),
         };
-        let mut found = search::newest_passing(&mut search, &start)?;
+        let mut found = search::cure(&mut search, &start)?;
         if matches!(found, Found::Nothing(_)) && search.may_fit_on_other_providers() {
             console::print_status(
                 "none fits the providers as they are locked; looking for one that fits the calls",
             );
             search.providers = Providers::MayMove;
-            found = search::newest_passing(&mut search, &start)?;
+            found = search::cure(&mut search, &start)?;
         }
         match found {
             Found::Nothing(tried) => nothing_fits(&no_release(&name, &tried)),

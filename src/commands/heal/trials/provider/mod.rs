@@ -70,7 +70,7 @@ impl Healer<'_> {
             }
             _ => {
                 let start = start_of_search(&provider, locked, earlier.as_ref(), suspicion);
-                search::newest_passing(&mut releases, &start)?
+                search::cure(&mut releases, &start)?
             }
         };
         let (version, next_failing) = match found {
@@ -154,7 +154,6 @@ fn start_of_search<'a>(
     Start {
         failing: locked,
         earlier: earlier.map(|earlier| &earlier.version),
-        own: provider.requirement.own_constraint(),
         limit,
     }
 }
