@@ -30,6 +30,7 @@ struct PrintedInstance {
     name: String,
     index: Option<InstanceKey>,
     deposed: Option<String>,
+    action_reason: Option<String>,
     #[serde(default)]
     provider_name: String,
     change: PrintedChange,
@@ -123,6 +124,7 @@ fn read_instance(printed: PrintedInstance, blocks: &BTreeMap<String, Arc<Written
         provider: printed.provider_name,
         is_managed: printed.mode == "managed",
         action: change.action(),
+        reason: printed.action_reason,
         is_imported: change.importing.is_some(),
         replace_paths: change.replace_paths.iter().map(names_in).collect(),
         stored: Values(change.before),

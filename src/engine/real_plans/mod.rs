@@ -1,1 +1,262 @@
-//! Judges a move by the root's real plan.
+//! Judges a move by real plans: the root as it would be and, unless that settles it, as it is.
+
+mod options;
+mod verdict;
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use once_cell::sync::OnceCell;
+pub use options::PlanOptions;
+pub use verdict::{Comparison, PlanOutcome, PlanVerdict};
+
+use self::verdict::{added_failure, new_among};
+use super::progress;
+use super::state::waiting_for_backend;
+use crate::config::State;
+use crate::plan::{AddressPattern, Difference, Plan};
+use crate::repository::Project;
+use crate::sys;
+use crate::terraform::real_plan::{DeadBackends, PlanArguments, PlanRun, Root, Snapshot};
+pub use crate::terraform::real_plan::{NotPlanned, PlanFailure, PlanFault};
+use crate::terraform::{Binary, ScratchCopy};
+
+/// A provider that fails after this long has waited for something, and would wait again.
+const LONG_WAIT: Duration = Duration::from_secs(20);
+/// `plantimestamp()` counts in seconds.
+const CLOCK_TICK: Duration = Duration::from_secs(1);
+
+/// The real plans of one run. Clones share what they learn of dead backends and providers.
+#[derive(Clone)]
+pub struct RealPlans(Arc<Shared>);
+
+struct Shared {
+    binary: Binary,
+    options: PlanOptions,
+    arguments: PlanArguments,
+    dead_backends: DeadBackends,
+    /// By the text of a root's provider blocks.
+    dead_providers: Mutex<HashMap<String, NotPlanned>>,
+}
+
+impl RealPlans {
+    /// Fails if the plans cannot take the user's arguments.
+    pub fn new(binary: &Binary, options: PlanOptions) -> Result<Self> {
+        Ok(Self(Arc::new(Shared {
+            binary: binary.clone(),
+            arguments: PlanArguments::parse(&options.arguments)?,
+            options,
+            dead_backends: DeadBackends::default(),
+            dead_providers: Mutex::default(),
+        })))
+    }
+
+    pub fn accepted(&self) -> &[AddressPattern] {
+        &self.0.options.accept
+    }
+
+    /// `project` is the root as it is. Nothing is run or read until it is needed.
+    pub fn of_root(&self, project: &Project) -> RootPlans {
+        RootPlans {
+            run: self.0.clone(),
+            root: Root::new(&self.0.binary, project, &self.0.arguments),
+            provider_blocks: provider_blocks(project),
+            snapshot: OnceLock::new(),
+            before: OnceCell::new(),
+            hopeless: OnceLock::new(),
+        }
+    }
+}
+
+/// Roots in which this is equal reach the same clouds in the same way. Empty if there is none.
+fn provider_blocks(project: &Project) -> String {
+    let blocks = project.module().blocks("provider");
+    let texts = blocks.map(|block| String::from_utf8_lossy(block.file.slice(block.whole().span)));
+    texts.collect()
+}
+
+/// The plans of one root or unit, all on one snapshot of its state.
+pub struct RootPlans {
+    run: Arc<Shared>,
+    root: Root,
+    provider_blocks: String,
+    snapshot: OnceLock<Result<Snapshot, NotPlanned>>,
+    /// `None` if the root cannot be set up as it is.
+    before: OnceCell<Option<PlanOutcome>>,
+    /// Set once no other release is worth a plan.
+    hopeless: OnceLock<NotPlanned>,
+}
+
+impl RootPlans {
+    fn snapshot(&self) -> Result<&Result<Snapshot, NotPlanned>> {
+        let snapshot = self.snapshot.get_or_init(|| {
+            let Shared { options, dead_backends, .. } = &*self.run;
+            if options.no_plan {
+                return Err(NotPlanned::TurnedOff);
+            }
+            waiting_for_backend(self.root.dir(), || self.root.snapshot(options.plan, dead_backends))
+        });
+        ensure!(sys::interruption().is_none(), "interrupted");
+        Ok(snapshot)
+    }
+
+    /// The snapshot, if the root is to be planned on it.
+    fn snapshot_to_plan(&self) -> Result<Result<&Snapshot, NotPlanned>> {
+        let snapshot = match self.snapshot()? {
+            Ok(snapshot) => snapshot,
+            Err(reason) => return Ok(Err(reason.clone())),
+        };
+        if snapshot.resource_count == 0 && !self.run.options.plan {
+            let other_workspaces = snapshot.other_workspaces.clone();
+            return Ok(Err(NotPlanned::NothingExists { other_workspaces }));
+        }
+        let dead_providers = self.run.dead_providers.lock().expect("no thread panicked");
+        let of_another_root = dead_providers.get(&self.provider_blocks).filter(|_| self.before.get().is_none());
+        Ok(match self.hopeless.get().or(of_another_root) {
+            Some(reason) => Err(reason.clone()),
+            None => Ok(snapshot),
+        })
+    }
+
+    /// `None` if the root will be planned. The first call pulls the state.
+    pub fn why_not_planned(&self) -> Result<Option<NotPlanned>> {
+        Ok(self.snapshot_to_plan()?.err())
+    }
+
+    /// The state that the plans are made on. `None` if it was not read.
+    pub fn state(&self, project: &Project) -> Result<Option<State>> {
+        let snapshot = self.snapshot()?.as_ref().ok();
+        Ok(snapshot.and_then(|it| State::parse(&it.bytes, project.tool, &project.tree)))
+    }
+
+    /// One plan of a copy in which `init -backend=false` has passed.
+    pub fn plan(&self, copy: &ScratchCopy) -> Result<PlanOutcome> {
+        self.plan_and_read(copy, true)
+    }
+
+    fn plan_and_read(&self, copy: &ScratchCopy, reads_an_empty_plan: bool) -> Result<PlanOutcome> {
+        let snapshot = match self.snapshot_to_plan()? {
+            Ok(snapshot) => snapshot,
+            Err(reason) => return Ok(PlanOutcome::NotPlanned(reason)),
+        };
+        progress::doing(self.root.dir(), "planning");
+        Ok(match self.root.plan(snapshot, copy)? {
+            PlanRun::Finished(finished) => {
+                let mut plan = Plan::default();
+                if reads_an_empty_plan || !finished.is_empty {
+                    plan = finished.read()?;
+                }
+                PlanOutcome::Planned { plan: Arc::new(plan), warnings: finished.warnings }
+            }
+            PlanRun::Failed(failure) => PlanOutcome::Failed(failure),
+            PlanRun::NotMade(reason) => PlanOutcome::NotPlanned(reason),
+        })
+    }
+
+    /// Judges the move that `after` holds. `set_up_before` gives a copy of the root as it is. It is
+    /// called at most once, and only if the new plan alone does not settle the matter.
+    pub fn judge(
+        &self,
+        after: &ScratchCopy,
+        is_rewritten: bool,
+        set_up_before: &dyn Fn() -> Result<ScratchCopy>,
+    ) -> Result<PlanVerdict> {
+        let started = Instant::now();
+        let (plan, warnings) = match self.plan_and_read(after, false)? {
+            PlanOutcome::Planned { plan, warnings } => (plan, warnings),
+            PlanOutcome::Failed(failure) => return self.judge_failure(failure, started.elapsed(), set_up_before),
+            PlanOutcome::NotPlanned(NotPlanned::TimedOut) => return Ok(self.give_up(NotPlanned::TimedOut, true)),
+            PlanOutcome::NotPlanned(reason) => return Ok(self.not_planned(reason)),
+        };
+        let planned_at = Instant::now();
+        let mut comparison = Comparison { after: plan, warnings, ..Comparison::default() };
+        if let Ok(snapshot) = self.snapshot()? {
+            comparison.resource_count = snapshot.resource_count;
+            comparison.is_targeted = snapshot.is_targeted();
+            comparison.other_workspaces = snapshot.other_workspaces.clone();
+        }
+        // A rewrite may lose an edit that was pending, which only the old plan shows.
+        let may_differ = comparison.resource_count > 0 && (is_rewritten || !comparison.after.is_empty());
+        if !may_differ && comparison.warnings.is_empty() {
+            return Ok(PlanVerdict::Compared(comparison));
+        }
+        let mut before = Arc::default();
+        match self.before(set_up_before)? {
+            Some(PlanOutcome::Planned { plan, warnings }) => {
+                before = plan.clone();
+                comparison.warnings = new_among(&comparison.warnings, warnings);
+            }
+            _ => comparison.lacks_before = true,
+        }
+        if may_differ {
+            comparison.difference = self.difference(&before, &comparison.after, after, planned_at)?;
+        }
+        Ok(PlanVerdict::Compared(comparison))
+    }
+
+    fn difference(&self, before: &Plan, after: &Plan, copy: &ScratchCopy, planned_at: Instant) -> Result<Difference> {
+        let mut difference = Difference::between(before, after);
+        if difference.is_in_doubt {
+            std::thread::sleep(CLOCK_TICK.saturating_sub(planned_at.elapsed()));
+            if let PlanOutcome::Planned { plan, .. } = self.plan(copy)? {
+                difference = Difference::between_repeated(before, after, &plan);
+            }
+        }
+        difference.accept(&self.run.options.accept);
+        Ok(difference)
+    }
+
+    fn before(&self, set_up: &dyn Fn() -> Result<ScratchCopy>) -> Result<Option<&PlanOutcome>> {
+        let outcome = self.before.get_or_try_init(|| match set_up() {
+            Ok(copy) => self.plan(&copy).map(Some),
+            Err(error) if sys::interruption().is_some() => Err(error),
+            Err(error) => {
+                tracing::debug!(%error, "the root cannot be set up as it is");
+                Ok(None)
+            }
+        })?;
+        Ok(outcome.as_ref())
+    }
+
+    fn judge_failure(
+        &self,
+        failure: PlanFailure,
+        waited: Duration,
+        set_up_before: &dyn Fn() -> Result<ScratchCopy>,
+    ) -> Result<PlanVerdict> {
+        let before = match self.before(set_up_before)? {
+            Some(PlanOutcome::Planned { .. }) => return Ok(PlanVerdict::Fails(failure)),
+            Some(PlanOutcome::Failed(before)) => Some(before),
+            _ => None,
+        };
+        if let Some(added) = added_failure(before, &failure) {
+            return Ok(PlanVerdict::Fails(added));
+        }
+        let is_of_a_provider = |error: &crate::diagnostic::Diagnostic| {
+            error.subject.as_ref().is_some_and(|subject| subject.contains("provider["))
+        };
+        let would_wait_again = waited > LONG_WAIT && failure.errors.iter().any(is_of_a_provider);
+        if before.is_none() && !would_wait_again {
+            return Ok(self.not_planned(NotPlanned::Fails(failure)));
+        }
+        Ok(self.give_up(NotPlanned::Fails(failure), would_wait_again))
+    }
+
+    /// Plans no other release of this root, and if its providers made it wait, no root like it.
+    fn give_up(&self, reason: NotPlanned, would_wait_again: bool) -> PlanVerdict {
+        if let Some(Some(PlanOutcome::Planned { .. })) = self.before.get() {
+            return PlanVerdict::NotPlanned { reason, blocks: true };
+        }
+        if would_wait_again && !self.provider_blocks.is_empty() {
+            let mut dead = self.run.dead_providers.lock().expect("no thread panicked");
+            dead.insert(self.provider_blocks.clone(), reason.clone());
+        }
+        self.not_planned(self.hopeless.get_or_init(|| reason).clone())
+    }
+
+    fn not_planned(&self, reason: NotPlanned) -> PlanVerdict {
+        PlanVerdict::NotPlanned { reason, blocks: self.run.options.plan }
+    }
+}
