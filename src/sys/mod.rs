@@ -3,6 +3,7 @@
 mod cache_dir;
 pub mod environment;
 pub mod files;
+mod memory_file;
 mod process;
 mod programs;
 mod relay;
@@ -12,6 +13,7 @@ mod state_dir;
 mod watchdog;
 
 pub use cache_dir::cache_dir;
+pub use memory_file::MemoryFile;
 pub use process::{Output, exec, exit_like, run_supervised};
 pub use programs::is_this_program;
 pub use scratch::{NULL_DEVICE, link_dir, private_dir_in};

@@ -92,11 +92,17 @@ pub struct RootPlans {
 impl RootPlans {
     fn snapshot(&self) -> Result<&Result<Snapshot, NotPlanned>> {
         let snapshot = self.snapshot.get_or_init(|| {
-            let Shared { options, dead_backends, .. } = &*self.run;
+            let Shared {
+                options,
+                dead_backends,
+                ..
+            } = &*self.run;
             if options.no_plan {
                 return Err(NotPlanned::TurnedOff);
             }
-            waiting_for_backend(self.root.dir(), || self.root.snapshot(options.plan, dead_backends))
+            waiting_for_backend(self.root.dir(), || {
+                self.root.snapshot(options.plan, dead_backends)
+            })
         });
         ensure!(sys::interruption().is_none(), "interrupted");
         Ok(snapshot)
@@ -113,7 +119,9 @@ impl RootPlans {
             return Ok(Err(NotPlanned::NothingExists { other_workspaces }));
         }
         let dead_providers = self.run.dead_providers.lock().expect("no thread panicked");
-        let of_another_root = dead_providers.get(&self.provider_blocks).filter(|_| self.before.get().is_none());
+        let of_another_root = dead_providers
+            .get(&self.provider_blocks)
+            .filter(|_| self.before.get().is_none());
         Ok(match self.hopeless.get().or(of_another_root) {
             Some(reason) => Err(reason.clone()),
             None => Ok(snapshot),
@@ -148,7 +156,10 @@ impl RootPlans {
                 if reads_an_empty_plan || !finished.is_empty {
                     plan = finished.read()?;
                 }
-                PlanOutcome::Planned { plan: Arc::new(plan), warnings: finished.warnings }
+                PlanOutcome::Planned {
+                    plan: Arc::new(plan),
+                    warnings: finished.warnings,
+                }
             }
             PlanRun::Failed(failure) => PlanOutcome::Failed(failure),
             PlanRun::NotMade(reason) => PlanOutcome::NotPlanned(reason),
@@ -166,19 +177,28 @@ impl RootPlans {
         let started = Instant::now();
         let (plan, warnings) = match self.plan_and_read(after, false)? {
             PlanOutcome::Planned { plan, warnings } => (plan, warnings),
-            PlanOutcome::Failed(failure) => return self.judge_failure(failure, started.elapsed(), set_up_before),
-            PlanOutcome::NotPlanned(NotPlanned::TimedOut) => return Ok(self.give_up(NotPlanned::TimedOut, true)),
+            PlanOutcome::Failed(failure) => {
+                return self.judge_failure(failure, started.elapsed(), set_up_before);
+            }
+            PlanOutcome::NotPlanned(NotPlanned::TimedOut) => {
+                return Ok(self.give_up(NotPlanned::TimedOut, true));
+            }
             PlanOutcome::NotPlanned(reason) => return Ok(self.not_planned(reason)),
         };
         let planned_at = Instant::now();
-        let mut comparison = Comparison { after: plan, warnings, ..Comparison::default() };
+        let mut comparison = Comparison {
+            after: plan,
+            warnings,
+            ..Comparison::default()
+        };
         if let Ok(snapshot) = self.snapshot()? {
             comparison.resource_count = snapshot.resource_count;
             comparison.is_targeted = snapshot.is_targeted();
             comparison.other_workspaces = snapshot.other_workspaces.clone();
         }
         // A rewrite may lose an edit that was pending, which only the old plan shows.
-        let may_differ = comparison.resource_count > 0 && (is_rewritten || !comparison.after.is_empty());
+        let may_differ =
+            comparison.resource_count > 0 && (is_rewritten || !comparison.after.is_empty());
         if !may_differ && comparison.warnings.is_empty() {
             return Ok(PlanVerdict::Compared(comparison));
         }
@@ -191,12 +211,19 @@ impl RootPlans {
             _ => comparison.lacks_before = true,
         }
         if may_differ {
-            comparison.difference = self.difference(&before, &comparison.after, after, planned_at)?;
+            comparison.difference =
+                self.difference(&before, &comparison.after, after, planned_at)?;
         }
         Ok(PlanVerdict::Compared(comparison))
     }
 
-    fn difference(&self, before: &Plan, after: &Plan, copy: &ScratchCopy, planned_at: Instant) -> Result<Difference> {
+    fn difference(
+        &self,
+        before: &Plan,
+        after: &Plan,
+        copy: &ScratchCopy,
+        planned_at: Instant,
+    ) -> Result<Difference> {
         let mut difference = Difference::between(before, after);
         if difference.is_in_doubt {
             std::thread::sleep(CLOCK_TICK.saturating_sub(planned_at.elapsed()));
@@ -235,7 +262,10 @@ impl RootPlans {
             return Ok(PlanVerdict::Fails(added));
         }
         let is_of_a_provider = |error: &crate::diagnostic::Diagnostic| {
-            error.subject.as_ref().is_some_and(|subject| subject.contains("provider["))
+            error
+                .subject
+                .as_ref()
+                .is_some_and(|subject| subject.contains("provider["))
         };
         let would_wait_again = waited > LONG_WAIT && failure.errors.iter().any(is_of_a_provider);
         if before.is_none() && !would_wait_again {
@@ -247,7 +277,10 @@ impl RootPlans {
     /// Plans no other release of this root, and if its providers made it wait, no root like it.
     fn give_up(&self, reason: NotPlanned, would_wait_again: bool) -> PlanVerdict {
         if let Some(Some(PlanOutcome::Planned { .. })) = self.before.get() {
-            return PlanVerdict::NotPlanned { reason, blocks: true };
+            return PlanVerdict::NotPlanned {
+                reason,
+                blocks: true,
+            };
         }
         if would_wait_again && !self.provider_blocks.is_empty() {
             let mut dead = self.run.dead_providers.lock().expect("no thread panicked");
@@ -257,6 +290,9 @@ impl RootPlans {
     }
 
     fn not_planned(&self, reason: NotPlanned) -> PlanVerdict {
-        PlanVerdict::NotPlanned { reason, blocks: self.run.options.plan }
+        PlanVerdict::NotPlanned {
+            reason,
+            blocks: self.run.options.plan,
+        }
     }
 }

@@ -25,6 +25,9 @@ pub struct PlanOptions {
 impl PlanOptions {
     /// Plans with the variables, targets and backend of a command of the user's.
     pub fn for_command(command: &Invocation) -> Self {
-        Self { arguments: PlanArguments::taken_from(command), ..Self::default() }
+        Self {
+            arguments: PlanArguments::taken_from(command),
+            ..Self::default()
+        }
     }
 }

@@ -9,7 +9,10 @@ use crate::plan::{Change, Difference, Plan};
 /// How one plan ended.
 #[derive(Clone, Debug)]
 pub enum PlanOutcome {
-    Planned { plan: Arc<Plan>, warnings: Vec<Diagnostic> },
+    Planned {
+        plan: Arc<Plan>,
+        warnings: Vec<Diagnostic>,
+    },
     Failed(PlanFailure),
     NotPlanned(NotPlanned),
 }
@@ -53,7 +56,8 @@ impl PlanVerdict {
     }
 
     pub fn needs_consent(&self) -> bool {
-        self.comparison().is_some_and(|it| it.difference.needs_consent())
+        self.comparison()
+            .is_some_and(|it| it.difference.needs_consent())
     }
 
     /// Whether a real state shows that the plan stays as it was, but for what is listed.
@@ -79,14 +83,20 @@ impl PlanVerdict {
 
 /// A rewrite shifts lines, so the place does not count.
 fn is_same(first: &Diagnostic, second: &Diagnostic) -> bool {
-    first.summary == second.summary && first.context == second.context && first.argument == second.argument
+    first.summary == second.summary
+        && first.context == second.context
+        && first.argument == second.argument
 }
 
 /// Each is given once, however many instances it is about.
 pub(super) fn new_among(after: &[Diagnostic], before: &[Diagnostic]) -> Vec<Diagnostic> {
     let mut new = Vec::new();
     for diagnostic in after {
-        if !before.iter().chain(&new).any(|known| is_same(known, diagnostic)) {
+        if !before
+            .iter()
+            .chain(&new)
+            .any(|known| is_same(known, diagnostic))
+        {
             new.push(diagnostic.clone());
         }
     }
@@ -95,7 +105,10 @@ pub(super) fn new_among(after: &[Diagnostic], before: &[Diagnostic]) -> Vec<Diag
 
 /// What the move adds to the failure of a root that does not plan as it is. Each release words a lack
 /// of credentials in its own way, so another error in the place of the old one shows nothing.
-pub(super) fn added_failure(before: Option<&PlanFailure>, after: &PlanFailure) -> Option<PlanFailure> {
+pub(super) fn added_failure(
+    before: Option<&PlanFailure>,
+    after: &PlanFailure,
+) -> Option<PlanFailure> {
     let old_errors = before.map_or(&[][..], |failure| &failure.errors);
     let new_errors = new_among(&after.errors, old_errors);
     let keeps_the_old = before.is_some() && new_among(old_errors, &after.errors).is_empty();

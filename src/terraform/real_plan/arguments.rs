@@ -28,7 +28,13 @@ const IGNORED: [&str; 9] = [
     "lock-timeout",
     "no-color",
 ];
-const NAMING_A_FILE: [&str; 5] = ["var-file", "backend-config", "state", "target-file", "exclude-file"];
+const NAMING_A_FILE: [&str; 5] = [
+    "var-file",
+    "backend-config",
+    "state",
+    "target-file",
+    "exclude-file",
+];
 
 /// Flags in the form `-name=value`, those of `TF_CLI_ARGS_plan` first.
 #[derive(Clone, Default)]
@@ -62,12 +68,18 @@ impl PlanArguments {
     /// Refuses what would be of no effect, or would make the plans prove nothing.
     pub fn parse(typed: &[OsString]) -> Result<Self> {
         let heeded = heeded();
-        for word in typed.iter().filter(|word| word.as_encoded_bytes().starts_with(b"-")) {
+        for word in typed
+            .iter()
+            .filter(|word| word.as_encoded_bytes().starts_with(b"-"))
+        {
             let (name, _) = split(word);
             if !heeded.contains(&&*name) && !IGNORED.contains(&&*name) {
                 let known = heeded.iter().map(|name| format!("-{name}"));
                 let known: Vec<String> = known.collect();
-                bail!("the plans cannot take -{name}; after `--` they take {}", known.join(", "));
+                bail!(
+                    "the plans cannot take -{name}; after `--` they take {}",
+                    known.join(", ")
+                );
             }
         }
         let command = Invocation::parse([&["plan".into()], typed].concat());
@@ -102,7 +114,9 @@ impl PlanArguments {
     pub(super) fn for_root(&self, dir: &Path) -> Self {
         let mut anchored = self.clone();
         for flag in &mut anchored.flags {
-            let (name, Some(value)) = split(flag) else { continue };
+            let (name, Some(value)) = split(flag) else {
+                continue;
+            };
             let is_a_setting = name == "backend-config" && value.as_encoded_bytes().contains(&b'=');
             if NAMING_A_FILE.contains(&&*name) && !is_a_setting {
                 let from_here = Path::new(&value).canonicalize().ok();
@@ -119,19 +133,28 @@ impl PlanArguments {
     /// These flags, after those that Terragrunt would give.
     pub(super) fn after(&self, earlier: &[OsString], dir: &Path) -> Self {
         let command = Invocation::parse([&["plan".into()], earlier].concat());
-        let earlier = Self { flags: Self::taken_from(&command), ..self.clone() };
+        let earlier = Self {
+            flags: Self::taken_from(&command),
+            ..self.clone()
+        };
         let mut all = earlier.for_root(dir);
         all.flags.extend_from_slice(&self.flags);
         all
     }
 
     fn named(&self, names: &[&str]) -> Vec<OsString> {
-        let flags = self.flags.iter().filter(|flag| names.contains(&&*split(flag).0));
+        let flags = self
+            .flags
+            .iter()
+            .filter(|flag| names.contains(&&*split(flag).0));
         flags.cloned().collect()
     }
 
     pub(super) fn values_of(&self, name: &str) -> Vec<OsString> {
-        self.named(&[name]).iter().filter_map(|flag| split(flag).1).collect()
+        self.named(&[name])
+            .iter()
+            .filter_map(|flag| split(flag).1)
+            .collect()
     }
 
     pub(super) fn for_plan(&self) -> Vec<OsString> {
@@ -154,7 +177,9 @@ impl PlanArguments {
 fn read_stream(path: &Path) -> Result<Vec<u8>> {
     const LIMIT: u64 = 64 << 20;
     let mut bytes = Vec::new();
-    std::fs::File::open(path)?.take(LIMIT + 1).read_to_end(&mut bytes)?;
+    std::fs::File::open(path)?
+        .take(LIMIT + 1)
+        .read_to_end(&mut bytes)?;
     anyhow::ensure!(bytes.len() as u64 <= LIMIT, "it holds more than 64 MiB");
     Ok(bytes)
 }

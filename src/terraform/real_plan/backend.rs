@@ -25,7 +25,10 @@ pub(super) struct Unreachable(pub String);
 
 pub(super) enum Pulled {
     /// In plain text. It is empty if the workspace has no state.
-    State { bytes: Vec<u8>, workspaces: Vec<String> },
+    State {
+        bytes: Vec<u8>,
+        workspaces: Vec<String>,
+    },
     /// The settings turned out to name a local file.
     File(PathBuf),
 }
@@ -40,15 +43,23 @@ impl<'a> BackendFolder<'a> {
     fn new(root: &'a Root, setting: &'a Setting, module: &Module, blocks: &[&str]) -> Result<Self> {
         let code = backend_code::only(blocks, module);
         let scratch = ScratchCopy::with_other_code(&root.runner, module, &code)?;
-        Ok(Self { root, setting, scratch })
+        Ok(Self {
+            root,
+            setting,
+            scratch,
+        })
     }
 
     fn run(&self, words: &[&str], flags: Vec<OsString>) -> Result<Outcome> {
         let mut arguments: Vec<OsString> = words.iter().map(OsString::from).collect();
         arguments.extend(flags);
-        let command = self.setting.command(self.root, &self.scratch, arguments, &[]);
+        let command = self
+            .setting
+            .command(self.root, &self.scratch, arguments, &[]);
         supervise(command, Output::CapturedWithin(PATIENCE)).map_err(|error| match error.kind() {
-            std::io::ErrorKind::TimedOut => Unreachable("the backend did not answer in time".into()).into(),
+            std::io::ErrorKind::TimedOut => {
+                Unreachable("the backend did not answer in time".into()).into()
+            }
             _ => error.into(),
         })
     }
@@ -63,7 +74,10 @@ impl<'a> BackendFolder<'a> {
     fn init(&self, flags: Vec<OsString>) -> Result<BackendSettings> {
         let data_dir = self.scratch.dir.join(".terraform");
         std::fs::create_dir_all(data_dir.join("no-plugins"))?;
-        let outcome = self.run(&["init", "-lock=false", "-plugin-dir=.terraform/no-plugins"], flags)?;
+        let outcome = self.run(
+            &["init", "-lock=false", "-plugin-dir=.terraform/no-plugins"],
+            flags,
+        )?;
         BackendSettings::recorded_in(&data_dir).ok_or_else(|| failure(&outcome))
     }
 
@@ -102,7 +116,10 @@ pub(super) fn pull(root: &Root, setting: &Setting, record: Option<&[u8]>) -> Res
         }
     }
     let mut workspaces = vec![DEFAULT_WORKSPACE.to_string()];
-    let has_workspaces = setting.backend_module.backend_block().is_some_and(|it| it.label(0) != "http");
+    let has_workspaces = setting
+        .backend_module
+        .backend_block()
+        .is_some_and(|it| it.label(0) != "http");
     if has_workspaces {
         match folder.workspaces() {
             Ok(listed) => workspaces = listed,

@@ -40,7 +40,9 @@ impl PlanFailure {
         };
         let unreadable = all(unreadable_resource);
         let protected = all(protected_resource);
-        let crash = pattern!(r"^(Plugin did not respond|The terraform-provider-\S+ plugin crashed|panic: )");
+        let crash = pattern!(
+            r"^(Plugin did not respond|The terraform-provider-\S+ plugin crashed|panic: )"
+        );
         let fault = if !unreadable.is_empty() {
             PlanFault::UnreadableState(unreadable)
         } else if !protected.is_empty() {
@@ -58,7 +60,12 @@ fn unreadable_resource(error: &Diagnostic) -> Option<String> {
     let named = match &error.kind {
         ErrorKind::StateFromNewerProvider { instance } => Some(instance.clone()),
         ErrorKind::UnreadableState { instance, .. } => instance.clone(),
-        _ if error.summary.starts_with("Unable to Upgrade Resource State") => None,
+        _ if error
+            .summary
+            .starts_with("Unable to Upgrade Resource State") =>
+        {
+            None
+        }
         _ => return None,
     };
     named.or(error.subject.clone()).or(error.context.clone())
@@ -73,14 +80,21 @@ pub(super) fn errors_of(outcome: &Outcome) -> Vec<Diagnostic> {
     let mut errors = outcome.errors();
     if errors.is_empty() {
         let summary = format!("the plan ended with {}", outcome.status);
-        errors.push(Diagnostic { text: summary.clone(), summary, ..Diagnostic::default() });
+        errors.push(Diagnostic {
+            text: summary.clone(),
+            summary,
+            ..Diagnostic::default()
+        });
     }
     errors
 }
 
 pub(super) fn warnings_among(messages: &[Value]) -> Vec<Diagnostic> {
     let mut warnings = Vec::new();
-    for message in messages.iter().filter(|it| it["diagnostic"]["severity"] == "warning") {
+    for message in messages
+        .iter()
+        .filter(|it| it["diagnostic"]["severity"] == "warning")
+    {
         // Both have one form, and the reader picks out errors.
         let mut as_error = message.clone();
         as_error["diagnostic"]["severity"] = "error".into();
@@ -128,16 +142,38 @@ fn collect_strings(value: &Value, strings: &mut Vec<String>) {
 fn variable_values(snapshot: &Snapshot, dir: &Path) -> Vec<String> {
     let setting = &snapshot.setting;
     let mut values = Vec::new();
-    let inherited = std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"TF_VAR_"));
+    let inherited =
+        std::env::vars_os().filter(|(name, _)| name.as_encoded_bytes().starts_with(b"TF_VAR_"));
     values.extend(inherited.map(|(_, value)| value.to_string_lossy().into_owned()));
     values.extend(setting.unit.environment.values().cloned());
     for assignment in setting.arguments.values_of("var") {
-        values.extend(assignment.to_string_lossy().split_once('=').map(|(_, value)| value.into()));
+        values.extend(
+            assignment
+                .to_string_lossy()
+                .split_once('=')
+                .map(|(_, value)| value.into()),
+        );
     }
-    let mut files: Vec<PathBuf> = dir.read_dir().into_iter().flatten().flatten().map(|it| it.path()).collect();
+    let mut files: Vec<PathBuf> = dir
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|it| it.path())
+        .collect();
     files.retain(|path| pattern!(r"\.tfvars(\.json)?$").is_match(&path.to_string_lossy()));
-    files.extend(setting.arguments.values_of("var-file").into_iter().map(PathBuf::from));
-    values.extend(files.iter().filter_map(|path| std::fs::read_to_string(path).ok()));
+    files.extend(
+        setting
+            .arguments
+            .values_of("var-file")
+            .into_iter()
+            .map(PathBuf::from),
+    );
+    values.extend(
+        files
+            .iter()
+            .filter_map(|path| std::fs::read_to_string(path).ok()),
+    );
 
     let quoted = pattern!(r#""((?:[^"\\\n]|\\.)*)""#);
     let inner = values.iter().flat_map(|text| quoted.captures_iter(text));

@@ -31,7 +31,9 @@ pub enum NotPlanned {
     /// By `--no-plan`.
     TurnedOff,
     /// The selected workspace has no state, or one without resources.
-    NothingExists { other_workspaces: Vec<String> },
+    NothingExists {
+        other_workspaces: Vec<String>,
+    },
     /// It has a backend that the user has not set up.
     FreshCheckout,
     /// With `cloud` or `remote`, a plan may be a run on another machine.

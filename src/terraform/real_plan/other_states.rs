@@ -19,7 +19,10 @@ pub(super) fn states_that_may_be_read(root: &Root, in_copy: &Project) -> Vec<Pat
             continue;
         }
         let path = block.get("config").and_then(|config| config.member("path"));
-        match path.and_then(|path| path.string()).filter(|_| block.get("workspace").is_none()) {
+        match path
+            .and_then(|path| path.string())
+            .filter(|_| block.get("workspace").is_none())
+        {
             Some(path) if Path::new(&*path).is_absolute() => {}
             Some(path) => states.push(normalize(&root.module.dir().join(&*path))),
             None => has_a_computed_path = true,

@@ -45,8 +45,17 @@ struct Planner<'a> {
 
 impl Root {
     /// `init -backend=false` has passed in the copy. Nothing else may use it until the result is dropped.
-    pub fn plan<'a>(&'a self, snapshot: &'a Snapshot, copy: &'a ScratchCopy) -> Result<PlanRun<'a>> {
-        let mut planner = Planner { root: self, snapshot, copy, stage: Stage::new(copy) };
+    pub fn plan<'a>(
+        &'a self,
+        snapshot: &'a Snapshot,
+        copy: &'a ScratchCopy,
+    ) -> Result<PlanRun<'a>> {
+        let mut planner = Planner {
+            root: self,
+            snapshot,
+            copy,
+            stage: Stage::new(copy),
+        };
         if let Err(error) = planner.put_unit_together() {
             return Ok(PlanRun::NotMade(NotPlanned::UnitUnread(error.to_string())));
         }
@@ -65,7 +74,10 @@ fn is_timeout(error: &anyhow::Error) -> bool {
 
 impl<'a> Planner<'a> {
     fn run(&self, arguments: Vec<OsString>, operands: &[&OsStr]) -> Result<Outcome> {
-        let command = self.snapshot.setting.command(self.root, self.copy, arguments, operands);
+        let command = self
+            .snapshot
+            .setting
+            .command(self.root, self.copy, arguments, operands);
         let resource_count = u32::try_from(self.snapshot.resource_count)?;
         let patience = PATIENCE + PATIENCE_PER_RESOURCE * resource_count;
         let outcome = supervise(command, Output::CapturedWithin(patience))?;
@@ -74,7 +86,9 @@ impl<'a> Planner<'a> {
     }
 
     fn put_unit_together(&mut self) -> Result<()> {
-        let Some(unit) = &self.root.unit else { return Ok(()) };
+        let Some(unit) = &self.root.unit else {
+            return Ok(());
+        };
         if unit.code_dir() != Some(unit.files_dir()) {
             self.stage.add_files_of_unit(unit.files_dir())?;
         }
@@ -90,9 +104,12 @@ impl<'a> Planner<'a> {
         }
         self.stage.remove_backend()?;
         let setting = &self.snapshot.setting;
-        let encrypts = self.root.tool() == Tool::Tofu && Backend::may_encrypt(&setting.backend_module);
+        let encrypts =
+            self.root.tool() == Tool::Tofu && Backend::may_encrypt(&setting.backend_module);
         if !encrypts || self.snapshot.bytes.is_empty() {
-            return self.stage.put_state(&setting.workspace, &self.snapshot.bytes);
+            return self
+                .stage
+                .put_state(&setting.workspace, &self.snapshot.bytes);
         }
         // OpenTofu would refuse the plain text, so it encrypts the snapshot itself.
         self.stage.put_state(&setting.workspace, b"")?;
@@ -100,14 +117,19 @@ impl<'a> Planner<'a> {
         let push = ["state", "push", "-lock=false"].map(OsString::from);
         // The plan of an empty state would pass for a proof.
         let outcome = self.run(push.into(), &[plain.path().as_os_str()])?;
-        ensure!(outcome.status.success(), "cannot encrypt the state for a plan: {}", outcome.complaint());
+        ensure!(
+            outcome.status.success(),
+            "cannot encrypt the state for a plan: {}",
+            outcome.complaint()
+        );
         Ok(())
     }
 
     fn plan_into(&self, file: &MemoryFile) -> Result<Outcome> {
         let mut out = OsString::from("-out=");
         out.push(file.path());
-        let mut arguments = Vec::from(["plan", "-json", "-input=false", "-lock=false"].map(OsString::from));
+        let mut arguments =
+            Vec::from(["plan", "-json", "-input=false", "-lock=false"].map(OsString::from));
         arguments.push(out);
         arguments.extend(self.snapshot.setting.arguments.for_plan());
         self.run(arguments, &[])
@@ -129,10 +151,14 @@ impl<'a> Planner<'a> {
             return Ok(PlanRun::Failed(PlanFailure::new(errors)));
         }
         let lines = outcome.stdout.split(|byte| *byte == b'\n');
-        let messages: Vec<Value> = lines.filter_map(|line| serde_json::from_slice(line).ok()).collect();
+        let messages: Vec<Value> = lines
+            .filter_map(|line| serde_json::from_slice(line).ok())
+            .collect();
         let mut warnings = warnings_among(&messages);
         mask_values(&mut warnings, self.snapshot, &self.copy.dir);
-        let has_ended = messages.iter().any(|message| message["type"] == "change_summary");
+        let has_ended = messages
+            .iter()
+            .any(|message| message["type"] == "change_summary");
         Ok(PlanRun::Finished(FinishedPlan {
             is_empty: has_ended && !messages.iter().any(tells_of_a_change),
             warnings,
@@ -147,14 +173,19 @@ fn lacks_a_provider(error: &Diagnostic) -> bool {
 }
 
 fn tells_of_a_change(message: &Value) -> bool {
-    let mut outputs = message["outputs"].as_object().into_iter().flat_map(|it| it.values());
+    let mut outputs = message["outputs"]
+        .as_object()
+        .into_iter()
+        .flat_map(|it| it.values());
     message["type"] == "planned_change" || outputs.any(|output| output["action"] != "noop")
 }
 
 impl FinishedPlan<'_> {
     pub fn read(&self) -> Result<Plan> {
         let show = ["show", "-json"].map(OsString::from);
-        let outcome = self.planner.run(show.into(), &[self.file.path().as_os_str()])?;
+        let outcome = self
+            .planner
+            .run(show.into(), &[self.file.path().as_os_str()])?;
         if !outcome.status.success() {
             let mut errors = errors_of(&outcome);
             mask_values(&mut errors, self.planner.snapshot, &self.planner.copy.dir);
@@ -163,7 +194,9 @@ impl FinishedPlan<'_> {
         // A wrapper may print lines of its own.
         let mut lines = outcome.stdout.split(|byte| *byte == b'\n');
         let json = lines.find(|line| line.starts_with(b"{\"format_version\""));
-        let plan = json.and_then(Plan::parse).context("`show -json` printed no plan")?;
+        let plan = json
+            .and_then(Plan::parse)
+            .context("`show -json` printed no plan")?;
         let top_of_copy = self.planner.copy.place_of("/".as_ref());
         Ok(plan.without_path_prefix(&top_of_copy.to_string_lossy()))
     }

@@ -69,9 +69,16 @@ fn count_resources(state: &[u8]) -> Option<usize> {
 impl Setting {
     fn new(root: &Root, unit: Rendered) -> Self {
         let mut files = root.module.files.clone();
-        for generated in unit.generated.iter().filter(|it| is_configuration(it.path.as_os_str())) {
-            let has_the_name = |file: &Arc<File>| file.path.file_name() == Some(generated.path.as_os_str());
-            files.retain(|file| !has_the_name(file) || file.generated_at.is_none() && !generated.overwrites);
+        for generated in unit
+            .generated
+            .iter()
+            .filter(|it| is_configuration(it.path.as_os_str()))
+        {
+            let has_the_name =
+                |file: &Arc<File>| file.path.file_name() == Some(generated.path.as_os_str());
+            files.retain(|file| {
+                !has_the_name(file) || file.generated_at.is_none() && !generated.overwrites
+            });
             if !files.iter().any(has_the_name) {
                 let path = root.dir.join(&generated.path);
                 files.extend(File::parse(&path, generated.contents.clone().into()));
@@ -86,7 +93,10 @@ impl Setting {
             let files = files.into_iter().map(Ok).collect();
             backend_module = Arc::new(Module::new(root.module.folder.clone(), files, root.tool()));
         }
-        let workspace = unit.environment.get("TF_WORKSPACE").unwrap_or(&root.runner.workspace);
+        let workspace = unit
+            .environment
+            .get("TF_WORKSPACE")
+            .unwrap_or(&root.runner.workspace);
         Self {
             workspace: workspace.clone(),
             arguments: root.arguments.after(&unit.plan_arguments, &root.dir),
@@ -97,21 +107,34 @@ impl Setting {
     }
 
     /// A run in a copy. `arguments` are its name and flags.
-    pub fn command(&self, root: &Root, copy: &ScratchCopy, mut arguments: Vec<OsString>, operands: &[&OsStr]) -> Command {
+    pub fn command(
+        &self,
+        root: &Root,
+        copy: &ScratchCopy,
+        mut arguments: Vec<OsString>,
+        operands: &[&OsStr],
+    ) -> Command {
         // OpenTofu works out keys, backends and sources from variables, on every command.
-        if root.loads_with_variables && root.tool() == crate::config::Tool::Tofu && arguments[0] != "plan" {
+        if root.loads_with_variables
+            && root.tool() == crate::config::Tool::Tofu
+            && arguments[0] != "plan"
+        {
             arguments.extend(self.arguments.variables());
         }
         arguments.extend(operands.iter().map(OsString::from));
         let mut command = copy.command(&arguments);
-        command.envs(&self.unit.environment).env("TF_WORKSPACE", &self.workspace);
+        command
+            .envs(&self.unit.environment)
+            .env("TF_WORKSPACE", &self.workspace);
         command
     }
 
     /// The state's file, if the code and the arguments tell it.
     fn local_file(&self, root: &Root) -> Option<PathBuf> {
         let module = &self.backend_module;
-        let is_local = module.backend_block().is_none_or(|block| block.label(0) == "local");
+        let is_local = module
+            .backend_block()
+            .is_none_or(|block| block.label(0) == "local");
         if let Some(named) = self.arguments.values_of("state").pop().filter(|_| is_local) {
             return Some(named.into());
         }
@@ -127,20 +150,35 @@ impl Setting {
     }
 
     fn names_an_absolute_path(&self) -> bool {
-        let path = self.backend_module.backend_block().and_then(|block| block.get("path"));
-        path.and_then(|path| path.string()).is_some_and(|path| Path::new(&*path).is_absolute())
+        let path = self
+            .backend_module
+            .backend_block()
+            .and_then(|block| block.get("path"));
+        path.and_then(|path| path.string())
+            .is_some_and(|path| Path::new(&*path).is_absolute())
     }
 
     /// All that names the backend, less what tells one of its states from another.
     fn backend_key(&self, record: Option<&[u8]>) -> String {
-        let block = self.backend_module.backend_block().map(|block| block.file.slice(block.whole().span));
+        let block = self
+            .backend_module
+            .backend_block()
+            .map(|block| block.file.slice(block.whole().span));
         let settings = String::from_utf8_lossy(record.or(block).unwrap_or_default());
         let settings = format!("{settings} {:?}", self.init_arguments.for_backend());
         let of_one_state = pattern!(
             r#"(://[^/"]*)[^"]*|"?\b(?:key|prefix|path|hash|serial|lineage|secret_suffix)"?\s*[=:]\s*(?:"[^"]*"|[0-9]+)"#
         );
-        let credentials = self.unit.environment.iter().filter(|(name, _)| !name.starts_with("TF_VAR_"));
-        format!("{} {:?}", of_one_state.replace_all(&settings, "$1"), Vec::from_iter(credentials))
+        let credentials = self
+            .unit
+            .environment
+            .iter()
+            .filter(|(name, _)| !name.starts_with("TF_VAR_"));
+        format!(
+            "{} {:?}",
+            of_one_state.replace_all(&settings, "$1"),
+            Vec::from_iter(credentials)
+        )
     }
 }
 
@@ -148,7 +186,10 @@ impl Root {
     /// What the user's own `init` recorded of the backend. One that came with the checkout does not count.
     fn backend_record(&self) -> Option<Vec<u8>> {
         BackendSettings::recorded_in(&self.data_dir)?;
-        let top_of_cache = self.data_dir.ancestors().find(|dir| dir.ends_with(".terragrunt-cache"));
+        let top_of_cache = self
+            .data_dir
+            .ancestors()
+            .find(|dir| dir.ends_with(".terragrunt-cache"));
         if git::is_tracked(top_of_cache.unwrap_or(&self.data_dir)) {
             return None;
         }
@@ -166,9 +207,11 @@ impl Root {
         match self.module.backend_block() {
             Some(block) if block.label(0) == "local" && !reads_others => None,
             None if has_run && !git::is_tracked(&self.dir.join(".terragrunt-cache")) => None,
-            None if unit.gaps.is_empty() && !self.module.files.is_empty() => Some(NotPlanned::NothingExists {
-                other_workspaces: Vec::new(),
-            }),
+            None if unit.gaps.is_empty() && !self.module.files.is_empty() => {
+                Some(NotPlanned::NothingExists {
+                    other_workspaces: Vec::new(),
+                })
+            }
             _ => Some(NotPlanned::FreshCheckout),
         }
     }
@@ -183,7 +226,8 @@ impl Root {
                 return Err(obstacle);
             }
             let is_set_up = self.data_dir.exists();
-            unit = Rendered::of(self, is_set_up).map_err(|error| NotPlanned::UnitUnread(error.to_string()))?;
+            unit = Rendered::of(self, is_set_up)
+                .map_err(|error| NotPlanned::UnitUnread(error.to_string()))?;
         }
         let setting = Setting::new(self, unit);
         if setting.backend_module.may_run_remotely() {
@@ -198,8 +242,14 @@ impl Root {
         snapshot.map_err(|error| NotPlanned::StateUnread(format!("{error:#}")))
     }
 
-    fn pull(&self, setting: &Setting, record: Option<Vec<u8>>, dead: &DeadBackends) -> Result<Pulled> {
-        let is_named_anew = setting.unit.backend.is_some() || !setting.init_arguments.for_backend().is_empty();
+    fn pull(
+        &self,
+        setting: &Setting,
+        record: Option<Vec<u8>>,
+        dead: &DeadBackends,
+    ) -> Result<Pulled> {
+        let is_named_anew =
+            setting.unit.backend.is_some() || !setting.init_arguments.for_backend().is_empty();
         let record = record.as_deref().filter(|_| !is_named_anew);
         let key = setting.backend_key(record);
         let known = || dead.0.lock().expect("no thread panicked");
@@ -224,7 +274,8 @@ impl Root {
         // Every backend lists the default workspace, whether or not it has a state.
         workspaces.retain(|name| *name != setting.workspace && name != DEFAULT_WORKSPACE);
         Ok(Snapshot {
-            resource_count: count_resources(&bytes).ok_or(anyhow::anyhow!("its format is unknown"))?,
+            resource_count: count_resources(&bytes)
+                .ok_or(anyhow::anyhow!("its format is unknown"))?,
             bytes,
             other_workspaces: workspaces,
             setting,
@@ -240,9 +291,16 @@ impl Snapshot {
 }
 
 fn local_workspaces(dir: &Path) -> Vec<String> {
-    let entries = dir.join("terraform.tfstate.d").read_dir().into_iter().flatten().flatten();
+    let entries = dir
+        .join("terraform.tfstate.d")
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten();
     let with_a_state = entries.filter(|entry| entry.path().join("terraform.tfstate").exists());
-    let mut names: Vec<String> = with_a_state.map(|entry| entry.file_name().to_string_lossy().into()).collect();
+    let mut names: Vec<String> = with_a_state
+        .map(|entry| entry.file_name().to_string_lossy().into())
+        .collect();
     names.sort();
     names
 }

@@ -1,5 +1,6 @@
 //! What a copy needs only for as long as it is planned. Dropping the stage leaves the copy as it was.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -18,19 +19,23 @@ use crate::terragrunt::UNIT_FILES;
 pub(super) struct Stage<'a> {
     copy: &'a ScratchCopy,
     /// Each place that was touched, and what it held.
-    undo: Vec<(PathBuf, Option<Vec<u8>>)>,
+    undo: HashMap<PathBuf, Option<Vec<u8>>>,
     secrets: Vec<MemoryFile>,
 }
 
 impl<'a> Stage<'a> {
     pub fn new(copy: &'a ScratchCopy) -> Self {
-        Self { copy, undo: Vec::new(), secrets: Vec::new() }
+        Self {
+            copy,
+            undo: HashMap::new(),
+            secrets: Vec::new(),
+        }
     }
 
     /// Empties a place, which is absolute or starts at the copy's top module.
     fn clear(&mut self, place: &Path) -> Result<PathBuf> {
         let place = self.copy.dir.join(place);
-        self.undo.push((place.clone(), fs::read(&place).ok()));
+        self.remember(&place);
         fs::create_dir_all(place.parent().unwrap_or(&self.copy.dir))?;
         let _ = fs::remove_file(&place);
         Ok(place)
@@ -59,8 +64,14 @@ impl<'a> Stage<'a> {
 
     /// An `init` may change the lock file, which others read.
     pub fn keep_lock_file(&mut self) {
-        let place = self.copy.dir.join(LOCK_FILE);
-        self.undo.push((place.clone(), fs::read(place).ok()));
+        self.remember(&self.copy.dir.join(LOCK_FILE));
+    }
+
+    /// Only the first time, as later the place may lead to a secret.
+    fn remember(&mut self, place: &Path) {
+        self.undo
+            .entry(place.into())
+            .or_insert_with(|| fs::read(place).ok());
     }
 
     /// Takes every `backend` and `cloud` block out of the top module. Each line keeps its number.
@@ -83,10 +94,15 @@ impl<'a> Stage<'a> {
     pub fn add_files_of_unit(&mut self, unit_dir: &Path) -> Result<()> {
         let is_own = |entry: &walkdir::DirEntry| {
             let name = entry.file_name().to_string_lossy();
-            let is_another_unit = UNIT_FILES.iter().any(|file| entry.path().join(file).exists());
-            entry.depth() == 0 || !(name.starts_with('.') || name.contains(".tfstate") || is_another_unit)
+            let is_another_unit = UNIT_FILES
+                .iter()
+                .any(|file| entry.path().join(file).exists());
+            entry.depth() == 0
+                || !(name.starts_with('.') || name.contains(".tfstate") || is_another_unit)
         };
-        let entries = walkdir::WalkDir::new(unit_dir).into_iter().filter_entry(is_own);
+        let entries = walkdir::WalkDir::new(unit_dir)
+            .into_iter()
+            .filter_entry(is_own);
         for entry in entries.flatten() {
             if entry.path().is_file() && !is_configuration(entry.file_name()) {
                 let place = self.clear(entry.path().strip_prefix(unit_dir)?)?;
@@ -100,7 +116,11 @@ impl<'a> Stage<'a> {
     /// move's edits. This puts the real text in its place, with the same edits.
     pub fn add_generated(&mut self, root: &Root, generated: &GeneratedFile) -> Result<()> {
         let in_copy = fs::read_to_string(self.copy.dir.join(&generated.path)).ok();
-        let mut guesses = root.module.files.iter().filter(|file| file.generated_at.is_some());
+        let mut guesses = root
+            .module
+            .files
+            .iter()
+            .filter(|file| file.generated_at.is_some());
         let guess = guesses.find(|file| file.path.ends_with(&generated.path));
         let contents = match (guess, in_copy) {
             (Some(guess), Some(edited)) => {
@@ -119,7 +139,7 @@ impl<'a> Stage<'a> {
 
 impl Drop for Stage<'_> {
     fn drop(&mut self) {
-        for (place, bytes) in self.undo.drain(..).rev() {
+        for (place, bytes) in self.undo.drain() {
             let _ = fs::remove_file(&place);
             if let Some(bytes) = bytes {
                 let _ = fs::write(place, bytes);
@@ -156,8 +176,13 @@ fn with_same_edits(text: &str, old: &str, new: &str) -> Option<String> {
 
 /// `None` if the file has no backend.
 fn without_backend(file: &std::sync::Arc<File>) -> Option<Vec<u8>> {
-    let settings = file.items().blocks("terraform").flat_map(|block| block.items());
-    let blocks: Vec<_> = settings.filter(|it| it.is("backend") || it.is("cloud")).collect();
+    let settings = file
+        .items()
+        .blocks("terraform")
+        .flat_map(|block| block.items());
+    let blocks: Vec<_> = settings
+        .filter(|it| it.is("backend") || it.is("cloud"))
+        .collect();
     if blocks.is_empty() {
         return None;
     }

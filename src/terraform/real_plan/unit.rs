@@ -73,8 +73,10 @@ impl Rendered {
 
     fn read_extra_arguments(&mut self, blocks: &Value) {
         for block in blocks.as_object().into_iter().flat_map(|it| it.values()) {
-            let mut words: Vec<OsString> = strings(&block["arguments"]).map(OsString::from).collect();
-            let optional = strings(&block["optional_var_files"]).filter(|it| Path::new(it).exists());
+            let mut words: Vec<OsString> =
+                strings(&block["arguments"]).map(OsString::from).collect();
+            let optional =
+                strings(&block["optional_var_files"]).filter(|it| Path::new(it).exists());
             for file in strings(&block["required_var_files"]).chain(optional) {
                 words.push(format!("-var-file={file}").into());
             }
@@ -138,13 +140,20 @@ impl Rendered {
 }
 
 fn strings(list: &Value) -> impl Iterator<Item = &str> {
-    list.as_array().into_iter().flatten().filter_map(Value::as_str)
+    list.as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str)
 }
 
 fn gets_credentials(config: &Value) -> bool {
     let variables = ["TG_IAM_ASSUME_ROLE", "TG_AUTH_PROVIDER_CMD"];
-    config["iam_role"].as_str().is_some_and(|role| !role.is_empty())
-        || variables.iter().any(|name| environment::variable(name).is_some())
+    config["iam_role"]
+        .as_str()
+        .is_some_and(|role| !role.is_empty())
+        || variables
+            .iter()
+            .any(|name| environment::variable(name).is_some())
 }
 
 fn backend_of(remote_state: &Value) -> Option<Value> {
@@ -154,17 +163,27 @@ fn backend_of(remote_state: &Value) -> Option<Value> {
         "s3" => pattern!(
             r"^(skip_(bucket|accesslogging)_|accesslogging_|bucket_sse_|enable_lock_table_|disable_(aws|bucket)_)|_tags$"
         ),
-        "gcs" => pattern!(r"^(project|location|gcs_bucket_labels|skip_bucket_.*|enable_bucket_.*)$"),
+        "gcs" => {
+            pattern!(r"^(project|location|gcs_bucket_labels|skip_bucket_.*|enable_bucket_.*)$")
+        }
         _ => pattern!(r"^$"),
     };
-    let mut settings = remote_state["config"].as_object().cloned().unwrap_or_default();
+    let mut settings = remote_state["config"]
+        .as_object()
+        .cloned()
+        .unwrap_or_default();
     settings.retain(|name, _| !for_terragrunt.is_match(name));
     Some(json!({ "terraform": { "backend": { kind: settings } } }))
 }
 
 fn terragrunt(root: &Root, arguments: &[&str]) -> Result<Command> {
-    let program = which::which("terragrunt").ok().context("no terragrunt is on PATH")?;
-    ensure!(root.dir.is_dir(), "Terragrunt has not generated the unit's folder");
+    let program = which::which("terragrunt")
+        .ok()
+        .context("no terragrunt is on PATH")?;
+    ensure!(
+        root.dir.is_dir(),
+        "Terragrunt has not generated the unit's folder"
+    );
     let mut command = Command::new(program);
     Runner::keep_output_private(&mut command);
     command
@@ -176,7 +195,12 @@ fn terragrunt(root: &Root, arguments: &[&str]) -> Result<Command> {
         .env("TG_NO_COLOR", "true")
         .env("CHECKPOINT_DISABLE", "1")
         .stdin(Stdio::null());
-    for writes in ["TG_BACKEND_BOOTSTRAP", "TG_INPUTS_DEBUG", "TG_RENDER_WRITE", "TG_ALL"] {
+    for writes in [
+        "TG_BACKEND_BOOTSTRAP",
+        "TG_INPUTS_DEBUG",
+        "TG_RENDER_WRITE",
+        "TG_ALL",
+    ] {
         command.env_remove(writes);
     }
     Ok(command)
@@ -184,8 +208,16 @@ fn terragrunt(root: &Root, arguments: &[&str]) -> Result<Command> {
 
 /// Terragrunt's own complaint may quote an input, so it is not passed on.
 fn stdout_of(command: Command) -> Result<Vec<u8>> {
-    let name = command.get_args().next().unwrap_or_default().display().to_string();
+    let name = command
+        .get_args()
+        .next()
+        .unwrap_or_default()
+        .display()
+        .to_string();
     let outcome = supervise(command, Output::CapturedWithin(PATIENCE))?;
-    ensure!(outcome.status.success(), "`terragrunt {name}` fails in the unit");
+    ensure!(
+        outcome.status.success(),
+        "`terragrunt {name}` fails in the unit"
+    );
     Ok(outcome.stdout)
 }
