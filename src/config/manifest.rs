@@ -4,29 +4,30 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
-use super::{Call, CallVersion, ModuleSource, RemoteSource, Tool};
+use super::module_lock::{Checkout, is_within};
+use super::{Call, CallVersion, ModuleSource, RemoteSource, Tool, normalize};
 use crate::hcl::read_bytes;
 use crate::text::pattern;
 use crate::version::{Tag, Version, parse_tolerantly};
 
 const MANIFEST: &str = "modules.json";
-const MERCURIAL_HASH_BYTES: usize = 20;
 /// A copy of the whole folder writes the record and the files in any order, but close together.
 const COPYING_TIME: Duration = Duration::from_millis(20);
 
-#[derive(Clone, Debug, Deserialize)]
+#[derive(Clone, Debug, Default, Deserialize, Serialize)]
 #[serde(rename_all = "PascalCase")]
 struct Record {
     key: String,
     source: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
     version: Option<String>,
     /// The module's folder, which may be relative to the root.
     dir: PathBuf,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, Serialize)]
 #[serde(rename_all = "PascalCase")]
 struct Stored {
     modules: Vec<Record>,
@@ -35,7 +36,7 @@ struct Stored {
 /// A download that a run announced. Terraform 1.15 records none of them if a module fails to load.
 #[derive(Clone, Debug)]
 pub struct Announced {
-    key: String,
+    pub key: String,
     pub version: Option<Version>,
     /// What was downloaded before that run.
     replaced: Option<Version>,
@@ -87,15 +88,7 @@ impl Manifest {
             if !record.key.starts_with(|c: char| c != '.') || record.key.contains(['/', '\\']) {
                 continue;
             }
-            let key = record.key.clone();
-            let download = Download {
-                version: record.version.as_deref().and_then(parse_tolerantly),
-                earlier_version: None,
-                package_dir: folder.join(&key),
-                source: ModuleSource::parse(record.source.clone()).remote().cloned(),
-                record: Some(record),
-            };
-            downloads.insert(key, download);
+            downloads.insert(record.key.clone(), Download::recorded(&folder, record));
         }
         for fetched in announced {
             let replaced = fetched.replaced.clone();
@@ -113,6 +106,48 @@ impl Manifest {
 
     pub fn get(&self, key: &str) -> Option<&Download> {
         self.0.get(key)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = (&String, &Download)> {
+        self.0.iter()
+    }
+
+    /// Notes a module as Terraform would have. `dir` is what `path.module` will be.
+    pub fn record(
+        &mut self,
+        data_dir: &Path,
+        key: &str,
+        source: &str,
+        version: Option<&Version>,
+        dir: &Path,
+    ) {
+        let record = Record {
+            key: key.into(),
+            source: source.into(),
+            version: version.map(Version::to_string),
+            dir: dir.into(),
+        };
+        let download = Download::recorded(&data_dir.join("modules"), record);
+        self.0.insert(key.into(), download);
+    }
+
+    /// Drops the records of a module and of all that it calls.
+    pub fn forget(&mut self, key: &str) {
+        self.0.retain(|other, _| !is_within(other, key));
+    }
+
+    pub fn save(&self, data_dir: &Path) -> std::io::Result<()> {
+        let root = Record {
+            dir: ".".into(),
+            ..Record::default()
+        };
+        let mut modules = vec![root];
+        modules.extend(self.0.values().filter_map(|copy| copy.record.clone()));
+        modules.sort_by(|a, b| a.key.cmp(&b.key));
+        let path = data_dir.join("modules").join(MANIFEST);
+        let staged = path.with_file_name(format!(".{MANIFEST}"));
+        fs_err::write(&staged, serde_json::to_vec(&Stored { modules })?)?;
+        fs_err::rename(staged, path)
     }
 
     /// Deletes one download, so that the next `init` fetches that module, and no other, again.
@@ -133,6 +168,29 @@ impl Manifest {
 }
 
 impl Download {
+    fn recorded(folder: &Path, record: Record) -> Self {
+        Self {
+            version: record.version.as_deref().and_then(parse_tolerantly),
+            earlier_version: None,
+            package_dir: folder.join(&record.key),
+            source: ModuleSource::parse(record.source.clone()).remote().cloned(),
+            record: Some(record),
+        }
+    }
+
+    /// The source and the module's folder, as Terraform's record has them.
+    pub fn as_recorded(&self) -> Option<(&str, &Path)> {
+        let record = self.record.as_ref()?;
+        Some((&record.source, &record.dir))
+    }
+
+    /// The module's folder within the package. `None` if the record leads out of it.
+    pub fn subfolder(&self, working_dir: &Path) -> Option<String> {
+        let dir = normalize(&working_dir.join(&self.record.as_ref()?.dir));
+        let inside = dir.strip_prefix(normalize(&self.package_dir)).ok()?;
+        Some(inside.to_string_lossy().replace('\\', "/"))
+    }
+
     /// Whether the last run fetched it.
     pub fn is_fresh(&self) -> bool {
         self.record.is_none()
@@ -155,13 +213,8 @@ impl Download {
         }
     }
 
-    /// The commit that is checked out in a clone from Mercurial.
-    pub fn mercurial_commit(&self) -> Option<String> {
-        let state = read_bytes(&self.package_dir.join(".hg/dirstate")).ok()?;
-        // Both formats of this file start with the commit, the newer one after a line with its name.
-        let state = state.strip_prefix(b"dirstate-v2\n").unwrap_or(&state);
-        let bytes = state.get(..MERCURIAL_HASH_BYTES)?;
-        Some(bytes.iter().map(|byte| format!("{byte:02x}")).collect())
+    pub fn commit(&self) -> Option<String> {
+        Checkout::in_dir(&self.package_dir).commit
     }
 
     /// Whether Terraform keeps this copy for the call, or fetches it again.

@@ -10,6 +10,7 @@ mod json;
 pub mod lock;
 mod markdown;
 pub mod migration;
+pub mod module_lock;
 pub mod progress;
 mod sarif;
 mod snippets;

@@ -8,6 +8,7 @@ mod indent;
 pub mod lock;
 pub mod migration;
 pub mod module_call;
+pub mod module_lock;
 pub mod module_major;
 pub mod requirements;
 pub mod template_file;

@@ -148,9 +148,7 @@ fn pin(context: &Context, request: &ModuleRequest) -> Option<Pin> {
     match (request.source.getter, request.call) {
         (Getter::Registry, Some(call)) if context.role == Role::Root => pin_release(context, &call),
         (Getter::Git, Some(call)) => pin_commit(request, &call.downloaded_refs()?),
-        (Getter::Mercurial, Some(call)) => {
-            pin_revision(request, &call.download()?.mercurial_commit()?)
-        }
+        (Getter::Mercurial, Some(call)) => pin_revision(request, &call.download()?.commit()?),
         (Getter::Git, None) => pin_commit(
             request,
             &context.project.refs_of_unit_source(request.source)?,

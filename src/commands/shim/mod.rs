@@ -1,6 +1,9 @@
 //! Stands in for the real binary: decides whether a command is guarded, and ends as it ends.
 
+mod download_lines;
 pub(super) mod gate;
+mod init;
+mod module_lock;
 mod pins;
 mod preflight;
 mod proof;
@@ -9,7 +12,7 @@ mod state_move;
 mod warnings;
 
 use std::ffi::{OsStr, OsString};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -41,14 +44,15 @@ pub fn run(arguments: Vec<OsString>, link: Option<Tool>) -> ExitCode {
         Err(error) => return fail(NO_BINARY, &error.to_string()),
     };
     let invocation = Invocation::parse(arguments).run_by(&binary.path);
-    let ending = if is_guarded(&invocation) && !binary.is_reentered {
-        guard(&binary.identified(), &invocation)
-    } else {
-        Ok(Ending::Exec)
-    };
+    let ending =
+        if !binary.is_reentered && (is_guarded(&invocation) || runs_locked_modules(&invocation)) {
+            guard(&binary.identified(), &invocation)
+        } else {
+            Ok(Ending::Exec)
+        };
     match ending {
         Ok(Ending::Exec) => cannot_run(&binary, &binary.exec(&invocation.arguments)),
-        Ok(Ending::Stopped) => ExitCode::from(STOPPED),
+        Ok(Ending::Stopped | Ending::StoppedByLock) => ExitCode::from(STOPPED),
         Ok(Ending::Ran(outcome)) => exit_like(outcome.status),
         Err(error) => end_with_error(&binary, &error),
     }
@@ -89,6 +93,13 @@ fn is_guarded(invocation: &Invocation) -> bool {
     }
 }
 
+/// No rule stops these commands, but they run the modules' code as a plan does.
+fn runs_locked_modules(invocation: &Invocation) -> bool {
+    let runs_modules = ["apply", "destroy", "import", "refresh"].contains(&&*invocation.command);
+    let has_lock = |dir: PathBuf| module_lock::lock_dir_for(&dir).is_some();
+    runs_modules && !is_completing() && invocation.dir().is_ok_and(has_lock)
+}
+
 /// `None` if tfguard is to stay out of the run.
 fn policy_for(dir: &Path) -> Result<Option<Policy>> {
     let mut store = PolicyStore::default();
@@ -120,5 +131,9 @@ fn guard(binary: &Binary, invocation: &Invocation) -> Result<Ending> {
     let Some(policy) = policy_for(&dir)? else {
         return Ok(Ending::Exec);
     };
-    GuardedRun::new(binary, invocation, &policy, &dir).carry_out()
+    let run = GuardedRun::new(binary, invocation, &policy, &dir);
+    if !is_guarded(invocation) {
+        return run.hold_to_the_lock();
+    }
+    run.carry_out()
 }

@@ -2,37 +2,38 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 
-use super::gate::{self, Stage};
+use super::download_lines::DownloadLines;
+use super::gate::Stage;
+use super::module_lock::{LockGuard, lock_dir_for};
 use super::preflight::{Preflight, Verdict};
-use super::state_move::may_move_state;
 use crate::analysis::diagnose::{self, Diagnosis, FailureContext};
-use crate::config::{Announced, Manifest, ProviderAddress, RemoteSource};
+use crate::config::{Announced, ProviderAddress, RemoteSource};
 use crate::diagnostic::Diagnostic;
 use crate::invocation::Invocation;
 use crate::policy::Policy;
 use crate::report::{Report, console};
-use crate::repository::Project;
 use crate::sys::interruption;
-use crate::terraform::{
-    Binary, ModuleReleases, Outcome, Output, Runner, run_users_command, supervise, validate,
-};
+use crate::terraform::{Binary, ModuleReleases, Outcome, Runner, run_users_command, validate};
 
 pub enum Ending {
     /// The real binary takes this process's place.
     Exec,
     Stopped,
+    /// It has said why.
+    StoppedByLock,
     Ran(Outcome),
 }
 
 pub struct GuardedRun<'a> {
-    binary: &'a Binary,
-    invocation: &'a Invocation,
-    policy: &'a Policy,
-    preflight: Preflight<'a>,
+    pub(super) binary: &'a Binary,
+    pub(super) invocation: &'a Invocation,
+    pub(super) policy: &'a Policy,
+    pub(super) preflight: Preflight<'a>,
     /// The modules that were downloaded in this run.
-    announced: Vec<Announced>,
+    pub(super) announced: Vec<Announced>,
+    pub(super) download_lines: DownloadLines,
 }
 
 impl<'a> GuardedRun<'a> {
@@ -48,6 +49,7 @@ impl<'a> GuardedRun<'a> {
             policy,
             preflight: Preflight::new(binary, invocation, policy, dir),
             announced: Vec::new(),
+            download_lines: DownloadLines::default(),
         }
     }
 
@@ -61,11 +63,33 @@ impl<'a> GuardedRun<'a> {
         Ok(ending)
     }
 
-    fn terraform(&self) -> std::io::Result<Outcome> {
+    /// For a command that runs the modules, but that no rule may stop.
+    pub fn hold_to_the_lock(self) -> Result<Ending> {
+        Ok(match self.check_the_lock()? {
+            Verdict::GoOn => Ending::Exec,
+            Verdict::Stop => Ending::StoppedByLock,
+        })
+    }
+
+    fn check_the_lock(&self) -> Result<Verdict> {
+        if lock_dir_for(self.preflight.dir).is_none() {
+            return Ok(Verdict::GoOn);
+        }
+        let project = self.preflight.project();
+        match LockGuard::find(self.binary, self.invocation, self.policy, &project)? {
+            Some(guard) => Ok(guard.judge(&guard.verify()?, "before")),
+            None => Ok(Verdict::GoOn),
+        }
+    }
+
+    pub(super) fn terraform(&self) -> std::io::Result<Outcome> {
         run_users_command(self.binary, self.invocation, self.preflight.runs_remotely)
     }
 
     fn plan_or_apply(&mut self) -> Result<Ending> {
+        if self.check_the_lock()? == Verdict::Stop {
+            return Ok(Ending::StoppedByLock);
+        }
         if self.preflight.check_and_pin(Stage::Plan)? == Verdict::Stop {
             return Ok(Ending::Stopped);
         }
@@ -75,71 +99,12 @@ impl<'a> GuardedRun<'a> {
         Ok(Ending::Ran(self.terraform()?))
     }
 
-    fn init(&mut self) -> Result<Ending> {
-        let project = self.preflight.project();
-        if self.has_modules_to_fetch(&project) && self.may_fetch_modules(&project) {
-            self.fetch_modules(&project)?;
-        }
-        if self.preflight.check_and_pin(Stage::BeforeInit)? == Verdict::Stop {
-            return Ok(Ending::Stopped);
-        }
-        if may_move_state(&project, self.invocation) {
-            ensure!(interruption().is_none(), "interrupted");
-            return Ok(Ending::Exec);
-        }
-        let mut outcome = self.terraform()?;
-        if !outcome.status.success()
-            && self.preflight.withdraws_pins(&outcome.errors())
-            && self.preflight.check_and_pin(Stage::BeforeInit)? == Verdict::GoOn
-        {
-            outcome = self.terraform()?;
-        }
-        if !outcome.status.success() {
-            return Ok(Ending::Ran(outcome));
-        }
-        self.preflight.just_fetched |= !self.invocation.is_off("get");
-        match self.preflight.check_and_pin(Stage::AfterInit)? {
-            Verdict::GoOn => Ok(Ending::Ran(outcome)),
-            Verdict::Stop => Ok(Ending::Stopped),
-        }
-    }
-
-    fn updates_modules(&self, project: &Project) -> bool {
-        let mut nodes = project.tree.nodes.iter();
-        self.invocation.is_on("upgrade") && nodes.any(|node| node.is_downloaded)
-    }
-
-    fn has_modules_to_fetch(&self, project: &Project) -> bool {
-        if self.invocation.is_off("get") {
-            return false;
-        }
-        !project.tree.missing.is_empty() || self.updates_modules(project)
-    }
-
-    fn may_fetch_modules(&self, project: &Project) -> bool {
-        !self.preflight.forbids_the_binary(project) && !gate::denies_a_module(project, self.policy)
-    }
-
-    /// The rules must see the modules before `init` installs their providers. A failure is left
-    /// for `init` to report.
-    fn fetch_modules(&mut self, project: &Project) -> Result<()> {
-        let mut arguments = vec!["get", "-no-color"];
-        if self.updates_modules(project) {
-            arguments.push("-update");
-        }
-        let before = Manifest::read(&project.data_dir, &[]);
-        let get = Runner::for_command(self.binary, project, self.invocation).command(&arguments);
-        let outcome = supervise(get, Output::Progress)?;
-        self.preflight.just_fetched = outcome.status.success();
-        self.announced = Announced::all_in(&String::from_utf8_lossy(&outcome.stdout), &before);
-        Ok(())
-    }
-
     fn conclude(mut self, ending: &Ending) {
         self.preflight.name_files_as_written();
         let mut diagnoses = Vec::new();
         match ending {
             Ending::Stopped => self.preflight.show_stop(),
+            Ending::StoppedByLock => {}
             Ending::Exec => self.preflight.show_warnings(&[]),
             Ending::Ran(outcome) => {
                 diagnoses = self.diagnoses(outcome);

@@ -1,0 +1,224 @@
+//! Holds a run to the module lock of its folder.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use crate::commands::write;
+use crate::config::Loader;
+use crate::config::module_lock::{Entries, LockedModule, ModuleLock, UNIT_SOURCE};
+use crate::edit::PendingEdits;
+use crate::invocation::Invocation;
+use crate::policy::{Mode, Policy, Word};
+use crate::report::console;
+use crate::report::module_lock::LockWording;
+use crate::repository::Project;
+use crate::rewrite::module_lock::write_entries;
+use crate::terraform::locked_modules::{
+    Fault, Goal, Installer, ModuleStore, Settled, UnitSourceLock,
+};
+use crate::terraform::{Binary, Outcome, Runner};
+use crate::terragrunt::{Unit, terragrunt_unit};
+use crate::text;
+
+use super::preflight::Verdict;
+
+pub struct LockGuard<'a> {
+    invocation: &'a Invocation,
+    policy: &'a Policy,
+    /// Where Terraform runs.
+    dir: PathBuf,
+    data_dir: PathBuf,
+    /// Where the lock lies: `dir`, or the unit of which that is Terragrunt's copy.
+    lock_dir: PathBuf,
+    unit: Option<Unit>,
+    entries: Entries,
+    runner: Runner,
+    store: ModuleStore,
+}
+
+/// The folder of the lock that holds for a run in `dir`, if there is one.
+pub fn lock_dir_for(dir: &Path) -> Option<PathBuf> {
+    let lock_dir = terragrunt_unit(dir).unwrap_or_else(|| dir.into());
+    let has_lock = ModuleLock::path_in(&lock_dir).symlink_metadata().is_ok();
+    has_lock.then_some(lock_dir)
+}
+
+impl<'a> LockGuard<'a> {
+    /// `None` if the folder has no lock. One that cannot be read is an error, but in `warn` mode.
+    pub fn find(
+        binary: &Binary,
+        invocation: &'a Invocation,
+        policy: &'a Policy,
+        project: &Project,
+    ) -> Result<Option<Self>> {
+        let Some(lock_dir) = lock_dir_for(project.dir()) else {
+            return Ok(None);
+        };
+        let loader = Loader::default();
+        let lock = match ModuleLock::read_in(&loader, &lock_dir) {
+            Err(error) if policy.mode().value == Mode::Warn => {
+                console::print_status(&format!("warning: {error}"));
+                None
+            }
+            lock => lock?,
+        };
+        let is_a_copy = lock_dir != project.dir();
+        Ok(lock.map(|lock| Self {
+            invocation,
+            policy,
+            dir: project.dir().into(),
+            data_dir: project.data_dir.clone(),
+            unit: is_a_copy
+                .then(|| Unit::in_dir(&loader, &lock_dir))
+                .flatten(),
+            lock_dir,
+            entries: lock.entries,
+            runner: Runner::new(binary, project),
+            store: ModuleStore::for_one_folder(&project.data_dir),
+        }))
+    }
+
+    fn may_write(&self) -> bool {
+        self.policy.mode().value == Mode::Fix && !self.invocation.has_read_only_lock()
+    }
+
+    fn installer(&self, goal: Goal, entries: &Entries) -> Installer<'_> {
+        Installer::in_folder(&self.dir, &self.runner, &self.store, goal).locked_to(entries)
+    }
+
+    /// Looks at what is downloaded, and changes none of it.
+    pub fn verify(&self) -> Result<Settled> {
+        self.verify_against(&self.entries)
+    }
+
+    pub fn verify_against(&self, entries: &Entries) -> Result<Settled> {
+        let of_the_unit = self.settle_unit_source(entries, Goal::Verify)?;
+        if !of_the_unit.problems.is_empty() {
+            return Ok(of_the_unit);
+        }
+        let mut settled = self.installer(Goal::Verify, entries).verify()?;
+        settled.entries.extend(of_the_unit.entries);
+        Ok(settled)
+    }
+
+    /// Gets the locked releases. `get` runs `terraform get`, for the calls that are new.
+    pub fn install(&self, get: impl FnMut() -> Result<Outcome>) -> Result<Settled> {
+        let goal = if self.may_write() {
+            Goal::Extend
+        } else {
+            Goal::Install
+        };
+        let of_the_unit = self.settle_unit_source(&self.entries, goal)?;
+        if !of_the_unit.problems.is_empty() {
+            return Ok(of_the_unit);
+        }
+        let mut settled = self.installer(goal, &self.entries).install(get)?;
+        settled.entries.extend(of_the_unit.entries);
+        Ok(settled)
+    }
+
+    /// Takes the releases that `get -update` has just fetched for the calls with these keys.
+    pub fn take_updates(&self, fetched: Vec<String>) -> Result<Settled> {
+        let mut staying = self.entries.clone();
+        staying.retain(|_, entry| !entry.is_branch);
+        let of_the_unit = self.settle_unit_source(&staying, Goal::Extend)?;
+        if !of_the_unit.problems.is_empty() {
+            return Ok(of_the_unit);
+        }
+        let installer = self.installer(Goal::Extend, &self.entries);
+        let mut settled = installer.moving(fetched).verify()?;
+        settled.entries.extend(of_the_unit.entries);
+        if settled.problems.is_empty() && !self.may_write() {
+            for (key, came) in settled.entries.clone() {
+                match self.entries.get(&key).cloned() {
+                    Some(locked) if locked == came => {}
+                    Some(locked) => {
+                        let came = Box::new(came);
+                        settled.fail(&key, Fault::WouldMove { locked, came });
+                    }
+                    None => settled.fail(&key, Fault::Unlocked { locked: None }),
+                }
+            }
+        }
+        Ok(settled)
+    }
+
+    fn settle_unit_source(&self, entries: &Entries, goal: Goal) -> Result<Settled> {
+        let mut settled = Settled::default();
+        let Some(source) = self.unit.as_ref().and_then(UnitSourceLock::of) else {
+            return Ok(settled);
+        };
+        let locked = entries.get(UNIT_SOURCE);
+        let entry: Result<LockedModule, Fault> = match locked {
+            Some(entry) if source.fits(entry) => Ok(entry.clone()),
+            _ if goal == Goal::Extend => {
+                let fetched = source.fetch(&self.store, &self.runner, None)?;
+                fetched.map(|(entry, _)| entry)
+            }
+            _ => Err(Fault::Unlocked {
+                locked: locked.cloned(),
+            }),
+        };
+        settled.add_unit_source(entry, entries);
+        if settled.problems.is_empty()
+            && let Some(entry) = settled.entries.get(UNIT_SOURCE)
+            && let Some(fault) =
+                source.check_copy(&self.store, &self.runner, entry, &self.data_dir)?
+        {
+            settled.fail(UNIT_SOURCE, fault);
+        }
+        Ok(settled)
+    }
+
+    fn wording(&self) -> LockWording<'_> {
+        let mut init = vec!["tfguard".to_owned()];
+        let dir = text::path(&self.lock_dir);
+        match self.unit {
+            Some(_) if dir == "." => init = vec!["terragrunt".into()],
+            Some(_) => init = vec!["terragrunt".into(), "--working-dir".into(), dir],
+            None if dir == "." => {}
+            None => init.push(format!("-chdir={dir}")),
+        }
+        init.push("init".into());
+        LockWording {
+            dir: &self.lock_dir,
+            init: text::shell_command(init),
+        }
+    }
+
+    /// Tells what was found, and says whether the run may go on. `moment` is `before` or `after`.
+    pub fn judge(&self, settled: &Settled, moment: &str) -> Verdict {
+        let wording = self.wording();
+        wording.print_notices(&settled.notices);
+        if settled.problems.is_empty() {
+            return Verdict::GoOn;
+        }
+        let mode = self.policy.mode();
+        if mode.value == Mode::Warn {
+            wording.print_problems("warning", &settled.problems);
+            return Verdict::GoOn;
+        }
+        wording.print_problems("error", &settled.problems);
+        console::print_status(&format!(
+            "stopped {moment} {} by the module lock; the mode is {} ({})",
+            self.invocation.command,
+            mode.value.word(),
+            mode.origin
+        ));
+        Verdict::Stop
+    }
+
+    /// Records the calls that are new, have moved or are gone.
+    pub fn write(&self, settled: &Settled) -> Result<()> {
+        if !self.may_write() || !settled.is_whole() || settled.entries == self.entries {
+            return Ok(());
+        }
+        let mut pending = PendingEdits::default();
+        write_entries(&mut pending, &self.lock_dir, &settled.entries)?;
+        write::commit(&pending)?;
+        self.wording()
+            .print_changes(&self.entries, &settled.entries);
+        Ok(())
+    }
+}
