@@ -4,12 +4,13 @@ use std::ffi::OsString;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::ExitStatus;
+use crate::analysis::diagnose::kinds::{self, Kind};
 use crate::analysis::diagnose::{self, Commands, Diagnosis, FailureContext};
 use crate::config::{Announced, Loader, Manifest, Tool};
-use crate::diagnostic::{Diagnostic, errors_in, shows_a_failure};
+use crate::diagnostic::{Diagnostic, errors_in, shows_a_failure, with_destructions};
 use crate::invocation::Invocation;
 use crate::policy::PolicyStore;
 use crate::report::{Format, Report, console, failures_page};
@@ -24,10 +25,22 @@ enum Style {
     Json,
 }
 
+const EXAMPLES: &str = "\
+Examples:
+  tfguard explain plan.log          Run it in the root's folder, where it sees the code and git's history
+  terraform apply 2>&1 | tee apply.log; tfguard explain apply.log
+  tfguard explain lock-behind       The page of one kind of failure
+
+Exit code: 0 if the log shows no failure, 1 if it does, 2 if it cannot be read.
+Manual: docs/heal.md";
+
 #[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
 pub struct Options {
-    /// The log; without one, or with -, standard input
+    /// The log, or a kind of failure whose page to show; without one, or with -, standard input
+    #[arg(value_name = "LOG|KIND")]
     log: Option<PathBuf>,
+    /// The form of the diagnoses
     #[arg(long, value_enum, default_value = "text")]
     format: Style,
     /// Print the page of every kind of failure, as docs/failures.md holds them
@@ -41,14 +54,19 @@ pub fn run(options: Options, mut global: Vec<OsString>) -> Result<ExitStatus> {
         super::print(&failures_page::render())?;
         return Ok(ExitStatus::Success);
     }
+    if let Some(kind) = kind_named_by(options.log.as_deref())? {
+        super::print(&failures_page::section(kind))?;
+        return Ok(ExitStatus::Success);
+    }
     let bytes = read_log(options.log.as_deref())?;
     let (log, _, _) = encoding_rs::UTF_8.decode(&bytes);
     let errors = errors_in(&log);
     // The log does not say which command ran, and a `plan` that passes proves the most.
     global.push("plan".into());
     let has_failed = !errors.is_empty() || shows_a_failure(&log);
+    let symptoms = with_destructions(errors.clone(), &log);
     let report = Report {
-        diagnoses: diagnose_errors(&log, &errors, &Invocation::parse(global))?,
+        diagnoses: diagnose_errors(&log, &symptoms, &Invocation::parse(global))?,
         ..Report::default()
     };
 
@@ -63,7 +81,7 @@ pub fn run(options: Options, mut global: Vec<OsString>) -> Result<ExitStatus> {
         console::print_status(
             "the run failed, but the log holds no error of Terraform's; look at its stderr",
         );
-    } else if errors.is_empty() {
+    } else if errors.is_empty() && report.diagnoses.is_empty() {
         console::print_status("the log holds no error of Terraform's");
     } else if report.diagnoses.is_empty() {
         let errors = text::count(errors.len(), "error");
@@ -71,6 +89,24 @@ pub fn run(options: Options, mut global: Vec<OsString>) -> Result<ExitStatus> {
     }
     report.save_if_asked();
     Ok(ExitStatus::failure_if(has_failed))
+}
+
+/// A file of that name comes first.
+fn kind_named_by(argument: Option<&Path>) -> Result<Option<&'static Kind>> {
+    let Some(name) = argument
+        .filter(|path| !path.exists())
+        .and_then(Path::to_str)
+    else {
+        return Ok(None);
+    };
+    let kind = kinds::named(name);
+    let names = kinds::ALL.iter().map(|kind| kind.name);
+    if kind.is_none()
+        && let Some(meant) = text::misspelling_of(name, names)
+    {
+        bail!("{name} is no file and no kind of failure; did you mean {meant}?");
+    }
+    Ok(kind)
 }
 
 fn read_log(path: Option<&Path>) -> Result<Vec<u8>> {

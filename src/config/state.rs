@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::{ProviderAddress, Tool, Tree};
 use crate::hcl::read_at_most;
@@ -23,6 +24,8 @@ pub struct StateResource {
     /// As the state commands read it. Under OpenTofu the two may differ.
     pub stored_provider: ProviderAddress,
     pub schema_version: u64,
+    /// From Terraform 1.12 on, a provider may store what identifies a resource beside its attributes.
+    pub has_identity: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -50,6 +53,7 @@ struct StoredResource {
 struct StoredInstance {
     #[serde(default)]
     schema_version: u64,
+    identity: Option<IgnoredAny>,
 }
 
 /// Reads `module.m.provider["host/ns/name"].alias`, or the `provider.name` of 0.12.
@@ -91,6 +95,7 @@ impl StoredResource {
             provider: as_loaded(&stored_provider, tool, tree),
             stored_provider,
             schema_version: versions.max().unwrap_or(0),
+            has_identity: self.instances.iter().any(|each| each.identity.is_some()),
             resource_type: self.r#type,
             is_managed,
         })

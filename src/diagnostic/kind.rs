@@ -1,6 +1,6 @@
 //! What an error says. This is the one place that knows Terraform's and OpenTofu's wording.
 
-use super::Diagnostic;
+use super::{Destruction, Diagnostic};
 use crate::config::LOCK_FILE;
 use crate::text::pattern;
 use crate::version::{Constraint, Version, parse_version};
@@ -77,6 +77,8 @@ pub enum ErrorKind {
     StateFromNewerProvider {
         instance: String,
     },
+    /// The state holds a resource's identity, of which the provider knows less than its writer did.
+    UnknownIdentity,
     /// The provider cannot read a resource's state. Without `instance`, the error's place names it.
     UnreadableState {
         instance: Option<String>,
@@ -87,6 +89,18 @@ pub enum ErrorKind {
     ProviderBlockGone {
         module: String,
     },
+    /// A provider's process died. One of these errors gives the provider's name.
+    PluginCrashed {
+        name: Option<String>,
+    },
+    /// A provider's result differs from its plan, or its plan from the code.
+    ProviderContradictsItself,
+    /// The plan would destroy an instance that has `prevent_destroy`.
+    DestroyPrevented {
+        instance: String,
+    },
+    /// No error of Terraform's: the plan destroys something that nobody asked it to.
+    Destroys(Destruction),
     QuotedType,
     /// The code calls `list()` or `map()`.
     LegacyCollectionCall,
@@ -190,6 +204,7 @@ pub(super) fn classify(error: &Diagnostic) -> ErrorKind {
         .or_else(|| about_the_core(error))
         .or_else(|| about_the_state(error))
         .or_else(|| about_a_resources_state(error))
+        .or_else(|| about_the_plan(error))
         .or_else(|| about_helm(error))
         .or_else(|| about_the_code(error))
         .unwrap_or_default()
@@ -360,6 +375,9 @@ fn about_the_state(error: &Diagnostic) -> Option<ErrorKind> {
 }
 
 fn about_a_resources_state(error: &Diagnostic) -> Option<ErrorKind> {
+    if error.says("failed to decode identity") {
+        return Some(ErrorKind::UnknownIdentity);
+    }
     let named = [
         pattern!(r"no schema available for (.+?) while reading state"),
         pattern!(r#"Error decoding "?(.+?)"?(?: from (?:previous|prior) state)?: "#),
@@ -377,6 +395,44 @@ fn about_a_resources_state(error: &Diagnostic) -> Option<ErrorKind> {
         instance: instance.map(|quoted| quoted.replace("\\\"", "\"")),
         attribute: captured(error, pattern!(r#"unsupported attribute "([\w-]+)""#)),
     })
+}
+
+fn about_the_plan(error: &Diagnostic) -> Option<ErrorKind> {
+    let name = captured(
+        error,
+        pattern!(r"The terraform-provider-([a-z0-9-]+)\S* plugin crashed"),
+    );
+    if name.is_some() || error.summary.starts_with("Plugin did not respond") {
+        return Some(ErrorKind::PluginCrashed { name });
+    }
+    if pattern!(r"^Provider (?:produced|returned) ").is_match(&error.summary) {
+        return Some(ErrorKind::ProviderContradictsItself);
+    }
+    let protected =
+        pattern!(r"Resource (?:instance )?(.+?) has (?:lifecycle\.)?prevent_destroy set");
+    let instance = captured(error, protected)?;
+    Some(ErrorKind::DestroyPrevented { instance })
+}
+
+impl Diagnostic {
+    /// Whether it reads as the fault of the network, the credentials or a missing value.
+    pub fn is_about_the_surroundings(&self) -> bool {
+        let surroundings = pattern!(
+            r"(?ix) connection\ (?:refused|reset) | no\ such\ host | timeout | deadline\ exceeded
+            | x509: | credential | expired | unauthori[sz]ed | authenticat(?:e|ion)\ | access\ ?denied
+            | forbidden | permission | \b(?:40[13]|429|50[234])\b | throttl | rate\ limit | quota
+            | state\ lock | already\ ?exists | no\ value\ for\ required\ variable"
+        );
+        surroundings.is_match(&self.text)
+    }
+
+    /// Whether no plan shows it.
+    pub fn needs_an_apply(&self) -> bool {
+        let applying = pattern!(
+            r"after apply|final plan|^(?:[Ee]rror:? )?(?i:creating|updating|deleting|modifying|waiting for) "
+        );
+        applying.is_match(&self.summary)
+    }
 }
 
 fn about_helm(error: &Diagnostic) -> Option<ErrorKind> {

@@ -1,5 +1,7 @@
 //! Terraform's errors: found in its output, sorted into kinds, and traced to the code.
 
+mod destructions;
+mod instance;
 mod kind;
 mod reader;
 mod suspect_calls;
@@ -9,6 +11,8 @@ use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use destructions::{DestroyReason, Destruction, with_destructions};
+pub use instance::InstanceSite;
 pub use kind::{ErrorKind, LockField, SchemaFault};
 pub use reader::{errors_in, shows_a_failure};
 pub use suspect_calls::{ModuleFault, SuspectCall};

@@ -29,7 +29,7 @@ pub fn errors_in(output: &str) -> Vec<Diagnostic> {
 }
 
 /// A line without colours, and without what CI systems and Terragrunt put before it.
-fn undecorated(line: &str) -> Cow<'_, str> {
+pub(super) fn undecorated(line: &str) -> Cow<'_, str> {
     let prefix = pattern!(
         r"(?x)^(?:
             [^\t]*\t[^\t]*\t\u{feff}? (?:[0-9]{4}-[0-9-]{5}T[0-9:.]+Z\ ?)

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::suspects::expressions_at;
 use super::{Diagnostic, ErrorKind, ErrorSite, SchemaFault};
-use crate::config::{ModuleId, ProviderAddress, RemoteCall, Tree};
+use crate::config::{Getter, ModuleId, ProviderAddress, RemoteCall, Tree};
 use crate::repository::Project;
 use crate::text::pattern;
 
@@ -73,6 +73,10 @@ impl Diagnostic {
     /// The likeliest comes first.
     pub fn suspected_calls<'a>(&self, project: &'a Project) -> Vec<SuspectCall<'a>> {
         match &self.kind {
+            // A registry may send Terraform to a tag that is gone.
+            ErrorKind::RefNotFound if self.is_at_a_registry_call(project) => {
+                self.calls_at_its_place(project)
+            }
             ErrorKind::ModuleSourceFailed | ErrorKind::RefNotFound | ErrorKind::NeedsInit => {
                 Vec::new()
             }
@@ -97,13 +101,28 @@ impl Diagnostic {
         calls.find(|call| call.caller == site.module && call.call.name == site.block.label(0))
     }
 
-    /// The call in a downloaded module that the error is about.
+    fn is_at_a_registry_call(&self, project: &Project) -> bool {
+        let call = self.call_in(project);
+        call.is_some_and(|call| call.source.getter == Getter::Registry)
+    }
+
+    /// The call in a downloaded module that the error is about: it lies in that call, reads one of
+    /// its outputs, or lies in the code that the call brings.
     pub fn inner_call<'a>(&self, project: &'a Project) -> Option<RemoteCall<'a>> {
-        if self.kind != ErrorKind::MissingModuleFolder {
-            return self.call_in(project).filter(|call| !call.is_own());
+        let tree = &project.tree;
+        if self.kind == ErrorKind::MissingModuleFolder {
+            let mut calls = tree.remote_calls();
+            return calls
+                .find(|call| !call.is_own() && self.is_about_the_subfolder_of(project, call));
         }
-        let mut calls = project.tree.remote_calls();
-        calls.find(|call| !call.is_own() && self.is_about_the_subfolder_of(project, call))
+        let site = self.site_in(project)?;
+        let mut calls = Vec::new();
+        if self.is_a_failed_read() {
+            calls.extend(self.calls_read_at(tree, site).iter().map(|read| read.call));
+        }
+        calls.extend(self.call_in(project));
+        calls.extend(tree.calls_that_download(&tree[site.module].key).pop());
+        calls.into_iter().find(|call| !call.is_own())
     }
 
     fn calls_at_its_place<'a>(&self, project: &'a Project) -> Vec<SuspectCall<'a>> {
@@ -128,7 +147,8 @@ impl Diagnostic {
             suspects.push(SuspectCall { call, fault });
         }
         if self.is_a_failed_read() || self.kind == ErrorKind::BadValue {
-            suspects.extend(self.calls_read_at(&project.tree, site));
+            let read = self.calls_read_at(&project.tree, site).into_iter();
+            suspects.extend(read.filter(|suspect| suspect.call.is_own()));
         }
         suspects.sort_by_key(|suspect| suspect.fault == ModuleFault::OutputDoesNotFit);
         suspects
@@ -139,7 +159,7 @@ impl Diagnostic {
             return ModuleFault::RequiresVariable(name.into());
         }
         match &self.kind {
-            ErrorKind::ModuleFilesGone => ModuleFault::FilesGone,
+            ErrorKind::ModuleFilesGone | ErrorKind::RefNotFound => ModuleFault::FilesGone,
             ErrorKind::Schema {
                 fault: SchemaFault::UnknownArgument,
                 name: Some(name),
@@ -157,9 +177,8 @@ impl Diagnostic {
                 let ["module", name, ref path @ ..] = traversal.names()[..] else {
                     continue;
                 };
-                let is_read = |call: &RemoteCall| {
-                    call.is_own() && call.caller == source.module && call.call.name == name
-                };
+                let is_read =
+                    |call: &RemoteCall| call.caller == source.module && call.call.name == name;
                 if let Some(call) = tree.remote_calls().find(is_read) {
                     let fault = self.fault_of_an_output(&call, path.first().copied());
                     suspects.push(SuspectCall { call, fault });
@@ -242,11 +261,14 @@ fn calls_that_constrain<'a>(
     let mut suspects = Vec::new();
     for party in parties {
         if let Some(&call) = tree.calls_that_download(&tree[party.module].key).first() {
+            let locked = project.locked(address);
+            let has_run = locked.is_some_and(|it| party.constraint.allows(&it.version));
             let fault = ModuleFault::ConstrainsProvider(address.clone());
-            suspects.push(SuspectCall { call, fault });
+            suspects.push((has_run, SuspectCall { call, fault }));
         }
     }
-    // A release that the code names did not come by surprise.
-    suspects.sort_by_key(|suspect| !suspect.call.wanted().can_move());
-    suspects
+    // A release that allows the locked version may have run with it. One that the code names did
+    // not come by surprise.
+    suspects.sort_by_key(|(has_run, suspect)| (*has_run, !suspect.call.wanted().can_move()));
+    suspects.into_iter().map(|(_, suspect)| suspect).collect()
 }

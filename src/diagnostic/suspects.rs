@@ -1,10 +1,10 @@
 //! The providers whose release may be the cause of an error, whatever its wording.
 
-use super::{Diagnostic, ErrorKind, ErrorSite, SchemaFault};
+use super::{Diagnostic, ErrorKind, ErrorSite, InstanceSite, SchemaFault};
 use crate::config::{ModuleId, ProviderAddress, Tool, Tree, reference_to};
 use crate::hcl::{Item, Value};
 use crate::repository::Project;
-use crate::text;
+use crate::text::{self, pattern};
 
 /// How summaries start where the code breaks one of Terraform's own rules.
 const OWN_RULES: [&str; 24] = [
@@ -127,6 +127,24 @@ impl Diagnostic {
         providers
     }
 
+    /// The provider that was at work, also where the error points at no code.
+    pub fn failing_provider(&self, project: &Project) -> Option<ProviderAddress> {
+        if let ErrorKind::PluginCrashed { name: Some(name) } = &self.kind {
+            let mut locked = project.all_locked().map(|(address, _)| address);
+            return locked.find(|address| address.name == *name).cloned();
+        }
+        if self.kind == ErrorKind::ProviderContradictsItself {
+            let named = pattern!(r#"[Pp]rovider(?:\[\\?| )"([\w.:-]+/[\w-]+/[\w-]+)"#);
+            if let Some(address) = self.capture(named) {
+                return ProviderAddress::parse(address, project.tool);
+            }
+        }
+        if self.site_in(project).is_some() || self.configured_provider(project.tool).is_some() {
+            return self.suspected_providers(project).into_iter().next();
+        }
+        InstanceSite::of(&project.tree, self.subject.as_ref()?).provider()
+    }
+
     /// The likeliest comes first.
     pub fn suspects<'a>(&self, project: &'a Project) -> Vec<Suspect<'a>> {
         let Some(site) = self.site_in(project) else {
@@ -197,7 +215,7 @@ fn lies_in_terraforms_own_block(site: ErrorSite) -> bool {
     })
 }
 
-fn suspect<'a>(
+pub(super) fn suspect<'a>(
     tree: &Tree,
     module: ModuleId,
     block: Item<'a>,

@@ -22,7 +22,7 @@ tfguard: hashicorp/template is archived and has no build for linux_amd64, but th
 ```
 
 `run:` is a command to paste, `do:` is a step by hand, and `or:` starts another way out. Each heading
-below is a kind's name in the [JSON report](reports.md).
+below is a kind's name in the [JSON report](reports.md), and `tfguard explain KIND` prints its page.
 "#;
 
 pub fn render() -> String {
@@ -30,13 +30,14 @@ pub fn render() -> String {
     kinds.sort_by_key(|kind| kind.name);
     let mut page = String::from(INTRODUCTION);
     for kind in kinds {
+        page.push('\n');
         page.push_str(&section(kind));
     }
     page
 }
 
-fn section(kind: &Kind) -> String {
-    let mut section = format!("\n## {}\n\n", kind.name);
+pub fn section(kind: &Kind) -> String {
+    let mut section = format!("## {}\n\n", kind.name);
     for error in kind.errors {
         section.push_str(&format!("- `{error}`\n"));
     }

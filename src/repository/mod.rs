@@ -8,7 +8,7 @@ mod project;
 mod role;
 
 pub use graph::{Graph, Harm, Selection, Skipped};
-pub use history::{EarlierRelease, Trace};
+pub use history::{EarlierRelease, EditsSince, Trace};
 pub use module_request::ModuleRequest;
 pub use project::Project;
 pub use role::{Role, RoleReason, Usage};

@@ -4,7 +4,7 @@ use std::io::Result;
 use std::process::{Command, ExitStatus};
 
 use super::Binary;
-use crate::diagnostic::{Diagnostic, errors_in};
+use crate::diagnostic::{Diagnostic, errors_in, with_destructions};
 use crate::invocation::Invocation;
 use crate::sys::{self, Output};
 
@@ -34,13 +34,16 @@ pub fn supervise(command: Command, output: Output) -> Result<Outcome> {
     })
 }
 
-/// Runs the user's own command in their sight. With `-json`, and in a remote run, errors come on stdout.
+/// Runs the user's own command in their sight. With `-json`, and in a remote run, errors come on
+/// stdout. So does what a plan destroys.
 pub fn run_users_command(
     binary: &Binary,
     invocation: &Invocation,
     runs_remotely: bool,
 ) -> Result<Outcome> {
-    let relays_stdout = invocation.is_on("json") || runs_remotely && invocation.plans();
+    let relays_stdout = invocation.is_on("json")
+        || invocation.command == "plan"
+        || runs_remotely && invocation.plans();
     let command = binary.command(&invocation.arguments);
     supervise(command, Output::Shown { relays_stdout })
 }
@@ -50,6 +53,17 @@ impl Outcome {
         let mut errors = errors_in(&String::from_utf8_lossy(&self.stdout));
         errors.extend(errors_in(&String::from_utf8_lossy(&self.stderr)));
         errors
+    }
+
+    /// What may be worth a diagnosis after the user's own command: its errors, and what its plan destroys.
+    pub fn symptoms(&self) -> Vec<Diagnostic> {
+        let errors = match self.status.code() {
+            Some(1) => self.errors(),
+            // Under `-detailed-exitcode`, 2 stands for a plan with changes.
+            Some(0 | 2) => Vec::new(),
+            _ => return Vec::new(),
+        };
+        with_destructions(errors, &String::from_utf8_lossy(&self.stdout))
     }
 
     /// The first error, in a line.

@@ -2,14 +2,15 @@
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
+use std::rc::Rc;
 
-use super::Commands;
+use super::{Commands, UNIT_SOURCE};
 use crate::analysis::pin::RootProvider;
 use crate::config::{ProviderAddress, ProviderRequirement, RemoteCall, RemoteSource, State};
 use crate::diagnostic::Diagnostic;
 use crate::invocation::Invocation;
 use crate::policy::Policy;
-use crate::repository::{EarlierRelease, Project, Role};
+use crate::repository::{EarlierRelease, EditsSince, ModuleRequest, Project, Role, Trace};
 use crate::text;
 use crate::version::GitRefs;
 
@@ -25,6 +26,7 @@ pub struct FailureContext<'a> {
     /// By the key of the call.
     earlier_module_releases: RefCell<HashMap<String, Option<EarlierRelease>>>,
     earlier_releases: RefCell<HashMap<ProviderAddress, Option<EarlierRelease>>>,
+    edits_since: RefCell<HashMap<Trace, Rc<EditsSince>>>,
 }
 
 impl<'a> FailureContext<'a> {
@@ -42,6 +44,7 @@ impl<'a> FailureContext<'a> {
             earlier_module_releases: RefCell::default(),
             validate_errors: OnceCell::new(),
             earlier_releases: RefCell::default(),
+            edits_since: RefCell::default(),
         }
     }
 
@@ -62,9 +65,23 @@ impl<'a> FailureContext<'a> {
     }
 
     pub(super) fn earlier_module_release(&self, call: &RemoteCall) -> Option<EarlierRelease> {
+        self.earlier_release_of(&ModuleRequest::from(*call))
+    }
+
+    pub(super) fn earlier_release_of(&self, request: &ModuleRequest) -> Option<EarlierRelease> {
         let mut known = self.earlier_module_releases.borrow_mut();
-        let look_up = || call.earlier_release();
-        known.entry(call.key()).or_insert_with(look_up).clone()
+        let key = request.call.map_or(UNIT_SOURCE.into(), |call| call.key());
+        let look_up = || request.earlier_release();
+        known.entry(key).or_insert_with(look_up).clone()
+    }
+
+    pub(super) fn edits_since(&self, earlier: &EarlierRelease) -> Rc<EditsSince> {
+        let mut known = self.edits_since.borrow_mut();
+        let look_up = || Rc::new(earlier.edits_since());
+        known
+            .entry(earlier.trace.clone())
+            .or_insert_with(look_up)
+            .clone()
     }
 
     /// Whether an error needs no cloud to come up. Without a way to ask, its wording must tell.

@@ -1,12 +1,14 @@
 //! A cause, the steps that a person takes, and the actions that `heal` takes.
 
-use super::{Commands, Kind, Step};
+use super::{Commands, Kind, Step, UNIT_SOURCE};
 use crate::config::{ProviderAddress, RemoteSource};
 use crate::edit::Fix;
 use crate::hcl::Location;
 use crate::text;
 
 const FINDS_A_MODULE: &str = "finds the newest release of the module that fits";
+const KEEPS_WHAT_EXISTS: &str = "finds a release that keeps it";
+const NAMED_INSTANCES: usize = 5;
 
 #[derive(Clone)]
 pub enum Action {
@@ -35,6 +37,8 @@ pub enum Suspicion {
     Code,
     /// Nothing: the catalog knows that other releases reject the code too.
     Mistake,
+    /// A plan on it fails or destroys something, although the code is valid.
+    Plan,
     /// A newer release wrote the state.
     NewerState,
     /// It cannot read the state of this type, or of this attribute of it.
@@ -50,6 +54,14 @@ impl Action {
             self,
             Self::ForgetDataSources(_) | Self::ReplaceProvider { .. }
         )
+    }
+
+    pub fn is_a_trial(&self) -> bool {
+        matches!(self, Self::Trial { .. } | Self::ModuleTrial(_))
+    }
+
+    pub(super) fn tries_the_unit_source(&self) -> bool {
+        matches!(self, Self::ModuleTrial(key) if key == UNIT_SOURCE)
     }
 
     pub fn edit(&self) -> Option<&Fix> {
@@ -71,6 +83,8 @@ pub struct Diagnosis {
     pub module: Option<RemoteSource>,
     pub location: Option<Location>,
     pub notes: Vec<String>,
+    /// The resource instances that the plan destroys for this cause.
+    pub destroyed: Vec<String>,
     pub steps: Vec<Step>,
     /// Other ways out, each complete in itself.
     pub alternatives: Vec<Vec<Step>>,
@@ -144,6 +158,24 @@ impl Diagnosis {
         self.provider.is_some() || self.module.is_some() || self.cause == other.cause
     }
 
+    pub(super) fn naming_the_destroyed(mut self) -> Self {
+        if self.destroyed.is_empty() {
+            return self;
+        }
+        let mut names: Vec<String> = self
+            .destroyed
+            .iter()
+            .take(NAMED_INSTANCES)
+            .cloned()
+            .collect();
+        if self.destroyed.len() > NAMED_INSTANCES {
+            names.push("more".into());
+        }
+        let note = format!("it would delete or replace {}", text::list(names));
+        self.notes.insert(0, note);
+        self
+    }
+
     pub fn changes_state(&self) -> bool {
         self.cure.iter().any(Action::changes_state)
     }
@@ -172,6 +204,7 @@ impl Diagnosis {
         }
         match &self.cure[..] {
             [] | [Action::Init] => self,
+            _ if !self.destroyed.is_empty() => self.with_steps([heal.with_note(KEEPS_WHAT_EXISTS)]),
             [Action::ModuleTrial(_), ..] if self.steps.is_empty() => {
                 self.with_steps([heal.with_note(FINDS_A_MODULE)])
             }

@@ -8,9 +8,11 @@ mod helm_set;
 pub mod kinds;
 mod legacy_syntax;
 mod module_move;
+mod recent_move;
 mod rejection;
 mod remedies;
 mod step;
+mod unit_source;
 mod wrong_source;
 
 use std::collections::HashSet;
@@ -22,6 +24,7 @@ pub use kinds::foreign_lock::find as foreign_lock;
 use kinds::{Check, Kind};
 use step::Instruction;
 pub use step::Step;
+pub use unit_source::UNIT_SOURCE;
 
 use crate::config::ProviderAddress;
 use crate::diagnostic::Diagnostic;
@@ -31,14 +34,16 @@ const MAX_ERRORS: usize = 200;
 
 /// What the errors show together with the project.
 pub fn diagnose(context: &FailureContext, errors: &[Diagnostic]) -> Vec<Diagnosis> {
-    diagnose_each(errors, |kind, error| match kind.check {
+    let diagnoses = diagnose_each(errors, |kind, error| match kind.check {
         Check::Error(check) => Vec::from_iter(check(context, error)),
         Check::EachProvider(check) => error
             .providers(context.project.tool)
             .iter()
             .filter_map(|address| check(context, error, address))
             .collect(),
-    })
+    });
+    let outside_the_cache = |diagnosis| context.outside_the_cache(diagnosis);
+    diagnoses.into_iter().map(outside_the_cache).collect()
 }
 
 /// What the errors show without the project.
@@ -105,6 +110,9 @@ fn one_for_each_cause(diagnoses: Vec<Diagnosis>) -> Vec<Diagnosis> {
         let mut known = distinct.iter_mut();
         match known.find(|known| known.has_same_cause(&diagnosis)) {
             Some(known) if known.is_quiet && !diagnosis.is_quiet => *known = diagnosis,
+            Some(known) if known.is_quiet == diagnosis.is_quiet => {
+                known.destroyed.extend(diagnosis.destroyed);
+            }
             Some(_) => {}
             None => distinct.push(diagnosis),
         }
@@ -120,4 +128,7 @@ fn one_for_each_cause(diagnoses: Vec<Diagnosis>) -> Vec<Diagnosis> {
             || !known_breaks.contains(&diagnosis.provider)
     });
     distinct
+        .into_iter()
+        .map(Diagnosis::naming_the_destroyed)
+        .collect()
 }

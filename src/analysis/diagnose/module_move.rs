@@ -38,7 +38,7 @@ impl<'a> ModuleMove<'a> {
     /// Whether somebody has just edited the call to ask for this release.
     pub fn was_moved_on_purpose(&self) -> bool {
         let earlier = self.earlier.as_ref();
-        earlier.is_some_and(EarlierRelease::is_recent)
+        earlier.is_some_and(EarlierRelease::is_latest_change)
     }
 
     /// Whether the same call may have got an older release before.

@@ -121,6 +121,9 @@ impl FailureContext<'_> {
 
     /// A trial of the module that an error lies in, for when no release of a provider helps.
     pub(super) fn module_trial(&self, error: &Diagnostic) -> Option<Action> {
+        if self.lies_in_unit_source(error) && error.call_in(self.project).is_none() {
+            return self.unit_source_trial();
+        }
         let suspect = error.suspected_calls(self.project).into_iter().next()?;
         let module = ModuleMove::new(self, suspect.call);
         if !module.has_releases() {
@@ -129,17 +132,17 @@ impl FailureContext<'_> {
         Some(module.trial())
     }
 
-    /// The module whose release asks for what a provider's pin or lock entry excludes.
-    pub(super) fn module_that_constrains(
+    /// The modules whose releases ask for what a provider's pin or lock entry excludes, likeliest first.
+    pub(super) fn modules_that_constrain(
         &self,
         error: &Diagnostic,
         address: &ProviderAddress,
-    ) -> Option<ModuleMove<'_>> {
+    ) -> Vec<ModuleMove<'_>> {
         let fault = ModuleFault::ConstrainsProvider(address.clone());
         let mut suspects = error.suspected_calls(self.project);
         suspects.retain(|suspect| suspect.fault == fault);
-        let mut modules = suspects.iter().map(|it| ModuleMove::new(self, it.call));
-        modules.find(ModuleMove::has_releases)
+        let modules = suspects.iter().map(|it| ModuleMove::new(self, it.call));
+        modules.filter(ModuleMove::has_releases).collect()
     }
 
     /// State commands run only if the backend is set up and every locked provider is installed.

@@ -1,4 +1,5 @@
 use super::{Check, Heal, Kind};
+use crate::analysis::diagnose::module_move::ModuleMove;
 use crate::analysis::diagnose::{Commands, Diagnosis, FailureContext, Step};
 use crate::config::{ProviderAddress, ProviderRequirement};
 use crate::diagnostic::{Diagnostic, ErrorKind};
@@ -32,15 +33,13 @@ fn check(
         return None;
     }
     let diagnosis = between_constraints(context, address)?;
-    let Some(module) = context.module_that_constrains(error, address) else {
+    let modules = context.modules_that_constrain(error, address);
+    let Some(module) = modules.first() else {
         return Some(diagnosis);
     };
+    let trials = modules.iter().map(ModuleMove::trial);
     if module.was_moved_on_purpose() || !module.may_have_drifted() {
-        return Some(
-            diagnosis
-                .with_notes(module.history())
-                .cured_by([module.trial()]),
-        );
+        return Some(diagnosis.with_notes(module.history()).cured_by(trials));
     }
     // The module has moved by itself, so taking it back changes least.
     let cause = format!(
@@ -52,7 +51,7 @@ fn check(
         .about(address)
         .with_notes(diagnosis.notes);
     moved.alternatives.push(diagnosis.steps);
-    Some(moved)
+    Some(moved.cured_by(trials))
 }
 
 fn between_constraints(context: &FailureContext, address: &ProviderAddress) -> Option<Diagnosis> {

@@ -1,6 +1,8 @@
 use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::{Action, Diagnosis, FailureContext, Step};
+use crate::config::{Locked, Tool};
 use crate::diagnostic::{Diagnostic, ErrorKind};
+use crate::edit::{Edit, Fix};
 use crate::text;
 
 pub static KIND: Kind = Kind {
@@ -10,7 +12,7 @@ pub static KIND: Kind = Kind {
 The other tool wrote the lock file, and `init` would drop its versions without a word. Change the
 host in it, or keep to that tool. For `hashicorp/*` under OpenTofu, a plain `init` keeps the versions.
 ",
-    heal: Heal::Only("where `init` keeps the versions"),
+    heal: Heal::Only("under OpenTofu"),
     check: Check::Error(check),
     check_log: None,
 };
@@ -48,14 +50,17 @@ pub fn find(context: &FailureContext) -> Option<Diagnosis> {
     let other = own.other();
     let mut locations = Vec::new();
     let mut versions = Vec::new();
+    let mut edits = Vec::new();
     for address in project.tree.requirements.keys() {
         if let Some(locked) = lock.foreign_entry(address, own) {
             locations.push(&locked.location);
             versions.push(format!("{} {}", address.name, locked.version));
+            edits.push(carried_over(locked, &address.in_full(own)));
         }
     }
     let location = locations.first()?;
 
+    let versions = text::list(versions);
     let lock_name = context.lock_name();
     let cause = format!(
         "{} wrote {lock_name}, and {} does not read its entries for {}",
@@ -64,8 +69,7 @@ pub fn find(context: &FailureContext) -> Option<Diagnosis> {
         other.host()
     );
     let switch = Step::by_hand(format!(
-        "to switch tools and keep {}: in {lock_name}, change {} to {} and delete the hashes",
-        text::list(versions),
+        "to switch tools and keep {versions}: in {lock_name}, change {} to {} and delete the hashes",
         other.host(),
         own.host()
     ));
@@ -73,5 +77,19 @@ pub fn find(context: &FailureContext) -> Option<Diagnosis> {
     let diagnosis = Diagnosis::new(&KIND, cause)
         .at(location)
         .with_steps([switch, context.commands.init()]);
-    Some(diagnosis.with_alternative([stay]))
+    let diagnosis = diagnosis.with_alternative([stay]);
+    // People switch to OpenTofu. Terraform on OpenTofu's lock file is more likely a slip.
+    if own != Tool::Tofu {
+        return Some(diagnosis);
+    }
+    let summary = format!("carried {versions} over to {} in {lock_name}", own.host());
+    Some(diagnosis.cured_by([Action::Edit(Fix::safe(summary, edits)), Action::Init]))
+}
+
+/// Each registry builds its own packages, so the hashes do not carry over.
+fn carried_over(locked: &Locked, address: &str) -> Edit {
+    let address = text::hcl_string(address);
+    let version = text::hcl_string(&locked.version.to_string());
+    let entry = format!("provider {address} {{\n  version = {version}\n}}");
+    Edit::replace(locked.location.clone(), entry)
 }

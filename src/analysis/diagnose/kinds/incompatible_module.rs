@@ -39,8 +39,9 @@ fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
     }
     let cause = format!("{} {}", module.subject(), describe(&fault, &module, error)?);
     let mut diagnosis = module.diagnosis(&KIND, cause);
-    if let Some(inner) = error.inner_call(context.project) {
-        let inner = ModuleMove::new(context, inner);
+    let inner = error.inner_call(context.project);
+    let inner = inner.map(|inner| ModuleMove::new(context, inner));
+    if let Some(inner) = inner.filter(|it| it.may_have_drifted() || it.is_known_to_have_moved()) {
         let note = format!("it calls {}, which does not fit it", inner.subject());
         diagnosis = diagnosis.with_notes([note]).with_notes(inner.history());
     }
@@ -89,15 +90,19 @@ fn is_likelier_than_the_provider(
     if no_provider_accepts_it || matches!(fault, ModuleFault::LacksOutput(_)) {
         return true;
     }
+    if let Cause::Break(usage) = &rejection.cause {
+        let is_written_for_a_newer_provider = usage.broken_in(rejection.version).is_none();
+        return is_written_for_a_newer_provider
+            && (module.is_known_to_have_moved() || module.may_have_drifted());
+    }
     if module.was_moved_on_purpose() || !module.may_have_drifted() {
         return false;
     }
-    if let Cause::Break(usage) = &rejection.cause {
-        let is_written_for_a_newer_provider = usage.broken_in(rejection.version).is_none();
-        return is_written_for_a_newer_provider;
-    }
     let earlier = context.earlier_release(rejection.provider.address);
-    if earlier.as_ref().is_some_and(EarlierRelease::is_recent) {
+    if earlier
+        .as_ref()
+        .is_some_and(EarlierRelease::is_latest_change)
+    {
         return false;
     }
     module.is_known_to_have_moved() || context.project.has_committed_lock()

@@ -26,15 +26,26 @@ fn check(
         return None;
     }
     let behind = find(context, address)?;
-    let Some(module) = context.module_that_constrains(error, address) else {
+    let Some(module) = context
+        .modules_that_constrain(error, address)
+        .into_iter()
+        .next()
+    else {
         return Some(behind);
     };
     let lock = ExcludedLock::find(context, address)?;
-    if module.was_moved_on_purpose()
-        || !module.may_have_changed_major()
-        || !lock.must_change_major()
-    {
+    let is_wanted = !lock
+        .provider
+        .requirement
+        .own_constraint()
+        .allows(lock.locked);
+    if is_wanted || !lock.must_change_major() {
         return Some(behind.with_notes(module.history()));
+    }
+    if module.was_moved_on_purpose() || !module.may_have_changed_major() {
+        // A person may well want the new major. `heal` takes it only if nothing else cures.
+        let cure = [&[module.trial()], &behind.cure[..]].concat();
+        return Some(behind.with_notes(module.history()).cured_by(cure));
     }
     // The module has moved by itself, so taking it back changes least.
     let cause = format!(

@@ -3,11 +3,14 @@
 pub mod checksum_mismatch;
 pub mod conflicting_constraints;
 pub mod core_version;
+pub mod destroyed_after_move;
+pub mod failure_after_move;
 pub mod foreign_lock;
 pub mod helm_set_comma;
 pub mod helm_set_list;
 pub mod incompatible_major;
 pub mod incompatible_module;
+pub mod incompatible_source;
 pub mod legacy_address;
 pub mod legacy_collection_call;
 pub mod lock_behind;
@@ -73,8 +76,13 @@ pub(super) enum Check {
     EachProvider(fn(&FailureContext, &Diagnostic, &ProviderAddress) -> Option<Diagnosis>),
 }
 
+pub fn named(name: &str) -> Option<&'static Kind> {
+    ALL.iter().copied().find(|kind| kind.name == name)
+}
+
 /// The first kind that has something to say about an error speaks for it.
 pub static ALL: &[&Kind] = &[
+    &destroyed_after_move::KIND,
     &saved_plan::KIND,
     &lock_merge_conflict::KIND,
     &malformed_lock::KIND,
@@ -109,7 +117,9 @@ pub static ALL: &[&Kind] = &[
     &quoted_reference::KIND,
     &helm_set_list::KIND,
     &helm_set_comma::KIND,
+    &failure_after_move::KIND,
     &incompatible_module::KIND,
     &incompatible_major::KIND,
     &unknown_major::KIND,
+    &incompatible_source::KIND,
 ];

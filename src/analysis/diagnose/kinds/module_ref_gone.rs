@@ -2,7 +2,7 @@ use super::{Check, Heal, Kind};
 use crate::analysis::diagnose::{Action, Commands, Diagnosis, FailureContext, Step};
 use crate::config::{RemoteCall, RemoteSource, is_hash};
 use crate::diagnostic::{Diagnostic, ErrorKind};
-use crate::edit::Fix;
+use crate::edit::{Edit, Fix};
 use crate::rewrite::module_call;
 use crate::text::{self, pattern};
 use crate::version::GitRefs;
@@ -17,14 +17,16 @@ pub static KIND: Kind = Kind {
     ],
     page: "
 A git module's `ref` names a branch, tag or commit that its repository does not have. tfguard asks git
-what there is instead.
+what there is instead. A subfolder belongs before the `?`; after it, git takes it for a part of the ref.
 ",
-    heal: Heal::Only("for a tag with a new spelling, and for a renamed `master` or `main`"),
+    heal: Heal::Only("for a misplaced subfolder, a tag with a new spelling, and a renamed `master` or `main`"),
     check: Check::Error(check),
     check_log: Some(check_log),
 };
 
 const LISTED_REFS: usize = 5;
+const IN_ITS_REF: &str =
+    "has its subfolder after the ref, so git looks for a ref of that whole name";
 
 fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
     if error.kind != ErrorKind::RefNotFound {
@@ -34,6 +36,9 @@ fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
         return check_log(&context.commands, error);
     };
     let gone = call.source.revision()?;
+    if call.is_own() && gone.contains("//") {
+        return with_a_subfolder_in_its_ref(context, &call);
+    }
     let refs = context.refs_of(call.source);
     if refs.as_ref().is_some_and(|refs| refs.has(gone)) {
         return None;
@@ -77,11 +82,62 @@ fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
     Some(diagnosis.cured_by([Action::Edit(Fix::safe(summary, edits)), Action::Init]))
 }
 
+/// The source with the subfolder taken out of its ref, and put before the query.
+fn with_subfolder_in_place(source: &RemoteSource) -> Option<RemoteSource> {
+    let (revision, subfolder) = source.revision()?.split_once("//")?;
+    if !source.subdir.is_empty() {
+        return None;
+    }
+    let plain = source.with_parameter(source.revision_parameter()?, Some(revision));
+    let (address, query) = plain.with_secrets().split_once('?')?;
+    let address = address.trim_end_matches('/');
+    Some(RemoteSource::parse(&format!(
+        "{address}//{subfolder}?{query}"
+    )))
+}
+
+/// The step that says how a source should end, which holds no secret.
+fn subfolder_step(place: &str, right: &RemoteSource) -> Option<Step> {
+    let ending = format!("//{}?ref={}", right.subdir, right.revision()?);
+    Some(Step::by_hand(format!(
+        "{place}, put the subfolder first: {ending}"
+    )))
+}
+
+fn with_a_subfolder_in_its_ref(context: &FailureContext, call: &RemoteCall) -> Option<Diagnosis> {
+    let right = with_subfolder_in_place(call.source)?;
+    let location = call.location();
+    let cause = format!("{} {IN_ITS_REF}", call.name());
+    let edit = subfolder_step(&format!("at {location}"), &right)?;
+    let diagnosis = Diagnosis::new(&KIND, cause)
+        .about_module(call.source)
+        .at(location)
+        .with_steps([edit, context.commands.init()]);
+    if location.file.word(location.span) != text::hcl_string(call.source.with_secrets()) {
+        return Some(diagnosis);
+    }
+    let edit = Edit::replace(location.clone(), text::hcl_string(right.with_secrets()));
+    let summary = format!(
+        "put the subfolder of {} before its ref at {location}",
+        call.name()
+    );
+    Some(diagnosis.cured_by([Action::Edit(Fix::safe(summary, vec![edit])), Action::Init]))
+}
+
 fn check_log(commands: &Commands, error: &Diagnostic) -> Option<Diagnosis> {
     if error.kind != ErrorKind::RefNotFound {
         return None;
     }
     let source = RemoteSource::parse(error.capture(pattern!(r#"source code from "([^"]+)""#))?);
+    if source.revision()?.contains("//") {
+        let edit = subfolder_step("in its source", &with_subfolder_in_place(&source)?)?;
+        let diagnosis = Diagnosis::new(&KIND, format!("a module {IN_ITS_REF}"));
+        return Some(
+            diagnosis
+                .about_module(&source)
+                .with_steps([edit, commands.init()]),
+        );
+    }
     let cause = format!("a module {}", asks_in_vain(&source, source.revision()?));
     let edit = Step::by_hand("set the source's ref to one that exists");
     let diagnosis = Diagnosis::new(&KIND, cause).about_module(&source);

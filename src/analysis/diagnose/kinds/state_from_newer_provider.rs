@@ -7,7 +7,10 @@ use crate::version::Constraint;
 
 pub static KIND: Kind = Kind {
     name: "state-from-newer-provider",
-    errors: &["Resource instance managed by newer provider version"],
+    errors: &[
+        "Resource instance managed by newer provider version",
+        "failed to decode identity",
+    ],
     page: "
 The provider went down after a newer release wrote the state. Raise the pin.
 ",
@@ -17,12 +20,20 @@ The provider went down after a newer release wrote the state. Raise the pin.
 };
 
 fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
-    let ErrorKind::StateFromNewerProvider { instance } = &error.kind else {
-        return None;
+    let instance = match &error.kind {
+        ErrorKind::StateFromNewerProvider { instance } => Some(instance),
+        ErrorKind::UnknownIdentity => error.subject.as_ref(),
+        _ => return None,
     };
     let state = context.state()?;
-    let mut resources = state.resources.iter();
-    let resource = resources.find(|resource| resource.has_instance(instance))?;
+    let resource = match instance {
+        Some(instance) => state
+            .resources
+            .iter()
+            .find(|it| it.has_instance(instance))?,
+        None => only_one_with_an_identity(state)?,
+    };
+    let instance = instance.unwrap_or(&resource.address);
     let address = &resource.provider;
     let provider = context.provider(address)?;
     let locked = &context.project.locked(address)?.version;
@@ -38,7 +49,9 @@ fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
         }
     }
 
-    let Some(major) = newest_major_that_reads(&provider, state, resource, locked.major) else {
+    // The catalog holds no identities, so only a plan tells which release knows this one.
+    let major = newest_major_that_reads(&provider, state, resource, locked.major);
+    let Some(major) = major.filter(|_| error.kind != ErrorKind::UnknownIdentity) else {
         return Some(diagnosis.cured_by([Action::Trial {
             provider: address.clone(),
             suspicion: Suspicion::NewerState,
@@ -58,6 +71,15 @@ fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
     }
     let diagnosis = diagnosis.with_steps(context.reselection_steps(&provider, pin.as_ref()));
     Some(diagnosis.cured_by(context.reselection(&provider, pin.as_ref())))
+}
+
+/// A resource with an identity, if all such are of one provider.
+fn only_one_with_an_identity(state: &State) -> Option<&StateResource> {
+    let mut resources = state.resources.iter().filter(|it| it.has_identity);
+    let first = resources.next()?;
+    resources
+        .all(|it| it.provider == first.provider)
+        .then_some(first)
 }
 
 fn check_log(commands: &Commands, error: &Diagnostic) -> Option<Diagnosis> {

@@ -30,7 +30,9 @@ fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
     let address = provider.address;
     let version = rejection.version;
     let earlier = context.earlier_release(address);
-    let has_just_moved = earlier.as_ref().is_some_and(EarlierRelease::is_recent);
+    let has_just_moved = earlier
+        .as_ref()
+        .is_some_and(EarlierRelease::is_latest_change);
     let suspicion = match rejection.cause {
         Cause::Break(_) => return None,
         // An attribute that was only added is in no table.
@@ -80,19 +82,12 @@ fn is_unlikely_a_break(
         tracing::debug!("the code has changed since the last commit, and the lock file has not");
         return true;
     }
-    if !error.is_about_a_name() && !context.validate_fails_at(error) {
-        tracing::debug!("validate passes there, so the error may come from the cloud");
-        return true;
-    }
     false
 }
 
-/// A provider block that passes `validate` fails for its credentials or its network.
+/// What passes `validate` and is no `failure-after-move` fails for the cloud, or for the user's edit.
 fn lies_outside_the_code(context: &FailureContext, error: &Diagnostic) -> bool {
-    let site = error.site_in(context.project);
-    site.is_some_and(|site| site.block.is("provider"))
-        && !error.is_about_a_name()
-        && !context.validate_fails_at(error)
+    !error.is_about_a_name() && !context.validate_fails_at(error)
 }
 
 /// A provider can reject the empty configuration that it has when the code gives it none.

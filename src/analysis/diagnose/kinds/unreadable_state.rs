@@ -14,7 +14,8 @@ pub static KIND: Kind = Kind {
     ],
     page: "
 The state holds a type of resource, an attribute or a value that the locked release of its provider
-cannot read. Go to a release that can. Removing the resource from the state would orphan it.
+cannot read. Go to a release that can. A new major may read only what the last releases of the one before
+it wrote, so refresh the state with the newest of those first. Removing the resource from the state would orphan it.
 ",
     heal: Heal::Only("by trial"),
     check: Check::Error(check),
@@ -53,8 +54,17 @@ fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
     };
     let diagnosis = Diagnosis::new(&KIND, cause)
         .about(address)
-        .with_notes(earlier_release_note(&provider, earlier.as_ref()));
-    Some(diagnosis.cured_by([trial]))
+        .with_notes(earlier_release_note(&provider, earlier.as_ref()))
+        .cured_by([trial]);
+    let Some(earlier) = earlier.filter(|it| it.version.major < locked.major) else {
+        return Some(diagnosis);
+    };
+    let name = &address.name;
+    let (old, new) = (earlier.version.major, locked.major);
+    let through = format!(
+        "to stay on {name} {new}: with the code as it was, take the newest {name} {old}, run `apply -refresh-only` to bring the state up to date, and then move again"
+    );
+    Some(diagnosis.with_alternative([Step::by_hand(through)]))
 }
 
 /// The state's resource for the block that the error points at.

@@ -43,7 +43,9 @@ impl Healer<'_> {
 
         let trials = TrialRunner::for_command(self.binary, &self.goals[0])?;
         let mut search = ModuleSearch::new(&trials, project, call)?;
-        let earlier = call.earlier_release().map(|earlier| earlier.version);
+        let earlier = crate::repository::ModuleRequest::from(call)
+            .earlier_release()
+            .map(|earlier| earlier.version);
         if !search.shows_the_failure() {
             return self.without_a_search(project, &mut search, earlier);
         }

@@ -38,7 +38,7 @@ impl<'a> Baseline<'a> {
             unread: None,
         };
         baseline.faults = baseline.code_faults(in_use)?;
-        if *suspicion == Suspicion::Code {
+        if matches!(suspicion, Suspicion::Code | Suspicion::Plan) {
             return Ok(baseline);
         }
         let mut schema = in_use.schema()?;

@@ -52,7 +52,7 @@ impl Healer<'_> {
         let baseline = Baseline::new(&in_use, address, project.state(), suspicion)?;
         let earlier = project.earlier_release(address);
         let shows_the_failure = baseline.shows_the_failure();
-        let just_left = earlier.as_ref().filter(|earlier| earlier.is_recent());
+        let just_left = earlier.as_ref().filter(|earlier| earlier.is_recent);
         if !shows_the_failure && just_left.is_none() {
             return nothing_fits(&format!(
                 "heal knows no cure for this: validate passes on {address} {locked}, so trials of other releases cannot tell"

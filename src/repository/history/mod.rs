@@ -1,18 +1,26 @@
 //! What a folder ran on before: the release of a provider or a module, and the Terraform of its state.
 
-use std::path::Path;
+mod edits;
 
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+pub use edits::EditsSince;
 use regex::Regex;
 use serde::Deserialize;
 
-use super::Project;
-use crate::config::{Backend, LOCK_FILE, ProviderAddress, RemoteCall, State};
+use super::{ModuleRequest, Project};
+use crate::config::{Backend, ProviderAddress, RemoteCall, State};
 use crate::git;
 use crate::text::pattern;
 use crate::version::{Constraint, Tag, Version, parse_version};
 
 /// How many changes of the lock file are searched for an earlier release.
 const SEARCHED_COMMITS: &str = "--max-count=50";
+/// A move is recent until this many later commits have touched its folder, or this much time has gone by.
+const RECENT_COMMITS: usize = 5;
+const RECENT_TIME: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 /// Options under which git prints a plain diff, whatever the user has configured.
 const PLAIN_DIFF: [&str; 3] = ["--no-color", "--no-ext-diff", "--no-textconv"];
 
@@ -20,10 +28,12 @@ const PLAIN_DIFF: [&str; 3] = ["--no-color", "--no-ext-diff", "--no-textconv"];
 pub struct EarlierRelease {
     pub version: Version,
     pub trace: Trace,
+    /// The root may not have been applied since.
+    pub is_recent: bool,
 }
 
 /// What tells of an earlier release.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Trace {
     /// The last commit holds it, in the lock file or in the module's call.
     Committed,
@@ -34,12 +44,28 @@ pub enum Trace {
 }
 
 impl EarlierRelease {
-    fn new(version: Version, trace: Trace) -> Self {
-        Self { version, trace }
+    fn recent(version: Version, trace: Trace) -> Self {
+        Self {
+            version,
+            trace,
+            is_recent: true,
+        }
+    }
+
+    /// `dir` holds the file that the commit changed.
+    fn replaced_by(commit: &str, version: Version, dir: &Path) -> Option<Self> {
+        let is_latest = latest_commit(dir)? == commit;
+        let is_recent = is_latest || is_recent_commit(commit, dir) == Some(true);
+        let commit = commit.into();
+        Some(Self {
+            version,
+            trace: Trace::ReplacedBy { commit, is_latest },
+            is_recent,
+        })
     }
 
     /// Whether the move may be the last thing that happened to the code.
-    pub fn is_recent(&self) -> bool {
+    pub fn is_latest_change(&self) -> bool {
         match self.trace {
             Trace::Committed => true,
             Trace::ReplacedBy { is_latest, .. } => is_latest,
@@ -59,9 +85,30 @@ fn changes_of(path: &Path, command: &[&str]) -> String {
     String::from_utf8_lossy(&output).into_owned()
 }
 
-fn latest_commit(dir: &Path) -> Option<String> {
-    let output = git::output(dir, &["rev-parse", "--short", "HEAD"])?;
+fn answer_of_git(dir: &Path, arguments: &[&str]) -> Option<String> {
+    let output = git::output(dir, arguments)?;
     Some(String::from_utf8_lossy(&output).trim().into())
+}
+
+fn latest_commit(dir: &Path) -> Option<String> {
+    answer_of_git(dir, &["rev-parse", "--short", "HEAD"])
+}
+
+fn is_recent_time(time: SystemTime) -> bool {
+    time.elapsed().unwrap_or_default() < RECENT_TIME
+}
+
+fn is_recent_commit(commit: &str, dir: &Path) -> Option<bool> {
+    let later = format!("{commit}..HEAD");
+    let later = answer_of_git(dir, &["rev-list", "--count", &later, "--", "."])?;
+    let seconds = answer_of_git(dir, &["rev-list", "--timestamp", "--max-count=1", commit])?;
+    let seconds = seconds.split(' ').next()?.parse().ok()?;
+    let time = SystemTime::UNIX_EPOCH + Duration::from_secs(seconds);
+    Some(later.parse::<usize>().ok()? <= RECENT_COMMITS && is_recent_time(time))
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().and_then(|file| file.modified()).ok()
 }
 
 impl Project {
@@ -76,7 +123,8 @@ impl Project {
         address: &ProviderAddress,
         locked: &Version,
     ) -> Option<EarlierRelease> {
-        let lock_path = self.dir().join(LOCK_FILE);
+        // Of a link, git knows only where it leads.
+        let lock_path = self.lock_path().canonicalize().ok()?;
         // With one line of context, git prints a changed version right below its provider's name.
         let name = regex::escape(&address.in_full(self.tool));
         let pattern = format!(r#"(?m)^[ -]provider "{name}" \{{\s*\n-\s*version\s*=\s*"([^"]+)""#);
@@ -91,15 +139,13 @@ impl Project {
 
         let uncommitted = changes_of(&lock_path, &["diff", "--unified=1", "HEAD"]);
         if let Some(version) = replaced_in(&uncommitted) {
-            return Some(EarlierRelease::new(version, Trace::Committed));
+            return Some(EarlierRelease::recent(version, Trace::Committed));
         }
         let log = ["log", "--unified=1", SEARCHED_COMMITS, "--format=%x00%h"];
         for change in changes_of(&lock_path, &log).split('\0') {
             if let Some(version) = replaced_in(change) {
-                let commit = change.lines().next()?.to_owned();
-                let is_latest = latest_commit(self.dir())? == commit;
-                let trace = Trace::ReplacedBy { commit, is_latest };
-                return Some(EarlierRelease::new(version, trace));
+                let commit = change.lines().next()?;
+                return EarlierRelease::replaced_by(commit, version, lock_path.parent()?);
             }
         }
         None
@@ -115,12 +161,32 @@ impl Project {
             if let Some(version) = parse_version(&entry.file_name().to_string_lossy())
                 && version != *locked
             {
-                let time = entry.metadata().and_then(|dir| dir.modified()).ok();
-                installed.push((time, version));
+                installed.push((modified(&entry.path()), version));
             }
         }
         let (_, version) = installed.into_iter().max()?;
-        Some(EarlierRelease::new(version, Trace::StillInstalled))
+        let moved_at = modified(&self.plugin_dir(address).join(locked.to_string()));
+        let applied_at = match self.backend() {
+            Backend::Local(path) => modified(&path),
+            _ => None,
+        };
+        Some(EarlierRelease {
+            version,
+            trace: Trace::StillInstalled,
+            is_recent: moved_at.is_some_and(is_recent_time) && applied_at < moved_at,
+        })
+    }
+
+    /// The files of variables that Terraform reads unasked.
+    pub fn default_variable_files(&self) -> Vec<PathBuf> {
+        let is_default = |name: &&OsString| {
+            let name = name.to_string_lossy();
+            let name = name.trim_end_matches(".json");
+            name == "terraform.tfvars" || name.ends_with(".auto.tfvars")
+        };
+        let folder = &self.module().folder;
+        let names = folder.files.iter().filter(is_default);
+        names.map(|name| folder.path.join(name)).collect()
     }
 
     /// Whether git knows the lock file as it is, and not this file.
@@ -151,33 +217,46 @@ impl Project {
 }
 
 impl RemoteCall<'_> {
-    /// The download that the last run replaced, or else what the call asked for before its last edit.
-    pub fn earlier_release(&self) -> Option<EarlierRelease> {
-        if let Some(version) = self.download().and_then(|it| it.earlier_version.clone()) {
-            return Some(EarlierRelease::new(version, Trace::StillInstalled));
-        }
-        if let Some(version) = self.asked_for_in("HEAD") {
-            return Some(EarlierRelease::new(version, Trace::Committed));
-        }
-        let version = self.asked_for_in("HEAD~1")?;
-        let trace = Trace::ReplacedBy {
-            commit: latest_commit(self.location().file.path.parent()?)?,
-            is_latest: true,
-        };
-        Some(EarlierRelease::new(version, trace))
-    }
-
     /// Whether git knows the call's file as it is. `None` outside a repository.
     pub fn is_committed(&self) -> Option<bool> {
         git::is_recorded_as_it_is(&self.location().file.path)
     }
+}
 
-    /// The lowest release that the call allowed in a commit, if its line has been replaced since.
+impl ModuleRequest<'_> {
+    /// The download that the last run replaced, or else what was asked for before a recent edit.
+    pub fn earlier_release(&self) -> Option<EarlierRelease> {
+        let download = self.call.and_then(|call| call.download());
+        if let Some(version) = download.and_then(|it| it.earlier_version.clone()) {
+            return Some(EarlierRelease::recent(version, Trace::StillInstalled));
+        }
+        if !self.is_own() {
+            return None;
+        }
+        if let Some(version) = self.asked_for_in("HEAD") {
+            return Some(EarlierRelease::recent(version, Trace::Committed));
+        }
+        let path = &self.location.file.path;
+        let dir = path.parent()?;
+        let count = format!("--max-count={}", RECENT_COMMITS + 1);
+        // Along the first parents, a merge counts as the commit that brought its changes.
+        let log = ["log", "--first-parent", &count, "--format=%h"];
+        for commit in changes_of(path, &log).lines() {
+            if let Some(version) = self.asked_for_in(&format!("{commit}^")) {
+                return EarlierRelease::replaced_by(commit, version, dir).filter(|it| it.is_recent);
+            }
+        }
+        None
+    }
+
+    /// The lowest release that was allowed in a commit, if that line has been replaced since.
     fn asked_for_in(&self, commit: &str) -> Option<Version> {
-        let location = self.location();
-        let diff = changes_of(&location.file.path, &["diff", "--unified=0", commit]);
-        let old_lines = lines_replaced_by(&diff, location.line())?;
-        let version = pattern!(r#"(?m)^-\s*"?version"?\s*[=:]\s*"([^"]+)""#);
+        let diff = changes_of(&self.location.file.path, &["diff", "--unified=0", commit]);
+        let line = self.location.line();
+        let old_lines = edits::hunks(&diff)
+            .find(|it| it.lines.contains(&line))?
+            .text;
+        let version = pattern!(r#"(?m)^-(?:\s*"?version"?\s*[=:]\s*"|.*[?&]version=)([^"&]+)"#);
         let reference = pattern!(r#"(?m)^-.*[?&]ref=([^"&]+)"#);
         let earlier = match self.source.git_url() {
             Some(_) => Tag::parse(&reference.captures(old_lines)?[1])?.version,
@@ -187,7 +266,7 @@ impl RemoteCall<'_> {
             }
         };
         let is_still_allowed = self
-            .wanted()
+            .wanted
             .constraint()
             .is_some_and(|it| it.allows(&earlier));
         if is_still_allowed {
@@ -195,18 +274,4 @@ impl RemoteCall<'_> {
         }
         Some(earlier)
     }
-}
-
-/// The hunk of a diff without context that holds a line of the new file.
-fn lines_replaced_by(diff: &str, line: usize) -> Option<&str> {
-    let header = pattern!(r"^-\S+ \+([0-9]+)(?:,([0-9]+))? @@");
-    for hunk in diff.split("\n@@ ").skip(1) {
-        let found = header.captures(hunk)?;
-        let first: usize = found[1].parse().ok()?;
-        let length: usize = found.get(2).map_or("1", |it| it.as_str()).parse().ok()?;
-        if (first..first + length).contains(&line) {
-            return Some(hunk);
-        }
-    }
-    None
 }
