@@ -6,6 +6,7 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Command, ExitCode, ExitStatus};
 use std::time::Duration;
 
+use rustix::fs::fstat;
 use rustix::process::{Pid, Signal, kill_process};
 use tokio::process::Child;
 use tokio::signal::unix::{SignalKind, signal};
@@ -21,7 +22,8 @@ const CAPTURED_BYTES: usize = 512 << 20;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Output {
-    /// As without tfguard. Stdout is relayed only where errors may come on it.
+    /// As without tfguard. Stdout is relayed only where tfguard has to read it. If the two streams
+    /// lead to one place, all that is kept then counts as stdout.
     Shown {
         relays_stdout: bool,
     },
@@ -47,13 +49,29 @@ pub struct Finished {
     pub stderr: Vec<u8>,
 }
 
-fn connect_stderr(command: &mut Command, output: Output) -> Result<Relay> {
+/// Two relays to one file or terminal could change the order of their lines.
+fn is_one_stream(output: Output) -> bool {
+    let relays_both = Output::Shown {
+        relays_stdout: true,
+    };
+    if output != relays_both {
+        return false;
+    }
+    let (Ok(first), Ok(second)) = (fstat(stdout()), fstat(stderr())) else {
+        return false;
+    };
+    (first.st_dev, first.st_ino) == (second.st_dev, second.st_ino)
+}
+
+/// `None` if the stream goes with stdout.
+fn connect_stderr(command: &mut Command, output: Output) -> Result<Option<Relay>> {
     let (relay, stream) = match output {
+        _ if is_one_stream(output) => return Ok(None),
         Output::Shown { .. } => Relay::to(stderr(), KEPT_BYTES)?,
         _ => Relay::to_memory(KEPT_BYTES)?,
     };
     command.stderr(stream);
-    Ok(relay)
+    Ok(Some(relay))
 }
 
 /// `None` if tfguard does not read the stream.
@@ -68,6 +86,9 @@ fn connect_stdout(command: &mut Command, output: Output) -> Result<Option<Relay>
         Output::Progress => Relay::to(stderr(), KEPT_BYTES)?,
         Output::Captured | Output::CapturedWithin(_) => Relay::to_memory(CAPTURED_BYTES)?,
     };
+    if is_one_stream(output) {
+        command.stderr(stream.try_clone()?);
+    }
     command.stdout(stream);
     Ok(Some(relay))
 }
@@ -132,11 +153,10 @@ pub fn run_supervised(mut command: Command, output: Output) -> Result<Finished> 
 
     let stderr_relay = connect_stderr(&mut command, output)?;
     let stdout_relay = connect_stdout(&mut command, output)?;
-    let mut relays = vec![&stderr_relay];
-    relays.extend(&stdout_relay);
+    let relays: Vec<&Relay> = stderr_relay.iter().chain(&stdout_relay).collect();
     let status = run_to_end(command, &relays, output.time_limit());
 
-    let stderr = stderr_relay.finish();
+    let stderr = stderr_relay.map(Relay::finish).unwrap_or_default();
     let stdout = stdout_relay.map(Relay::finish).unwrap_or_default();
     // Terraform would have died of writing to a closed stream.
     let status = if stderr.is_broken || stdout.is_broken {

@@ -117,16 +117,16 @@ fn channel_for(destination: Option<&OwnedFd>) -> Result<(OwnedFd, OwnedFd)> {
 
 impl Relay {
     /// Copies to one of tfguard's own streams. Also returns the stream to give to Terraform.
-    pub fn to(destination: impl AsFd, kept: usize) -> Result<(Self, Stdio)> {
+    pub fn to(destination: impl AsFd, kept: usize) -> Result<(Self, OwnedFd)> {
         Self::start(Some(destination.as_fd().try_clone_to_owned()?), kept)
     }
 
     /// Only keeps what it reads. Also returns the stream to give to Terraform.
-    pub fn to_memory(kept: usize) -> Result<(Self, Stdio)> {
+    pub fn to_memory(kept: usize) -> Result<(Self, OwnedFd)> {
         Self::start(None, kept)
     }
 
-    fn start(destination: Option<OwnedFd>, kept: usize) -> Result<(Self, Stdio)> {
+    fn start(destination: Option<OwnedFd>, kept: usize) -> Result<(Self, OwnedFd)> {
         let (source, theirs) = channel_for(destination.as_ref())?;
         let (stopped, stop) = std::io::pipe()?;
         let from = File::from(source.try_clone()?);
@@ -141,7 +141,7 @@ impl Relay {
             stop,
             thread,
         };
-        Ok((relay, theirs.into()))
+        Ok((relay, theirs))
     }
 
     pub fn follow_window_size(&self) {

@@ -172,6 +172,20 @@ impl Commands<'_> {
         step(&["cp", "--", &from.to_string_lossy(), &to.to_string_lossy()])
     }
 
+    /// Copies a backup over a file, but only while that is as `expected` has it.
+    pub fn restore_file(&self, backup: &Path, file: &Path, expected: &Path) -> Step {
+        let [backup, file, expected] = [backup, file, expected].map(Path::to_string_lossy);
+        let compare = text::shell_command(["cmp", "--", &expected, &file]);
+        let copy = text::shell_command(["cp", "--", &backup, &file]);
+        Step {
+            instruction: Instruction::Run {
+                command: format!("{compare} && {copy}"),
+                upgrades_providers: false,
+            },
+            note: None,
+        }
+    }
+
     fn init_flags(&self) -> Vec<&'static str> {
         [&INIT_FLAGS, self.variable_flags()].concat()
     }

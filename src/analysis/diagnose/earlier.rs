@@ -9,7 +9,7 @@ pub fn earlier_release_note(
     provider: &RootProvider,
     earlier: Option<&EarlierRelease>,
 ) -> Option<String> {
-    let Some(EarlierRelease { version, trace }) = earlier else {
+    let Some(EarlierRelease { version, trace, .. }) = earlier else {
         return note_from_state(provider).or_else(|| note_from_constraints(provider));
     };
     Some(match trace {

@@ -74,7 +74,7 @@ impl<'a> ModuleMove<'a> {
     pub fn history(&self) -> Option<String> {
         let name = self.call.name();
         let location = self.call.location();
-        if let Some(EarlierRelease { version, trace }) = &self.earlier {
+        if let Some(EarlierRelease { version, trace, .. }) = &self.earlier {
             let target = self.call.version().map(|now| format!(" to {now}"));
             let moved = format!("{name} moved from {version}{}", target.unwrap_or_default());
             return Some(match trace {
