@@ -13,7 +13,7 @@ use crate::invocation::Invocation;
 use crate::policy::{Policy, PolicyStore};
 use crate::report::{Format, Report, console};
 use crate::repository::{Project, Role};
-use crate::rewrite::expression::Rewriter;
+use crate::rewrite::expression::ExpressionRewriter;
 use crate::version::Constraint;
 
 /// Any bytes are refused with a line, or else can be checked, shown and fixed without a panic.
@@ -73,7 +73,7 @@ pub fn expression(bytes: &[u8]) {
             continue;
         }
         let references = expression.references();
-        let mut rewriter = Rewriter::new(value);
+        let mut rewriter = ExpressionRewriter::new(value);
         for reference in &references {
             rewriter.replace(reference.root_span, "renamed");
         }

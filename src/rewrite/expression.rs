@@ -7,12 +7,12 @@ use crate::hcl::expr::{Expr, ExprKind, Reference};
 use crate::hcl::{Kind, Lexer, Span, Value};
 
 /// Collects replacements within one value. They must not overlap.
-pub struct Rewriter<'a> {
+pub struct ExpressionRewriter<'a> {
     value: Value<'a>,
     replacements: Vec<(Span, String)>,
 }
 
-impl<'a> Rewriter<'a> {
+impl<'a> ExpressionRewriter<'a> {
     pub fn new(value: Value<'a>) -> Self {
         Self {
             value,

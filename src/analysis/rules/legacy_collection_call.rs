@@ -4,7 +4,7 @@ use crate::config::Module;
 use crate::edit::{Edit, Fix};
 use crate::hcl::expr::{Call, Expr, ExprKind};
 use crate::hcl::{Kind, Span, Value};
-use crate::rewrite::expression::Rewriter;
+use crate::rewrite::expression::ExpressionRewriter;
 
 pub static RULE: Rule = Rule {
     name: "legacy-collection-call",
@@ -99,7 +99,7 @@ fn rewrite(written: Value, call: &Call) -> Option<Vec<Edit>> {
     let bytes = &written.file.bytes;
     let head = written.span.to(written.tokens().nth(1)?.span);
     let tail = Span::new(written.span.end() - 1, written.span.end());
-    let mut rewriter = Rewriter::new(written);
+    let mut rewriter = ExpressionRewriter::new(written);
     if call.name == "list" {
         rewriter.replace(head, "tolist([");
         rewriter.replace(tail, "])");

@@ -2,7 +2,7 @@
 
 use crate::hcl::Value;
 use crate::hcl::expr::{Expr, ExprKind, Operator};
-use crate::rewrite::expression::{Rewriter, inline, operand};
+use crate::rewrite::expression::{ExpressionRewriter, inline, operand};
 use crate::schema::Code;
 use crate::text::hcl_string;
 
@@ -77,7 +77,7 @@ fn results(expression: &Expr) -> Vec<&Expr> {
 /// The code for a recipe's expression. Constants are mapped where they stand, so that
 /// `a ? "x" : "y"` keeps its form.
 pub(super) fn fill(template: &Code, written: Value, value: &Expr, constants_only: bool) -> String {
-    let mut rewriter = Rewriter::new(written);
+    let mut rewriter = ExpressionRewriter::new(written);
     let mut is_complete = true;
     for result in results(value) {
         let filler = Filler {
@@ -123,12 +123,12 @@ impl Filler<'_> {
         if is_value(expression) {
             return code;
         }
-        let mut rewriter = Rewriter::new(self.template.value());
+        let mut rewriter = ExpressionRewriter::new(self.template.value());
         self.replace_values(expression, &code, &mut rewriter);
         rewriter.text(expression.span)
     }
 
-    fn replace_values(&self, parent: &Expr, code: &str, rewriter: &mut Rewriter) {
+    fn replace_values(&self, parent: &Expr, code: &str, rewriter: &mut ExpressionRewriter) {
         let has_brackets = matches!(parent.kind, ExprKind::Call(_) | ExprKind::Tuple(_));
         for child in parent.children() {
             let is_needless_fallback = is_never_null(self.value)

@@ -8,7 +8,7 @@ use super::{Note, Pass, Problem};
 use crate::edit::{Edit, layout};
 use crate::hcl::expr::ExprKind;
 use crate::hcl::{File, Item, Kind, Lexer, Span, Value};
-use crate::rewrite::expression::Rewriter;
+use crate::rewrite::expression::ExpressionRewriter;
 use crate::schema::{Field, Fields, Operation, Recipe, Syntax};
 use crate::text::hcl_string;
 
@@ -251,7 +251,7 @@ fn native(value: Value) -> Option<String> {
     let template = value.string()?.into_owned();
     let file = std::sync::Arc::new(File::unparsed(Path::new("template"), template.into()));
     let whole = Value::new(&file, Span::new(0, file.bytes.len()));
-    let mut rewriter = Rewriter::new(whole);
+    let mut rewriter = ExpressionRewriter::new(whole);
     for token in Lexer::bare_template(&file.bytes, whole.span) {
         if token.kind == Kind::Newline {
             return None;

@@ -5,7 +5,7 @@ use super::inventory::Inventory;
 use super::to_argument;
 use crate::hcl::Item;
 use crate::hcl::expr::{Expr, ExprKind};
-use crate::rewrite::expression::{Rewriter, comments_outside};
+use crate::rewrite::expression::{ExpressionRewriter, comments_outside};
 use crate::schema::{Field, Nesting};
 
 /// `None` unless the field is one object, and the block's collection is as in `a ? [b] : []`.
@@ -34,7 +34,7 @@ pub(super) fn object(entry: Entry, field: Field, dropped: &mut Inventory) -> Opt
         return None;
     }
     let written = iterator.collection.at(element.span);
-    let mut rewriter = Rewriter::new(body.value());
+    let mut rewriter = ExpressionRewriter::new(body.value());
     put_element(
         body,
         &iterator.name,
@@ -65,7 +65,7 @@ fn put_element(
     iterator: &str,
     element: &Expr,
     code: &str,
-    rewriter: &mut Rewriter,
+    rewriter: &mut ExpressionRewriter,
 ) -> Option<()> {
     for item in body.items() {
         let value = item.value().parse().ok()?;

@@ -7,7 +7,7 @@ use super::placement::{end_of_previous, next_line};
 use crate::edit::Edit;
 use crate::hcl::expr::{BlockIterator, Expr, ExprKind, Reference, Step};
 use crate::hcl::{Item, Span};
-use crate::rewrite::expression::{Names, Rewriter, comments_outside, inline, loop_head};
+use crate::rewrite::expression::{ExpressionRewriter, Names, comments_outside, inline, loop_head};
 use crate::rewrite::indent;
 use crate::schema::{Field, Fields, Nesting};
 
@@ -127,7 +127,7 @@ impl Element {
         {
             return None;
         }
-        let mut rewriter = Rewriter::new(body.value());
+        let mut rewriter = ExpressionRewriter::new(body.value());
         let mut head = String::new();
         let mut above = String::new();
         if entry.is_dynamic() {
@@ -157,7 +157,7 @@ impl Element {
 }
 
 /// A body that holds only arguments already reads as an object, with two exceptions.
-pub(super) fn object(body: Item, field: Field, mut rewriter: Rewriter) -> String {
+pub(super) fn object(body: Item, field: Field, mut rewriter: ExpressionRewriter) -> String {
     for item in body.items().filter(|item| item.is("for")) {
         rewriter.replace(item.head().span, "\"for\"");
     }
@@ -191,7 +191,7 @@ fn part_read(reference: &Reference) -> Part {
 }
 
 /// Replaces the iterator by loop variables, and returns them as they follow `for`.
-fn bind(iterator: &BlockIterator, body: Item, rewriter: &mut Rewriter) -> Option<String> {
+fn bind(iterator: &BlockIterator, body: Item, rewriter: &mut ExpressionRewriter) -> Option<String> {
     let values = body.items().map(|item| item.value().parse().ok());
     let values: Vec<Expr> = values.collect::<Option<_>>()?;
     let is_iterator = |reference: &Reference| reference.root == iterator.name;

@@ -6,7 +6,7 @@ use super::placement;
 use crate::edit::{Edit, layout};
 use crate::hcl::expr::{Expr, ExprKind, For, Member};
 use crate::hcl::{Span, Value, is_identifier};
-use crate::rewrite::expression::{Names, Rewriter, comments_outside, operand};
+use crate::rewrite::expression::{ExpressionRewriter, Names, comments_outside, operand};
 use crate::schema::{Field, Nesting, Syntax};
 
 /// `was_one` tells that the argument held one object, and not a list.
@@ -48,7 +48,7 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn literal_blocks(&mut self, value: &Expr) -> Option<Vec<String>> {
-        let unchanged = Rewriter::new(self.written);
+        let unchanged = ExpressionRewriter::new(self.written);
         match &value.kind {
             ExprKind::Null => Some(Vec::new()),
             ExprKind::Object(_) => Some(vec![self.block(value, &unchanged)?]),
@@ -63,12 +63,12 @@ impl Writer<'_> {
         }
     }
 
-    fn block(&mut self, object: &Expr, rewriter: &Rewriter) -> Option<String> {
+    fn block(&mut self, object: &Expr, rewriter: &ExpressionRewriter) -> Option<String> {
         let body = self.body(object, rewriter)?;
         Some(format!("{} {body}", self.name))
     }
 
-    fn body(&mut self, object: &Expr, rewriter: &Rewriter) -> Option<String> {
+    fn body(&mut self, object: &Expr, rewriter: &ExpressionRewriter) -> Option<String> {
         let ExprKind::Object(members) = &object.kind else {
             return None;
         };
@@ -85,7 +85,7 @@ impl Writer<'_> {
         let collection = &each.head.collection;
         let written = self.written;
         let with_names = |key: &str, value: &str| {
-            let mut rewriter = Rewriter::new(written);
+            let mut rewriter = ExpressionRewriter::new(written);
             if let Some(key_name) = &each.head.key_name {
                 rewriter.replace_references(&each.value, &[key_name], key);
             }

@@ -11,7 +11,7 @@ use std::fmt;
 
 use tracing::debug;
 
-use super::expression::{Names, Rewriter, comments_outside, inline, loop_head};
+use super::expression::{ExpressionRewriter, Names, comments_outside, inline, loop_head};
 use super::indent;
 use crate::config::Module;
 use crate::edit::{Edit, Fix};
@@ -167,7 +167,7 @@ fn local_value(
         return plain_text(block, &written, repetition);
     };
 
-    let mut rewriter = Rewriter::new(block.value());
+    let mut rewriter = ExpressionRewriter::new(block.value());
     let mut inputs = vec![path];
     inputs.extend(&vars);
     let mut kept: Vec<Span> = inputs.iter().map(|input| input.span).collect();
@@ -189,7 +189,7 @@ fn plain_text(
     if text.contains("${") || text.contains("%{") || !vars::is_text(template) {
         return Err(Declined::ComputedTemplate);
     }
-    let mut rewriter = Rewriter::new(block.value());
+    let mut rewriter = ExpressionRewriter::new(block.value());
     let (before, after) = loop_around(&mut rewriter, &[], repetition)?;
     let mut code = rewriter.text(template.span);
     if !after.is_empty() {
@@ -203,7 +203,7 @@ fn plain_text(
 /// The start and the end of the `for` that stands for `count` or `for_each`. The references to
 /// `count` and `each` in the inputs become its variables.
 fn loop_around(
-    rewriter: &mut Rewriter,
+    rewriter: &mut ExpressionRewriter,
     inputs: &[&Expr],
     repetition: &Repetition,
 ) -> Result<(String, &'static str), Declined> {

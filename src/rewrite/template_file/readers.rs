@@ -5,7 +5,7 @@ use crate::config::Module;
 use crate::edit::Edit;
 use crate::hcl::expr::{Reference, ScopedArgument, StepKind};
 use crate::hcl::{Item, Span};
-use crate::rewrite::expression::Rewriter;
+use crate::rewrite::expression::ExpressionRewriter;
 
 pub(super) fn redirect(
     module: &Module,
@@ -69,7 +69,7 @@ fn redirect_argument(
     if hides_locals {
         return Err(other_use());
     }
-    let mut rewriter = Rewriter::new(value);
+    let mut rewriter = ExpressionRewriter::new(value);
     for reference in references {
         let (head, dropped) = replacement(reference, local, repetition).ok_or_else(other_use)?;
         rewriter.replace(reference.span_of(2), &head);

@@ -5,7 +5,7 @@ use super::template::Template;
 use crate::config::Module;
 use crate::hcl::expr::{Expr, ExprKind, Member};
 use crate::hcl::is_identifier;
-use crate::rewrite::expression::{Rewriter, loop_head};
+use crate::rewrite::expression::{ExpressionRewriter, loop_head};
 
 const TEXT_FUNCTIONS: [&str; 12] = [
     "base64encode",
@@ -25,7 +25,7 @@ const TEXT_FUNCTIONS: [&str; 12] = [
 /// The code of the function's second argument.
 pub(super) fn as_strings(
     module: &Module,
-    rewriter: &mut Rewriter,
+    rewriter: &mut ExpressionRewriter,
     vars: Option<&Expr>,
     template: Option<&Template>,
 ) -> Result<String, Declined> {

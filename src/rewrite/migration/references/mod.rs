@@ -14,7 +14,7 @@ use super::{Migration, Note, Pass, Problem};
 use crate::config::{Loader, Module};
 use crate::hcl::expr::{Call, Expr, ExprKind, Loop, ScopedArgument, Step, StepKind};
 use crate::hcl::{Item, Span, Value};
-use crate::rewrite::expression::Rewriter;
+use crate::rewrite::expression::ExpressionRewriter;
 
 pub(super) fn follow(migration: &Migration, loader: &Loader, module: &Module) -> Pass {
     let resolver = Resolver::new(migration, loader, module, 0);
@@ -70,7 +70,7 @@ fn follow_argument(resolver: &Resolver, top: Item, argument: &ScopedArgument, pa
 struct Follower<'a, 'm> {
     resolver: &'a Resolver<'a, 'm>,
     bindings: Bindings<'m>,
-    rewriter: Rewriter<'a>,
+    rewriter: ExpressionRewriter<'a>,
     problems: Vec<Problem>,
     /// In `lifecycle` a reference is an address, which has no function call or splat.
     wants_addresses: bool,
@@ -91,7 +91,7 @@ impl<'a, 'm> Follower<'a, 'm> {
         Self {
             resolver,
             bindings,
-            rewriter: Rewriter::new(value),
+            rewriter: ExpressionRewriter::new(value),
             problems: Vec::new(),
             wants_addresses: false,
             added_brackets: 0,
