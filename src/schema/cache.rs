@@ -5,10 +5,11 @@
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
-use std::hash::{DefaultHasher, Hasher};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock, RwLock};
+
+use sha2::{Digest, Sha256};
 
 use super::{Column, Origin, Schema, Table, tabulate};
 use crate::config::{ProviderAddress, Tool};
@@ -26,32 +27,25 @@ static TABLES: LazyLock<RwLock<HashMap<String, Option<Arc<Table>>>>> =
 
 fn folder(address: &ProviderAddress, tool: Tool) -> Option<PathBuf> {
     // The number changes with the format of the files.
-    let schemas = sys::cache_dir()?.join("schemas-1");
+    let schemas = sys::cache_dir()?.join("schemas-2");
     Some(schemas.join(address.in_full(tool).replace(':', "_")))
-}
-
-fn checksum_line(contents: &[u8]) -> String {
-    let mut hasher = DefaultHasher::new();
-    hasher.write(contents);
-    format!("{:016x}\n", hasher.finish())
 }
 
 fn read_checked(path: &Path) -> Option<Vec<u8>> {
     let mut bytes = read_bytes(path).ok()?;
-    let line_length = checksum_line(b"").len();
-    let (line, contents) = bytes.split_at_checked(line_length)?;
-    if line != checksum_line(contents).as_bytes() {
+    let (checksum, contents) = bytes.split_at_checked(Sha256::output_size())?;
+    if *checksum != Sha256::digest(contents)[..] {
         tracing::debug!(path = %path.display(), "ignoring a damaged file in the cache");
         return None;
     }
-    bytes.drain(..line_length);
+    bytes.drain(..Sha256::output_size());
     Some(bytes)
 }
 
 fn write_checked(folder: &Path, name: &str, contents: &[u8]) -> std::io::Result<()> {
     std::fs::create_dir_all(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(checksum_line(contents).as_bytes())?;
+    file.write_all(&Sha256::digest(contents))?;
     file.write_all(contents)?;
     file.persist(folder.join(name))?;
     Ok(())

@@ -8,7 +8,7 @@ use crate::sandbox::projects::{TLS_3_CODE, requiring};
 const TLS: &str = "registry.example.test/acme/tls";
 
 fn cached_schemas(sandbox: &Sandbox) -> Vec<PathBuf> {
-    let folder = sandbox.root.join("home/.cache/tfguard/schemas-1").join(TLS);
+    let folder = sandbox.root.join("home/.cache/tfguard/schemas-2").join(TLS);
     let entries = folder.read_dir().unwrap();
     entries.map(|entry| entry.unwrap().path()).collect()
 }

@@ -104,7 +104,7 @@ def cached_schemas(bench: Bench, packed: Path, variables: dict[str, str]) -> Ite
         offer(packed, "aws", version, build_of("large-mirror", "aws", version))
     root = broken_root(bench.folder / "aws", "aws", AWS_5_CODE, variables)
     heal(bench, root, variables).check_returncode()
-    schemas = Path(variables["XDG_CACHE_HOME"], "tfguard/schemas-1")
+    schemas = Path(variables["XDG_CACHE_HOME"], "tfguard/schemas-2")
     shutil.copytree(schemas / UNKNOWN / "aws", schemas / "registry.terraform.io/hashicorp/aws")
 
     repository = samples.repository(bench.folder / "repository", 300)
