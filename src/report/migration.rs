@@ -1,7 +1,7 @@
 //! Words what a rewrite found.
 
 use crate::config::{ProviderAddress, RemoteCall};
-use crate::rewrite::migration::{Note, Problem};
+use crate::rewrite::migration::{Existing, Note, Problem};
 use crate::schema::{self, Mismatch};
 use crate::text;
 use crate::version::ModuleRelease;
@@ -52,9 +52,20 @@ impl Destination<'_> {
                 format!("{}, which has no equal in {major}", named(key)),
                 step.clone(),
             ),
+            Problem::Unfit { key, step } => (
+                format!("{}, which {major} does not take as it is here", named(key)),
+                step.clone(),
+            ),
+            Problem::Split { key, into } => (
+                format!(
+                    "{} becomes a resource of its own, which tfguard cannot derive here",
+                    named(key)
+                ),
+                format!("declare a resource of the type `{into}` with it, and import that"),
+            ),
             Problem::BothSet { key, new_name } => (
                 format!(
-                    "{} becomes `{new_name}`, whose block is dynamic or repeated",
+                    "{} becomes `{new_name}`, which is set too, or is in a dynamic or repeated block",
                     named(key)
                 ),
                 "merge the two by hand".into(),
@@ -100,11 +111,51 @@ impl Destination<'_> {
 
     pub fn note(&self, note: &Note) -> String {
         let major = format!("{} {}", self.address.name, self.version.major);
+        let release = format!("{} {}", self.address.name, self.version);
         match note {
             Note::DefaultWritten { key, value } => format!(
                 "{major} changes the default of {}, so the old one, {value}, is written out",
                 named(key)
             ),
+            Note::DefaultLost { key, value } => format!(
+                "{release} no longer acts as if {} were {value}, and only a later release has that argument",
+                named(key)
+            ),
+            Note::SplitOff {
+                key,
+                address,
+                existing,
+            } => {
+                let next = match existing {
+                    Existing::Nothing => "",
+                    Existing::Importable => {
+                        "; delete its `import` block once it is applied, as that fails where nothing exists"
+                    }
+                    Existing::OutOfReach => {
+                        "; where the setting exists, import it, or the next apply makes it again"
+                    }
+                };
+                format!("{} is now `{address}`{next}", named(key))
+            }
+            Note::NotSplit { key, into } => format!(
+                "{} still works, and stays; `{into}` takes its place, and needs an import",
+                named(key)
+            ),
+            Note::MayNeed { key, step } => {
+                format!(
+                    "{major} does not take every {} as before: {step}",
+                    named(key)
+                )
+            }
+            Note::CaseMatters { key, example } => format!(
+                "{major} minds the case of {}, as in {example:?}; check the values that reach it",
+                named(key)
+            ),
+            Note::StaleMock { key } => format!(
+                "this mocks {}, which {major} changes; give the value to what the code reads now",
+                named(key)
+            ),
+            Note::JsonTest => "a test file in JSON is not rewritten".into(),
             Note::Deleted { key } => format!("{} had no effect, and is deleted", named(key)),
             Note::MayRepeat { key, by } => format!(
                 "if this gives {} the same `{by}` twice, the last now wins",
@@ -119,7 +170,7 @@ impl Destination<'_> {
                 named(key),
                 text::list(names.iter().map(|name| format!("`{name}`")))
             ),
-            Note::Advice(text) => text.clone(),
+            Note::Advice(text) | Note::Remark(text) => text.clone(),
         }
     }
 
@@ -155,6 +206,18 @@ impl Destination<'_> {
             Mismatch::NotInNew(name) => format!("{} has no `{name}`", self.version),
         };
         format!("the recipe for {} does not fit: {why}", named(key))
+    }
+
+    /// For a move across majors whose changed defaults no recipe holds, when no real plan was made.
+    pub fn unknown_defaults(&self, majors: &[u64]) -> String {
+        let name = &self.address.name;
+        let provider = schema::provider(self.address);
+        let guide = provider.and_then(|known| known.guide(*majors.last()?));
+        format!(
+            "tfguard does not know which defaults {name} {} changed, and no real plan was made: read {}",
+            text::list(majors),
+            guide.as_deref().unwrap_or("the provider's upgrade guide")
+        )
     }
 
     /// A changed default in code that tfguard does not edit.

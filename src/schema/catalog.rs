@@ -28,6 +28,10 @@ pub(super) fn read_notes(name: &str) -> Arc<File> {
     File::parse(Path::new(name), bytes.unwrap_or_default()).expect("the built-in notes are valid")
 }
 
+pub(super) fn has_notes(name: &str) -> bool {
+    DATA.contains(name)
+}
+
 pub fn provider(address: &ProviderAddress) -> Option<Arc<Provider>> {
     static PROVIDERS: LazyLock<Vec<(ProviderAddress, Arc<Provider>)>> = LazyLock::new(|| {
         let unread = |address: ProviderAddress| {

@@ -12,7 +12,6 @@ mod fields;
 mod guide;
 mod nulls;
 mod recipe;
-mod recipe_check;
 mod release;
 mod row;
 mod scan;
@@ -25,8 +24,10 @@ pub use catalog::{Provider, addresses, archived, moved_to, provider};
 pub use compatibility::Compatibility;
 pub use diff::{Difference, differences};
 pub use fields::{Field, Fields};
-pub use recipe::{Code, Conversion, Operation, Recipe, recipes};
-pub use recipe_check::Mismatch;
+pub use recipe::{
+    Code, Conversion, Mismatch, Operation, Overlap, Recipe, Split, knows_defaults_of, recipes,
+    recipes_between,
+};
 pub use release::{Attribute, Block, NestedBlock, Nesting, PROVIDER_KEY, Schema, TypeSchema};
 pub use row::Row;
 pub use scan::key_of;

@@ -3,13 +3,12 @@
 
 use super::blocks::{entries, is_meta};
 use super::{Migration, Pass, Problem};
-use crate::config::Module;
 use crate::hcl::Item;
 use crate::schema::{Fields, Syntax, key_of};
 
-pub(super) fn names(migration: &Migration, module: &Module) -> Pass {
+pub(super) fn names(migration: &Migration, blocks: &[Item]) -> Pass {
     let mut pass = Pass::default();
-    for top in migration.blocks_in(module) {
+    for &top in blocks {
         let key = key_of(top);
         let Some(fields) = migration.new.fields_of(&key) else {
             pass.problems.push((top.head(), Problem::Gone { key }));

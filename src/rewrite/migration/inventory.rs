@@ -1,4 +1,4 @@
-//! The check that a rewrite lost nothing: each comment, constant and reference of a block is
+//! The check that a rewrite lost nothing: each comment, constant and reference of a file is
 //! still in it, at least as often.
 
 use std::collections::HashMap;
@@ -27,15 +27,13 @@ pub(super) fn losses(old: &Module, new: &Module, dropped: &Inventory) -> Vec<(Lo
         if before.bytes == after.bytes {
             continue;
         }
-        for (before, after) in before.items().zip(after.items()) {
-            let mut kept = Inventory::default();
-            kept.add_item(after);
-            let mut had = Inventory::default();
-            had.add_item(before);
-            for (piece, locations) in had.pieces {
-                if let Some(lost) = locations.get(kept.count(&piece) + dropped.count(&piece)) {
-                    losses.push((lost.clone(), Problem::Lost));
-                }
+        let mut kept = Inventory::default();
+        after.items().for_each(|block| kept.add_item(block));
+        let mut had = Inventory::default();
+        before.items().for_each(|block| had.add_item(block));
+        for (piece, locations) in had.pieces {
+            if let Some(lost) = locations.get(kept.count(&piece) + dropped.count(&piece)) {
+                losses.push((lost.clone(), Problem::Lost));
             }
         }
     }

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use super::blocks::entries;
 use super::to_argument::{self, Element};
-use super::{Note, Pass, Problem};
-use crate::edit::{Edit, layout};
+use super::{Pass, Problem};
+use crate::edit::Edit;
 use crate::hcl::expr::ExprKind;
-use crate::hcl::{File, Item, Kind, Lexer, Span, Value};
+use crate::hcl::{File, Kind, Lexer, Span, Value};
 use crate::rewrite::expression::ExpressionRewriter;
-use crate::schema::{Field, Fields, Operation, Recipe, Syntax};
+use crate::schema::{Field, Fields, Syntax};
 use crate::text::hcl_string;
 
 /// A block is an object, or a list of them.
@@ -25,82 +25,19 @@ fn dynamic_blocks<'a>(body: Value<'a>, name: &str) -> Vec<Value<'a>> {
     found.flat_map(objects).collect()
 }
 
-fn bodies<'a>(body: Value<'a>, name: &str) -> Vec<Value<'a>> {
+pub(super) fn bodies<'a>(body: Value<'a>, name: &str) -> Vec<Value<'a>> {
     let dynamic = dynamic_blocks(body, name).into_iter();
     let contents = dynamic.filter_map(|block| block.member("content"));
     let all = body.member(name).into_iter().chain(contents);
     all.flat_map(objects).collect()
 }
 
-fn quoted(text: &str) -> String {
+pub(super) fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
-/// Renames and defaults are made. What else a recipe would change is left to a person.
-pub(super) fn apply(recipe: &Recipe, top: Item, pass: &mut Pass) {
-    let Some((name, parents)) = recipe.path.split_last() else {
-        return;
-    };
-    let mut found = vec![top.value()];
-    for parent in parents {
-        found = found
-            .iter()
-            .flat_map(|body| bodies(*body, parent))
-            .collect();
-    }
-    for body in found {
-        let key = recipe.key();
-        let members = body.members().unwrap_or_default();
-        let written = members.iter().find(|(key, _)| key.key() == *name);
-        let has = |name: &String| body.member(name).is_some();
-        match (&recipe.operation, written) {
-            (Operation::Rename { to }, Some((old, _))) if to.len() == 1 && !has(&to[0]) => {
-                pass.edits
-                    .push(Edit::replace(old.location(), quoted(&to[0])));
-            }
-            (
-                Operation::Default {
-                    value,
-                    only_with,
-                    unless,
-                },
-                None,
-            ) => {
-                if only_with.iter().all(has) && !unless.iter().any(has) {
-                    let value = value.value().source().into_owned();
-                    let json = quoted(&format!("${{{value}}}"));
-                    pass.edits.extend(layout::add_member(body, "", name, &json));
-                    pass.notes
-                        .push((body.location(), Note::DefaultWritten { key, value }));
-                }
-            }
-            (Operation::Note { text }, Some((old, _))) => {
-                pass.notes
-                    .push((old.location(), Note::Advice(text.clone())));
-            }
-            (Operation::Distinct { by }, Some((old, _))) => {
-                let mut names = Vec::new();
-                for block in bodies(body, name) {
-                    let Some(name) = block.member(by).and_then(Value::string) else {
-                        continue;
-                    };
-                    if names.contains(&name) {
-                        let key = key.clone();
-                        let name = name.to_string();
-                        pass.problems
-                            .push((old.location(), Problem::Repeated { key, name }));
-                    }
-                    names.push(name);
-                }
-            }
-            (Operation::Default { .. }, Some((_, value))) if value.bytes() != b"null" => {}
-            // A value that keeps its name is refused aloud if it is wrong.
-            (Operation::Convert(conversion), _)
-                if conversion.to.iter().all(|(to, _)| *to == [&**name]) => {}
-            (_, Some((old, _))) => pass.problems.push((old.location(), Problem::Json { key })),
-            (_, None) => {}
-        }
-    }
+pub(super) fn has_dynamic(body: Value, name: &str) -> bool {
+    !dynamic_blocks(body, name).is_empty()
 }
 
 pub(super) fn reshape(body: Value, fields: Fields, key: &str, pass: &mut Pass) {
@@ -230,7 +167,7 @@ fn native_body(object: Value) -> Option<String> {
 }
 
 /// A JSON value in native syntax, on one line.
-fn native(value: Value) -> Option<String> {
+pub(super) fn native(value: Value) -> Option<String> {
     let join = |parts: Option<Vec<String>>| Some(parts?.join(", "));
     if let Some(elements) = value.elements() {
         return Some(format!(

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use similar::{Algorithm, DiffOp, capture_diff_slices};
 
+use super::Existing;
 use crate::config::Module;
 use crate::edit::PendingEdits;
 use crate::hcl::Location;
@@ -25,6 +26,16 @@ pub enum Problem {
     Manual {
         key: String,
         step: String,
+    },
+    /// The name stays, but not with this value or these neighbours.
+    Unfit {
+        key: String,
+        step: String,
+    },
+    /// A setting must become a resource of this type, and the code has no form to derive it from.
+    Split {
+        key: String,
+        into: String,
     },
     /// The new name is already set, in a way that the old cannot be merged into.
     BothSet {
@@ -59,6 +70,36 @@ pub enum Note {
         key: String,
         value: String,
     },
+    /// The release has no argument that would keep the old default.
+    DefaultLost {
+        key: String,
+        value: String,
+    },
+    SplitOff {
+        key: String,
+        /// Of the new resource.
+        address: String,
+        existing: Existing,
+    },
+    /// A setting that still works is left where it is, though a type has taken its place.
+    NotSplit {
+        key: String,
+        into: String,
+    },
+    /// A `manual` step whose condition depends on a value that the code does not show.
+    MayNeed {
+        key: String,
+        step: String,
+    },
+    CaseMatters {
+        key: String,
+        example: String,
+    },
+    /// A test gives a value to an attribute that the code no longer reads.
+    StaleMock {
+        key: String,
+    },
+    JsonTest,
     Deleted {
         key: String,
     },
@@ -76,7 +117,10 @@ pub enum Note {
         key: String,
         names: Vec<String>,
     },
+    /// Holds for every block of a type.
     Advice(String),
+    /// Holds for this place.
+    Remark(String),
 }
 
 /// A line of a file as it is on disk.

@@ -1,5 +1,6 @@
 //! Puts new code where its author would have, in native syntax.
 
+use super::fold::Term;
 use crate::edit::Edit;
 use crate::hcl::{Item, Kind, Lexer, Span};
 use crate::rewrite::indent;
@@ -23,6 +24,52 @@ pub(super) fn comment_after(parent: Item, item: Item) -> Option<Span> {
         return None;
     }
     Some(Span::new(start, start + length))
+}
+
+/// An item with the comments on the lines right above it.
+pub(super) fn with_comments_above(parent: Item, item: Item) -> Span {
+    let whole = item.whole().span;
+    let Some(gap_start) = end_of_previous(parent, item) else {
+        return whole;
+    };
+    let gap = item.file.word(Span::new(gap_start, whole.start()));
+    let above = last_paragraph(gap).trim_start();
+    Span::new(whole.start() - above.len(), whole.end())
+}
+
+/// The lines after the last empty one, unless that lies inside a comment.
+pub(super) fn last_paragraph(text: &str) -> &str {
+    if text.contains("*/") {
+        return text;
+    }
+    let mut start = 0;
+    let mut offset = 0;
+    for line in text.split_inclusive('\n') {
+        offset += line.len();
+        if line.ends_with('\n') && line.trim().is_empty() {
+            start = offset;
+        }
+    }
+    &text[start..]
+}
+
+/// A block that is there only while a condition holds. The body has its braces.
+pub(super) fn optional_block(name: &str, condition: Term, body: &str) -> String {
+    let [one, none] = ["[1]", "[]"].map(|list| Term::simple(list.into()));
+    // The iterator must hide no name that the body reads.
+    let mut iterator = name.to_owned();
+    while body.contains(&format!("{iterator}.")) {
+        iterator += "_switch";
+    }
+    dynamic_block(name, &condition.choose(one, none).code, &iterator, body)
+}
+
+pub(super) fn dynamic_block(name: &str, collection: &str, iterator: &str, body: &str) -> String {
+    let mut text = format!("dynamic \"{name}\" {{\nfor_each = {collection}\n");
+    if iterator != name {
+        text += &format!("iterator = {iterator}\n");
+    }
+    format!("{text}content {body}\n}}")
 }
 
 /// Where the line after the previous item starts, or after the block's opening brace.
@@ -71,7 +118,7 @@ pub(super) fn replace(parent: Item, item: Item, code: &str) -> Edit {
 }
 
 /// What stands between a block's braces.
-fn inside(block: Item) -> String {
+pub(super) fn inside(block: Item) -> String {
     let body = block.value().source();
     body[1..body.len() - 1].trim().to_owned()
 }

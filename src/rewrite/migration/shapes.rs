@@ -4,14 +4,13 @@ use std::collections::HashSet;
 
 use super::blocks::{Entry, entries, is_meta, named};
 use super::{Migration, Pass, Problem, json, to_argument, to_blocks};
-use crate::config::Module;
 use crate::hcl::Item;
 use crate::schema::{Field, Fields, Nesting, Syntax, key_of};
 
 /// One round. Blocks become arguments from the inside out, and arguments blocks from the outside in.
-pub(super) fn reshape(migration: &Migration, module: &Module) -> Pass {
+pub(super) fn reshape(migration: &Migration, blocks: &[Item]) -> Pass {
     let mut pass = Pass::default();
-    for top in migration.blocks_in(module) {
+    for &top in blocks {
         let key = key_of(top);
         let Some(new) = migration.new.fields_of(&key) else {
             continue;

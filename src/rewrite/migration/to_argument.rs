@@ -3,7 +3,7 @@
 use super::blocks::Entry;
 use super::inventory::Inventory;
 use super::optional;
-use super::placement::{end_of_previous, next_line};
+use super::placement::{end_of_previous, last_paragraph, next_line};
 use crate::edit::Edit;
 use crate::hcl::expr::{BlockIterator, Expr, ExprKind, Reference, Step};
 use crate::hcl::{Item, Span};
@@ -65,22 +65,6 @@ pub(super) fn edits(blocks: &[Entry], field: Field, dropped: &mut Inventory) -> 
     let place = file.location(Span::new(start, end));
     edits.push(Edit::replace(place, indent::like(first.item, &code)));
     Some(edits)
-}
-
-/// The lines after the last empty one, unless that lies inside a comment.
-fn last_paragraph(text: &str) -> &str {
-    if text.contains("*/") {
-        return text;
-    }
-    let mut start = 0;
-    let mut offset = 0;
-    for line in text.split_inclusive('\n') {
-        offset += line.len();
-        if line.ends_with('\n') && line.trim().is_empty() {
-            start = offset;
-        }
-    }
-    &text[start..]
 }
 
 pub(super) fn value(elements: &[Element], field: Field) -> Option<String> {

@@ -1,7 +1,7 @@
 //! Turns an argument into blocks: plain ones where the objects are written out, else `dynamic`.
 
 use super::blocks::Entry;
-use super::fold::is_never_null;
+use super::fold::{Term, is_never_null};
 use super::placement;
 use crate::edit::{Edit, layout};
 use crate::hcl::expr::{Expr, ExprKind, For, Member};
@@ -59,8 +59,39 @@ impl Writer<'_> {
             ExprKind::For(each) if each.key.is_none() && each.condition.is_none() => {
                 self.loop_blocks(each)
             }
+            ExprKind::Conditional { .. } => self.optional_blocks(value, true.into()),
             _ => None,
         }
+    }
+
+    /// For a choice between objects that are written out.
+    fn optional_blocks(&mut self, value: &Expr, guard: Term) -> Option<Vec<String>> {
+        let value = value.unwrapped();
+        let objects = match &value.kind {
+            ExprKind::Conditional {
+                condition,
+                then,
+                otherwise,
+            } => {
+                self.kept.push(condition.span);
+                let code = self.written.at(condition.span).source().into_owned();
+                let condition = Term::plain(condition, code);
+                let mut blocks =
+                    self.optional_blocks(then, guard.clone().and(condition.clone()))?;
+                blocks.extend(self.optional_blocks(otherwise, guard.and(condition.not()))?);
+                return Some(blocks);
+            }
+            ExprKind::Null => &[],
+            ExprKind::Tuple(objects) => objects.as_slice(),
+            _ => std::slice::from_ref(value),
+        };
+        let unchanged = ExpressionRewriter::new(self.written);
+        let mut blocks = Vec::new();
+        for object in objects {
+            let body = self.body(object, &unchanged)?;
+            blocks.push(placement::optional_block(&self.name, guard.clone(), &body));
+        }
+        Some(blocks)
     }
 
     fn block(&mut self, object: &Expr, rewriter: &ExpressionRewriter) -> Option<String> {
@@ -114,7 +145,12 @@ impl Writer<'_> {
         let content = self.body(&each.value, &rewriter)?;
         self.kept.push(collection.span);
         let collection = written.at(collection.span).source();
-        Some(vec![self.dynamic(&collection, &iterator, &content)])
+        Some(vec![placement::dynamic_block(
+            &self.name,
+            &collection,
+            &iterator,
+            &content,
+        )])
     }
 
     /// For a value whose objects cannot be seen, every name of the block is passed on.
@@ -135,14 +171,11 @@ impl Writer<'_> {
                 content += &format!("{name} = try({}.value.{name}, null)\n", self.name);
             }
         }
-        Some(self.dynamic(&collection, &self.name, &(content + "}")))
-    }
-
-    fn dynamic(&self, collection: &str, iterator: &str, content: &str) -> String {
-        let mut text = format!("dynamic \"{}\" {{\nfor_each = {collection}\n", self.name);
-        if iterator != self.name {
-            text += &format!("iterator = {iterator}\n");
-        }
-        format!("{text}content {content}\n}}")
+        Some(placement::dynamic_block(
+            &self.name,
+            &collection,
+            &self.name,
+            &(content + "}"),
+        ))
     }
 }

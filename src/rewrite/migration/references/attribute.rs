@@ -6,8 +6,8 @@ use super::known::{Known, Object};
 use super::{Follower, Position};
 use crate::hcl::Span;
 use crate::hcl::expr::{Step, StepKind};
-use crate::rewrite::migration::Problem;
-use crate::schema::{Conversion, Field, Nesting, Operation, Recipe};
+use crate::rewrite::migration::{Note, Problem};
+use crate::schema::{Code, Conversion, Field, Nesting, Operation, Recipe, Syntax};
 
 impl<'m> Follower<'_, 'm> {
     /// Returns what the step leads to, and the steps that are left.
@@ -39,6 +39,28 @@ impl<'m> Follower<'_, 'm> {
                     }
                     return (Known::Nothing, rest);
                 }
+                // An address names the attribute, whatever that holds.
+                Operation::Read { code } if !self.wants_addresses => {
+                    if self.read_as(code, step, at).is_none() {
+                        self.problems.push(Problem::Reference { key });
+                    }
+                    return (Known::Nothing, rest);
+                }
+                Operation::Unwrap => {
+                    self.problems.push(Problem::Reference { key });
+                    return (Known::Nothing, rest);
+                }
+                Operation::Manual { step } if object.new.at(&path).is_none() => {
+                    let step = step.clone();
+                    self.problems.push(Problem::Manual { key, step });
+                    return (Known::Nothing, rest);
+                }
+                // A note on an argument speaks where that is set.
+                Operation::Note { text }
+                    if old.is_some_and(|it| it.syntax == Syntax::ReadOnly) || name == "id" =>
+                {
+                    self.notes.push(Note::Remark(text.clone()));
+                }
                 _ => {}
             }
         }
@@ -57,6 +79,7 @@ impl<'m> Follower<'_, 'm> {
                 key: key.clone(),
                 old: old.and_then(|old| old.fields),
                 new: fields,
+                recipes: object.recipes,
             }))
         });
         let reshaped = self.reshape(old, new, step, rest, at);
@@ -105,6 +128,7 @@ impl<'m> Follower<'_, 'm> {
         if self.wants_addresses {
             let names = conversion.to.iter().map(|(path, _)| path[0].as_str());
             let names: Vec<&str> = names.collect();
+            names.first()?;
             // Only at the start of an address can one name become several.
             if names.len() > 1 && step.span.start() != at.start {
                 return None;
@@ -113,13 +137,17 @@ impl<'m> Follower<'_, 'm> {
             self.rewriter.replace(step.span, &code);
             return Some(());
         }
-        let read = conversion.read.as_ref()?;
+        self.read_as(conversion.read.as_ref()?, step, at)
+    }
+
+    /// Puts an expression of `self` in the place of the step.
+    fn read_as(&mut self, read: &Code, step: &Step, at: Position) -> Option<()> {
         let whole = read.expr.span;
         let own = read.expr.references().first()?.root_span;
         let before = read.file.word(Span::new(whole.start(), own.start()));
         let after = read.file.word(Span::new(own.end(), whole.end()));
         if read.expr.as_reference().is_some() {
-            self.added_brackets += 1;
+            self.added_brackets += usize::from(after.contains('['));
             self.rewriter.replace(step.span, after);
             return Some(());
         }

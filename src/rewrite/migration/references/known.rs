@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::schema::{Fields, Nesting};
+use crate::schema::{Fields, Nesting, Operation, Recipe};
 
 #[derive(Clone, Default)]
 pub(super) enum Known<'m> {
@@ -22,6 +22,7 @@ pub(super) struct Object<'m> {
     pub key: String,
     pub old: Option<Fields<'m>>,
     pub new: Fields<'m>,
+    pub recipes: &'m [Recipe],
 }
 
 impl<'m> Known<'m> {
@@ -111,8 +112,17 @@ impl<'m> Known<'m> {
 }
 
 impl Object<'_> {
-    /// Whether an attribute is gone, or has changed between a list and one object.
+    /// Whether an attribute is gone, means something else, or has changed between a list and one object.
     pub fn changes(&self, name: &str) -> bool {
+        let gives_other_value = |recipe: &Recipe| {
+            matches!(
+                recipe.operation,
+                Operation::Read { .. } | Operation::Rename { .. }
+            ) && recipe.key() == format!("{}.{name}", self.key)
+        };
+        if self.recipes.iter().any(gives_other_value) {
+            return true;
+        }
         let Some(old) = self.old.and_then(|old| old.get(name)) else {
             return false;
         };

@@ -19,18 +19,38 @@ use crate::rewrite::expression::ExpressionRewriter;
 pub(super) fn follow(migration: &Migration, loader: &Loader, module: &Module) -> Pass {
     let resolver = Resolver::new(migration, loader, module, 0);
     let mut pass = Pass::default();
-    if module.calls.is_empty() && migration.blocks_in(module).is_empty() {
+    let reaches_others = !module.calls.is_empty() || module.blocks("run").next().is_some();
+    if !reaches_others && migration.blocks_in(module).is_empty() {
         return pass;
     }
     for top in module.files.iter().flat_map(|file| file.items()) {
         if top.is("terraform") || top.is("variable") {
             continue;
         }
-        for argument in top.scoped_arguments() {
-            follow_argument(&resolver, top, &argument, &mut pass);
+        // A test's run may be of another module, whose resources it then reads.
+        let other = top.items().blocks("module").find(|_| top.is("run"));
+        let Some(other) = other else {
+            follow_block(&resolver, top, &mut pass);
+            continue;
+        };
+        if let Some(source) = other.get("source").and_then(Value::string)
+            && source.starts_with('.')
+        {
+            let tested = loader.module(&module.dir().join(&*source), migration.tool);
+            follow_block(
+                &Resolver::new(migration, loader, &tested, 0),
+                top,
+                &mut pass,
+            );
         }
     }
     pass
+}
+
+fn follow_block(resolver: &Resolver, top: Item, pass: &mut Pass) {
+    for argument in top.scoped_arguments() {
+        follow_argument(resolver, top, &argument, pass);
+    }
 }
 
 fn follow_argument(resolver: &Resolver, top: Item, argument: &ScopedArgument, pass: &mut Pass) {
@@ -63,6 +83,9 @@ fn follow_argument(resolver: &Resolver, top: Item, argument: &ScopedArgument, pa
     for problem in follower.problems {
         pass.problems.push((value.location(), problem));
     }
+    for note in follower.notes {
+        pass.notes.push((value.location(), note));
+    }
     pass.edits.extend(follower.rewriter.into_edits());
 }
 
@@ -72,6 +95,7 @@ struct Follower<'a, 'm> {
     bindings: Bindings<'m>,
     rewriter: ExpressionRewriter<'a>,
     problems: Vec<Problem>,
+    notes: Vec<Note>,
     /// In `lifecycle` a reference is an address, which has no function call or splat.
     wants_addresses: bool,
     /// Counts the steps in brackets that were added, which would end a `.*`.
@@ -93,6 +117,7 @@ impl<'a, 'm> Follower<'a, 'm> {
             bindings,
             rewriter: ExpressionRewriter::new(value),
             problems: Vec::new(),
+            notes: Vec::new(),
             wants_addresses: false,
             added_brackets: 0,
         }

@@ -84,7 +84,13 @@ impl<'a, 'm> Resolver<'a, 'm> {
             .old
             .as_ref()
             .and_then(|old| old.fields_of(&key));
-        Known::Object(Rc::new(Object { key, old, new }))
+        let recipes = &self.migration.recipes;
+        Known::Object(Rc::new(Object {
+            key,
+            old,
+            new,
+            recipes,
+        }))
     }
 
     pub fn bindings(&self, top: Item, argument: &ScopedArgument) -> Bindings<'m> {

@@ -1,0 +1,51 @@
+//! The catalog's recipes, and which recipes a move needs.
+
+use super::Recipe;
+use crate::config::ProviderAddress;
+use crate::schema::catalog::{has_notes, read_notes};
+use crate::version::Version;
+
+fn file_name(address: &ProviderAddress, major: u64) -> Option<String> {
+    if !address.is_public() {
+        return None;
+    }
+    // The beta provider has the same types.
+    let name = address.name.trim_end_matches("-beta");
+    Some(format!("{}/{name}/{major}.hcl", address.namespace))
+}
+
+/// The built-in recipes of a major.
+pub fn recipes(address: &ProviderAddress, major: u64) -> Vec<Recipe> {
+    let Some(name) = file_name(address, major) else {
+        return Vec::new();
+    };
+    Recipe::read_all(read_notes(&name).items()).expect("the built-in recipes are valid")
+}
+
+/// Whether the built-in recipes hold the defaults that a major changed.
+pub fn knows_defaults_of(address: &ProviderAddress, major: u64) -> bool {
+    file_name(address, major).is_some_and(|name| has_notes(&name))
+}
+
+/// The recipes for each change that lies after one release and up to another, in order. `own`
+/// gives a team's recipes for a major. They come first, so that they can take the place of a
+/// built-in one.
+pub fn recipes_between(
+    address: &ProviderAddress,
+    from: &Version,
+    to: &Version,
+    own: impl Fn(u64) -> Vec<Recipe>,
+) -> Vec<Recipe> {
+    // A pre-release has the changes of the release that it leads to.
+    let numbers = |version: &Version| (version.major, version.minor, version.patch);
+    let mut crossed = Vec::new();
+    for major in from.major..=to.major {
+        for recipe in own(major).into_iter().chain(recipes(address, major)) {
+            let since = recipe.since.as_ref().map_or((major, 0, 0), numbers);
+            if numbers(from) < since && since <= numbers(to) {
+                crossed.push(recipe);
+            }
+        }
+    }
+    crossed
+}
