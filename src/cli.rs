@@ -11,6 +11,7 @@ use tracing_subscriber::prelude::*;
 use crate::commands::{
     self, ExitStatus, about, check, explain, fix, heal, list, lock, policy, rules, shim, upgrade,
 };
+use crate::text;
 
 /// Routing compares with these, as building the parser would slow every other command.
 const OWN_WORDS: [&str; 12] = [
@@ -30,20 +31,35 @@ const OWN_WORDS: [&str; 12] = [
 const FOUND_ERRORS: u8 = 1;
 const FAILED: u8 = 2;
 
-const VARIABLES: &str = "\
-Any other command goes to the real binary. init and plan get their providers pinned first, and a
-failure is followed by its cure.
+const OVERVIEW: &str = "\
+Any other command goes to the real binary. init, plan and apply are checked against the policy and
+the module lock first, and a failure is followed by its cure.
+
+Examples:
+  tfguard list           See what runs where
+  tfguard check          Find what will break, without Terraform
+  tfguard plan           Run terraform plan, guarded
+  tfguard help upgrade   Show one command's flags and examples
+
+Exit codes of tfguard's own commands:
+  0  All is well
+  1  It found errors, or something is still blocked
+  2  It could not do its job, or the command line is wrong
+A Terraform command ends with Terraform's code, with 1 if tfguard stopped it, and with 126 or 127 if
+the real binary cannot be run or found.
 
 Variables:
   TFGUARD_TERRAFORM  The real binary. Default: the first terraform, then tofu, on PATH
   TFGUARD_MODE       fix (default), enforce, warn or off
   TFGUARD_POLICY     The organisation's policy file
   TFGUARD_REPORT     A file for the JSON report of a guarded run
-  TFGUARD_LOG        A tracing filter, such as debug";
+  TFGUARD_LOG        A tracing filter, such as debug
+
+The manual is README.md and the docs folder of tfguard's source; `man tfguard` has every flag.";
 
 /// A drop-in terraform that pins providers, applies a team's policy and names the cure for a failure
 #[derive(Parser)]
-#[command(name = "tfguard", after_help = VARIABLES)]
+#[command(name = "tfguard", after_help = OVERVIEW)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -63,7 +79,7 @@ enum Command {
     Heal(heal::Options),
     /// Move a provider or a module forward, and rewrite the code for it
     Upgrade(upgrade::Options),
-    /// Give lock files the checksums of the policy's platforms
+    /// Lock each root's modules, and its providers for the policy's platforms
     Lock(lock::Options),
     /// Show the policy, draft one, or waive today's errors
     #[command(subcommand)]
@@ -115,6 +131,25 @@ fn start_logging() {
         .init();
 }
 
+/// What to tell somebody who typed `tfguard` and is about to get Terraform's answer. Terraform's own
+/// spellings, `-help` and `-version`, are left alone, as scripts use them.
+fn pointer_for(words: &[OsString]) -> Option<String> {
+    let first = words.first().map(|word| word.to_string_lossy());
+    match first.as_deref() {
+        None | Some("--help" | "-h") if words.len() <= 1 => {
+            Some("that is the real binary's help; `tfguard help` lists tfguard's own commands".into())
+        }
+        Some("--version") if words.len() == 1 => Some(format!(
+            "that is the real binary's version; this is tfguard {}, and `tfguard help` lists its commands",
+            env!("CARGO_PKG_VERSION")
+        )),
+        word => {
+            let meant = text::misspelling_of(word?, OWN_WORDS)?;
+            Some(format!("did you mean `tfguard {meant}`? `tfguard help` lists its commands"))
+        }
+    }
+}
+
 pub fn main() -> ExitCode {
     start_logging();
     crate::report::progress::start();
@@ -131,8 +166,14 @@ pub fn main() -> ExitCode {
         .get(global_count)
         .is_some_and(|word| OWN_WORDS.iter().any(|own| word == own));
     // A shell that asks for completions passes words too.
-    if link.is_some() || !is_own_command || shim::is_completing() {
+    if link.is_some() || shim::is_completing() {
         return shim::run(arguments, link);
+    }
+    if !is_own_command {
+        return match pointer_for(&arguments[global_count..]) {
+            Some(pointer) => shim::run_and_then_say(arguments, &pointer),
+            None => shim::run(arguments, None),
+        };
     }
 
     let own_arguments = arguments.split_off(global_count);
@@ -147,6 +188,16 @@ pub fn main() -> ExitCode {
 #[cfg(test)]
 mod tests {
     use clap::CommandFactory;
+
+    #[test]
+    fn no_command_of_terraform_passes_for_a_slip() {
+        let commands = "init validate plan apply destroy console fmt force-unlock get graph import \
+            login logout metadata modules output providers query refresh show stacks state taint \
+            test untaint version workspace env push";
+        for command in commands.split(' ') {
+            assert_eq!(super::pointer_for(&[command.into()]), None, "{command}");
+        }
+    }
 
     #[test]
     fn routing_knows_every_command() {

@@ -23,7 +23,7 @@ use crate::invocation::Invocation;
 use crate::policy::{Mode, Policy, PolicyStore};
 use crate::report::console;
 use crate::sys::{die_by, environment, exit_like, interruption};
-use crate::terraform::Binary;
+use crate::terraform::{Binary, run_users_command};
 use crate::text;
 
 /// Never 2, which `-detailed-exitcode` owns.
@@ -56,6 +56,19 @@ pub fn run(arguments: Vec<OsString>, link: Option<Tool>) -> ExitCode {
         Ok(Ending::Ran(outcome)) => exit_like(outcome.status),
         Err(error) => end_with_error(&binary, &error),
     }
+}
+
+/// For a command line to which the real binary only prints something, or objects.
+pub fn run_and_then_say(arguments: Vec<OsString>, last_line: &str) -> ExitCode {
+    let code = match Binary::locate(None) {
+        Ok(binary) => match run_users_command(&binary, &Invocation::parse(arguments), false) {
+            Ok(outcome) => exit_like(outcome.status),
+            Err(error) => cannot_run(&binary, &error),
+        },
+        Err(error) => fail(NO_BINARY, &error.to_string()),
+    };
+    console::print_status(last_line);
+    code
 }
 
 fn fail(code: u8, message: &str) -> ExitCode {
