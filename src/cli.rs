@@ -136,16 +136,18 @@ fn start_logging() {
 fn pointer_for(words: &[OsString]) -> Option<String> {
     let first = words.first().map(|word| word.to_string_lossy());
     match first.as_deref() {
-        None | Some("--help" | "-h") if words.len() <= 1 => {
-            Some("that is the real binary's help; `tfguard help` lists tfguard's own commands".into())
-        }
+        None | Some("--help" | "-h") if words.len() <= 1 => Some(
+            "that is the real binary's help; `tfguard help` lists tfguard's own commands".into(),
+        ),
         Some("--version") if words.len() == 1 => Some(format!(
             "that is the real binary's version; this is tfguard {}, and `tfguard help` lists its commands",
             env!("CARGO_PKG_VERSION")
         )),
         word => {
             let meant = text::misspelling_of(word?, OWN_WORDS)?;
-            Some(format!("did you mean `tfguard {meant}`? `tfguard help` lists its commands"))
+            Some(format!(
+                "did you mean `tfguard {meant}`? `tfguard help` lists its commands"
+            ))
         }
     }
 }

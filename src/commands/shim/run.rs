@@ -121,15 +121,16 @@ impl<'a> GuardedRun<'a> {
         report.save_if_asked();
     }
 
-    /// Why the run failed, or why the next one will after the pins that this one wrote.
+    /// Why the run failed or destroys something, or why the next one will after the pins that this one wrote.
     fn diagnoses(&self, outcome: &Outcome) -> Vec<Diagnosis> {
         let mut errors: Vec<Diagnostic> = Vec::new();
         let mut just_pinned: Vec<&ProviderAddress> = Vec::new();
         if outcome.status.success() {
             let edits = self.preflight.pins.edits.iter();
             just_pinned.extend(edits.filter_map(|edit| edit.provider.as_ref()));
-        } else if outcome.status.code() == Some(1) && interruption().is_none() {
-            errors = outcome.errors();
+        }
+        if interruption().is_none() {
+            errors = outcome.symptoms();
         }
         if errors.is_empty() && just_pinned.is_empty() {
             return Vec::new();
