@@ -18,7 +18,9 @@ pub fn not_planned(reason: &NotPlanned) -> String {
             "the selected workspace holds no resource; to plan {}, set TF_WORKSPACE",
             text::list(other_workspaces)
         ),
-        NotPlanned::FreshCheckout => "the backend is not set up here; add --plan to plan against it".into(),
+        NotPlanned::FreshCheckout => {
+            "the backend is not set up here; add --plan to plan against it".into()
+        }
         NotPlanned::RemoteRuns => {
             "its runs are remote, and tfguard starts none; read the plan of the pull request".into()
         }
@@ -31,13 +33,19 @@ pub fn not_planned(reason: &NotPlanned) -> String {
                 text::list(names)
             ),
         },
-        NotPlanned::TimedOut => "a plan with these providers did not end in time; check that they reach their services".into(),
+        NotPlanned::TimedOut => {
+            "a plan with these providers did not end in time; check that they reach their services"
+                .into()
+        }
     }
 }
 
 fn missing_variables(failure: &PlanFailure) -> Vec<String> {
     let unset = text::pattern!(r#"input variable "([\w-]+)" is not set"#);
-    let names = failure.errors.iter().filter_map(|error| error.capture(unset));
+    let names = failure
+        .errors
+        .iter()
+        .filter_map(|error| error.capture(unset));
     names.map(|name| format!("var.{name}")).collect()
 }
 
@@ -63,7 +71,10 @@ pub fn failure(failure: &PlanFailure) -> String {
         PlanFault::Error => format!("the plan fails: {}", first_error(failure)),
         PlanFault::Crash => format!("the plan crashes: {}", first_error(failure)),
         PlanFault::UnreadableState(resources) => {
-            format!("the release cannot read the state of {}", text::list(resources))
+            format!(
+                "the release cannot read the state of {}",
+                text::list(resources)
+            )
         }
         PlanFault::Protected(resources) => format!(
             "the plan would destroy {}, which prevent_destroy protects",
@@ -77,8 +88,12 @@ pub fn change(change: &Change) -> String {
     let address = text::escape_controls(&change.address);
     let mut words = match (change.action, &change.previous_address) {
         (Action::Move, Some(from)) => format!("moves {} to {address}", text::escape_controls(from)),
-        (Action::Update, _) if change.address.starts_with("output.") => format!("changes {address}"),
-        (Action::Update, _) if !change.is_harm() && !change.paths.is_empty() => format!("fills in {address}"),
+        (Action::Update, _) if change.address.starts_with("output.") => {
+            format!("changes {address}")
+        }
+        (Action::Update, _) if !change.is_harm() && !change.paths.is_empty() => {
+            format!("fills in {address}")
+        }
         (action, _) => format!("{}s {address}", action.name()),
     };
     if !change.paths.is_empty() {
@@ -110,7 +125,9 @@ pub fn change_json(change: &Change) -> Value {
 /// All that a reader should know besides the changes and a failure, one line each.
 pub fn notes(verdict: &PlanVerdict) -> Vec<String> {
     match verdict {
-        PlanVerdict::NotPlanned { reason, .. } => vec![format!("no real plan: {}", not_planned(reason))],
+        PlanVerdict::NotPlanned { reason, .. } => {
+            vec![format!("no real plan: {}", not_planned(reason))]
+        }
         PlanVerdict::Fails(_) => Vec::new(),
         PlanVerdict::Compared(comparison) => notes_on(comparison),
     }
@@ -125,17 +142,23 @@ fn notes_on(comparison: &Comparison) -> Vec<String> {
         notes.push(format!("the plan no longer {}", change(dropped)));
     }
     if comparison.resource_count == 0 {
-        notes.push("the state holds no resource, so the real plan shows only that nothing fails".into());
+        notes.push(
+            "the state holds no resource, so the real plan shows only that nothing fails".into(),
+        );
     }
     if comparison.lacks_before && !comparison.difference.changes.is_empty() {
-        notes.push("it does not plan as it is, so edits that are pending count as the move's".into());
+        notes.push(
+            "it does not plan as it is, so edits that are pending count as the move's".into(),
+        );
     }
     if comparison.is_targeted {
         notes.push("the plans cover only what the arguments target".into());
     }
     if !comparison.other_workspaces.is_empty() {
         let names = text::list(&comparison.other_workspaces);
-        notes.push(format!("only the selected workspace was planned; for {names}, set TF_WORKSPACE"));
+        notes.push(format!(
+            "only the selected workspace was planned; for {names}, set TF_WORKSPACE"
+        ));
     }
     notes
 }
