@@ -7,24 +7,27 @@ pub mod expr;
 mod item;
 mod json;
 mod lexer;
+mod read;
 mod scan;
 mod traversal;
 mod value;
 
 use std::fmt;
-use std::io::Read;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 pub use item::{Item, Items};
 pub use lexer::{Kind, Lexer, Token, is_identifier};
+pub use read::{
+    allow_reading, confine_reading_to, is_reading_confined, may_read, read_at_most, read_bytes,
+    read_users_own,
+};
 pub use traversal::Traversal;
 pub use value::Value;
 
 use crate::text;
 
-const MAX_FILE_BYTES: u64 = 32 << 20;
 const BOM: &[u8] = b"\xEF\xBB\xBF";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -132,27 +135,6 @@ impl fmt::Display for ReadError {
 }
 
 impl std::error::Error for ReadError {}
-
-/// Reads a regular file of a bounded size. Opening a FIFO would block for ever.
-pub fn read_bytes(path: &Path) -> std::io::Result<Vec<u8>> {
-    read_at_most(path, MAX_FILE_BYTES)
-}
-
-pub fn read_at_most(path: &Path, limit: u64) -> std::io::Result<Vec<u8>> {
-    let metadata = path.metadata()?;
-    if !metadata.is_file() {
-        return Err(std::io::Error::other("this is not a regular file"));
-    }
-    if metadata.len() > limit {
-        let cause = format!("the file is larger than the limit of {} MiB", limit >> 20);
-        return Err(std::io::Error::other(cause));
-    }
-    let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
-    std::fs::File::open(path)?
-        .take(limit)
-        .read_to_end(&mut bytes)?;
-    Ok(bytes)
-}
 
 #[derive(Debug)]
 pub struct File {

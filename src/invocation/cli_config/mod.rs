@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use self::syntax::Value;
 use crate::config::{ProviderAddress, Tool};
-use crate::hcl::read_bytes;
+use crate::hcl::read_users_own;
 use crate::sys::environment;
 use crate::text;
 
@@ -62,7 +62,7 @@ impl Method {
 }
 
 fn methods_in(path: &Path) -> Vec<Method> {
-    let bytes = read_bytes(path).unwrap_or_default();
+    let bytes = read_users_own(path).unwrap_or_default();
     let Some(config) = Value::parse(&encoding_rs::UTF_8.decode(&bytes).0) else {
         tracing::debug!(path = %path.display(), "cannot read this CLI configuration");
         return Vec::new();
