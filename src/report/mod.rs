@@ -11,6 +11,7 @@ pub mod lock;
 mod markdown;
 pub mod migration;
 pub mod module_lock;
+pub mod plans;
 pub mod progress;
 mod sarif;
 mod snippets;
