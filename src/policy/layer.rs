@@ -5,11 +5,11 @@ use std::fmt;
 
 use super::patterns::{Exactness, Names, Paths, ProviderPattern};
 use super::{Level, Mode, ModulePattern, PinStyle, Waiver};
-use crate::config::Tool;
+use crate::config::{ModuleRecipe, Tool};
 use crate::hcl::Location;
 use crate::schema::Recipe;
 use crate::text;
-use crate::version::Constraint;
+use crate::version::{Constraint, Version};
 
 /// Where a value was set.
 #[derive(Clone)]
@@ -81,6 +81,8 @@ pub struct Limits {
     pub reason: Option<Setting<String>>,
     /// A team's own rewrites for a provider, by the major that they lead to.
     pub recipes: BTreeMap<u64, Vec<Recipe>>,
+    /// The same for a module, by the first release of the major.
+    pub module_recipes: BTreeMap<Version, Vec<ModuleRecipe>>,
 }
 
 /// An entry of `extends`.
@@ -101,6 +103,7 @@ pub struct Layer {
     pub allowed_namespaces: Option<Setting<Names>>,
     pub allowed_hosts: Option<Setting<Names>>,
     pub platforms: Option<Setting<Vec<String>>>,
+    pub lock_modules: Option<Setting<bool>>,
     /// The most exact patterns come last.
     pub limits: Vec<Limits>,
     pub levels: BTreeMap<&'static str, Setting<Level>>,

@@ -87,6 +87,7 @@ impl Policy {
             let line = format!("platforms = {}", text::hcl_list(&platforms.value));
             listing.add_line(&line, &platforms.origin);
         }
+        listing.add("lock_modules", self.lock_modules());
         self.list_limits(&mut listing);
         self.list_recipes(&mut listing);
         self.list_levels(&mut listing);
@@ -140,8 +141,18 @@ impl Policy {
     fn list_recipes(&self, listing: &mut Listing) {
         for layer in &self.layers {
             for block in &layer.limits {
-                for (major, recipes) in &block.recipes {
-                    let count = text::count(recipes.len(), "recipe");
+                let of_providers = block.recipes.iter();
+                let of_providers = of_providers.map(|(major, all)| (major.to_string(), all.len()));
+                let of_modules =
+                    block
+                        .module_recipes
+                        .iter()
+                        .map(|(first, all)| match first.major {
+                            0 => (format!("0.{}", first.minor), all.len()),
+                            major => (major.to_string(), all.len()),
+                        });
+                for (major, count) in of_providers.chain(of_modules) {
+                    let count = text::count(count, "recipe");
                     listing.add_line(
                         &format!("{} recipes \"{major}\": {count}", block.label),
                         &layer.name,

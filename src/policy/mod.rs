@@ -67,6 +67,12 @@ impl Policy {
         self.strictest(|layer| layer.pin_style.as_ref())
     }
 
+    /// The setting by which a root that calls remote modules must have a module lock, if there is one.
+    pub fn lock_modules(&self) -> Option<&Setting<bool>> {
+        let binding = self.binding(|layer| layer.lock_modules.as_ref());
+        binding.into_iter().find(|setting| setting.value)
+    }
+
     pub fn level(&self, rule: &str) -> &Setting<Level> {
         self.strictest(|layer| layer.levels.get(rule))
     }

@@ -12,10 +12,11 @@ use super::body::{
 use super::layer::{Extended, Label, Limits};
 use super::patterns::{Names, Paths, ProviderPattern};
 use super::{Layer, Level, ModulePattern, Setting, Waiver, platforms};
-use crate::config::Tool;
+use crate::config::{ModuleRecipe, Tool};
 use crate::hcl::{File, Item, ReadError, Value};
 use crate::schema::Recipe;
 use crate::text;
+use crate::version::Version;
 
 const TOP_KEYS: &[&str] = &[
     "version",
@@ -28,6 +29,7 @@ const TOP_KEYS: &[&str] = &[
     "allowed_namespaces",
     "allowed_hosts",
     "platforms",
+    "lock_modules",
 ];
 
 const TOP_BLOCKS: &[BlockKind] = &[
@@ -56,6 +58,7 @@ pub fn layer(file: &Arc<File>, rule_names: &[&'static str]) -> Result<Layer, Rea
         allowed_namespaces: body.setting("allowed_namespaces", names)?,
         allowed_hosts: body.setting("allowed_hosts", names)?,
         platforms: body.setting("platforms", platforms::read)?,
+        lock_modules: body.setting("lock_modules", boolean)?,
         limits: limits(file)?,
         waivers: waivers(file, dir, rule_names)?,
         levels: levels(file, rule_names)?,
@@ -137,8 +140,8 @@ fn limits(file: &Arc<File>) -> Result<Vec<Limits>, ReadError> {
         limits.push(match &*block.name() {
             "provider" => provider(block)?,
             "module" => module(block)?,
-            "terraform" => limits_without_pin(block, Label::Core(Tool::Terraform))?,
-            "opentofu" => limits_without_pin(block, Label::Core(Tool::Tofu))?,
+            "terraform" => limits_without_pin(block, Label::Core(Tool::Terraform), &[])?,
+            "opentofu" => limits_without_pin(block, Label::Core(Tool::Tofu), &[])?,
             _ => continue,
         });
     }
@@ -148,15 +151,38 @@ fn limits(file: &Arc<File>) -> Result<Vec<Limits>, ReadError> {
 
 fn module(block: Item) -> Result<Limits, ReadError> {
     let pattern = ModulePattern::new(&block.label(0)).map_err(|cause| block.head().error(cause))?;
-    limits_without_pin(block, Label::Module(pattern))
+    let blocks = [BlockKind::repeatable("recipes")];
+    let mut limits = limits_without_pin(block, Label::Module(pattern), &blocks)?;
+    for recipes in block.items().blocks("recipes") {
+        let Some(major) = module_major(&recipes.label(0)) else {
+            let cause = "expected a major, as in recipes \"3\" or recipes \"0.12\"";
+            return Err(recipes.head().error(cause));
+        };
+        let of_major = limits.module_recipes.entry(major).or_default();
+        of_major.extend(ModuleRecipe::read_all(recipes.items())?);
+    }
+    Ok(limits)
 }
 
-fn limits_without_pin(block: Item, label: Label) -> Result<Limits, ReadError> {
-    let body = Body::new(block.items(), &["allow", "deny", "reason"], &[])?;
+/// The first release of a major. Before 1.0, each minor counts as one.
+fn module_major(label: &str) -> Option<Version> {
+    match label.strip_prefix("0.") {
+        Some(minor) => Some(Version::new(0, minor.parse().ok()?, 0)),
+        None => Some(Version::new(label.parse().ok()?, 0, 0)),
+    }
+}
+
+fn limits_without_pin(
+    block: Item,
+    label: Label,
+    blocks: &[BlockKind],
+) -> Result<Limits, ReadError> {
+    let body = Body::new(block.items(), &["allow", "deny", "reason"], blocks)?;
     Ok(Limits {
         label,
         pin: None,
         recipes: BTreeMap::new(),
+        module_recipes: BTreeMap::new(),
         allow: body.setting("allow", module_constraint)?,
         deny: body.setting("deny", boolean)?,
         reason: body.setting("reason", string)?,
@@ -170,6 +196,7 @@ fn provider(block: Item) -> Result<Limits, ReadError> {
     let provider = Limits {
         label: Label::Provider(pattern.map_err(|cause| block.head().error(cause))?),
         recipes: recipes(block)?,
+        module_recipes: BTreeMap::new(),
         pin: body.setting("pin", provider_constraint)?,
         allow: body.setting("allow", provider_constraint)?,
         deny: body.setting("deny", boolean)?,

@@ -2,9 +2,9 @@
 
 use super::layer::{Label, Limits};
 use super::{Names, Policy, Setting};
-use crate::config::{ProviderAddress, RemoteSource, Tool};
+use crate::config::{ModuleRecipe, ProviderAddress, RemoteSource, Tool};
 use crate::schema::Recipe;
-use crate::version::Constraint;
+use crate::version::{Constraint, Version};
 
 #[derive(Clone, Copy, Debug)]
 enum Subject<'a> {
@@ -151,6 +151,19 @@ impl<'a> Terms<'a> {
             }
         }
         recipes
+    }
+
+    /// The team's recipes for each major that a module's move enters, oldest major first.
+    pub fn module_recipes(self, from: &Version, to: &Version) -> Vec<ModuleRecipe> {
+        // A pre-release of a major belongs to it.
+        let [from, to] = [from, to].map(|it| Version::new(it.major, it.minor, it.patch));
+        let blocks = self.policy.layers.iter().flat_map(|layer| &layer.limits);
+        let named = blocks.filter(|block| self.is_named_by(block));
+        let mut majors: Vec<_> = named.flat_map(|block| &block.module_recipes).collect();
+        majors.retain(|(major, _)| from < **major && **major <= to);
+        majors.sort_by_key(|(major, _)| *major);
+        let recipes = majors.into_iter().flat_map(|(_, recipes)| recipes);
+        recipes.cloned().collect()
     }
 
     /// The reason given beside a setting, or else the last one given for the subject.
