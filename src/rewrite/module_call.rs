@@ -90,6 +90,10 @@ pub fn set_revision(
     revision: &str,
     tag: Option<&str>,
 ) -> Option<Vec<Edit>> {
+    // In `?ref=v1//sub`, another ref would also change which folder is called.
+    if source.revision().is_some_and(|old| old.contains("//")) {
+        return None;
+    }
     let mut new = source.with_parameter(source.revision_parameter()?, Some(revision));
     // A shallow clone can only start at a name.
     if is_hash(revision) {
