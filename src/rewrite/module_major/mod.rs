@@ -1,1 +1,212 @@
-//! Rewrites a call for another major of its module.
+//! Rewrites a caller for another release of a module, from the code of the two releases.
+//!
+//! `evaluate` works out the resources that the project declares on each release, and `compare` how
+//! they differ. The other files propose edits, and keep those that leave fewer differences.
+
+mod address;
+mod arguments;
+mod call;
+mod compare;
+mod defaults;
+mod digest;
+mod entries;
+mod evaluate;
+mod feeds;
+mod formula;
+mod given;
+mod inputs;
+mod interface;
+mod misfits;
+mod moved;
+mod outcome;
+mod outputs;
+mod pairing;
+mod recipes;
+mod rehearsal;
+mod reshape;
+
+use std::collections::BTreeSet;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use call::{Call, Draft};
+use compare::{Difference, DifferenceKind};
+use evaluate::Program;
+pub use evaluate::{Assignments, STACK_BYTES};
+pub use outcome::{Misfit, MisfitKind, Rehearsal, Rewrite, RewriteKind, Rewritten};
+
+use crate::config::ModuleRecipe;
+use crate::edit::PendingEdits;
+use crate::hcl::{File, Location};
+use crate::plan::{self, Action, Plan};
+use crate::repository::Project;
+use crate::version::Version;
+
+/// Ends the search for edits, whatever the two releases are like.
+const MAX_REWRITES: usize = 2000;
+
+/// A call that moves.
+pub struct CallMove {
+    /// Its key in the tree. That of a unit's source is empty.
+    pub key: String,
+    pub location: Location,
+    pub from: Version,
+    pub to: Version,
+    pub recipes: Vec<ModuleRecipe>,
+}
+
+impl CallMove {
+    fn name(&self) -> String {
+        if self.key.is_empty() {
+            return "the unit".into();
+        }
+        format!("module.{}", self.key.replace('.', ".module."))
+    }
+
+    fn misfit(&self, kind: MisfitKind) -> Misfit {
+        Misfit {
+            call: self.name(),
+            release: self.to.to_string(),
+            location: self.location.clone(),
+            kind,
+        }
+    }
+}
+
+/// A real plan of the moved project, and what is new in it.
+#[derive(Clone, Copy)]
+pub struct RealPlan<'a> {
+    pub plan: &'a Plan,
+    pub difference: &'a plan::Difference,
+}
+
+/// A project on the old and on the new releases. Its methods need a stack of `STACK_BYTES`.
+pub struct ModuleMajor<'a> {
+    pub before: &'a Project,
+    pub after: &'a Project,
+    pub calls: Vec<CallMove>,
+    pub assignments: Assignments,
+    /// The unit's files that have `inputs`, its own last, as they are before any edit.
+    pub unit_files: Vec<Arc<File>>,
+    /// The files that have been edited since.
+    pub edited: Vec<Arc<File>>,
+}
+
+impl ModuleMajor<'_> {
+    /// Makes the edits without which the new release cannot be called, or would lose its resources.
+    pub fn rewrite(&self) -> (PendingEdits, Rewritten) {
+        let (before, mut draft) = self.programs();
+        let mut told = Rewritten::default();
+        let mut calls = Vec::new();
+        for asked in &self.calls {
+            match Call::new(asked, &before, &draft.program) {
+                Some(call) => calls.push(call),
+                None => told.remarks.push(asked.misfit(MisfitKind::NotCompared)),
+            }
+        }
+        // One call may pass another's output on, so outputs go first. They go again once their values can be compared.
+        for call in &mut calls {
+            call.apply_recipes(&mut draft, &mut told);
+            call.follow_outputs(&mut draft);
+        }
+        let unit = self.before.unit.as_ref();
+        for call in &mut calls {
+            let unplaced = call.follow_inputs(&mut draft);
+            call.settle_unplaced(&mut draft, unplaced, &mut told);
+            call.fill_required(&mut draft);
+            let knows_all_inputs =
+                call.block.is_some() || unit.is_some_and(|it| it.input_names.is_some());
+            call.check_inputs(&draft, knows_all_inputs, &mut told);
+            told.remarks.extend(call.follow_resources(&mut draft));
+        }
+        for call in &calls {
+            told.misfits.extend(call.follow_outputs(&mut draft));
+            if call.block.is_none() {
+                let lost = call.lost_outputs(&draft);
+                let remark = (!lost.is_empty()).then_some(MisfitKind::UnitOutputs(lost));
+                told.remarks.extend(remark.map(|kind| call.misfit(kind)));
+            }
+        }
+        told.rewrites = draft.rewrites;
+        (draft.edits, told)
+    }
+
+    /// Makes the edits that keep the plan. With a real one, only what that shows is mended.
+    pub fn mend(&self, real: Option<RealPlan>) -> (PendingEdits, Vec<Rewrite>) {
+        let (before, mut draft) = self.programs();
+        for asked in &self.calls {
+            let Some(call) = Call::new(asked, &before, &draft.program) else {
+                continue;
+            };
+            call.keep_defaults(&mut draft, &|it| real.is_none_or(|real| real.shows(it)));
+            // An old default may bring back a resource that has moved.
+            call.follow_resources(&mut draft);
+            if let Some(real) = real
+                && draft.rewrites.is_empty()
+            {
+                call.follow_planned_resources(&mut draft, real.plan);
+            }
+        }
+        (draft.edits, draft.rewrites)
+    }
+
+    pub fn rehearse(&self) -> Rehearsal {
+        let (before, draft) = self.programs();
+        rehearsal::rehearse(&before, &draft.program)
+    }
+
+    fn programs(&self) -> (Program<'_>, Draft<'_>) {
+        let keys: BTreeSet<String> = self.calls.iter().map(|call| call.key.clone()).collect();
+        let program = |project, label| {
+            Program::new(project, label, &keys, &self.assignments, &self.unit_files)
+        };
+        let mut before = program(self.before, "the old release");
+        let mut after = program(self.after, "the new release");
+
+        // Terragrunt's own reader sees inputs that come from other files.
+        let written = before.top_inputs();
+        let mut assignments = self.assignments.clone();
+        let names = self
+            .before
+            .unit
+            .iter()
+            .flat_map(|unit| &unit.input_names)
+            .flatten();
+        assignments.extend(
+            names
+                .filter(|it| !written.contains_key(*it))
+                .map(|it| (it.clone(), None)),
+        );
+        before.assignments = Rc::new(assignments);
+        after.assignments = before.assignments.clone();
+
+        self.edited.iter().for_each(|file| after.assume(file));
+        let draft = Draft {
+            program: after,
+            edits: PendingEdits::default(),
+            rewrites: Vec::new(),
+        };
+        (before, draft)
+    }
+}
+
+impl RealPlan<'_> {
+    fn shows(&self, difference: &Difference) -> bool {
+        let block = difference.address.block();
+        let changes = self.difference.changes.iter();
+        let mut changes = changes.filter(|it| plan::without_keys(&it.address) == block);
+        changes.any(|change| match (&difference.kind, change.action) {
+            (DifferenceKind::Gone, Action::Delete | Action::Forget) => true,
+            (DifferenceKind::New, Action::Create) => true,
+            (DifferenceKind::Argument { path, .. }, Action::Update | Action::Replace) => {
+                let is_it = |it: &String| it.split('.').next() == path.first().map(String::as_str);
+                change.paths.is_empty() || change.paths.iter().any(is_it)
+            }
+            // Whether it exists depends on a value that only the run knows.
+            (DifferenceKind::Argument { path, .. }, Action::Create | Action::Delete) => {
+                path.is_empty()
+            }
+            _ => false,
+        })
+    }
+}

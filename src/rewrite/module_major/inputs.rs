@@ -1,0 +1,237 @@
+//! Finds the new place of each input that a release drops, by what the input feeds.
+
+use std::collections::BTreeSet;
+
+use super::call::{Call, Draft};
+use super::compare::Cost;
+use super::evaluate::{Type, Value};
+use super::feeds::{InputPath, Role};
+use super::given::Given;
+use super::interface::{Interface, leads_to};
+use super::reshape::formulas_for;
+use crate::config::{EVERY, InputEdit, InputOperation};
+
+/// So many of the inputs that feed the same arguments are tried.
+const MAX_CANDIDATES: usize = 6;
+/// The share of their sinks, in percent, from which two inputs are one even where the plan cannot show it.
+const ALIKE: usize = 50;
+
+/// The dropped inputs that stay, each with the inputs that it might have become.
+pub type Unplaced = Vec<(InputPath, Vec<InputPath>)>;
+
+/// An edit that places a dropped input.
+struct Placing<'d> {
+    to: InputPath,
+    draft: Draft<'d>,
+    cost: Cost,
+    likeness: usize,
+}
+
+impl Call<'_> {
+    /// Renames what it can. One rename may bring the fields of an input to light, or let another one count.
+    pub fn follow_inputs(&mut self, draft: &mut Draft) -> Unplaced {
+        loop {
+            let mut unplaced = Vec::new();
+            let done_before = draft.rewrites.len();
+            let mut given = self.given(draft);
+            for path in self.dropped_inputs(&given) {
+                match self.place(draft, &given, &path) {
+                    Ok(placing) => {
+                        *draft = placing.draft;
+                        self.old.rename_input(&path, &placing.to);
+                        given = self.given(draft);
+                    }
+                    Err(candidates) => unplaced.push((path, candidates)),
+                }
+            }
+            self.reshape_inputs(draft);
+            if draft.rewrites.len() == done_before || draft.rewrites.len() > super::MAX_REWRITES {
+                return unplaced;
+            }
+        }
+    }
+
+    /// Those that the call sets, and that the new release rejects or no longer reads.
+    fn dropped_inputs(&self, given: &Given) -> Vec<InputPath> {
+        let mut paths = given.paths(&self.new);
+        paths.retain(|path| match (self.new.takes(path), path.len()) {
+            (true, _) => self.old.reads(path) && !self.new.reads(path),
+            // Terragrunt passes over an input that is no variable.
+            (false, 1) => self.block.is_some() || self.old.takes(path),
+            (false, _) => self.old.reads(path),
+        });
+        paths
+    }
+
+    /// Fails with the inputs that it might be.
+    fn place<'d>(
+        &self,
+        draft: &Draft<'d>,
+        given: &Given,
+        path: &InputPath,
+    ) -> Result<Placing<'d>, Vec<InputPath>> {
+        let candidates = self.candidates(given, path);
+        if candidates.is_empty() {
+            return Err(Vec::new());
+        }
+        let cost_if_dropped = self.cost(draft);
+        let mut placings: Vec<Placing> = Vec::new();
+        for (likeness, to) in &candidates {
+            let is_settled = |it: &Placing| it.likeness >= ALIKE && it.likeness > *likeness;
+            if placings.iter().any(is_settled) {
+                break;
+            }
+            let Some((draft, cost)) = self.best_form(draft, given, path, to) else {
+                continue;
+            };
+            let is_alike = *likeness >= ALIKE && self.is_likeliest_source(path, to);
+            if cost < cost_if_dropped || cost == cost_if_dropped && is_alike {
+                placings.push(Placing {
+                    to: to.clone(),
+                    draft,
+                    cost,
+                    likeness: *likeness,
+                });
+            }
+        }
+        let rank = |it: &Placing| (it.cost, std::cmp::Reverse(it.likeness));
+        let best = placings.iter().map(rank).min();
+        placings.retain(|it| Some(rank(it)) == best);
+        match placings.len() {
+            0 => Err(candidates.into_iter().take(3).map(|(_, to)| to).collect()),
+            1 => Ok(placings.remove(0)),
+            _ => Err(placings.into_iter().map(|it| it.to).collect()),
+        }
+    }
+
+    /// The inputs that are still free and feed some of the same places, the most alike first.
+    fn candidates(&self, given: &Given, path: &InputPath) -> Vec<(usize, InputPath)> {
+        let parent = &path[..path.len() - 1];
+        let has_no_element = |path: &[String]| !path.iter().any(|name| name == EVERY);
+        let mut places = BTreeSet::new();
+        for fed in self.new.feeds.sinks.keys() {
+            for length in 1..=fed.len() {
+                let place = &fed[..length];
+                let is_beside = place[..length - 1] == *parent && place[length - 1] != EVERY;
+                if is_beside || has_no_element(path) && has_no_element(place) {
+                    places.insert(place);
+                }
+            }
+        }
+        let old = Footprint::new(&self.old, &self.new, path);
+        let mut candidates = Vec::new();
+        for place in places {
+            let new = Footprint::new(&self.new, &self.old, place);
+            if old.touches(&new) && !leads_to(place, path) && !given.sets(place) {
+                candidates.push((old.likeness(&new), place.to_vec()));
+            }
+        }
+        candidates.sort_by_key(|(likeness, _)| std::cmp::Reverse(*likeness));
+        candidates.truncate(MAX_CANDIDATES);
+        candidates
+    }
+
+    /// Whether no other dropped input has a better claim, and a switch has kept its sense.
+    fn is_likeliest_source(&self, path: &InputPath, to: &InputPath) -> bool {
+        let switch =
+            |release: &Interface, path| release.fields().get(path)?.default.as_ref()?.as_bool();
+        if let (Some(old), Some(new)) = (switch(&self.old, path), switch(&self.new, to))
+            && old != new
+        {
+            return false;
+        }
+        let new = Footprint::new(&self.new, &self.old, to);
+        let likeness = |path: &[String]| Footprint::new(&self.old, &self.new, path).likeness(&new);
+        let parent = &path[..path.len() - 1];
+        let fed = self.old.feeds.sinks.keys();
+        let beside =
+            fed.filter_map(|fed| fed.get(..path.len()).filter(|it| it.starts_with(parent)));
+        let rivals =
+            BTreeSet::from_iter(beside.filter(|it| *it != &path[..] && !self.new.takes(it)));
+        let own = likeness(path);
+        rivals.into_iter().all(|rival| likeness(rival) <= own)
+    }
+
+    /// The rename that keeps most of the plan: with the value as it is, or converted.
+    fn best_form<'d>(
+        &self,
+        draft: &Draft<'d>,
+        given: &Given,
+        path: &InputPath,
+        to: &InputPath,
+    ) -> Option<(Draft<'d>, Cost)> {
+        let kind = self.new.inputs.at(to)?;
+        let values = given.at(path);
+        let mut operations = Vec::new();
+        if given.has_form_of(path, kind) && self.has_same_form(&values, to) {
+            operations.push(InputOperation::Rename(to.clone()));
+        }
+        if to[..to.len() - 1] == path[..path.len() - 1] {
+            let mut formulas = formulas_for(self.old.inputs.at(path), kind, &values);
+            if matches!(
+                (self.old.inputs.at(path), kind),
+                (Some(Type::Bool), Type::Bool)
+            ) {
+                formulas.push("!value");
+            }
+            let convert =
+                |it: &str| InputOperation::Convert(vec![(to[to.len() - 1].clone(), it.into())]);
+            operations.extend(formulas.into_iter().map(convert));
+        }
+        let edited = operations.into_iter().filter_map(|operation| {
+            let path = path.clone();
+            let edited = self.edited(draft, given, &InputEdit { path, operation })?;
+            let cost = self.cost(&edited);
+            self.given(&edited)
+                .has_form_of(to, kind)
+                .then_some((edited, cost))
+        });
+        edited.min_by_key(|(_, cost)| *cost)
+    }
+
+    /// An input without a type still shows by its fields that it is no place for a plain value.
+    fn has_same_form(&self, values: &[Value], to: &InputPath) -> bool {
+        let is_plain = values.iter().any(|value| value.as_text().is_some());
+        !(is_plain && self.new.names_fields_of(to))
+    }
+}
+
+/// The places that an input feeds, in terms that both releases share.
+struct Footprint<'a>(BTreeSet<(&'a str, &'a [String], Role)>);
+
+impl<'a> Footprint<'a> {
+    fn new(release: &'a Interface, other: &Interface, path: &'a [String]) -> Self {
+        let sinks = release.sinks_of(path);
+        let places = sinks.map(|it| (release.shared_name(other, &it.block), &it.path[..], it.role));
+        let mut places: BTreeSet<_> = places.collect();
+        // Outputs and conditions come and go between releases, so they count only where nothing else does.
+        if places
+            .iter()
+            .any(|(block, ..)| !block.starts_with("output"))
+        {
+            places.retain(|(block, ..)| !block.starts_with("output"));
+        }
+        if places.iter().any(|(.., role)| *role != Role::Condition) {
+            places.retain(|(.., role)| *role != Role::Condition);
+        }
+        Self(places)
+    }
+
+    /// Whether both reach one argument of one type of resource, in any role.
+    fn touches(&self, other: &Self) -> bool {
+        let type_of = |block: &'a str| block.rsplit('.').nth(1).unwrap_or(block);
+        let loosely = |it: &Self| -> BTreeSet<_> {
+            let places = it.0.iter();
+            places
+                .map(|&(block, path, _)| (type_of(block), path.first()))
+                .collect()
+        };
+        !loosely(self).is_disjoint(&loosely(other))
+    }
+
+    /// The share of places that both feed, in percent.
+    fn likeness(&self, other: &Self) -> usize {
+        let shared = self.0.intersection(&other.0).count();
+        100 * shared / (self.0.len() + other.0.len() - shared).max(1)
+    }
+}

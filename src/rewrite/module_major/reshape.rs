@@ -1,0 +1,128 @@
+//! Converts a value whose input has kept its name and changed its form, as from a list to a map.
+
+use super::call::{Call, Draft};
+use super::compare::Cost;
+use super::evaluate::{Type, Value};
+use super::feeds::InputPath;
+use super::given::{Given, is_a_list};
+use crate::config::{InputEdit, InputOperation};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Plain,
+    List,
+    Map,
+    Object,
+}
+
+fn form_of_type(kind: &Type) -> Option<Form> {
+    Some(match kind {
+        Type::Any => return None,
+        Type::Text | Type::Number | Type::Bool => Form::Plain,
+        Type::List(_) | Type::Set(_) => Form::List,
+        Type::Map(_) => Form::Map,
+        Type::Object(_) => Form::Object,
+    })
+}
+
+fn form_of_value(value: &Value) -> Option<Form> {
+    match value {
+        _ if is_a_list(value) => Some(Form::List),
+        Value::Object(_) => Some(Form::Object),
+        _ if value.as_text().is_some() || value.arguments_of("jsonencode").is_some() => {
+            Some(Form::Plain)
+        }
+        _ => None,
+    }
+}
+
+/// The usual ways from one form to another, each an expression of `value`. The better one comes first.
+pub fn formulas_for(old: Option<&Type>, new: &Type, values: &[Value]) -> Vec<&'static str> {
+    const BY_VALUE: &str = "{ for item in value : item => item }";
+    const BY_INDEX: &str = "{ for index, item in value : index => item }";
+    let old_form = old.and_then(form_of_type);
+    let Some(from) = old_form.or(values.iter().find_map(form_of_value)) else {
+        return Vec::new();
+    };
+    // The keys of a `for_each` must be known before anything is created.
+    let are_keys = |list: &Value| list.is_known() && list.parts().all(|it| it.as_text().is_some());
+    let by_value = values.iter().all(are_keys).then_some(BY_VALUE);
+    let to_map = by_value.into_iter().chain([BY_INDEX]);
+    match (from, form_of_type(new)) {
+        (Form::List, Some(Form::Map)) => to_map.chain(["one(value)"]).collect(),
+        (Form::List, None) => to_map.chain(["one(value)"]).collect(),
+        (Form::List, Some(Form::Object | Form::Plain)) => vec!["one(value)"],
+        (Form::Plain, Some(Form::List)) => vec!["[value]"],
+        (Form::Plain, Some(Form::Map | Form::Object) | None) => vec!["jsondecode(value)"],
+        (Form::Map, Some(Form::List)) => vec!["values(value)", "[value]"],
+        (Form::Object, Some(Form::List) | None) => vec!["[value]", "values(value)"],
+        (Form::Map | Form::Object, Some(Form::Plain)) => vec!["jsonencode(value)"],
+        _ => Vec::new(),
+    }
+}
+
+impl Call<'_> {
+    pub fn reshape_inputs(&self, draft: &mut Draft) {
+        let mut given = self.given(draft);
+        for path in given.paths(&self.new) {
+            if let Some(reshaped) = self.reshaped(draft, &given, &path) {
+                *draft = reshaped;
+                given = self.given(draft);
+            }
+        }
+    }
+
+    /// Whether Terraform would reject the value. If it is not known, the two types tell.
+    pub fn is_unfit(&self, draft: &Draft, given: &Given, path: &InputPath) -> bool {
+        let Some(kind) = self.new.inputs.at(path) else {
+            return false;
+        };
+        let old_form = self.old.inputs.at(path).and_then(form_of_type);
+        let has_another_form = match (old_form, form_of_type(kind)) {
+            (Some(Form::Map | Form::Object), Some(Form::Map | Form::Object)) => false,
+            (Some(old), Some(new)) => old != new,
+            _ => false,
+        };
+        let is_unknown = given.at(path).iter().any(Value::is_unknown);
+        let is_unknown_and_old =
+            has_another_form && is_unknown && self.is_untouched(draft, &path[0]);
+        is_unknown_and_old || !given.has_form_of(path, kind)
+    }
+
+    fn reshaped<'d>(
+        &self,
+        draft: &Draft<'d>,
+        given: &Given,
+        path: &InputPath,
+    ) -> Option<Draft<'d>> {
+        let (old, kind) = (self.old.inputs.at(path), self.new.inputs.at(path)?);
+        let is_unfit = self.is_unfit(draft, given, path);
+        // Without a type, only the plan shows that another form is wanted.
+        let has_lost_its_type = matches!(kind, Type::Any)
+            && old.and_then(form_of_type).is_some()
+            && self.is_untouched(draft, &path[0]);
+        if !is_unfit && !has_lost_its_type {
+            return None;
+        }
+        let mut best: Option<(Draft, Cost)> = None;
+        for formula in formulas_for(old, kind, &given.at(path)) {
+            let edit = InputEdit {
+                path: path.clone(),
+                operation: InputOperation::Convert(vec![(path.last()?.clone(), formula.into())]),
+            };
+            let Some(edited) = self.edited(draft, given, &edit) else {
+                continue;
+            };
+            let now = self.given(&edited);
+            if !now.has_form_of(path, kind) || now.at(&path[..1]).iter().any(Value::is_failed) {
+                continue;
+            }
+            let cost = self.cost(&edited);
+            if best.as_ref().is_none_or(|(_, least)| cost < *least) {
+                best = Some((edited, cost));
+            }
+        }
+        let (reshaped, cost) = best?;
+        (is_unfit || cost < self.cost(draft)).then_some(reshaped)
+    }
+}
