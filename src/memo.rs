@@ -42,3 +42,21 @@ impl<K: Eq + Hash, V: Clone> Memo<K, V> {
         self.cells().remove(key);
     }
 }
+
+/// Asks each question once. A failure is remembered too, so a source that is down is not asked again.
+pub struct Answers<K, V>(Memo<K, Result<V, String>>);
+
+impl<K, V> Default for Answers<K, V> {
+    fn default() -> Self {
+        Self(Memo::default())
+    }
+}
+
+impl<K: Eq + Hash, V: Clone> Answers<K, V> {
+    pub fn get(&self, question: K, ask: impl FnOnce() -> anyhow::Result<V>) -> anyhow::Result<V> {
+        let answer = self
+            .0
+            .get(question, || ask().map_err(|error| format!("{error:#}")));
+        answer.map_err(anyhow::Error::msg)
+    }
+}

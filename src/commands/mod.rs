@@ -16,7 +16,6 @@ pub mod review;
 pub mod rules;
 pub mod shim;
 pub mod upgrade;
-mod upgrade_module;
 mod write;
 
 use std::ffi::OsString;

@@ -40,7 +40,7 @@ impl Tree {
             .as_ref()
     }
 
-    pub(super) fn key_of(&self, caller: ModuleId, call: &Call) -> String {
+    pub fn key_of(&self, caller: ModuleId, call: &Call) -> String {
         match caller {
             ModuleId::TOP => call.name.clone(),
             caller => format!("{}.{}", self[caller].key, call.name),

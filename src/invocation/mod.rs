@@ -3,7 +3,10 @@
 mod cli_config;
 mod flag;
 
-pub use cli_config::{ProviderSource, filesystem_mirrors, mirror_flag, provider_sources};
+pub use cli_config::{
+    ProviderSource, cli_config_texts, filesystem_mirrors, mirror_flag, plugin_cache_dir,
+    provider_sources,
+};
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

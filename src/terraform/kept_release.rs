@@ -27,7 +27,7 @@ pub(super) struct KeptRelease {
 }
 
 /// The size of the files in a folder, through links.
-pub fn size_of(dir: &Path) -> u64 {
+fn size_of(dir: &Path) -> u64 {
     let walk = ignore::WalkBuilder::new(dir)
         .standard_filters(false)
         .follow_links(true)

@@ -9,7 +9,7 @@ use super::{Outcome, PluginCache, Runner, ScratchCopy};
 use crate::config::{Getter, RemoteSource};
 use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::text;
-use crate::version::Constraint;
+use crate::version::{Constraint, ModuleRelease};
 
 const PROVIDER_FAILURES: [&str; 2] = [
     "Failed to query available provider packages",
@@ -56,6 +56,30 @@ pub(super) fn fetch_module(
         package_dir,
         _probe: probe,
     })
+}
+
+/// The files of one release, or else of what the source itself asks for, as a unit's does.
+pub fn fetch_release(
+    runner: &Runner,
+    cache: &PluginCache,
+    source: &RemoteSource,
+    release: Option<&ModuleRelease>,
+) -> Result<FetchedModule> {
+    let Some(release) = release else {
+        let named = source.revision().map(Constraint::parse_for_module);
+        let version = named.and_then(Result::ok).unwrap_or_default();
+        return fetch_module(runner, cache, source, &version);
+    };
+    let source = match &release.tag {
+        Some(tag) => source.with_parameter("ref", Some(&tag.name)),
+        None => source.clone(),
+    };
+    fetch_module(
+        runner,
+        cache,
+        &source,
+        &Constraint::exactly(&release.version),
+    )
 }
 
 /// Whether the host answered, and said that it does not have this release of a module.

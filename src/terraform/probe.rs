@@ -123,6 +123,13 @@ impl ModuleReleases {
     }
 }
 
+impl ScratchCopy {
+    /// The errors of `validate`, once the copy is set up.
+    pub fn validate(&self) -> Result<Vec<Diagnostic>> {
+        errors_of_validate(&self.run(&["validate", "-json"])?)
+    }
+}
+
 /// The errors of `validate` in the user's folder, where `init` has run. It writes nothing.
 pub fn validate(runner: &Runner) -> Result<Vec<Diagnostic>> {
     let outcome = supervise(runner.command(&["validate", "-json"]), Output::Captured)?;

@@ -10,8 +10,7 @@ use tempfile::TempDir;
 
 use super::copier::{Copier, copy_folder};
 use super::{Outcome, Output, PluginCache, Runner, supervise};
-use crate::config::{Downloads, LOCK_FILE, Loader, Module, ModuleSource, Tool};
-use crate::invocation::filesystem_mirrors;
+use crate::config::{Downloads, LOCK_FILE, Loader, Module, ModuleSource};
 use crate::repository::Project;
 use crate::sys;
 
@@ -31,15 +30,6 @@ pub fn scratch_dir() -> Result<TempDir> {
     parent
         .and_then(|parent| sys::private_dir_in(&parent, "tfguard-"))
         .context("cannot make a temporary folder")
-}
-
-/// `init` only links to a package in an unpacked mirror, which is cheaper than any copy.
-fn is_in_a_mirror(package: &Path, tool: Tool) -> bool {
-    let Ok(target) = package.read_link() else {
-        return false;
-    };
-    let mirrors = filesystem_mirrors(tool);
-    mirrors.iter().any(|mirror| target.starts_with(mirror))
 }
 
 pub struct ScratchCopy {
@@ -151,8 +141,7 @@ impl ScratchCopy {
                 _ => self.copier.write(path, bytes)?,
             }
         }
-        self.copy_downloaded_modules(project)?;
-        self.offer_installed_providers(project)
+        self.copy_downloaded_modules(project)
     }
 
     /// A module's files may come from other folders than its own, or from no file at all.
@@ -206,29 +195,6 @@ impl ScratchCopy {
         }
         let path = self.dir.join(own_downloads).join("modules.json");
         Ok(std::fs::write(path, manifest.to_string())?)
-    }
-
-    /// Spares `init` the download of each release that the copy's lock file still holds.
-    fn offer_installed_providers(&self, project: &Project) -> Result<()> {
-        let copied = self.project();
-        for (address, locked) in copied.all_locked() {
-            let release = locked.version.to_string();
-            let packages = project.plugin_dir(address).join(&release);
-            for package in packages.read_dir().into_iter().flatten().flatten() {
-                let place = copied
-                    .plugin_dir(address)
-                    .join(&release)
-                    .join(package.file_name());
-                if !package.path().is_dir() || is_in_a_mirror(&package.path(), project.tool) {
-                    continue;
-                }
-                let key = place.strip_prefix(&self.dir)?;
-                let source = self.cache.copy_of(key, &package.path())?;
-                std::fs::create_dir_all(place.parent().unwrap_or(&self.dir))?;
-                sys::link_dir(&source, &place)?;
-            }
-        }
-        Ok(())
     }
 
     /// Where the copy of one of the user's files lies.

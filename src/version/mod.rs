@@ -100,6 +100,10 @@ impl Constraint {
         Self::from_term(Operator::Below, version, components_needed(version))
     }
 
+    pub fn at_most(version: &Version) -> Self {
+        Self::from_term(Operator::AtMost, version, 3)
+    }
+
     pub fn other_than(version: &Version) -> Self {
         Self::from_term(Operator::Not, version, 3)
     }

@@ -4,6 +4,18 @@ use super::term::{Operator, Term};
 use super::{Constraint, Version, next_breaking};
 
 impl Constraint {
+    /// Less the terms that name a release or a minor. What is left was written to keep releases out.
+    pub fn without_pins(&self) -> Self {
+        let is_pin = |term: &Term| {
+            term.operator == Operator::Exact
+                || term.operator == Operator::Pessimistic && term.components == 3
+        };
+        let terms = self.terms.iter().filter(|term| !is_pin(term)).cloned();
+        Self {
+            terms: terms.collect(),
+        }
+    }
+
     /// The same kinds of terms, now allowing `release` and nothing below `floor`.
     pub fn moved_to(&self, release: &Version, floor: &Version) -> Self {
         // No range selects a pre-release.

@@ -1,28 +1,144 @@
-//! Moves one provider forward in many folders, and leaves every other locked version.
-//!
-//! Each root, unit and uncalled module makes an `attempt` of its own in a scratch copy. Those that
-//! change the same file then move `together`, or not at all.
+//! Moves providers and modules forward in many folders: the engine finds the moves, and this writes them.
 
-mod attempt;
-mod code;
-mod command;
 mod conclusion;
-mod downloads;
-mod obstacles;
-mod places;
-mod proof;
-mod provider;
-mod releases;
-mod request;
-mod step;
-mod target;
-mod together;
-mod workers;
+mod goal;
 
-pub(super) use attempt::Attempt;
-pub use command::{Options, run};
-pub(super) use conclusion::Mode;
-pub(super) use places::{ErrorPlaces, obstacle_at, place_in};
-pub(super) use target::Target;
-pub(super) use together::Together;
-pub(super) use workers::attempt_all;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+pub(super) use conclusion::{Mode, conclude};
+
+use super::{ExitStatus, print_patch, write};
+use crate::edit::Recovery;
+use crate::engine::real_plans::PlanOptions;
+use crate::engine::{Engine, Outcome, Proof, Releases, Repository};
+use crate::report::console;
+use crate::report::upgrade::{Format, Upgrade};
+use crate::repository::Role;
+use crate::terraform::Binary;
+
+const EXAMPLES: &str = "\
+Examples:
+  tfguard upgrade --all --yes --format markdown    The weekly job, with the text for its pull request
+  tfguard upgrade aws --to 6 --diff                Read what a provider's next major takes
+  tfguard upgrade --module acme/vpc/aws --to 5     Cross a module's major
+  tfguard upgrade tls -- -var-file=prod.tfvars     Give the plans their variables
+
+Exit codes: 0 if all that was asked for moved, 1 if a folder is blocked, 2 if the command could not run.";
+
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Options {
+    /// The provider, such as hashicorp/helm or helm, or else terraform or opentofu. Left out with --module and --all
+    #[arg(required_unless_present_any = ["module", "all"])]
+    provider: Option<String>,
+    /// Folders to search for root modules, units and modules [default: .]
+    #[arg(value_name = "PATH")]
+    paths: Vec<PathBuf>,
+    /// Move the calls of this module
+    #[arg(long, value_name = "SOURCE")]
+    module: Option<String>,
+    /// Move every provider and module to the newest release of its major that keeps the plan
+    #[arg(long, conflicts_with_all = ["module", "to"])]
+    all: bool,
+    /// Move the pin to this major or release, and rewrite the code for it. Without it, the major stays
+    #[arg(long, value_name = "MAJOR|VERSION")]
+    to: Option<String>,
+    /// Rewrite code without asking. It never accepts a change to what exists
+    #[arg(long, short)]
+    yes: bool,
+    /// Show the changes as a diff, and write nothing
+    #[arg(long)]
+    diff: bool,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+    #[command(flatten)]
+    plans: PlanOptions,
+}
+
+impl Options {
+    fn paths(&self) -> Vec<PathBuf> {
+        let mut paths = self.paths.clone();
+        // With no provider to name, the first word is a path too.
+        if self.module.is_some() || self.all {
+            paths.extend(self.provider.iter().map(PathBuf::from));
+        }
+        if paths.is_empty() {
+            paths.push(".".into());
+        }
+        paths
+    }
+
+    fn mode(&self) -> Mode {
+        if self.diff {
+            return Mode::Preview;
+        }
+        if self.yes { Mode::Write } else { Mode::Ask }
+    }
+}
+
+pub fn run(options: Options) -> Result<ExitStatus> {
+    let binary = Binary::find(None)?;
+    let mode = options.mode();
+    let mut repository = discover(&options.paths(), mode)?;
+    repository.tool = Some(binary.tool);
+    let goal = goal::of(&options, &repository, binary.tool)?;
+    let releases = Releases::new(&binary, None)?;
+    let engine = Engine::new(&repository, &releases, options.plans.clone())?;
+
+    let (mut outcomes, together) = engine.pursue(&goal)?;
+    ensure!(
+        !outcomes.is_empty() || goal.is_all(),
+        "no root here uses {}",
+        goal.name()
+    );
+    let patch = conclude(&engine, &together, &mut outcomes, mode)?;
+    let mut report = Upgrade::new(&goal, &outcomes, binary.tool);
+    report.patch = (mode == Mode::Preview).then_some(patch);
+    print_patch(&report.render(options.format))?;
+    print_next_step(&engine, &outcomes, mode);
+    Ok(ExitStatus::failure_if(
+        outcomes.iter().any(|outcome| outcome.fails(&goal)),
+    ))
+}
+
+pub(super) fn print_next_step(engine: &Engine, outcomes: &[Outcome], mode: Mode) {
+    let repository = engine.repository;
+    let is_root = |outcome: &&Outcome| {
+        let mut dirs = repository.dirs.iter();
+        dirs.any(|dir| dir.dir == outcome.dir && dir.role() == Role::Root)
+    };
+    let moved = outcomes
+        .iter()
+        .filter(|it| it.moves() && mode != Mode::Preview)
+        .filter(is_root);
+    let (units, plain): (Vec<_>, Vec<_>) =
+        moved.partition(|it| repository.graph.unit(&it.dir).is_some());
+    for (moved, program, kind) in [
+        (plain, engine.tool().command(), "root"),
+        (units, "terragrunt", "unit"),
+    ] {
+        let is_proved = moved
+            .iter()
+            .all(|it| it.decision.findings.proof == Some(Proof::SamePlan));
+        let then = if is_proved { "" } else { ", and read its plan" };
+        if !moved.is_empty() {
+            console::print_status(&format!(
+                "run `{program} init` in each {kind} that moved{then}"
+            ));
+        }
+    }
+}
+
+pub(super) fn discover(paths: &[PathBuf], mode: Mode) -> Result<Repository> {
+    let repository = Repository::discover(paths)?;
+    if mode == Mode::Preview {
+        return Ok(repository);
+    }
+    let dirs = repository.dirs.iter().map(|dir| dir.dir.as_path());
+    if write::recover_from_kills(dirs)? == Recovery::FilesRestored {
+        return Repository::discover(paths);
+    }
+    Ok(repository)
+}

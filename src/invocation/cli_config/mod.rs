@@ -116,6 +116,30 @@ fn config_files(tool: Tool) -> Vec<PathBuf> {
     files
 }
 
+/// The bytes of each file of the CLI configuration.
+pub fn cli_config_texts(tool: Tool) -> Vec<Vec<u8>> {
+    let files = config_files(tool);
+    files.iter().flat_map(|path| read_users_own(path)).collect()
+}
+
+/// The user's plugin cache.
+pub fn plugin_cache_dir(tool: Tool) -> Option<PathBuf> {
+    if let Some(dir) = environment::path("TF_PLUGIN_CACHE_DIR") {
+        return Some(dir);
+    }
+    let setting = cli_config_texts(tool).iter().find_map(|bytes| {
+        let config = Value::parse(&encoding_rs::UTF_8.decode(bytes).0)?;
+        config.strings("plugin_cache_dir").pop()
+    })?;
+    // Terraform expands variables here, and its manual has `$HOME` in the example.
+    let variable = text::pattern!(r"\$\{?(\w+)\}?");
+    let expanded = variable.replace_all(&setting, |found: &regex::Captures| {
+        let value = environment::variable(&found[1]).unwrap_or_default();
+        value.to_string_lossy().into_owned()
+    });
+    Some(expanded.into_owned().into())
+}
+
 fn configured_methods(tool: Tool) -> Vec<Method> {
     let files = config_files(tool);
     files.iter().flat_map(|path| methods_in(path)).collect()

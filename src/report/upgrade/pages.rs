@@ -3,7 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
 
-use super::{Outcome, Row, Upgrade, at};
+use unicode_width::UnicodeWidthStr;
+
+use super::row::RowResult;
+use super::{Row, Upgrade, at};
+use crate::engine::Proof;
 use crate::report::markdown::escaped;
 use crate::text::{self, escape_controls};
 
@@ -26,11 +30,10 @@ impl<'a> Told<'a> {
         shorter
             .notes
             .retain(|note| is_new(at(&note.place, &note.text)));
-        let mut noun = "note";
-        if let Outcome::Blocked(obstacles) = &mut shorter.outcome {
-            noun = "obstacle";
-            obstacles.retain(|obstacle| obstacle.place.is_none() || is_new(obstacle.line()));
-        }
+        shorter
+            .obstacles
+            .retain(|obstacle| obstacle.place.is_none() || is_new(obstacle.line()));
+        let noun = if row.is_blocked() { "obstacle" } else { "note" };
         let line =
             |(dir, count)| format!("{} as for {}", text::count(count, noun), text::folder(dir));
         (shorter, counts.into_iter().map(line).collect())
@@ -39,12 +42,28 @@ impl<'a> Told<'a> {
 
 impl Upgrade {
     fn result(&self, row: &Row) -> &'static str {
-        match row.outcome {
-            Outcome::Moved { .. } if self.is_preview => "would move",
-            Outcome::Moved { .. } => "moved",
-            Outcome::AlreadyThere(_) => "already there",
-            Outcome::Blocked(_) => "blocked",
+        match row.result {
+            RowResult::Moved if self.is_preview() => "would move",
+            RowResult::Moved => "moved",
+            RowResult::AlreadyThere(_) => "already there",
+            RowResult::Blocked | RowResult::HeldBack => "blocked",
         }
+    }
+
+    /// Which folders a real plan vouches for, and why the others have none.
+    pub(super) fn plan_lines(&self) -> Vec<String> {
+        let mut dirs_by_line: BTreeMap<Option<&str>, Vec<String>> = BTreeMap::new();
+        for row in self.rows.iter().filter(|row| row.is_moved()) {
+            if row.unplanned.is_some() || row.proof == Some(Proof::SamePlan) {
+                let dirs = dirs_by_line.entry(row.unplanned.as_deref()).or_default();
+                dirs.push(text::folder(&row.dir));
+            }
+        }
+        let line = |(unplanned, dirs): (Option<&str>, Vec<String>)| match unplanned {
+            None => format!("The same plan on the real state in {}.", text::list(dirs)),
+            Some(why) => format!("No real plan in {}: {why}.", text::list(dirs)),
+        };
+        dirs_by_line.into_iter().map(line).collect()
     }
 
     pub(super) fn text(&self) -> String {
@@ -74,16 +93,22 @@ impl Upgrade {
             lines.push(String::new());
         }
         let name = |row: &Row| escape_controls(&text::path(&row.dir)).into_owned();
-        let widths = self.rows.iter().map(|row| name(row).chars().count());
+        let widths = self.rows.iter().map(|row| name(row).width());
         let width = widths.chain(["root".len()]).max().unwrap_or(0);
         lines.push(format!("{:width$}  {:13}  detail", "root", "result"));
         for row in &self.rows {
             let result = self.result(row);
+            let padding = " ".repeat(width - name(row).width());
             lines.push(format!(
-                "{:width$}  {result:13}  {}",
+                "{}{padding}  {result:13}  {}",
                 name(row),
                 row.detail()
             ));
+        }
+        let plan_lines = self.plan_lines();
+        if !plan_lines.is_empty() {
+            lines.push(String::new());
+            lines.extend(plan_lines);
         }
         let lines = lines.iter().map(|line| escape_controls(line) + "\n");
         lines.collect()
@@ -100,11 +125,14 @@ impl Upgrade {
                 escaped(&row.detail())
             );
         }
+        for line in self.plan_lines() {
+            page += &format!("\n{}\n", escaped(&line));
+        }
         let mut told = Told::default();
         for row in &self.rows {
             let (row, repeats) = told.without_repeats(row);
             let mut items: Vec<String> = row.remarks().iter().map(|line| escaped(line)).collect();
-            for obstacle in row.obstacles() {
+            for obstacle in &row.obstacles {
                 let mut item = escaped(&obstacle.line());
                 if let Some(detail) = &obstacle.detail {
                     item += &format!("\n  - {}", escaped(detail));
@@ -117,14 +145,24 @@ impl Upgrade {
                 page += &format!("\n#### {dir}\n\n- {}\n", items.join("\n- "));
             }
         }
-        if self.is_preview && !self.patch.is_empty() {
-            let patch = String::from_utf8_lossy(&self.patch);
-            let mut fence = String::from("```");
-            while patch.contains(&fence) {
-                fence.push('`');
-            }
-            page += &format!("\n{fence}diff\n{patch}{fence}\n");
-        }
         page
     }
+
+    pub(super) fn patch_in_markdown(&self) -> String {
+        let Some(patch) = self.patch.as_ref().filter(|patch| !patch.is_empty()) else {
+            return String::new();
+        };
+        let patch = String::from_utf8_lossy(patch);
+        let fence = fence_for(&patch, "```");
+        format!("\n{fence}diff\n{patch}{fence}\n")
+    }
+}
+
+/// More backticks than the text has in a row.
+pub(super) fn fence_for(text: &str, shortest: &str) -> String {
+    let mut fence = String::from(shortest);
+    while text.contains(&fence) {
+        fence.push('`');
+    }
+    fence
 }

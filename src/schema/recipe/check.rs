@@ -3,7 +3,7 @@
 use super::{Operation, Recipe};
 use crate::schema::{Schema, Syntax};
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Clone)]
 pub enum Mismatch {
     NotInOld,
     StillInNew,

@@ -1,0 +1,1 @@
+//! Searches for the release that cures a failure.

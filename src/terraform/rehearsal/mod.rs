@@ -1,1 +1,0 @@
-//! Rehearses a module's move where there is no state.
