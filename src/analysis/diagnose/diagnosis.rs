@@ -14,6 +14,8 @@ const NAMED_INSTANCES: usize = 5;
 pub enum Action {
     Edit(Fix),
     Init,
+    /// An `init -reconfigure`, for a backend whose settings still name the same state.
+    Reconfigure,
     ForgetDataSources(Vec<String>),
     ReplaceProvider {
         from: ProviderAddress,
@@ -203,7 +205,7 @@ impl Diagnosis {
             return self;
         }
         match &self.cure[..] {
-            [] | [Action::Init] => self,
+            [] | [Action::Init | Action::Reconfigure] => self,
             _ if !self.destroyed.is_empty() => self.with_steps([heal.with_note(KEEPS_WHAT_EXISTS)]),
             [Action::ModuleTrial(_), ..] if self.steps.is_empty() => {
                 self.with_steps([heal.with_note(FINDS_A_MODULE)])

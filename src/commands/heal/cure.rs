@@ -93,6 +93,9 @@ impl Healer<'_> {
             actions
         };
         let needs_init = commands.iter().any(|action| matches!(action, Action::Init));
+        let reconfigures = commands
+            .iter()
+            .any(|action| matches!(action, Action::Reconfigure));
         let downloads = downloads_to_discard(project, commands);
         let state_change = StateChange::prepare(self.binary, project, &self.goals[0], commands)
             .context("changed nothing, as the state cannot be reached")?;
@@ -109,7 +112,9 @@ impl Healer<'_> {
                 text::path(&download.package_dir)
             )));
         }
-        if needs_init {
+        if reconfigures {
+            console::command(&self.commands().init_reconfigure());
+        } else if needs_init {
             console::command(&self.commands().init());
         }
         if self.ask("Apply this?")? == Answer::No {
@@ -134,7 +139,8 @@ impl Healer<'_> {
                     .context("cannot delete a module's download")?;
             }
         }
-        self.needs_init |= needs_init;
+        self.needs_init |= needs_init || reconfigures;
+        self.reconfigures |= reconfigures;
         Ok(CureOutcome::Applied)
     }
 }

@@ -20,11 +20,21 @@ pub(super) enum RunOutcome {
     Stopped(Stop),
 }
 
+fn with_flag(command: &Invocation, flag: &str) -> Invocation {
+    let mut arguments = command.arguments.clone();
+    let after_its_name = arguments.len() - command.own_arguments().len() + 1;
+    arguments.insert(after_its_name, flag.into());
+    Invocation::parse(arguments)
+}
+
 impl Healer<'_> {
     pub(super) fn run_goals(&mut self) -> Result<RunOutcome> {
         let mut commands = self.goals.to_vec();
         if self.needs_init && commands[0].command != "init" {
             commands.insert(0, commands[0].matching_init());
+        }
+        if self.needs_init && self.reconfigures {
+            commands[0] = with_flag(&commands[0], "-reconfigure");
         }
         let outcome = self.run_in_order(&commands)?;
         let goal = self.last_goal();
@@ -63,6 +73,7 @@ impl Healer<'_> {
             let restored = limits::restored_entries(&self.original, &self.project());
             if restored.is_empty() {
                 self.needs_init = false;
+                self.reconfigures = false;
                 // Before any plan, as a saved one is tied to the lock file's checksums.
                 self.keep_platforms()?;
                 continue;

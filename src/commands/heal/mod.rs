@@ -63,6 +63,8 @@ struct Healer<'a> {
     goals: &'a [Invocation],
     /// Whether the last cure calls for an `init` before the goals.
     needs_init: bool,
+    /// Whether that `init` sets the backend up anew.
+    reconfigures: bool,
     has_consent: bool,
     dir: PathBuf,
     policy: Policy,
@@ -119,6 +121,7 @@ fn heal(
         terragrunt,
         goals: &goals,
         needs_init: false,
+        reconfigures: false,
         has_consent,
         dir,
         policy,
