@@ -106,8 +106,13 @@ impl Writer<'_> {
         let mut body = String::from("{\n");
         for Member { key, value } in members {
             let name = key.constant().filter(|name| is_identifier(name))?;
-            body += &format!("{name} = {}\n", rewriter.text(value.span));
+            if value.kind != ExprKind::Null {
+                body += &format!("{name} = {}\n", rewriter.text(value.span));
+            }
             self.kept.push(value.span);
+        }
+        if body == "{\n" {
+            return Some("{}".into());
         }
         Some(body + "}")
     }

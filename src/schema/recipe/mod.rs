@@ -81,8 +81,11 @@ pub struct Conversion {
     /// What a reference becomes, as an expression of `self`.
     pub read: Option<Code>,
     pub constants_only: bool,
-    /// A type and one of its attributes, which the value must read. That resource is `target`.
-    pub refers_to: Option<(String, String)>,
+    /// Attributes such as `aws_instance.id`. If there are any, `to` is only for a value that reads
+    /// one of them, and that resource is `target`.
+    pub refers_to: Vec<String>,
+    /// For any other value. Without it, that is left as it is.
+    pub otherwise: Option<Vec<(Vec<String>, Code)>>,
 }
 
 /// An argument or block that has become a resource of its own.
@@ -92,6 +95,8 @@ pub struct Split {
     pub into: String,
     /// Neighbours that go along.
     pub takes: Vec<String>,
+    /// Types that earlier recipes split off, and on which this one depends.
+    pub after: Vec<String>,
     /// The arguments that tie the new resource to the old one, which is `source`.
     pub with: Vec<(Vec<String>, Code)>,
     pub import_id: Code,

@@ -12,14 +12,14 @@ const OPERATIONS: [(&str, &str); 11] = [
     ("rename", "to exclusive merge"),
     (
         "convert",
-        "to read when exclusive merge constants_only refers_to",
+        "to read when exclusive merge constants_only refers_to otherwise",
     ),
     ("read", "as"),
     ("default", "value when only_with unless"),
     ("delete", "when"),
     ("unwrap", "exclusive"),
     ("respell", "as"),
-    ("split", "into takes with import_id attributes when"),
+    ("split", "into takes after with import_id attributes when"),
     ("distinct", "by"),
     ("manual", "step when"),
     ("note", "text when"),
@@ -181,21 +181,18 @@ fn overlap(block: Item) -> Result<Overlap, ReadError> {
 
 fn conversion(block: Item) -> Result<Conversion, ReadError> {
     let mut variables = SURROUNDINGS.to_vec();
-    let mut refers_to = None;
-    if let Some(written) = block.get("refers_to") {
-        let Ok([of_type, attribute]) = <[String; 2]>::try_from(path_in(&string(written)?, block)?)
-        else {
-            let cause = "expected a type and an attribute, like \"aws_instance.id\"";
-            return Err(written.location().error(cause));
-        };
-        refers_to = Some((of_type, attribute));
+    let refers_to = strings(block.get("refers_to"))?;
+    if !refers_to.is_empty() {
         variables.push("target");
     }
+    let otherwise = block.get("otherwise");
+    let otherwise = otherwise.map(|_| arguments(block, "otherwise", &SURROUNDINGS));
     Ok(Conversion {
         to: arguments(block, "to", &variables)?,
         read: block.get("read").map(reader).transpose()?,
         constants_only: flag(block, "constants_only")?,
         refers_to,
+        otherwise: otherwise.transpose()?,
     })
 }
 
@@ -212,6 +209,7 @@ fn split(block: Item) -> Result<Split, ReadError> {
     Ok(Split {
         into,
         takes: strings(block.get("takes"))?,
+        after: strings(block.get("after"))?,
         with: arguments(block, "with", &variables)?,
         import_id: code(required(block, "import_id")?, &variables)?,
         attributes: strings(block.get("attributes"))?,

@@ -49,6 +49,12 @@ impl Scope<'_> {
         apply_to(value, &value.expr)
     }
 
+    /// Whether the code itself speaks of null, or the default of the variable that it is.
+    pub fn expects_null(&self, term: &Term) -> bool {
+        let default = Code::parse(&term.code).and_then(|code| self.default_of(&code.expr));
+        term.code.contains("null") || default.is_some_and(|it| it.expr.kind == ExprKind::Null)
+    }
+
     /// The constant that a variable has by default, or that a local value is.
     fn default_of(&self, expression: &Expr) -> Option<Code> {
         let code = match term::whole_name(expression, "var") {
@@ -181,6 +187,11 @@ impl Filler<'_> {
             ("tobool" | "tostring", []) if is_null => Constant::Null,
             ("tobool", []) => Constant::Bool(text?.parse().ok()?),
             ("tostring", []) => Constant::Text(text?),
+            ("length", []) => match Code::parse(&first.code)?.expr.kind {
+                ExprKind::Tuple(elements) => Constant::Number(elements.len().to_string()),
+                ExprKind::Object(members) => Constant::Number(members.len().to_string()),
+                _ => return None,
+            },
             ("lower", []) => Constant::Text(text?.to_lowercase()),
             ("substr", [_, _]) => {
                 let text = text?;

@@ -1,13 +1,12 @@
-//! `rename` and `convert`: write a value under new names, and lose none that is there already.
+//! `rename` and `convert`: write a value under new names.
 
 use super::Site;
 use crate::edit::{Edit, layout};
-use crate::hcl::Item;
 use crate::hcl::expr::{Step, StepKind};
 use crate::rewrite::expression::comments_outside;
 use crate::rewrite::migration::blocks::{Entry, named};
 use crate::rewrite::migration::fold::Term;
-use crate::rewrite::migration::{Note, Problem, placement};
+use crate::rewrite::migration::{Note, placement};
 use crate::schema::{Code, Conversion, Overlap};
 use crate::text::hcl_string;
 
@@ -27,7 +26,14 @@ impl<'a> Site<'a> {
             return self.put(entry, vec![(to, value)]);
         }
         let [new_name] = to else {
-            return None;
+            if is_taken || entry.is_dynamic() {
+                return None;
+            }
+            let braces = "\n}".repeat(to.len() - 1);
+            let code = format!("{} {}{braces}", to.join(" {\n"), item.value().source());
+            let edit = placement::replace(self.parent, item, &code);
+            self.pass.edits.push(edit);
+            return Some(());
         };
         if is_taken && matches!(self.recipe.overlap, Overlap::Unknown) {
             self.both_are_set(entry, to);
@@ -48,7 +54,9 @@ impl<'a> Site<'a> {
 
     pub(super) fn convert(&mut self, entry: Entry<'a>, conversion: &Conversion) -> Option<()> {
         if entry.item.is_block() {
-            return None;
+            // What keeps its name is right as a block.
+            let mut paths = conversion.to.iter().map(|(path, _)| path);
+            return paths.any(|path| *path == [entry.name()]).then_some(());
         }
         let applies = self.condition_at(entry)?;
         if applies.holds() == Some(false) {
@@ -58,17 +66,18 @@ impl<'a> Site<'a> {
         let value = Code::parse(&written.source())?;
         let own = self.term(entry.item)?;
         let mut scope = self.scope.clone();
-        if let Some((of_type, attribute)) = &conversion.refers_to {
-            let is_null = own.is_null().holds() == Some(true);
-            let target = if is_null {
-                Term::null()
-            } else {
-                resource_read(&value, of_type, attribute)?
-            };
-            scope = scope.with_term("target", target);
+        let mut templates = &conversion.to;
+        if !conversion.refers_to.is_empty() {
+            let mut attributes = conversion.refers_to.iter();
+            let target = attributes.find_map(|attribute| resource_read(&value, attribute));
+            match (target, &conversion.otherwise) {
+                (Some(target), _) => scope = scope.with_term("target", target),
+                (None, Some(otherwise)) => templates = otherwise,
+                (None, None) => return Some(()),
+            }
         }
         let mut arguments = Vec::new();
-        for (path, template) in &conversion.to {
+        for (path, template) in templates {
             let mapped = scope.map(template, &value, conversion.constants_only)?;
             let otherwise = if *path == [entry.name()] {
                 own.clone()
@@ -117,11 +126,11 @@ impl<'a> Site<'a> {
                 term.code += gone.file.word(comment);
                 gone.span = gone.span.to(comment);
             }
-            let Some(edit) = self.put_in(self.parent, path, term) else {
+            let Some(more) = self.put_in(self.parent, path, term) else {
                 self.both_are_set(old, path);
                 return Some(());
             };
-            edits.push(edit);
+            edits.extend(more);
         }
         edits.push(if lines.is_empty() {
             layout::remove(&gone)
@@ -131,63 +140,11 @@ impl<'a> Site<'a> {
         self.pass.edits.extend(edits);
         Some(())
     }
-
-    /// `None` if what is already at the path leaves no room for the value.
-    pub(super) fn put_in(&mut self, block: Item, path: &[String], value: Term) -> Option<Edit> {
-        let (name, rest) = path.split_first()?;
-        let code = nested_argument(path, &value.code);
-        match (named(block, name).as_slice(), rest) {
-            ([], []) => Some(placement::add_argument(block, &code)),
-            ([], _) => Some(placement::add_block(block, &code)),
-            ([only], []) if !only.item.is_block() => {
-                let written = only.item.value();
-                let merged = self.merge(value.clone(), self.term(only.item)?)?;
-                if merged.code == value.code {
-                    self.pass.dropped.add_value(written);
-                }
-                Some(Edit::replace(written.location(), merged.code))
-            }
-            // The value becomes more blocks of the name.
-            (_, []) if !matches!(self.recipe.overlap, Overlap::Unknown) => {
-                Some(placement::add_block(block, &code))
-            }
-            ([only], [_, ..]) if only.item.is_block() && !only.is_dynamic() => {
-                self.put_in(only.item, rest, value)
-            }
-            _ => None,
-        }
-    }
-
-    fn merge(&self, old: Term, new: Term) -> Option<Term> {
-        if new.is_null().holds() == Some(true) {
-            return Some(old);
-        }
-        match &self.recipe.overlap {
-            Overlap::Merged(merge) => {
-                let scope = self.scope.with_term("old", old).with_term("new", new);
-                scope.evaluate(merge)
-            }
-            _ if old.code == new.code => Some(old),
-            Overlap::Refused if new.is_null().holds().is_none() => {
-                Some(new.is_null().not().choose(new, old))
-            }
-            Overlap::Refused if old.is_null().holds().is_none() => {
-                Some(old.is_null().not().choose(old, new))
-            }
-            Overlap::Refused | Overlap::Unknown => None,
-        }
-    }
-
-    pub(super) fn both_are_set(&mut self, old: Entry, new_path: &[String]) {
-        let key = self.recipe.key();
-        let new_name = new_path.join(".");
-        let problem = Problem::BothSet { key, new_name };
-        self.pass.problems.push((old.item.head(), problem));
-    }
 }
 
-/// The resource or data source of a type, if the value is one attribute of it.
-fn resource_read(value: &Code, of_type: &str, attribute: &str) -> Option<Term> {
+/// The resource or data source, if the value is an attribute such as `aws_instance.id` of it.
+fn resource_read(value: &Code, attribute: &str) -> Option<Term> {
+    let (of_type, attribute) = attribute.split_once('.')?;
     let reference = value.expr.unwrapped().as_reference()?;
     let (last, before) = reference.steps.split_last()?;
     let names = |step: &&Step| matches!(step.kind, StepKind::Attribute(_));

@@ -41,8 +41,9 @@ pub(super) fn with_default(
     let new = migration.new.fields_of(&recipe.type_key);
     let field = new.and_then(|fields| fields.at(&recipe.path));
     let is_null = written.is_null().holds();
-    // Only a null that would go unnoticed is worth a fallback.
-    let is_refused_aloud = field.is_some_and(|field| field.is_required) && is_null.is_none();
+    // A null that nobody means to pass is worth no fallback, if the release refuses it aloud.
+    let is_refused_aloud =
+        field.is_some_and(|field| field.is_required) && !scope.expects_null(&written);
     if is_null == Some(false) || is_refused_aloud {
         return Some((None, None));
     }

@@ -5,6 +5,7 @@ mod defaults;
 mod distinct;
 mod in_json;
 mod nested;
+mod overlap;
 mod respell;
 
 pub(super) use arguments::nested_argument;

@@ -77,7 +77,7 @@ impl<'a> Site<'a> {
                 continue;
             }
             match self.put_in(self.parent, &path, value) {
-                Some(edit) => self.pass.edits.push(edit),
+                Some(edits) => self.pass.edits.extend(edits),
                 None => self.both_are_set(entry, &path),
             }
         }

@@ -25,6 +25,13 @@ impl<'m> Follower<'_, 'm> {
         let old = object.old.and_then(|old| old.get(name));
         let mut path = vec![name.to_owned()];
         for recipe in &self.resolver.migration.recipes {
+            // The split points these at its new resource.
+            if let Operation::Split(split) = &recipe.operation
+                && recipe.type_key == object.key
+                && split.attributes.iter().any(|moved| moved == name)
+            {
+                return (Known::Nothing, rest);
+            }
             if !is_key(recipe, &object.key, &path) {
                 continue;
             }

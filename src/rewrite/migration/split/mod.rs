@@ -197,7 +197,13 @@ impl Splitter<'_> {
                 ties.push(nested_argument(path, &value.code));
             }
         }
+        let earlier = self.split.after.iter();
+        let mut earlier: Vec<String> = earlier.map(|it| format!("{it}.{}", top.label(1))).collect();
+        earlier.retain(|address| self.module.declares(address));
         let mut paragraphs = vec![meta.join("\n"), ties.join("\n"), moved.into()];
+        if !earlier.is_empty() {
+            paragraphs.push(format!("depends_on = [{}]", earlier.join(", ")));
+        }
         paragraphs.retain(|paragraph| !paragraph.is_empty());
         let (of_type, name) = address.split_once('.')?;
         let body = paragraphs.join("\n\n");
@@ -241,7 +247,12 @@ impl Splitter<'_> {
                     .attributes
                     .iter()
                     .any(|it| Some(it.as_str()) == attribute);
-                if attribute == Some(&self.recipe.path[0]) || has_moved && !instances.is_alike {
+                let is_stale = if has_moved {
+                    !instances.is_alike
+                } else {
+                    attribute == self.recipe.path.last().map(String::as_str)
+                };
+                if is_stale {
                     return None;
                 }
                 if has_moved {
