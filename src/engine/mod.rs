@@ -23,6 +23,7 @@ mod proposal;
 pub mod real_plans;
 mod releases;
 mod repository;
+pub mod review;
 mod root;
 pub mod search;
 mod set_up;

@@ -1,0 +1,1 @@
+//! Judges the moves between a git ref and the work tree.
