@@ -11,6 +11,7 @@ use crate::hcl::{File, Span};
 
 /// Above this, a block is checked by its outline alone: hcl-edit's cost grows faster than its size.
 const MAX_REPARSED_BYTES: usize = 64 << 10;
+const CODE_EXTENSIONS: [&str; 5] = ["tf", "tofu", "hcl", "tfvars", "json"];
 
 /// The replacements come in order and do not overlap.
 pub(super) fn splice(
@@ -41,6 +42,15 @@ fn rejected_blocks(file: &Arc<File>, other: &Arc<File>) -> usize {
         .count()
 }
 
+/// A version may also be kept in a file of data, such as YAML, or in a template for `templatefile`.
+fn is_code(file: &Arc<File>) -> bool {
+    let extension = file.path.extension().unwrap_or_default();
+    let has_name_of_code = CODE_EXTENSIONS.iter().any(|known| extension == *known);
+    let can_be_parsed =
+        || file.bytes.is_empty() || File::parse(&file.path, file.bytes.clone()).is_ok();
+    file.items().next().is_some() || has_name_of_code && can_be_parsed()
+}
+
 pub(super) fn edited(file: &Arc<File>, mut edits: Vec<&Edit>) -> Result<Arc<File>> {
     edits.sort_by_key(|edit| edit.location.span);
     let are_apart = edits.is_sorted_by(|a, b| a.location.span.end() <= b.location.span.start());
@@ -53,6 +63,9 @@ pub(super) fn edited(file: &Arc<File>, mut edits: Vec<&Edit>) -> Result<Arc<File
         (edit.location.span, text)
     });
     let bytes = splice(&file.bytes, replacements);
+    if !is_code(file) {
+        return Ok(Arc::new(File::unparsed(&file.path, bytes)));
+    }
     if file.is_json {
         return Ok(File::parse(&file.path, bytes)?);
     }
