@@ -17,7 +17,8 @@ pub struct Difference {
 }
 
 pub enum DifferenceKind {
-    Gone,
+    /// With the arguments that it had.
+    Gone(Value),
     New,
     Argument {
         /// The names of the blocks and keys that lead to it.
@@ -38,11 +39,16 @@ pub struct Cost {
 }
 
 impl Cost {
+    /// Whether something is lost, or no plan could be made.
+    pub fn breaks(self) -> bool {
+        self.gone + self.failing > 0
+    }
+
     pub fn of<'a>(differences: impl IntoIterator<Item = &'a Difference>) -> Self {
         let mut cost = Self::default();
         for difference in differences {
             *match difference.kind {
-                DifferenceKind::Gone => &mut cost.gone,
+                DifferenceKind::Gone(_) => &mut cost.gone,
                 DifferenceKind::Argument { fails: true, .. } => &mut cost.failing,
                 DifferenceKind::Argument { .. } => &mut cost.changed,
                 DifferenceKind::New => &mut cost.new,
@@ -116,7 +122,7 @@ impl<'a> Matching<'a> {
         for (address, instance) in &self.gone {
             differences.push(Difference {
                 address: address.clone(),
-                kind: DifferenceKind::Gone,
+                kind: DifferenceKind::Gone(instance.arguments.clone()),
                 is_certain: self.is_surely_gone(address, instance),
             });
         }

@@ -143,8 +143,9 @@ impl Call<'_> {
                         DifferenceKind::New if may_switch_off && is_new && sink.path.is_empty() => {
                             self.switches(path)
                         }
-                        DifferenceKind::Gone if is_new && sink.path.is_empty() => {
-                            self.switches(path)
+                        // A resource that was always there may now need the value that it always had.
+                        DifferenceKind::Gone(old) if is_new => {
+                            self.codes_for_argument(old, sink, path, is_new)
                         }
                         _ => Vec::new(),
                     };

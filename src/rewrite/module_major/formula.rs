@@ -36,6 +36,11 @@ pub fn fill(program: &Program, formula: &str, code: &str) -> Option<String> {
         };
         filled.replace_range(span.range(), &operand);
     }
+    if let ExprKind::Tuple(elements) = &value.kind
+        && let Some(object) = as_object(program, formula, code, elements)
+    {
+        return Some(object);
+    }
     // Several lines may hold comments, and a reference must stay one.
     let is_plain = value.references().is_empty() && !code.contains('\n');
     let result = program.constant(&filled).code();
@@ -44,6 +49,34 @@ pub fn fill(program: &Program, formula: &str, code: &str) -> Option<String> {
             .filter(|it| is_plain && !it.contains('\n'))
             .unwrap_or(filled),
     )
+}
+
+/// A list that is written out becomes a map that is written out, if the formula only gives each element a key.
+fn as_object(program: &Program, formula: &str, code: &str, elements: &[Expr]) -> Option<String> {
+    let (_, key) = formula.strip_suffix(" => item }")?.rsplit_once(" : ")?;
+    let (inside, mut copied) = (code.len() - 1, 1);
+    let mut members = String::new();
+    for (index, element) in elements.iter().enumerate() {
+        let item = program.constant(&code[element.span.range()]);
+        let key = match key.strip_prefix("item.") {
+            Some(field) => item.member(field).as_text()?,
+            None if key == "item" => item.as_text()?,
+            None => index.to_string(),
+        };
+        members += &code[copied..element.span.start()];
+        members += &format!("{} = ", key_code(&key));
+        copied = element.span.start();
+    }
+    members += &code[copied..inside];
+    let starts_a_line = members
+        .trim_start_matches(' ')
+        .starts_with(['\r', '\n', '#']);
+    let space = if starts_a_line || members.is_empty() {
+        ""
+    } else {
+        " "
+    };
+    Some(format!("{{{space}{members}{space}}}"))
 }
 
 /// An operation on a field, somewhere inside a value that an expression gives.

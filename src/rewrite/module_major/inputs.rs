@@ -172,10 +172,9 @@ impl Call<'_> {
                 (self.old.inputs.at(path), kind),
                 (Some(Type::Bool), Type::Bool)
             ) {
-                formulas.push("!value");
+                formulas.push("!value".into());
             }
-            let convert =
-                |it: &str| InputOperation::Convert(vec![(to[to.len() - 1].clone(), it.into())]);
+            let convert = |it| InputOperation::Convert(vec![(to[to.len() - 1].clone(), it)]);
             operations.extend(formulas.into_iter().map(convert));
         }
         let edited = operations.into_iter().filter_map(|operation| {

@@ -196,7 +196,7 @@ impl RealPlan<'_> {
         let changes = self.difference.changes.iter();
         let mut changes = changes.filter(|it| plan::without_keys(&it.address) == block);
         changes.any(|change| match (&difference.kind, change.action) {
-            (DifferenceKind::Gone, Action::Delete | Action::Forget) => true,
+            (DifferenceKind::Gone(_), Action::Delete | Action::Forget) => true,
             (DifferenceKind::New, Action::Create) => true,
             (DifferenceKind::Argument { path, .. }, Action::Update | Action::Replace) => {
                 let is_it = |it: &String| it.split('.').next() == path.first().map(String::as_str);

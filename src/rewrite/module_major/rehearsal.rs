@@ -19,7 +19,7 @@ pub fn rehearse(before: &Program, after: &Program) -> Rehearsal {
     for difference in matching.differences() {
         // Deeper names may be the keys of a map, which are values.
         let (action, argument) = match difference.kind {
-            DifferenceKind::Gone => (Action::Delete, None),
+            DifferenceKind::Gone(_) => (Action::Delete, None),
             DifferenceKind::New => (Action::Create, None),
             DifferenceKind::Argument { path, .. } => (Action::Update, path.into_iter().next()),
         };

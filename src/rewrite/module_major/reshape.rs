@@ -1,11 +1,14 @@
 //! Converts a value whose input has kept its name and changed its form, as from a list to a map.
 
+use std::collections::BTreeSet;
+
 use super::call::{Call, Draft};
 use super::compare::Cost;
 use super::evaluate::{Type, Value};
 use super::feeds::InputPath;
 use super::given::{Given, is_a_list};
 use crate::config::{InputEdit, InputOperation};
+use crate::hcl::is_identifier;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Form {
@@ -37,36 +40,58 @@ fn form_of_value(value: &Value) -> Option<Form> {
 }
 
 /// The usual ways from one form to another, each an expression of `value`. The better one comes first.
-pub fn formulas_for(old: Option<&Type>, new: &Type, values: &[Value]) -> Vec<&'static str> {
-    const BY_VALUE: &str = "{ for item in value : item => item }";
-    const BY_INDEX: &str = "{ for index, item in value : index => item }";
+pub fn formulas_for(old: Option<&Type>, new: &Type, values: &[Value]) -> Vec<String> {
     let old_form = old.and_then(form_of_type);
     let Some(from) = old_form.or(values.iter().find_map(form_of_value)) else {
         return Vec::new();
     };
+    let formulas: &[&str] = match (from, form_of_type(new)) {
+        (Form::List, Some(Form::Map) | None) => return formulas_for_a_map(values),
+        (Form::List, Some(Form::Object | Form::Plain)) => &["one(value)"],
+        (Form::Plain, Some(Form::List)) => &["[value]"],
+        (Form::Plain, Some(Form::Map | Form::Object) | None) => &["jsondecode(value)"],
+        (Form::Map, Some(Form::List)) => &["values(value)", "[value]"],
+        (Form::Object, Some(Form::List) | None) => &["[value]", "values(value)"],
+        (Form::Map | Form::Object, Some(Form::Plain)) => &["jsonencode(value)"],
+        _ => &[],
+    };
+    formulas.iter().map(ToString::to_string).collect()
+}
+
+/// A list's elements are keyed by themselves, by a field that names them, or by their positions.
+fn formulas_for_a_map(lists: &[Value]) -> Vec<String> {
     // The keys of a `for_each` must be known before anything is created.
-    let are_keys = |list: &Value| list.is_known() && list.parts().all(|it| it.as_text().is_some());
-    let by_value = values.iter().all(are_keys).then_some(BY_VALUE);
-    let to_map = by_value.into_iter().chain([BY_INDEX]);
-    match (from, form_of_type(new)) {
-        (Form::List, Some(Form::Map)) => to_map.chain(["one(value)"]).collect(),
-        (Form::List, None) => to_map.chain(["one(value)"]).collect(),
-        (Form::List, Some(Form::Object | Form::Plain)) => vec!["one(value)"],
-        (Form::Plain, Some(Form::List)) => vec!["[value]"],
-        (Form::Plain, Some(Form::Map | Form::Object) | None) => vec!["jsondecode(value)"],
-        (Form::Map, Some(Form::List)) => vec!["values(value)", "[value]"],
-        (Form::Object, Some(Form::List) | None) => vec!["[value]", "values(value)"],
-        (Form::Map | Form::Object, Some(Form::Plain)) => vec!["jsonencode(value)"],
-        _ => Vec::new(),
+    let are_keys = |key_of: &dyn Fn(&Value) -> Value| {
+        lists.iter().all(|list| {
+            let keys: BTreeSet<_> = list.parts().filter_map(|it| key_of(it).as_text()).collect();
+            list.elements()
+                .is_some_and(|elements| elements.len() == keys.len())
+        })
+    };
+    let mut formulas = Vec::new();
+    if are_keys(&Value::clone) {
+        formulas.push("{ for item in value : item => item }".into());
     }
+    let first = lists.iter().flat_map(Value::parts).next();
+    let fields = first.and_then(Value::members).into_iter().flatten();
+    let is_a_name = |name: &&String| ["id", "key", "name"].iter().any(|it| name.ends_with(it));
+    for name in fields.map(|(name, _)| name).filter(is_a_name) {
+        if is_identifier(name) && are_keys(&|element| element.member(name)) {
+            formulas.push(format!("{{ for item in value : item.{name} => item }}"));
+        }
+    }
+    formulas.push("{ for index, item in value : index => item }".into());
+    formulas.push("one(value)".into());
+    formulas
 }
 
 impl Call<'_> {
     pub fn reshape_inputs(&self, draft: &mut Draft) {
         let mut given = self.given(draft);
+        let mut cost = self.cost(draft);
         for path in given.paths(&self.new) {
-            if let Some(reshaped) = self.reshaped(draft, &given, &path) {
-                *draft = reshaped;
+            if let Some(reshaped) = self.reshaped(draft, &given, &path, cost) {
+                (*draft, cost) = reshaped;
                 given = self.given(draft);
             }
         }
@@ -94,21 +119,22 @@ impl Call<'_> {
         draft: &Draft<'d>,
         given: &Given,
         path: &InputPath,
-    ) -> Option<Draft<'d>> {
+        cost_as_it_is: Cost,
+    ) -> Option<(Draft<'d>, Cost)> {
         let (old, kind) = (self.old.inputs.at(path), self.new.inputs.at(path)?);
         let is_unfit = self.is_unfit(draft, given, path);
         // Without a type, only the plan shows that another form is wanted.
-        let has_lost_its_type = matches!(kind, Type::Any)
-            && old.and_then(form_of_type).is_some()
+        let may_want_another_form = matches!(kind, Type::Any)
+            && (old.and_then(form_of_type).is_some() || path.len() == 1 && cost_as_it_is.breaks())
             && self.is_untouched(draft, &path[0]);
-        if !is_unfit && !has_lost_its_type {
+        if !is_unfit && !may_want_another_form {
             return None;
         }
         let mut best: Option<(Draft, Cost)> = None;
         for formula in formulas_for(old, kind, &given.at(path)) {
             let edit = InputEdit {
                 path: path.clone(),
-                operation: InputOperation::Convert(vec![(path.last()?.clone(), formula.into())]),
+                operation: InputOperation::Convert(vec![(path.last()?.clone(), formula)]),
             };
             let Some(edited) = self.edited(draft, given, &edit) else {
                 continue;
@@ -122,7 +148,6 @@ impl Call<'_> {
                 best = Some((edited, cost));
             }
         }
-        let (reshaped, cost) = best?;
-        (is_unfit || cost < self.cost(draft)).then_some(reshaped)
+        best.filter(|(_, cost)| is_unfit || *cost < cost_as_it_is)
     }
 }

@@ -64,7 +64,14 @@ fn is_a_switch(count: &Value) -> bool {
     }
 }
 
-fn for_each(at: &Context, collection: Value) -> Repetition {
+fn for_each(at: &Context, mut collection: Value) -> Repetition {
+    let holds_no_key = |element: &Value| element.as_text().is_none() && !element.is_unknown();
+    if collection
+        .elements()
+        .is_some_and(|all| all.iter().any(holds_no_key))
+    {
+        collection = Value::Failed;
+    }
     let rounds = match &collection {
         // Terraform makes a set of both results of `var.enabled ? toset(names) : []`.
         Value::List(elements) => Value::set(elements.to_vec()).rounds(),
