@@ -7,9 +7,15 @@ pub fn rewrite(rewrite: &Rewrite) -> String {
     let call = &rewrite.call;
     match &rewrite.kind {
         RewriteKind::RenamedInput { from, to } => format!("{call}: the input {from} is now {to}"),
-        RewriteKind::ConvertedInput(input) => format!("{call}: {input} is converted to its new type"),
-        RewriteKind::RemovedInput(input) => format!("{call}: the input {input} is gone, and is left out"),
-        RewriteKind::KeptDefault(input) => format!("{call}: {input} is now set, to keep what the old release did"),
+        RewriteKind::ConvertedInput(input) => {
+            format!("{call}: {input} is converted to its new type")
+        }
+        RewriteKind::RemovedInput(input) => {
+            format!("{call}: the input {input} is gone, and is left out")
+        }
+        RewriteKind::KeptDefault(input) => {
+            format!("{call}: {input} is now set, to keep what the old release did")
+        }
         RewriteKind::RenamedOutput { from, to } => format!("{call}: the output {from} is now {to}"),
         RewriteKind::Moved { from, to } => format!("a moved block takes {from} to {to}"),
     }
@@ -27,30 +33,47 @@ pub fn misfit(misfit: &Misfit) -> (String, Option<String>) {
             },
             match candidates.is_empty() {
                 true => "remove it, or pass its value as the module's upgrade guide says".into(),
-                false => format!("remove it, or move its value: the same arguments are now fed by {}", text::list(candidates)),
+                false => format!(
+                    "remove it, or move its value: the same arguments are now fed by {}",
+                    text::list(candidates)
+                ),
             },
         ),
         MisfitKind::RequiredInputs(inputs) => (
-            format!("{release} requires {}, which {call} does not set", all(inputs)),
+            format!(
+                "{release} requires {}, which {call} does not set",
+                all(inputs)
+            ),
             "set each, together with the new version".into(),
         ),
         MisfitKind::UnfitInput(input) => (
-            format!("{release} gives {input} another type, which the value in {call} does not have"),
+            format!(
+                "{release} gives {input} another type, which the value in {call} does not have"
+            ),
             "convert the value, together with the new version".into(),
         ),
         MisfitKind::MaybeDropped(inputs) => (
-            format!("{release} ignores {}, and only a run can tell whether {call} sets that", all(inputs)),
+            format!(
+                "{release} ignores {}, and only a run can tell whether {call} sets that",
+                all(inputs)
+            ),
             "check the values that it passes".into(),
         ),
         MisfitKind::MaybeMissing(inputs) => (
-            format!("{release} requires {}, and only Terragrunt can tell this unit's inputs", all(inputs)),
+            format!(
+                "{release} requires {}, and only Terragrunt can tell this unit's inputs",
+                all(inputs)
+            ),
             "check that each is set".into(),
         ),
         MisfitKind::DroppedOutput { output, candidates } => (
             format!("{release} has no output \"{output}\", which is read from {call}"),
             match candidates.is_empty() {
                 true => "read another output, or name its successor in a recipe".into(),
-                false => format!("read another output: {} may give the same", candidates.join(" or ")),
+                false => format!(
+                    "read another output: {} may give the same",
+                    candidates.join(" or ")
+                ),
             },
         ),
         MisfitKind::UnitOutputs(outputs) => {
@@ -66,7 +89,8 @@ pub fn misfit(misfit: &Misfit) -> (String, Option<String>) {
         }
         MisfitKind::AmbiguousMove { from, candidates } => (
             format!("{from} may have become {}", candidates.join(" or ")),
-            "name the right one in a `moved` recipe, or in a moved block beside the new version".into(),
+            "name the right one in a `moved` recipe, or in a moved block beside the new version"
+                .into(),
         ),
         MisfitKind::Advice(advice) => return (format!("{call}: {advice}"), None),
         MisfitKind::RecipeFailed(place) => (
@@ -74,7 +98,9 @@ pub fn misfit(misfit: &Misfit) -> (String, Option<String>) {
             "make that change by hand".into(),
         ),
         MisfitKind::NotCompared => {
-            let reason = format!("{call} was not compared with {release}, as the code of one release could not be had");
+            let reason = format!(
+                "{call} was not compared with {release}, as the code of one release could not be had"
+            );
             return (reason, None);
         }
     };
