@@ -5,6 +5,7 @@ pub mod failures_page;
 mod fingerprint;
 mod github;
 mod gitlab;
+pub mod heal;
 pub mod inventory;
 mod json;
 pub mod lock;
