@@ -65,22 +65,11 @@ impl ModuleDir {
         }
         let mut project = self.graph.project_with(loader, &self.dir, &downloads, tool);
         project.resolved.clone_from(&self.resolved);
-        if let Some(state) = &self.state
-            && self.may_be_pinned_down(&project)
-        {
+        if let Some(state) = &self.state {
             let state = state.get_or_init(|| super::state::of_root(&project));
             return project.with_state(state);
         }
         project
-    }
-
-    /// Otherwise a pin below the newest release is only for code that does not run today.
-    fn may_be_pinned_down(&self, project: &Project) -> bool {
-        let is_held_back = |address| {
-            let terms = self.policy.provider(address, project.tool);
-            terms.pin().is_some() || !terms.allowed().is_open()
-        };
-        project.lock.is_some() || project.tree.requirements.keys().any(is_held_back)
     }
 }
 
@@ -102,9 +91,9 @@ pub struct Repository {
 
 impl Repository {
     pub fn discover(paths: &[PathBuf]) -> Result<Self> {
-        let selection = Selection::new(paths)?;
-        let graph = Arc::new(selection.graph);
         let mut store = PolicyStore::default();
+        let selection = Selection::new(paths, |dir| store.is_final_for(dir))?;
+        let graph = Arc::new(selection.graph);
         let mut with_policy = |dir: &Path| Ok((dir.to_path_buf(), store.policy_for(dir)?));
 
         let selected = selection.dirs.iter().map(PathBuf::as_path);

@@ -8,18 +8,28 @@ use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use super::nearest_git_top;
 use crate::memo::Memo;
 
+const MAX_FILE_BYTES: u64 = 32 << 20;
+
+/// What git ignores on the say of one folder. Like git, it follows no link to a file of patterns.
+pub fn ignore_patterns_in(dir: &Path) -> Gitignore {
+    let mut patterns = GitignoreBuilder::new(dir);
+    for name in [".git/info/exclude", ".gitignore"] {
+        let path = dir.join(name);
+        let metadata = path.symlink_metadata();
+        if metadata.is_ok_and(|it| it.is_file() && it.len() <= MAX_FILE_BYTES) {
+            patterns.add(path);
+        }
+    }
+    patterns.build().unwrap_or_else(|_| Gitignore::empty())
+}
+
 /// Reads each folder's `.gitignore` once.
 #[derive(Clone, Default)]
 pub struct GitIgnores(Memo<std::path::PathBuf, Arc<Gitignore>>);
 
 impl GitIgnores {
     fn patterns_in(&self, dir: &Path) -> Arc<Gitignore> {
-        self.0.get(dir.into(), || {
-            let mut patterns = GitignoreBuilder::new(dir);
-            patterns.add(dir.join(".git/info/exclude"));
-            patterns.add(dir.join(".gitignore"));
-            Arc::new(patterns.build().unwrap_or_else(|_| Gitignore::empty()))
-        })
+        self.0.get(dir.into(), || Arc::new(ignore_patterns_in(dir)))
     }
 
     /// The outermost folder around a file that git ignores whole.
@@ -30,7 +40,7 @@ impl GitIgnores {
     }
 
     /// Whether the patterns between `top` and a path list that very path. The deepest file wins.
-    pub fn ignore(&self, top: &Path, path: &Path, is_dir: bool) -> bool {
+    fn ignore(&self, top: &Path, path: &Path, is_dir: bool) -> bool {
         let above = path.ancestors().skip(1);
         for dir in above.take_while(|dir| dir.starts_with(top)) {
             let patterns = self.patterns_in(dir);

@@ -2,33 +2,58 @@
 
 mod command;
 mod ignores;
+mod index;
 mod top;
 
 pub use command::{command_for_remote, command_in, output};
-pub use ignores::GitIgnores;
+pub use ignores::{GitIgnores, ignore_patterns_in};
+pub use index::Index;
 pub use top::{checkout_of, is_in_checkout_of, is_repository_top, nearest_git_top, repository_top};
 
-use std::ffi::OsStr;
 use std::path::Path;
 
 use crate::version::GitRefs;
 
-fn ask_about_file(path: &Path, arguments: &[&str]) -> Option<Vec<u8>> {
-    let mut all: Vec<&OsStr> = arguments.iter().map(OsStr::new).collect();
-    all.extend([OsStr::new("--"), path.file_name()?]);
-    output(path.parent()?, &all)
-}
-
 /// Whether a file is committed or staged just as it is on disk. `None` if git cannot tell.
 pub fn is_recorded_as_it_is(path: &Path) -> Option<bool> {
-    let status = ask_about_file(path, &["status", "--porcelain", "--ignored"])?;
+    let mut git = command_in(path.parent()?)?;
+    git.args(["status", "--porcelain", "--ignored", "--"]);
+    let status = command::stdout_of(git.arg(path.file_name()?))?;
     // The second column compares the file on disk with the index.
     Some(matches!(status.get(1), None | Some(b' ')))
 }
 
+/// Whether git tracks a file, or any below a folder.
 pub fn is_tracked(path: &Path) -> bool {
-    let listing = ask_about_file(path, &["ls-files"]).unwrap_or_default();
-    !listing.is_empty()
+    tracks(path) == Some(true)
+}
+
+/// Whether git says that a file did not come with the checkout. Outside git, nothing does.
+pub fn is_known_to_be_untracked(path: &Path) -> bool {
+    tracks(path) == Some(false)
+}
+
+/// Whether `git add` would pass over a file, also by the user's own patterns.
+pub fn is_ignored(path: &Path) -> bool {
+    let listing = || {
+        let mut git = command_in(path.parent()?)?;
+        git.args([
+            "ls-files",
+            "--others",
+            "--ignored",
+            "--exclude-standard",
+            "--",
+        ]);
+        command::stdout_of(git.arg(path.file_name()?))
+    };
+    listing().is_some_and(|listing| !listing.is_empty())
+}
+
+fn tracks(path: &Path) -> Option<bool> {
+    let dir = path.parent()?.canonicalize().ok()?;
+    let mut git = command::command_at(nearest_git_top(&dir)?, &dir);
+    let listing = command::stdout_of(git.args(["ls-files", "--"]).arg(path.file_name()?))?;
+    Some(!listing.is_empty())
 }
 
 /// The branches and tags of a clone on disk, as of its last fetch.

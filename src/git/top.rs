@@ -17,7 +17,7 @@ pub fn is_repository_top(dir: &Path) -> bool {
         let pointer = std::fs::read_to_string(dir.join(".git")).unwrap_or_default();
         pointer.starts_with("gitdir: ..") && pointer.contains("/modules/")
     };
-    git.is_dir() || !points_to_outer()
+    !git.is_file() || !points_to_outer()
 }
 
 pub fn repository_top(dir: &Path) -> Option<&Path> {

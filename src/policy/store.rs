@@ -8,8 +8,8 @@ use anyhow::{Result, anyhow};
 
 use super::layer::Origin;
 use super::{Layer, Mode, Policy, Setting, Word, read};
-use crate::git::is_repository_top;
-use crate::hcl::{File, ReadError, read_bytes};
+use crate::git::{is_in_checkout_of, is_repository_top};
+use crate::hcl::{File, ReadError, read_users_own};
 use crate::sys::environment;
 use crate::terragrunt::terragrunt_unit;
 use crate::text;
@@ -69,10 +69,16 @@ impl PolicyStore {
         Ok(policy)
     }
 
+    /// A policy that cannot be read leaves the word to those above it.
+    pub fn is_final_for(&mut self, dir: &Path) -> bool {
+        let mut policies = dir.ancestors().flat_map(|dir| self.files_down_to(dir));
+        policies.next().is_some_and(|policy| policy.is_final())
+    }
+
     /// The default policy alone.
     pub fn builtin(&mut self) -> Result<Policy> {
         let mut policy = Policy::default();
-        self.add(Path::new(DEFAULT_POLICY), &mut policy, &[])?;
+        self.add(Path::new(DEFAULT_POLICY), None, &mut policy, &[])?;
         Ok(policy)
     }
 
@@ -89,7 +95,7 @@ impl PolicyStore {
         // A broken link counts as a file, so that it is reported and not passed over.
         let path = dir.join(POLICY_FILE);
         if path.symlink_metadata().is_ok() {
-            self.add(&path, &mut policy, &[])?;
+            self.add(&path, Some(dir), &mut policy, &[])?;
         }
         self.by_folder.insert(dir.into(), policy.clone());
         Ok(policy)
@@ -102,7 +108,7 @@ impl PolicyStore {
             return Ok(policy);
         };
         let added = match locate(&name.to_string_lossy(), Path::new("")) {
-            Ok(path) => self.add(&path, &mut policy, &[]),
+            Ok(path) => self.add(&path, None, &mut policy, &[]),
             Err(cause) => Err(anyhow!("{POLICY_VARIABLE}: {cause}")),
         };
         if let Err(error) = added {
@@ -114,8 +120,18 @@ impl PolicyStore {
     }
 
     /// Adds what a file extends, then the file. One that is in force already keeps its place.
-    fn add(&mut self, path: &Path, policy: &mut Policy, extended_by: &[&Path]) -> Result<()> {
-        let layer = self.layer(path)?;
+    /// `checkout` is the folder whose policy led here, unless the user has named the first file.
+    fn add(
+        &mut self,
+        path: &Path,
+        checkout: Option<&Path>,
+        policy: &mut Policy,
+        extended_by: &[&Path],
+    ) -> Result<()> {
+        let layer = match checkout.and_then(|dir| target_outside(dir, path)) {
+            Some(target) => self.layer_from_outside(path, &target)?,
+            None => self.layer(path)?,
+        };
         if policy.layers.iter().any(|other| Arc::ptr_eq(other, &layer)) {
             return Ok(());
         }
@@ -131,10 +147,22 @@ impl PolicyStore {
                 let cause = format!("extends makes a cycle: {}", cycle.join(" -> "));
                 return Err(extended.location.error(cause).into());
             }
-            self.add(&base, policy, &chain)?;
+            self.add(&base, checkout, policy, &chain)?;
         }
         policy.layers.push(layer);
         Ok(())
+    }
+
+    /// A checkout may share a policy that lies beside it, but must learn nothing of any other file.
+    fn layer_from_outside(&mut self, path: &Path, target: &Path) -> Result<Arc<Layer>, ReadError> {
+        let is_hcl = target.extension().is_some_and(|ending| ending == "hcl");
+        let layer = is_hcl.then(|| self.layer(path).ok()).flatten();
+        layer.ok_or_else(|| {
+            let cause = format!(
+                "this leads outside the repository, and to no valid policy in a .hcl file; name it in {POLICY_VARIABLE} to see what is wrong"
+            );
+            ReadError::whole_file(path, cause)
+        })
     }
 
     fn layer(&mut self, path: &Path) -> Result<Arc<Layer>, ReadError> {
@@ -157,13 +185,19 @@ impl PolicyStore {
     }
 }
 
+/// The file behind a path, if it lies outside the checkout of a folder.
+fn target_outside(dir: &Path, path: &Path) -> Option<PathBuf> {
+    let target = path.canonicalize().ok()?;
+    (!is_in_checkout_of(dir, &target)).then_some(target)
+}
+
 fn read_source(path: &Path) -> Result<String, ReadError> {
     for (name, source) in BUILTIN_POLICIES {
         if path == Path::new(name) {
             return Ok(source.into());
         }
     }
-    let bytes = read_bytes(path).map_err(|error| ReadError::whole_file(path, error))?;
+    let bytes = read_users_own(path).map_err(|error| ReadError::whole_file(path, error))?;
     let (source, _, _) = encoding_rs::UTF_8.decode(&bytes);
     // HCL ends no line at a lone CR, so one comment would hide the whole policy.
     Ok(source.replace("\r\n", "\n").replace('\r', "\n"))

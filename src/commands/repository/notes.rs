@@ -1,14 +1,13 @@
 //! Says what a check left out or could not read, each in one line.
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
 
 use super::findings::Checked;
-use crate::config::is_configuration;
+use crate::config::{Call, ModuleSource};
 use crate::engine::Repository;
-use crate::git;
+use crate::hcl::may_read;
 use crate::repository::Project;
-use crate::terragrunt::{Gap, SourceKind, UNIT_FILES};
+use crate::terragrunt::{Gap, SourceKind};
 use crate::text;
 
 impl Repository {
@@ -59,24 +58,13 @@ impl Repository {
             templates.first()?.location
         ))
     }
+}
 
-    /// A committed folder that `.gitignore` lists is not walked, which would lift a final policy.
-    fn ignored_by_git(&self) -> Option<String> {
-        if !self.dirs.iter().any(|dir| dir.policy.is_final()) {
-            return None;
-        }
-        let mut ignored = BTreeSet::new();
-        for named in &self.named_dirs {
-            ignored.extend(committed_but_ignored_dirs(named));
-        }
-        ignored.retain(|dir| !self.dirs.iter().any(|checked| checked.dir == *dir));
-        if ignored.is_empty() {
-            return None;
-        }
-        let names = text::list(ignored.iter().map(|dir| text::path(dir)));
-        Some(format!(
-            "left out committed code that .gitignore lists: {names}"
-        ))
+fn leads_outside(call: &Call) -> bool {
+    let dir = call.location.file.path.parent();
+    match (&call.source, dir) {
+        (ModuleSource::Local(relative), Some(dir)) => !may_read(&dir.join(relative)),
+        _ => false,
     }
 }
 
@@ -84,7 +72,7 @@ impl Checked<'_> {
     pub(super) fn notes(&self) -> Vec<String> {
         let notes = [
             self.repository.skipped(),
-            self.repository.ignored_by_git(),
+            self.outside_the_repository(),
             self.not_downloaded(),
             self.remote_units(),
             self.repository.remote_templates(),
@@ -97,12 +85,24 @@ impl Checked<'_> {
         self.projects.iter().take(self.repository.dirs.len())
     }
 
-    fn not_downloaded(&self) -> Option<String> {
-        let incomplete: Vec<&Project> = self
-            .checked_projects()
-            .filter(|project| !project.tree.missing.is_empty())
+    fn outside_the_repository(&self) -> Option<String> {
+        let calls = self.checked_projects().flat_map(|it| &it.tree.missing);
+        let places: BTreeSet<String> = calls
+            .filter(|call| leads_outside(call))
+            .map(|call| format!("module.{} ({})", call.name, call.location))
             .collect();
-        let call = &incomplete.first()?.tree.missing[0];
+        (!places.is_empty()).then(|| format!(
+            "the code of {} lies outside the repository and was not read. Name its folder too, to have it checked",
+            text::list(places)
+        ))
+    }
+
+    fn not_downloaded(&self) -> Option<String> {
+        let incomplete: Vec<&Call> = self
+            .checked_projects()
+            .filter_map(|project| project.tree.missing.iter().find(|it| !leads_outside(it)))
+            .collect();
+        let call = incomplete.first()?;
         Some(format!(
             "in {}, called modules are not downloaded and were not read, such as module.{} ({}). \
              Withheld there: findings in those modules, unused-provider, and pins that no lock file backs. \
@@ -150,24 +150,4 @@ impl Checked<'_> {
             text::list(gaps)
         ))
     }
-}
-
-fn committed_but_ignored_dirs(top: &Path) -> BTreeSet<PathBuf> {
-    let arguments = [
-        "ls-files",
-        "-z",
-        "--cached",
-        "--ignored",
-        "--exclude-standard",
-    ];
-    let listing = git::output(top, &arguments).unwrap_or_default();
-    let mut dirs = BTreeSet::new();
-    for name in String::from_utf8_lossy(&listing).split_terminator('\0') {
-        let path = top.join(name);
-        let name = path.file_name().unwrap_or_default();
-        if is_configuration(name) || UNIT_FILES.iter().any(|unit_file| name == *unit_file) {
-            dirs.extend(path.parent().map(Path::to_path_buf));
-        }
-    }
-    dirs
 }

@@ -1,24 +1,20 @@
 //! The folders that the paths on a command line stand for.
 
+mod skipping;
+
 use std::collections::BTreeSet;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
-use ignore::gitignore::Gitignore;
+use skipping::Filter;
+pub use skipping::Skipped;
 
 use super::Graph;
 use crate::config::{LOCK_FILE, Tool, is_configuration, normalize};
 use crate::git;
 use crate::repository::Usage;
-use crate::text::pattern;
-
-/// A folder that is part of the repository, but is not checked.
-pub struct Skipped {
-    pub dir: PathBuf,
-    /// `None` for a hidden folder.
-    pub ignore_file: Option<PathBuf>,
-}
+use crate::text::{self, pattern};
 
 pub struct Selection {
     pub graph: Graph,
@@ -75,17 +71,10 @@ fn was_deleted(path: &Path) -> bool {
     path.extension().is_some() || history().is_some_and(|commits| !commits.is_empty())
 }
 
-fn unreadable_path(error: &ignore::Error) -> Option<&Path> {
-    match error {
-        ignore::Error::WithPath { path, .. } => Some(path),
-        ignore::Error::WithDepth { err, .. } => unreadable_path(err),
-        _ => None,
-    }
-}
-
 impl Selection {
     /// A folder stands for all below it. A file stands for its module and for all that use it.
-    pub fn new(paths: &[PathBuf]) -> Result<Self> {
+    /// `must_check` tells the folders that no ignore file and no name can keep out.
+    pub fn new(paths: &[PathBuf], mut must_check: impl FnMut(&Path) -> bool) -> Result<Self> {
         let named: Vec<Named> = paths
             .iter()
             .map(|path| Named::new(path))
@@ -104,8 +93,11 @@ impl Selection {
             );
             for dir in graph.with_units_for_their_text(reached) {
                 match filter.reason_to_skip(dir, named.dir()) {
-                    Some(reason) => skipped.push(reason),
-                    None => _ = chosen.insert(dir.to_path_buf()),
+                    Some(reason) if !must_check(dir) => {
+                        tracing::debug!(dir = %dir.display(), ignore_file = ?reason.ignore_file, "skipped");
+                        skipped.push(reason);
+                    }
+                    _ => _ = chosen.insert(dir.to_path_buf()),
                 }
             }
         }
@@ -131,7 +123,7 @@ impl Selection {
 }
 
 impl Graph {
-    pub(super) fn holds_code(&self, dir: &Path) -> bool {
+    pub(in crate::repository::graph) fn holds_code(&self, dir: &Path) -> bool {
         self.found.module_dirs.contains(dir)
             || self.units.contains_key(dir)
             || self.stacks.contains_key(dir)
@@ -175,10 +167,32 @@ impl Graph {
             }
             units.extend(reading);
         }
-        if units.is_empty() || self.runs_on_its_own(dir) {
+        if units.is_empty() || self.runs_on_its_own(dir) || !self.is_generated_by(dir, &units) {
             return None;
         }
         Some(units)
+    }
+
+    /// Whether the units' code has all the providers and calls of a folder. A unit that only reads
+    /// the files must not keep them from being checked.
+    fn is_generated_by(&self, dir: &Path, units: &BTreeSet<&Path>) -> bool {
+        let load = |dir: &Path| self.project(&self.loader, dir, Tool::Tofu);
+        let (own, units) = (
+            load(dir),
+            Vec::from_iter(units.iter().map(|unit| load(unit))),
+        );
+        let has_provider = |it| {
+            units
+                .iter()
+                .any(|unit| unit.tree.requirements.contains_key(it))
+        };
+        let calls = || units.iter().flat_map(|unit| &unit.module().calls);
+        own.tree.requirements.keys().all(has_provider)
+            && own
+                .module()
+                .calls
+                .iter()
+                .all(|own| calls().any(|it| it.name == own.name))
     }
 
     fn dirs_below(&self, top: &Path) -> BTreeSet<&Path> {
@@ -197,9 +211,9 @@ impl Graph {
         let path = match named {
             Named::File(path) => path,
             Named::Dir(dir) => {
-                for error in &self.found.unreadable {
-                    if unreadable_path(error).is_none_or(|path| path.starts_with(dir)) {
-                        bail!("{error}");
+                for (path, error) in &self.found.unreadable {
+                    if path.starts_with(dir) {
+                        bail!("cannot read {}: {error}", text::path(path));
                     }
                 }
                 return Ok(self.dirs_below(dir));
@@ -228,77 +242,5 @@ impl Graph {
         };
         reached.retain(|dir| self.holds_code(dir));
         Ok(reached)
-    }
-}
-
-/// Knows which folders the user does not want checked.
-struct Filter<'a> {
-    graph: &'a Graph,
-    /// The deepest and, within a folder, tfguard's own come first, as they win.
-    ignore_files: Vec<(&'a Path, Gitignore)>,
-}
-
-impl<'a> Filter<'a> {
-    fn new(graph: &'a Graph) -> Self {
-        let mut paths: Vec<&Path> = graph
-            .found
-            .ignore_files
-            .iter()
-            .map(PathBuf::as_path)
-            .collect();
-        paths.sort_by_key(|path| std::cmp::Reverse((path.components().count(), *path)));
-        let ignore_files = paths
-            .into_iter()
-            .map(|path| (path, Gitignore::new(path).0))
-            .collect();
-        Self {
-            graph,
-            ignore_files,
-        }
-    }
-
-    /// What lies above the named folder skips nothing, as the user asked for that folder.
-    fn reason_to_skip(&self, dir: &Path, named: &Path) -> Option<Skipped> {
-        let skipped = |ignore_file: Option<&Path>| {
-            tracing::debug!(dir = %dir.display(), ?ignore_file, "skipped");
-            Some(Skipped {
-                dir: dir.into(),
-                ignore_file: ignore_file.map(Path::to_path_buf),
-            })
-        };
-        for above in dir
-            .ancestors()
-            .take_while(|above| !named.starts_with(above))
-        {
-            let name = above.file_name()?.as_encoded_bytes();
-            if name.starts_with(b".") && name != b".terragrunt-stack" {
-                return skipped(None);
-            }
-            if let Some(ignore_file) = self.ignoring(above, true) {
-                return skipped(Some(ignore_file));
-            }
-        }
-        if self.ignore_files.is_empty() || dir == named {
-            return None;
-        }
-        let folder = self.graph.loader.folder(dir).ok()?;
-        let files = folder.configuration_files(Tool::Tofu);
-        let ignoring: Option<Vec<&Path>> = files.map(|path| self.ignoring(&path, false)).collect();
-        skipped(Some(ignoring?.first()?))
-    }
-
-    /// The ignore file that lists a path.
-    fn ignoring(&self, path: &Path, is_dir: bool) -> Option<&'a Path> {
-        for (ignore_file, patterns) in &self.ignore_files {
-            if !path.parent()?.starts_with(patterns.path()) {
-                continue;
-            }
-            match patterns.matched(path, is_dir) {
-                ignore::Match::Ignore(_) => return Some(ignore_file),
-                ignore::Match::Whitelist(_) => return None,
-                ignore::Match::None => {}
-            }
-        }
-        None
     }
 }
