@@ -47,8 +47,10 @@ RUN ln -s tfguard /usr/local/bin/terraform \
  && install -d -m 1777 /home/tfguard /workspace \
  && mkdir /etc/tfguard \
  && echo 'version = 1' >/etc/tfguard/policy.hcl
+# The home folder goes with the container, so the backup of a state is kept beside the mounted code.
 ENV PATH=/usr/local/bin:/opt/terraform/bin:/usr/bin:/bin \
     HOME=/home/tfguard \
+    TFGUARD_EPHEMERAL_HOME=1 \
     TFGUARD_MODE=enforce \
     TFGUARD_POLICY=/etc/tfguard/policy.hcl
 USER 1000:1000

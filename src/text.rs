@@ -107,6 +107,18 @@ pub fn escape_controls(text: &str) -> Cow<'_, str> {
     escaped.into()
 }
 
+/// The same for several lines, which keep their ends and their tabs.
+pub fn escape_controls_in_lines(text: &str) -> Cow<'_, str> {
+    if !text.contains(|it: char| it.is_control() && it != '\n') {
+        return text.into();
+    }
+    let control = pattern!(r"\r\n|[\x00-\x08\x0B-\x1F\x7F-\x9F]");
+    control.replace_all(text, |found: &Captures| match &found[0] {
+        "\r\n" => "\n".to_owned(),
+        other => escape_controls(other).into_owned(),
+    })
+}
+
 /// Masks the credentials that a module's address can carry. Every byte keeps its offset.
 pub fn without_secrets(text: &str) -> Cow<'_, str> {
     if !text.contains(['@', '?']) {

@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::ExitStatus;
+use super::repository::distrust_checkouts_of;
 use crate::engine::Repository;
 use crate::report::Format;
 
@@ -16,6 +17,7 @@ pub struct Options {
 }
 
 pub fn run(Options { paths, format }: Options) -> Result<ExitStatus> {
+    distrust_checkouts_of(&paths);
     let repository = Repository::discover(&paths)?;
     let checked = repository.check();
     let mut report = checked.report();

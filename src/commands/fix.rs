@@ -2,10 +2,11 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::repository::distrust_checkouts_of;
 use super::{ExitStatus, write};
-use crate::engine::Repository;
-
 use crate::edit::Recovery;
+use crate::engine::Repository;
+use crate::invocation::keep_pipes_of_environment;
 use crate::report::{Format, console};
 use crate::terraform::Binary;
 
@@ -46,6 +47,11 @@ impl Options {
 }
 
 pub fn run(options: Options) -> Result<ExitStatus> {
+    if options.resolve {
+        keep_pipes_of_environment()?;
+    } else {
+        distrust_checkouts_of(&options.paths);
+    }
     if options.diff {
         let repository = options.read_repository()?;
         let (pending, report) = repository.fix(options.with_unsafe);

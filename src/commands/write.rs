@@ -9,6 +9,7 @@ use crate::edit::{
     WriteScope,
 };
 use crate::report::console;
+use crate::sys::files::scratch::remove_scratch_of_dead_runs;
 use crate::text;
 
 /// How often edits are worked out when somebody else keeps changing their files.
@@ -37,11 +38,13 @@ fn announce(notice: Notice) {
 }
 
 pub fn begin(dir: &Path, purpose: Purpose) -> Result<Transaction> {
+    remove_scratch_of_dead_runs();
     Transaction::begin(dir, purpose, announce)
 }
 
 /// A command that may write calls this before it reads the folders.
 pub fn recover_from_kills<'a>(dirs: impl IntoIterator<Item = &'a Path>) -> Result<Recovery> {
+    remove_scratch_of_dead_runs();
     edit::recover_from_kills(dirs, announce)
 }
 

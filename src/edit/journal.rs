@@ -1,11 +1,14 @@
 //! The record from which a transaction is undone, even after it was killed.
 
-use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{ErrorKind, Result};
 use std::path::{Path, PathBuf};
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use fs_err as fs;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest as _, Sha256};
 
 use super::staging::Staging;
 use crate::git;
@@ -15,13 +18,37 @@ use crate::hcl::read_bytes;
 const NAME: &str = "journal.json";
 const NEXT_NAME: &str = "journal.next";
 
-/// Stands for a file's contents. `None` is a file that does not exist.
-type Digest = Option<u64>;
+/// Stands for a file's contents.
+#[derive(Serialize, Deserialize)]
+#[serde(untagged)]
+enum Digest {
+    NoFile,
+    Sha256(String),
+    /// What release 0.1.0 wrote.
+    DefaultHash(u64),
+}
 
-fn digest(contents: Option<&[u8]>) -> Digest {
-    let mut hasher = DefaultHasher::new();
-    contents?.hash(&mut hasher);
-    Some(hasher.finish())
+fn sha256(contents: &[u8]) -> String {
+    STANDARD.encode(Sha256::digest(contents))
+}
+
+impl Digest {
+    fn of(contents: Option<&[u8]>) -> Self {
+        contents.map_or(Self::NoFile, |contents| Self::Sha256(sha256(contents)))
+    }
+
+    fn fits(&self, contents: Option<&[u8]>) -> bool {
+        match (self, contents) {
+            (Self::NoFile, None) => true,
+            (Self::Sha256(digest), Some(contents)) => *digest == sha256(contents),
+            (Self::DefaultHash(digest), Some(contents)) => {
+                let mut hasher = DefaultHasher::new();
+                contents.hash(&mut hasher);
+                *digest == hasher.finish()
+            }
+            _ => false,
+        }
+    }
 }
 
 /// `None` if the file does not exist.
@@ -71,7 +98,10 @@ fn backup_name(index: usize) -> String {
 impl Journal {
     /// What a killed transaction left. Without a journal it had not touched any file yet.
     pub fn load(staging: &Staging) -> Option<Self> {
-        serde_json::from_slice(&read_bytes(&staging.path(NAME)).ok()?).ok()
+        let path = staging.path(NAME);
+        let journal = serde_json::from_slice(&read_bytes(&path).ok()?).ok()?;
+        // One that came with the checkout would have tfguard write on a stranger's say.
+        (!git::is_tracked(&path)).then_some(journal)
     }
 
     pub fn save(&self, staging: &Staging) -> Result<()> {
@@ -99,7 +129,7 @@ impl Journal {
             .iter_mut()
             .find(|entry| entry.path.as_os_str() == relative)
         {
-            entry.written.push(digest(after));
+            entry.written.push(Digest::of(after));
             return Ok(());
         }
         if let Some(original) = before {
@@ -107,8 +137,8 @@ impl Journal {
         }
         self.entries.push(Entry {
             path: relative,
-            original: digest(before),
-            written: vec![digest(after)],
+            original: Digest::of(before),
+            written: vec![Digest::of(after)],
         });
         Ok(())
     }
@@ -120,9 +150,11 @@ impl Journal {
     ) -> impl DoubleEndedIterator<Item = (PathBuf, Status)> + ExactSizeIterator {
         self.entries.iter().map(|entry| {
             let path = staging.anchor.join(&entry.path);
-            let status = match contents(&path).map(|now| digest(now.as_deref())) {
-                Ok(now) if now == entry.original => Status::Original,
-                Ok(now) if entry.written.contains(&now) => Status::Written,
+            let status = match contents(&path) {
+                Ok(now) if entry.original.fits(now.as_deref()) => Status::Original,
+                Ok(now) if entry.written.iter().any(|it| it.fits(now.as_deref())) => {
+                    Status::Written
+                }
                 _ => Status::ChangedBySomebodyElse,
             };
             (path, status)
@@ -149,8 +181,8 @@ impl Journal {
                 Status::ChangedBySomebodyElse => undone.left.push(path),
                 Status::Written => {
                     match self.entries[index].original {
-                        Some(_) => fs::rename(staging.path(&backup_name(index)), &path)?,
-                        None => fs::remove_file(&path)?,
+                        Digest::NoFile => fs::remove_file(&path)?,
+                        _ => fs::rename(staging.path(&backup_name(index)), &path)?,
                     }
                     undone.restored.push(path);
                 }

@@ -24,7 +24,7 @@ pub struct Change {
 }
 
 /// Where a write to a path lands.
-fn target_of(path: &Path) -> PathBuf {
+pub(super) fn target_of(path: &Path) -> PathBuf {
     if !path.is_symlink() {
         return path.into();
     }

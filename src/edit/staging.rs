@@ -104,10 +104,12 @@ fn lock(dir: &Path) -> std::io::Result<Option<File>> {
         Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
         created => created?,
     }
-    if dir.is_symlink() {
-        return Err(std::io::Error::other(format!("{NAME} is a symlink")));
-    }
     let path = dir.join(LOCKED_FILE);
+    if dir.is_symlink() || path.is_symlink() {
+        return Err(std::io::Error::other(format!(
+            "{NAME} is a symlink, or holds one"
+        )));
+    }
     let mut file = match File::options().append(true).create(true).open(&path) {
         // Its last holder has just removed the folder.
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),

@@ -3,7 +3,7 @@
 //! Every new text and every original is first written in full to a staging folder, with a journal.
 //! Only then are the files renamed into place, so neither a full disk nor a kill can lose one.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -11,9 +11,11 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 
 use super::journal::{Journal, Undone, contents};
+use super::pending::target_of;
 use super::staging::Staging;
 use super::{ApprovedEdits, Change, PendingEdits, WriteScope, approve};
-use crate::sys;
+use crate::hcl::File;
+use crate::sys::{self, files};
 use crate::text;
 
 /// What a person should hear of while a transaction starts.
@@ -89,6 +91,8 @@ pub struct Transaction {
     staging: Staging,
     journal: Journal,
     purpose: Purpose,
+    /// The tracked files that are links, each with what it says.
+    links: BTreeMap<PathBuf, PathBuf>,
 }
 
 impl Transaction {
@@ -108,16 +112,38 @@ impl Transaction {
             staging,
             journal: Journal::default(),
             purpose,
+            links: BTreeMap::new(),
         })
     }
 
     /// Notes what a file holds now, so that what Terraform writes there can be undone too.
+    /// Call it before Terraform first runs, and after each run.
     pub fn track(&mut self, path: &Path) -> Result<()> {
+        if let Ok(destination) = path.read_link() {
+            self.links.insert(path.into(), destination);
+        } else if let Some(destination) = self.links.get(path).cloned() {
+            self.link_again(path, &destination)?;
+        }
+        let path = &target_of(path);
         let now = contents(path).with_context(|| format!("cannot read {}", text::path(path)))?;
         self.journal
             .record(&self.staging, path, now.as_deref(), now.as_deref())
             .with_context(|| format!("cannot keep a copy of {}", text::path(path)))?;
         self.save_journal()
+    }
+
+    /// Terraform puts its new lock file in the place of a link. The text belongs behind the link.
+    fn link_again(&mut self, link: &Path, destination: &Path) -> Result<()> {
+        let written = File::read(link);
+        files::replace_by_link(link, destination)
+            .with_context(|| format!("cannot make {} a link again", text::path(link)))?;
+        let before = File::unparsed(link, contents(link)?.unwrap_or_default());
+        let mut pending = PendingEdits::default();
+        pending.allow_moving(&self.staging.anchor);
+        pending.replace_file(&before, written?);
+        let scope = WriteScope::for_moves(std::slice::from_ref(&self.staging.anchor));
+        let approved = approve(pending, &scope).map_err(|mut all| all.remove(0));
+        self.apply(&approved.context("init has changed a lock file that is a link")?)
     }
 
     /// Passes edits through the gate, as those of a command in the transaction's folder.

@@ -67,6 +67,7 @@ pub fn of_root(root: &Project) -> LazyState {
         if let Some(state) = project.local_state() {
             return Ok(state.clone());
         }
+        Runner::ensure_may_start_in(project)?;
         let binary = Binary::find(Some(project.tool))?;
         read_state(&Runner::new(&binary, project), project)
     })

@@ -121,6 +121,13 @@ impl Flag {
         self.name == "backend-config" && value.as_encoded_bytes().contains(&b'=')
     }
 
+    /// The file that Terraform reads on its say.
+    pub fn input_file(&self) -> Option<&Path> {
+        let flags = ["backend-config", "exclude-file", "target-file", "var-file"];
+        let names_a_file = flags.contains(&&*self.name) && !self.is_backend_setting();
+        self.value.as_ref().filter(|_| names_a_file).map(Path::new)
+    }
+
     pub fn may_be_secret(&self) -> bool {
         self.name == "var" || self.name == "from-module" || self.is_backend_setting()
     }

@@ -2,16 +2,19 @@
 
 mod cli_config;
 mod flag;
+mod piped;
 
 pub use cli_config::{
     ProviderSource, cli_config_texts, filesystem_mirrors, mirror_flag, plugin_cache_dir,
     provider_sources,
 };
+pub use piped::keep_pipes_of_environment;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use crate::sys::environment;
+use crate::sys::files::pipes;
+use crate::sys::{NULL_DEVICE, environment};
 use crate::terragrunt::{Unit, is_terragrunt_copy};
 use flag::{Flag, is_flag};
 
@@ -209,6 +212,26 @@ impl Invocation {
         self.flags_among(names).map(Flag::argument).collect()
     }
 
+    /// These flags for a run of tfguard's own, which has no standard input. In the place of what only
+    /// the user's run may read stands a file that cannot exist, so that no run goes on with defaults.
+    pub fn flags_for_own_run(&self, names: &[&str]) -> Vec<OsString> {
+        let dir = self.chdir.clone().unwrap_or_default();
+        let mut flags: Vec<Flag> = self.flags_among(names).cloned().collect();
+        for flag in &mut flags {
+            let Some(file) = flag.input_file() else {
+                continue;
+            };
+            flag.value = Some(if pipes::is_read_once(&dir.join(file)) {
+                Path::new(NULL_DEVICE)
+                    .join("a-pipe-is-read-only-once")
+                    .into()
+            } else {
+                pipes::for_run_without_stdin(file).into()
+            });
+        }
+        flags.iter().map(Flag::argument).collect()
+    }
+
     /// The same command, with each file that a flag names as an absolute path.
     pub fn anchored_at(&self, dir: &Path) -> Self {
         let mut anchored = self.clone();
@@ -219,7 +242,8 @@ impl Invocation {
         anchored
     }
 
-    /// These flags as they may be printed, and the name of one that was left out as it may hold a secret.
+    /// These flags as they may be printed, and the name of one that was left out as it may hold
+    /// a secret or names a pipe.
     pub fn printable_flags(&self, names: &[&str]) -> (Vec<String>, Option<&str>) {
         let mut printable = Vec::new();
         let mut withheld = None;
@@ -231,7 +255,7 @@ impl Invocation {
             if self.unit.is_some() && flag.name == "backend-config" {
                 continue;
             }
-            if flag.may_be_secret() {
+            if flag.may_be_secret() || flag.input_file().is_some_and(pipes::is_fleeting) {
                 withheld.get_or_insert(flag.name.as_str());
             } else {
                 printable.push(flag.argument().to_string_lossy().into());

@@ -11,8 +11,9 @@ use crate::text;
 const SHOWN_WARNINGS: usize = 4;
 const SHOWN_ERRORS: usize = 20;
 
-/// A closed stderr must not end a run.
+/// A closed stderr must not end a run. The text may quote a file, as a diff does.
 pub fn show(text: &str) {
+    let text = text::escape_controls_in_lines(text);
     let _ = super::progress::hidden_while(|| std::io::stderr().write_all(text.as_bytes()));
 }
 

@@ -4,8 +4,18 @@ use std::path::PathBuf;
 
 use etcetera::BaseStrategy;
 
-/// tfguard's own folder in it, which need not exist.
+use super::environment::variable;
+
+/// tfguard's image says so, as its home folder goes with the container.
+fn is_home_thrown_away() -> bool {
+    variable("TFGUARD_EPHEMERAL_HOME").is_some()
+}
+
+/// tfguard's own folder in it, which need not exist. `None` if it would not outlive the run.
 pub fn state_dir() -> Option<PathBuf> {
+    if is_home_thrown_away() && variable("XDG_STATE_HOME").is_none() {
+        return None;
+    }
     let folders = etcetera::choose_base_strategy().ok()?;
     Some(folders.state_dir()?.join("tfguard"))
 }

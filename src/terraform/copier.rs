@@ -3,14 +3,15 @@
 
 use std::collections::{HashSet, VecDeque};
 use std::ffi::OsStr;
-use std::fs;
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use fs_err as fs;
 
 use crate::config::{LOCK_FILE, Module, is_configuration};
+use crate::hcl::may_read;
 use crate::sys;
-use crate::text::{self, pattern};
+use crate::text::pattern;
 
 /// A root at the top of a repository may lie beside a whole application. These bound the files that
 /// are copied only because the code might read them.
@@ -30,8 +31,7 @@ pub(super) fn copy_folder(from: &Path, to: &Path) -> Result<()> {
         if entry.path().is_dir() {
             fs::create_dir_all(copy)?;
         } else if entry.path().is_file() {
-            fs::copy(entry.path(), copy)
-                .with_context(|| format!("cannot copy {}", text::path(entry.path())))?;
+            fs::copy(entry.path(), copy)?;
         }
     }
     Ok(())
@@ -121,7 +121,8 @@ impl Copier {
     /// A file that cannot be read is left out, as Terraform could not read the original either.
     pub fn copy_file(&self, original: &Path) -> Result<()> {
         let place = self.make_room_for(original)?;
-        if place.exists() || !original.is_file() || fs::File::open(original).is_err() {
+        let is_readable = || may_read(original) && fs::File::open(original).is_ok();
+        if place.exists() || !original.is_file() || !is_readable() {
             return Ok(());
         }
         fs::copy(original, place)?;

@@ -7,10 +7,15 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use anyhow::{Result, ensure};
+
 use super::Binary;
 use crate::config::{Backend, DEFAULT_WORKSPACE};
+use crate::git;
+use crate::hcl::{is_reading_confined, may_read};
 use crate::invocation::{Invocation, filesystem_mirrors};
 use crate::repository::Project;
+use crate::sys::files::pipes;
 use crate::sys::{NULL_DEVICE, environment};
 
 /// Default arguments are meant for the user's own commands, and a log would hold the state.
@@ -36,7 +41,7 @@ pub(super) fn internal_command<S: AsRef<OsStr>>(
     Runner::keep_output_private(&mut command);
     for name in ["TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG"] {
         if let Some(path) = environment::path(name) {
-            command.env(name, path);
+            command.env(name, pipes::for_run_without_stdin(&path));
         }
     }
     command
@@ -85,6 +90,33 @@ impl Runner {
             starting_dir: std::env::current_dir().unwrap_or_else(|_| project.dir().into()),
             needs_variables: project.needs_variables_to_load(),
         }
+    }
+
+    /// Fails if the code may be a stranger's, and Terraform would act on its say: send the user's
+    /// credentials to a backend or a key service, or be the program that a version file names.
+    pub fn ensure_may_start_in(project: &Project) -> Result<()> {
+        if !is_reading_confined() {
+            return Ok(());
+        }
+        ensure!(
+            !project
+                .module()
+                .settings()
+                .any(|item| item.is("encryption")),
+            "only `tfguard fix --resolve` fetches keys that the code names"
+        );
+        // Terraform reaches no other backend than the one of this record, unless it is told to.
+        let is_users_own = |record: PathBuf| {
+            git::is_known_to_be_untracked(&record)
+                || !git::is_in_checkout_of(project.dir(), &record)
+        };
+        let record = project.data_dir.join("terraform.tfstate").canonicalize();
+        ensure!(
+            record.is_ok_and(|record| may_read(&record) && is_users_own(record)),
+            "you have not set up its backend; run `{} init` there, or `tfguard fix --resolve`",
+            project.program()
+        );
+        Ok(())
     }
 
     /// Keeps what a run prints out of logs and out of a CI step's outputs.
@@ -159,9 +191,12 @@ impl Runner {
         };
         // Only the releases that can load such code take these flags on every command.
         if self.needs_variables && words != ["version"] || words == ["init"] {
-            wanted.extend(["var", "var-file"]);
+            wanted.push("var");
+            if self.needs_variables || !self.init.has_read_once("var-file") {
+                wanted.push("var-file");
+            }
         }
-        self.init.flags_named(&wanted)
+        self.init.flags_for_own_run(&wanted)
     }
 }
 

@@ -4,15 +4,17 @@
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use tempfile::TempDir;
 
 use super::copier::{Copier, copy_folder};
 use super::{Outcome, Output, PluginCache, Runner, supervise};
 use crate::config::{Downloads, LOCK_FILE, Loader, Module, ModuleSource};
+use crate::hcl::{allow_reading, read_bytes};
 use crate::repository::Project;
 use crate::sys;
+use crate::sys::files::scratch;
 
 /// tfenv and tenv follow `-chdir`, and look for these from there upwards.
 const VERSION_FILES: [&str; 4] = [
@@ -26,10 +28,9 @@ const VERSION_FILES: [&str; 4] = [
 pub type Replacement = (PathBuf, Vec<u8>);
 
 pub fn scratch_dir() -> Result<TempDir> {
-    let parent = std::env::temp_dir().canonicalize();
-    parent
-        .and_then(|parent| sys::private_dir_in(&parent, "tfguard-"))
-        .context("cannot make a temporary folder")
+    let dir = scratch::scratch_dir().context("cannot make a temporary folder")?;
+    allow_reading(dir.path());
+    Ok(dir)
 }
 
 pub struct ScratchCopy {
@@ -50,6 +51,11 @@ impl ScratchCopy {
         project: &Project,
         replaced: &[Replacement],
     ) -> Result<Self> {
+        ensure!(
+            scratch::can_scratch_run_programs(),
+            "no provider can run in {}, as it is mounted noexec; set TMPDIR to a folder that is not",
+            std::env::temp_dir().display()
+        );
         // A Terragrunt unit's code lies in another folder than its lock file.
         let mut runner = runner.clone();
         runner.dir = project.module().dir().into();
@@ -84,7 +90,7 @@ impl ScratchCopy {
         let top = scratch_dir()?;
         let copier = Copier::new(top.path());
         let dir = copier.place_of(&runner.dir);
-        std::fs::create_dir_all(&dir)?;
+        fs_err::create_dir_all(&dir)?;
         for folder in runner.dir.ancestors() {
             for name in VERSION_FILES {
                 copier.copy_file(&folder.join(name))?;
@@ -171,7 +177,7 @@ impl ScratchCopy {
 
     fn copy_downloaded_modules(&self, project: &Project) -> Result<()> {
         let downloads = project.data_dir.join("modules");
-        let bytes = std::fs::read(downloads.join("modules.json")).unwrap_or_default();
+        let bytes = read_bytes(&downloads.join("modules.json")).unwrap_or_default();
         let Ok(mut manifest) = serde_json::from_slice::<Value>(&bytes) else {
             return Ok(());
         };
@@ -194,7 +200,7 @@ impl ScratchCopy {
             *dir = relative.to_string_lossy().into();
         }
         let path = self.dir.join(own_downloads).join("modules.json");
-        Ok(std::fs::write(path, manifest.to_string())?)
+        Ok(fs_err::write(path, manifest.to_string())?)
     }
 
     /// Where the copy of one of the user's files lies.

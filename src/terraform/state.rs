@@ -57,6 +57,7 @@ pub fn read_state(runner: &Runner, project: &Project) -> Result<State> {
 impl StateAccess {
     /// Takes no lock and changes nothing. It fails unless it is sure which state the command names.
     pub fn open(runner: &Runner, project: &Project) -> Result<Self> {
+        Runner::ensure_may_start_in(project)?;
         state_location::ensure_backend_is_on(runner, project)?;
         if let Some(location) = state_location::in_users_folder(runner, project) {
             match Self::read(runner, None, location) {
@@ -121,13 +122,17 @@ impl StateAccess {
         if let Some(file) = &self.location.file {
             return Ok(State::bytes_at(file)?);
         }
+        self.encrypted(project, self.bytes.clone())
+    }
+
+    /// A state in plain text, as OpenTofu would store it in a file under the root's keys.
+    pub fn encrypted(&self, project: &Project, plain: Vec<u8>) -> Result<Vec<u8>> {
         let scratch = state_location::with_keys(&self.runner, project, &[])?;
         let (reader, mut writer) = std::io::pipe()?;
         let mut push = scratch.command(&["state", "push", "-"]);
         push.stdin(reader);
-        let plain = self.bytes.clone();
         std::thread::spawn(move || writer.write_all(&plain));
         stdout_of(supervise(push, Output::Captured)?)?;
-        Ok(std::fs::read(scratch.dir.join("terraform.tfstate"))?)
+        Ok(fs_err::read(scratch.dir.join("terraform.tfstate"))?)
     }
 }

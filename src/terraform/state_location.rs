@@ -11,6 +11,7 @@ use super::state::{failure, read_only};
 use super::{Outcome, Replacement, Runner, ScratchCopy};
 use crate::config::{Backend, BackendSettings, DEFAULT_WORKSPACE};
 use crate::diagnostic::Diagnostic;
+use crate::hcl::is_reading_confined;
 use crate::repository::Project;
 use crate::text;
 
@@ -89,6 +90,10 @@ pub(super) fn ensure_backend_is_on(runner: &Runner, project: &Project) -> Result
     if invocation.is_off("backend") || invocation.is_off("cloud") {
         bail!("the command turns the backend off");
     }
+    ensure!(
+        !runner.init.has_read_once("backend-config"),
+        "-backend-config names a pipe, which only your own command may read"
+    );
     // A lint job runs `init -backend=false` and then `validate`.
     if invocation.command == "validate" && BackendSettings::recorded_in(&project.data_dir).is_none()
     {
@@ -110,7 +115,7 @@ pub(super) fn in_users_folder(runner: &Runner, project: &Project) -> Option<Stat
 /// Sets up a backend and installs nothing. It fails for want of the state's providers, but only
 /// after it has set up the backend.
 fn init_backend(scratch: &ScratchCopy, backend_flags: Vec<OsString>) -> Result<Outcome> {
-    std::fs::create_dir_all(scratch.dir.join(".terraform/no-plugins"))?;
+    fs_err::create_dir_all(scratch.dir.join(".terraform/no-plugins"))?;
     let own = ["init", "-lock=false", "-plugin-dir=.terraform/no-plugins"];
     let mut arguments = Vec::from(own.map(OsString::from));
     arguments.extend(backend_flags);
@@ -123,12 +128,13 @@ fn set_up_backend(runner: &Runner, project: &Project) -> Result<(ScratchCopy, Ba
     let scratch = ScratchCopy::with_other_code(runner, project.module(), &code)?;
     let data_dir = scratch.dir.join(".terraform");
     let record = project.data_dir.join("terraform.tfstate");
-    if record.exists() && !runner.init.names_a_backend() {
-        std::fs::create_dir_all(&data_dir)?;
-        std::fs::copy(record, data_dir.join("terraform.tfstate"))?;
+    // With the record, Terraform reaches no other backend, whichever one a stranger's code names.
+    if record.exists() && (!runner.init.names_a_backend() || is_reading_confined()) {
+        fs_err::create_dir_all(&data_dir)?;
+        fs_err::copy(record, data_dir.join("terraform.tfstate"))?;
     }
 
-    let outcome = init_backend(&scratch, runner.init.flags_named(&["backend-config"]))?;
+    let outcome = init_backend(&scratch, runner.init.flags_for_own_run(&["backend-config"]))?;
     let keeps_old_record = |error: &Diagnostic| {
         error.says("Backend configuration changed") || error.says("Backend initialization required")
     };

@@ -27,15 +27,18 @@ impl RootProvider<'_> {
         let name = &self.address.name;
         let locked = self.project.locked(self.address);
         let is_below_lock = locked.is_some_and(|locked| locked.version.major > major);
-        let is_at_risk = self.state_format_changes_after(compatibility, major);
+        // A module that was not read may hold any resource.
+        let is_at_risk = self.state_format_changes_after(compatibility, major)
+            || !self.project.tree.is_complete();
         // Without a lock file, the root runs the newest release.
-        let state = if is_below_lock || locked.is_none() && is_at_risk {
+        let must_know = is_below_lock || locked.is_none() && is_at_risk;
+        let state = if must_know {
             self.project.state()
         } else {
             self.project.local_state()
         };
         let Some(state) = state else {
-            if is_below_lock && is_at_risk && self.project.has_unreadable_state() {
+            if must_know && self.project.has_unreadable_state() {
                 return Some(format!(
                     "the state could not be read, and {name} {major} cannot use it if a newer major wrote it"
                 ));

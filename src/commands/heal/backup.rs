@@ -38,12 +38,12 @@ pub struct Backup {
 
 /// A new private folder that git ignores, even if the home folder is a repository.
 fn make_folder_in(parent: &Path, project: &Project) -> std::io::Result<PathBuf> {
-    std::fs::create_dir_all(parent)?;
+    fs_err::create_dir_all(parent)?;
     let dir = project.governed_dir();
     let root = dir.file_name().unwrap_or_default();
     let time = jiff::Timestamp::now().strftime("%Y%m%dT%H%M%S");
     let folder = sys::private_dir_in(parent, &format!("{}-{time}-", root.display()))?;
-    std::fs::write(folder.path().join(".gitignore"), "*\n")?;
+    fs_err::write(folder.path().join(".gitignore"), "*\n")?;
     Ok(folder.keep())
 }
 
@@ -53,8 +53,10 @@ fn make_folder(project: &Project) -> std::io::Result<PathBuf> {
     {
         return Ok(folder);
     }
-    tracing::debug!("the home folder cannot be written, so the backup goes into the data folder");
-    make_folder_in(&project.data_dir.join("tfguard-backups"), project)
+    // People delete `.terraform` without a thought, and `TF_DATA_DIR` may be thrown away too.
+    tracing::debug!("the home folder cannot keep the backup, so it goes beside the code");
+    make_folder_in(&project.governed_dir().join(".tfguard-backups"), project)
+        .or_else(|_| make_folder_in(&project.data_dir.join("tfguard-backups"), project))
 }
 
 /// Writes with mode 0600, in one step, and through to the disk.
@@ -110,9 +112,9 @@ impl Backup {
     }
 
     /// Compares the copy with the state after a change.
-    pub fn compare_with(&mut self, now: &[u8]) -> Result<()> {
+    pub fn compare_with(&mut self, access: &StateAccess, project: &Project) -> Result<()> {
         let before = parse(&self.original);
-        let after = parse(now);
+        let after = parse(&access.bytes);
         if real_objects(&before) != real_objects(&after) {
             self.effect = Effect::UndoesMore;
             return Ok(());
@@ -121,14 +123,24 @@ impl Backup {
             self.effect = Effect::Nothing;
             return Ok(());
         }
+        // With the next serial, `state push` needs no `-force`. So it refuses any other state, and
+        // this one too once somebody has changed it.
+        let next_serial = after["serial"].as_u64().unwrap_or(0) + 1;
+        let to_push = with_serial(&self.original, next_serial);
         if self.is_for_push {
-            // With the next serial, `state push` needs no `-force`. So it refuses any other state,
-            // and this one too once somebody has changed it.
-            let next_serial = after["serial"].as_u64().unwrap_or(0) + 1;
-            write_privately(&self.path, &with_serial(&self.original, next_serial))?;
+            write_privately(&self.path, &to_push)?;
+        } else if self.location.file.is_none() {
+            write_privately(&self.path, &access.encrypted(project, to_push)?)?;
+        } else {
+            write_privately(&self.path_of_healed(), &access.stored_bytes(project)?)?;
         }
         self.effect = Effect::UndoesHeal;
         Ok(())
+    }
+
+    /// A file is restored only while it is still the same as this copy.
+    fn path_of_healed(&self) -> PathBuf {
+        self.path.with_file_name("as-healed.tfstate")
     }
 
     fn push_step(&self, project: &Project, commands: &Commands) -> Step {
@@ -154,10 +166,10 @@ impl Backup {
         }
         match &self.location.file {
             Some(file) => commands
-                .copy_file(&self.path, file)
-                .with_note("only if nothing has been applied since"),
+                .restore_file(&self.path, file, &self.path_of_healed())
+                .with_note("it refuses if the state has changed since"),
             None => Step::by_hand(
-                "read the copy with `state pull` in a folder that has only this root's encryption block, and pipe that to `state push`",
+                "read the copy with `state pull` in a folder that has only this root's encryption block, and pipe that to `state push`, which refuses if the state has changed since",
             ),
         }
     }

@@ -130,7 +130,7 @@ impl StateChange {
             .iter()
             .try_for_each(|command| self.access.change(command.subcommand, &command.arguments));
         if self.access.refresh().is_ok() {
-            backup.compare_with(&self.access.bytes)?;
+            backup.compare_with(&self.access, project)?;
         }
         changed.context("cannot change the state")
     }

@@ -6,7 +6,6 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 
 use crate::analysis::pin::around;
-use crate::commands::write;
 use crate::config::{ProviderAddress, Tool};
 use crate::edit::PendingEdits;
 use crate::engine::Repository;
@@ -31,7 +30,7 @@ pub fn write_draft(dir: &Path) -> Result<()> {
         &File::unparsed(&path, Vec::new()),
         File::parse(&path, draft(dir)?.into())?,
     );
-    write::commit(&pending)?;
+    super::save(dir, pending)?;
     console::print_status(&format!(
         "wrote {name}; `tfguard check` shows what it asks of each module"
     ));

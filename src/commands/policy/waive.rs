@@ -11,8 +11,8 @@ use super::init::HEADER;
 use crate::analysis::rules::{Finding, denied_module};
 use crate::commands::{ExitStatus, write};
 use crate::config::ProviderAddress;
+use crate::edit::PendingEdits;
 use crate::edit::layout::append_to_file;
-use crate::edit::{Fix, PendingEdits};
 use crate::engine::Repository;
 use crate::hcl::File;
 use crate::policy::{Level, ModulePattern, POLICY_FILE, Paths, PolicyStore, is_past};
@@ -88,10 +88,7 @@ fn add_waivers(dir: &Path, options: &Options) -> Result<usize> {
     if !waived.is_empty() {
         let path = dir.join(POLICY_FILE);
         refuse_below_final(dir, &path)?;
-        append(
-            &path,
-            &waiver_blocks(waived, options.until, &options.reason),
-        )?;
+        append(dir, &waiver_blocks(waived, options.until, &options.reason))?;
     }
     Ok(checked.report().count(Level::Error))
 }
@@ -171,7 +168,8 @@ fn refuse_below_final(dir: &Path, policy_path: &Path) -> Result<()> {
     Ok(())
 }
 
-fn append(path: &Path, blocks: &[String]) -> Result<()> {
+fn append(dir: &Path, blocks: &[String]) -> Result<()> {
+    let path = &dir.join(POLICY_FILE);
     let mut added = blocks.join("\n");
     let file = if path.exists() {
         File::read(path)?
@@ -180,9 +178,6 @@ fn append(path: &Path, blocks: &[String]) -> Result<()> {
         Arc::new(File::unparsed(path, Vec::new()))
     };
     let mut pending = PendingEdits::default();
-    pending.apply([&Fix::safe(
-        "added waivers",
-        vec![append_to_file(&file, &added)],
-    )])?;
-    write::commit(&pending)
+    pending.apply_edit(append_to_file(&file, &added))?;
+    super::save(dir, pending)
 }

@@ -4,3 +4,6 @@ mod findings;
 mod fix;
 mod notes;
 mod resolve;
+mod untrusted;
+
+pub use untrusted::distrust_checkouts_of;

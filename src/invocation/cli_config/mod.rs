@@ -61,17 +61,19 @@ impl Method {
     }
 }
 
-fn methods_in(path: &Path) -> Vec<Method> {
+/// `None` if the file has no `provider_installation` block.
+fn methods_in(path: &Path) -> Option<Vec<Method>> {
     let bytes = read_users_own(path).unwrap_or_default();
     let Some(config) = Value::parse(&encoding_rs::UTF_8.decode(&bytes).0) else {
         tracing::debug!(path = %path.display(), "cannot read this CLI configuration");
-        return Vec::new();
+        return None;
     };
-    let mut methods = Vec::new();
+    let mut methods = None;
     for (key, installation) in config.members() {
         if key != "provider_installation" {
             continue;
         }
+        let methods = methods.get_or_insert_with(Vec::new);
         for (kind, blocks) in installation.members() {
             for block in blocks.one_or_many() {
                 methods.extend(Method::new(kind, block));
@@ -140,9 +142,12 @@ pub fn plugin_cache_dir(tool: Tool) -> Option<PathBuf> {
     Some(expanded.into_owned().into())
 }
 
-fn configured_methods(tool: Tool) -> Vec<Method> {
+/// `None` if nothing says where providers come from. A block rules out every source that it does
+/// not name, even if tfguard knows none of its methods.
+fn configured_methods(tool: Tool) -> Option<Vec<Method>> {
     let files = config_files(tool);
-    files.iter().flat_map(|path| methods_in(path)).collect()
+    let of_each_file: Vec<Vec<Method>> = files.iter().filter_map(|path| methods_in(path)).collect();
+    (!of_each_file.is_empty()).then(|| of_each_file.into_iter().flatten().collect())
 }
 
 /// The folders that the tool looks in when its configuration names no method.
@@ -160,10 +165,9 @@ fn implied_mirrors() -> Vec<PathBuf> {
 
 /// The folders that `init` installs providers from. A relative one starts at the root module.
 pub fn filesystem_mirrors(tool: Tool) -> Vec<PathBuf> {
-    let methods = configured_methods(tool);
-    if methods.is_empty() {
+    let Some(methods) = configured_methods(tool) else {
         return implied_mirrors();
-    }
+    };
     let mut folders = Vec::new();
     for method in methods {
         if let ProviderSource::Folder(folder) = method.source {
@@ -177,7 +181,7 @@ pub fn filesystem_mirrors(tool: Tool) -> Vec<PathBuf> {
 pub fn provider_sources(address: &ProviderAddress, tool: Tool, dir: &Path) -> Vec<ProviderSource> {
     let methods = configured_methods(tool);
     let mut sources = Vec::new();
-    if methods.is_empty() {
+    if methods.is_none() {
         for mirror in implied_mirrors() {
             let mirror = dir.join(mirror);
             if mirror.join(address.in_full(tool)).is_dir() {
@@ -189,7 +193,7 @@ pub fn provider_sources(address: &ProviderAddress, tool: Tool, dir: &Path) -> Ve
             sources.push(ProviderSource::Registry);
         }
     }
-    for method in methods {
+    for method in methods.unwrap_or_default() {
         if !method.offers(address, tool) {
             continue;
         }

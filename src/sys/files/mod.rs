@@ -1,8 +1,11 @@
 //! File modes, owners and identities.
 
+pub mod pipes;
+pub mod scratch;
+
 use std::fs::{DirBuilder, File, OpenOptions};
 use std::io::Result;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, fchown};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, fchown, symlink};
 use std::path::Path;
 
 use rustix::fs::{Access, access};
@@ -32,6 +35,14 @@ pub fn create_replacement(path: &Path, target: &Path) -> Result<File> {
         let _ = fchown(&file, Some(dir.metadata()?.uid()), None);
     }
     Ok(file)
+}
+
+/// Puts a link in the place of a file, in one step.
+pub fn replace_by_link(path: &Path, destination: &Path) -> Result<()> {
+    let link = tempfile::Builder::new().make_in(path.parent().unwrap_or(path), |link| {
+        symlink(destination, link)
+    })?;
+    Ok(link.persist(path)?)
 }
 
 /// Whether an open file is still the one that a path names.
