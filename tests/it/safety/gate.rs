@@ -31,7 +31,7 @@ fn roots_that_link_one_lock_file_move_together_or_not_at_all() {
     let files = sandbox.files();
     for named in ["dev", "prod"] {
         let run = sandbox.tfguard(&format!("{UPGRADE} {named}"));
-        run.fails().prints("shares the lock file");
+        run.fails().prints("name it too");
         assert_eq!(sandbox.files(), files);
     }
     sandbox.tfguard(UPGRADE).passes();
@@ -66,7 +66,7 @@ fn a_linked_policy_is_written_through_unless_it_leads_out() {
     sandbox
         .tfguard(waive)
         .exits(2)
-        .says("leads out of the repository");
+        .says("leads outside the repository");
     assert_eq!(sandbox.read("../outside.hcl"), "");
 
     sandbox.remove(POLICY).write("shared/policy.hcl", "");
