@@ -23,6 +23,7 @@ mod proposal;
 pub mod real_plans;
 mod releases;
 mod repository;
+pub mod resolve;
 pub mod review;
 mod root;
 pub mod search;

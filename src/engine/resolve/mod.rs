@@ -1,0 +1,1 @@
+//! Finds the releases that `fix --resolve` pins.
