@@ -12,6 +12,7 @@ pub mod lock;
 mod markdown;
 pub mod migration;
 pub mod module_lock;
+pub mod module_major;
 pub mod plans;
 pub mod progress;
 mod sarif;
