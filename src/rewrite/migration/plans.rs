@@ -6,10 +6,8 @@ use serde_json::{Map, Value};
 
 use super::Migration;
 use crate::config::Tool;
+use crate::plan::Plan;
 use crate::schema::{Field, Fields, Nesting, Operation, Syntax};
-
-/// The `resource_changes` of a plan.
-type Plan = Vec<Value>;
 
 /// For each address and path of names: the values there, in a form that does not depend on the release.
 type Values = BTreeMap<String, Vec<String>>;
@@ -39,22 +37,17 @@ impl Migration {
 
     fn values(&self, plan: &Plan, side: Side) -> Values {
         let mut values = Values::new();
-        for change in plan {
-            let text = |key: &str| change[key].as_str().unwrap_or_default();
-            let kind = if text("mode") == "data" {
-                "data"
-            } else {
-                "resource"
-            };
-            let type_key = format!("{kind}.{}", text("type"));
-            let mut after = change["change"]["after"].clone();
+        for instance in &plan.instances {
+            let kind = if instance.is_managed { "resource" } else { "data" };
+            let type_key = format!("{kind}.{}", instance.resource_type);
+            let mut after = instance.planned.expose();
             self.apply_recipes(&type_key, &mut after, side);
             let old = self.old.as_ref().and_then(|old| old.fields_of(&type_key));
             let schemas = [old, self.new.fields_of(&type_key)];
-            values.insert(text("address").into(), Vec::new());
+            values.insert(instance.address.clone(), Vec::new());
             for (name, value) in after.as_object().into_iter().flatten() {
                 collect(
-                    text("address"),
+                    &instance.address,
                     name,
                     value,
                     schemas,

@@ -1,16 +1,21 @@
 //! Plans a scratch copy with every provider mocked, so that nothing reaches a cloud or a backend.
 
+mod code;
+mod data_sources;
 mod inputs;
 
 use std::collections::BTreeSet;
 use std::fmt;
 
 use anyhow::Result;
+pub use data_sources::DataSources;
 pub use inputs::made_up_inputs;
 use serde_json::{Value, json};
 
+use super::real_plan::Stage;
 use super::{Output, ScratchCopy, supervise};
 use crate::config::ModuleId;
+use crate::plan::Plan;
 use crate::repository::Project;
 use crate::text::hcl_string;
 
@@ -21,7 +26,7 @@ const OVERRIDE_FILE: &str = "tfguard_override.tf.json";
 #[derive(Clone, Debug)]
 pub enum NoPlan {
     UnknownCode,
-    /// A mock stands in only for a provider block of the root module.
+    /// A mock stands in only for a provider block of the root module, and an alias is not inherited.
     ProviderInModule(String),
     ReachesOut(&'static str),
     NoMocks,
@@ -33,9 +38,8 @@ impl fmt::Display for NoPlan {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::UnknownCode => f.write_str("not all of the code could be read"),
-            Self::ProviderInModule(module) => write!(f, "{module} has a provider block of its own"),
+            Self::ProviderInModule(module) => write!(f, "{module} has a provider block with an alias"),
             Self::ReachesOut(what) => write!(f, "{what} cannot be mocked"),
-
             Self::NoMocks => f.write_str("this Terraform has no mock providers"),
             Self::Fails(None) => f.write_str("a plan with mock providers fails"),
             Self::Fails(Some((file, line))) => {
@@ -53,12 +57,15 @@ pub fn obstacle_to_mocking(project: &Project) -> Option<NoPlan> {
     }
     for id in tree.ids().filter(|id| !tree.is_for_tests(*id)) {
         let module = &tree[id].module;
-        if id != ModuleId::TOP && module.blocks("provider").next().is_some() {
+        let has_an_alias = module.blocks("provider").any(|block| block.get("alias").is_some());
+        if id != ModuleId::TOP && has_an_alias {
             return Some(NoPlan::ProviderInModule(tree[id].name()));
         }
-        let mut blocks = module.uses.iter().map(|used| used.item());
-        if blocks.any(|block| block.label(0) == "terraform_remote_state") {
-            return Some(NoPlan::ReachesOut("terraform_remote_state"));
+        if id != ModuleId::TOP && module.blocks("provider").any(|block| block.file.is_json) {
+            return Some(NoPlan::ReachesOut("a provider block in a module's JSON"));
+        }
+        if data_sources::checks_a_remote_state(module) {
+            return Some(NoPlan::ReachesOut("terraform_remote_state in a check block"));
         }
     }
     if project
@@ -71,14 +78,15 @@ pub fn obstacle_to_mocking(project: &Project) -> Option<NoPlan> {
     None
 }
 
-/// The `resource_changes` of a plan from an empty state. `init` has run in the copy.
-pub fn mock_plan(copy: &ScratchCopy) -> Result<Result<Vec<Value>, NoPlan>> {
-    let _left_by_an_earlier_plan = std::fs::remove_file(copy.dir.join(OVERRIDE_FILE));
+/// A plan from an empty state. `init` has run in the copy, which is left as it was.
+pub fn mock_plan(copy: &ScratchCopy, data: DataSources) -> Result<Result<Plan, NoPlan>> {
     let project = copy.project();
     if let Some(obstacle) = obstacle_to_mocking(&project) {
         return Ok(Err(obstacle));
     }
-    write_test(copy, &project)?;
+    let mut stage = Stage::new(copy);
+    code::make_mockable(&mut stage, &project, data)?;
+    write_test(&mut stage, &project)?;
     let filter = format!("-filter={TEST_FILE}");
     let mut test = copy.command(&["test", "-json", "-verbose", &filter]);
     test.envs(made_up_inputs(project.module()));
@@ -91,9 +99,11 @@ pub fn mock_plan(copy: &ScratchCopy) -> Result<Result<Vec<Value>, NoPlan>> {
             return Ok(Err(failure(&message["diagnostic"])));
         }
         if message["type"] == "test_plan" && outcome.status.success() {
-            let changes = message["test_plan"]["resource_changes"].take();
-            plan = Ok(serde_json::from_value(changes).unwrap_or_default());
+            plan = Plan::from_json(message["test_plan"].take()).ok_or(NoPlan::Fails(None));
         }
+    }
+    if let Ok(plan) = &mut plan {
+        plan.instances.retain(|instance| !data_sources::is_stand_in(&instance.address));
     }
     Ok(plan)
 }
@@ -109,7 +119,7 @@ fn failure(error: &Value) -> NoPlan {
 
 /// A mock goes by a local name of the root module, so a provider that only called modules need is
 /// given one there.
-fn write_test(copy: &ScratchCopy, project: &Project) -> Result<()> {
+fn write_test(stage: &mut Stage, project: &Project) -> Result<()> {
     let module = project.module();
     let mut configurations = BTreeSet::new();
     let mut new_entries = serde_json::Map::new();
@@ -143,13 +153,13 @@ fn write_test(copy: &ScratchCopy, project: &Project) -> Result<()> {
 
     let mut test = String::new();
     for (name, alias) in configurations {
-        let alias = alias.map(|alias| format!(" alias = {} ", hcl_string(&alias)));
+        let alias = alias.map(|alias| format!("alias = {}\n", hcl_string(&alias)));
+        let answers = data_sources::answers_of(&module.address_of(&name).name);
         let name = hcl_string(&name);
-        test += &format!("mock_provider {name} {{{}}}\n", alias.unwrap_or_default());
+        test += &format!("mock_provider {name} {{\n{}{answers}}}\n", alias.unwrap_or_default());
     }
     test += "run \"plan\" { command = plan }\n";
-    std::fs::write(copy.dir.join(TEST_FILE), test)?;
+    stage.put(TEST_FILE.as_ref(), test.as_bytes())?;
     let settings = json!({ "terraform": { "required_providers": new_entries } });
-    std::fs::write(copy.dir.join(OVERRIDE_FILE), settings.to_string())?;
-    Ok(())
+    stage.put(OVERRIDE_FILE.as_ref(), settings.to_string().as_bytes())
 }

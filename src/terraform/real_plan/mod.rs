@@ -19,6 +19,7 @@ pub use arguments::PlanArguments;
 pub use diagnostics::{PlanFailure, PlanFault};
 pub use run::{FinishedPlan, PlanRun};
 pub use snapshot::{DeadBackends, Snapshot};
+pub(super) use stage::Stage;
 
 use super::{Binary, Runner};
 use crate::config::{Backend, Module, ModuleId, Tool};

@@ -16,7 +16,7 @@ use crate::sys::{self, MemoryFile};
 use crate::terraform::ScratchCopy;
 use crate::terragrunt::UNIT_FILES;
 
-pub(super) struct Stage<'a> {
+pub struct Stage<'a> {
     copy: &'a ScratchCopy,
     /// Each place that was touched, and what it held.
     undo: HashMap<PathBuf, Option<Vec<u8>>>,
@@ -43,6 +43,10 @@ impl<'a> Stage<'a> {
 
     pub fn link(&mut self, place: &Path, target: &Path) -> Result<()> {
         Ok(sys::link_dir(target, &self.clear(place)?)?)
+    }
+
+    pub fn put(&mut self, place: &Path, bytes: &[u8]) -> Result<()> {
+        Ok(fs::write(self.clear(place)?, bytes)?)
     }
 
     /// The bytes reach no disk.
@@ -114,7 +118,7 @@ impl<'a> Stage<'a> {
 
     /// The copy holds what tfguard made of a `generate` block without running anything, with the
     /// move's edits. This puts the real text in its place, with the same edits.
-    pub fn add_generated(&mut self, root: &Root, generated: &GeneratedFile) -> Result<()> {
+    pub(super) fn add_generated(&mut self, root: &Root, generated: &GeneratedFile) -> Result<()> {
         let in_copy = fs::read_to_string(self.copy.dir.join(&generated.path)).ok();
         let mut guesses = root
             .module
