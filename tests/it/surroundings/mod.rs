@@ -4,7 +4,7 @@ mod flags;
 mod remote_pins;
 mod scratch_copies;
 mod secrets;
-mod servers;
+pub mod servers;
 mod state_cures;
 mod state_limits;
 mod tofu;
@@ -27,7 +27,7 @@ const WITH_SECRET: &str = r#"resource "terraform_data" "secret" {
 
 const TEMPLATE: &str = "data \"template_file\" \"motd\" {\n  template = \"hello\"\n}\n";
 
-const ENCRYPTION: &str = r#"terraform {
+pub const ENCRYPTION: &str = r#"terraform {
   encryption {
     key_provider "pbkdf2" "team" {
       passphrase = var.passphrase
@@ -46,7 +46,7 @@ const ENCRYPTION: &str = r#"terraform {
 variable "passphrase" {}
 "#;
 
-const PASSPHRASE: &str = "passphrase = \"only for these tests\"\n";
+pub const PASSPHRASE: &str = "passphrase = \"only for these tests\"\n";
 
 impl Sandbox {
     /// A root that has the secret and a template data source, not yet applied.
