@@ -4,6 +4,8 @@ use std::fmt;
 
 use serde_json::Value;
 
+use super::attributes::attribute_changes;
+
 /// Stands for a value that is known only after `apply`.
 const UNKNOWN: &str = "\0unknown";
 
@@ -33,6 +35,12 @@ impl Values {
             }
         });
         known
+    }
+
+    /// The names that lead to each value that is not known yet. Positions in lists are left out.
+    pub fn unknown_paths(&self) -> Vec<Vec<String>> {
+        let changes = attribute_changes(&self.expose(), &self.0).into_iter();
+        changes.map(|change| change.names).collect()
     }
 
     /// Takes a piece out of every string.

@@ -6,21 +6,24 @@ use serde_json::{Map, Value};
 
 use super::Migration;
 use crate::config::Tool;
-use crate::plan::Plan;
+use crate::plan::{Instance, Plan};
 use crate::schema::{Field, Fields, Nesting, Operation, Syntax};
 
 /// For each address and path of names: the values there, in a form that does not depend on the release.
 type Values = BTreeMap<String, Vec<String>>;
+
+type ByAddress<'a> = BTreeMap<&'a str, &'a Instance>;
 
 impl Migration {
     /// The paths whose values differ. Mocks make up values at random, so a path that differs
     /// between two plans of the same code is left out.
     pub fn differences(&self, old: &[Plan], new: &[Plan]) -> Vec<String> {
         let mut random = BTreeSet::new();
+        let of_old: ByAddress = old[0].instances.iter().map(|it| (&*it.address, it)).collect();
         let [old, new] = [(old, Side::Old), (new, Side::New)].map(|(plans, side)| {
-            let first = self.values(&plans[0], side);
+            let first = self.values(&plans[0], side, &of_old);
             for again in &plans[1..] {
-                random.extend(unequal(&first, &self.values(again, side)));
+                random.extend(unequal(&first, &self.values(again, side, &of_old)));
             }
             first
         });
@@ -35,12 +38,22 @@ impl Migration {
         paths.filter(|path| !holds_another(path)).cloned().collect()
     }
 
-    fn values(&self, plan: &Plan, side: Side) -> Values {
+    fn values(&self, plan: &Plan, side: Side, of_old: &ByAddress) -> Values {
         let mut values = Values::new();
         for instance in &plan.instances {
             let kind = if instance.is_managed { "resource" } else { "data" };
             let type_key = format!("{kind}.{}", instance.resource_type);
             let mut after = instance.planned.expose();
+            match of_old.get(&*instance.address) {
+                // What the old release leaves open, the new one may know.
+                Some(old) => {
+                    for path in old.planned.unknown_paths() {
+                        remove(&mut after, &path);
+                    }
+                }
+                None if self.splits_off(&instance.resource_type) => continue,
+                None => {}
+            }
             self.apply_recipes(&type_key, &mut after, side);
             let old = self.old.as_ref().and_then(|old| old.fields_of(&type_key));
             let schemas = [old, self.new.fields_of(&type_key)];
@@ -59,31 +72,51 @@ impl Migration {
         values
     }
 
+    fn splits_off(&self, resource_type: &str) -> bool {
+        let mut operations = self.recipes.iter().map(|recipe| &recipe.operation);
+        operations.any(|it| matches!(it, Operation::Split(split) if split.into == resource_type))
+    }
+
     /// Renames are followed. What a recipe computes or deletes has no equal on the other side.
     fn apply_recipes(&self, type_key: &str, after: &mut Value, side: Side) {
         for recipe in self.recipes.iter().filter(|it| it.type_key == type_key) {
-            let Some((name, parents)) = recipe.path.split_last() else {
-                continue;
-            };
-            for parent in objects_at(after, parents) {
-                match &recipe.operation {
-                    Operation::Rename { to } if side == Side::Old => {
-                        if let Some(value) = parent.remove(name).filter(|value| !is_empty(value)) {
-                            put(parent, to, value);
-                        }
-                    }
-                    Operation::Convert(conversion) => {
-                        parent.remove(name);
-                        for (path, _) in &conversion.to {
-                            parent.remove(&path[0]);
-                        }
-                    }
-                    Operation::Delete | Operation::Default { .. } => {
-                        parent.remove(name);
-                    }
-                    _ => {}
+            for path in recipe.changed_paths() {
+                remove(after, &path);
+            }
+            if side == Side::Old
+                && let Some((name, parents)) = recipe.path.split_last()
+            {
+                for parent in objects_at(after, parents) {
+                    follow(&recipe.operation, name, parent);
                 }
             }
+        }
+    }
+}
+
+/// Puts a value of the old plan where the new release has it.
+fn follow(operation: &Operation, name: &str, parent: &mut Map<String, Value>) {
+    match operation {
+        Operation::Rename { to } => {
+            if let Some(value) = parent.remove(name).filter(|value| !is_empty(value)) {
+                put(parent, to, value);
+            }
+        }
+        Operation::Unwrap => {
+            let mut block = parent.remove(name).unwrap_or_default();
+            for members in objects_at(&mut block, &[]) {
+                members.retain(|_, value| !is_empty(value));
+                parent.append(members);
+            }
+        }
+        _ => {}
+    }
+}
+
+fn remove(value: &mut Value, path: &[String]) {
+    if let Some((name, parents)) = path.split_last() {
+        for parent in objects_at(value, parents) {
+            parent.remove(name);
         }
     }
 }

@@ -31,6 +31,8 @@ pub(super) fn make_mockable(stage: &mut Stage, project: &Project, data: DataSour
                 // Without a block of its own, a module inherits the mock.
                 false => file.items().blocks("provider").map(removal).collect(),
             };
+            // A mock cannot import, and without the block the resource is planned like any other.
+            splices.extend(file.items().blocks("import").map(removal));
             if data == DataSources::Unknown && !is_override(&file.path) {
                 splices.extend(data_sources::deferrals(file));
             }
