@@ -19,7 +19,11 @@ impl Migration {
     /// between two plans of the same code is left out.
     pub fn differences(&self, old: &[Plan], new: &[Plan]) -> Vec<String> {
         let mut random = BTreeSet::new();
-        let of_old: ByAddress = old[0].instances.iter().map(|it| (&*it.address, it)).collect();
+        let of_old: ByAddress = old[0]
+            .instances
+            .iter()
+            .map(|it| (&*it.address, it))
+            .collect();
         let [old, new] = [(old, Side::Old), (new, Side::New)].map(|(plans, side)| {
             let first = self.values(&plans[0], side, &of_old);
             for again in &plans[1..] {
@@ -41,7 +45,11 @@ impl Migration {
     fn values(&self, plan: &Plan, side: Side, of_old: &ByAddress) -> Values {
         let mut values = Values::new();
         for instance in &plan.instances {
-            let kind = if instance.is_managed { "resource" } else { "data" };
+            let kind = if instance.is_managed {
+                "resource"
+            } else {
+                "data"
+            };
             let type_key = format!("{kind}.{}", instance.resource_type);
             let mut after = instance.planned.expose();
             match of_old.get(&*instance.address) {

@@ -55,7 +55,10 @@ fn rules_for_made_up_inputs(file: &Arc<File>, project: &Project) -> Vec<Splice> 
         made_up.iter().any(|(known, _)| *known == name)
     };
     let variables = file.items().blocks("variable").filter(is_made_up);
-    variables.flat_map(|variable| variable.items().blocks("validation")).map(removal).collect()
+    variables
+        .flat_map(|variable| variable.items().blocks("validation"))
+        .map(removal)
+        .collect()
 }
 
 /// The lines after the block keep their numbers.

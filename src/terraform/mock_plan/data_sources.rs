@@ -58,7 +58,10 @@ pub(super) fn deferrals(file: &Arc<File>) -> Vec<(std::ops::Range<usize>, String
         }
         // A block on one line must be opened up at both ends.
         let end = block.whole().span.end() - 1;
-        let first = block.items().next().map_or(end, |item| item.whole().span.start());
+        let first = block
+            .items()
+            .next()
+            .map_or(end, |item| item.whole().span.start());
         edits.push((first..first, "\n".into()));
         edits.push((end..end, format!("\ndepends_on = [{PENDING}]\n")));
     }
@@ -67,7 +70,10 @@ pub(super) fn deferrals(file: &Arc<File>) -> Vec<(std::ops::Range<usize>, String
 
 pub(super) fn add_pending_resource(stage: &mut Stage, module: &Module) -> Result<()> {
     let code = json!({ "resource": { "terraform_data": { "tfguard_pending": {} } } });
-    stage.put(&module.dir().join("tfguard_pending.tf.json"), code.to_string().as_bytes())
+    stage.put(
+        &module.dir().join("tfguard_pending.tf.json"),
+        code.to_string().as_bytes(),
+    )
 }
 
 pub(super) fn is_stand_in(address: &str) -> bool {
@@ -80,18 +86,26 @@ fn is_remote_state(block: &Item) -> bool {
 
 /// No override file reaches into a `check` block.
 pub(super) fn checks_a_remote_state(module: &Module) -> bool {
-    module.blocks("check").flat_map(Item::items).any(|block| is_remote_state(&block))
+    module
+        .blocks("check")
+        .flat_map(Item::items)
+        .any(|block| is_remote_state(&block))
 }
 
 /// No mock stands in for Terraform's own provider, so each remote state becomes a local file.
-pub(super) fn replace_remote_states(stage: &mut Stage, module: &Module, number: usize) -> Result<()> {
+pub(super) fn replace_remote_states(
+    stage: &mut Stage,
+    module: &Module,
+    number: usize,
+) -> Result<()> {
     let mut overrides = Map::new();
     for block in module.blocks("data").filter(is_remote_state) {
         let name = block.label(1);
         let path = format!("tfguard-{number}-{name}.tfstate");
         let state = json!({ "version": 4, "outputs": outputs_read_from(&name, module) });
         stage.put(path.as_ref(), state.to_string().as_bytes())?;
-        let settings = json!({ "backend": "local", "workspace": "default", "config": { "path": path } });
+        let settings =
+            json!({ "backend": "local", "workspace": "default", "config": { "path": path } });
         overrides.insert(name.into(), settings);
     }
     if overrides.is_empty() {
@@ -99,7 +113,10 @@ pub(super) fn replace_remote_states(stage: &mut Stage, module: &Module, number: 
     }
     // Override files apply in the order of their names.
     let code = json!({ "data": { REMOTE_STATE: overrides } });
-    stage.put(&module.dir().join("~tfguard_states_override.tf.json"), code.to_string().as_bytes())
+    stage.put(
+        &module.dir().join("~tfguard_states_override.tf.json"),
+        code.to_string().as_bytes(),
+    )
 }
 
 /// An output for each name that the module reads from a remote state, as a state stores it.
@@ -110,11 +127,19 @@ fn outputs_read_from(state_name: &str, module: &Module) -> Map<String, Value> {
     let mut outputs = Map::new();
     for file in &module.files {
         let text = String::from_utf8_lossy(&file.bytes);
-        for found in reading.captures_iter(&text).filter(|found| &found[1] == state_name) {
-            let name = found.get(2).or(found.get(3)).map_or("", |name| name.as_str());
+        for found in reading
+            .captures_iter(&text)
+            .filter(|found| &found[1] == state_name)
+        {
+            let name = found
+                .get(2)
+                .or(found.get(3))
+                .map_or("", |name| name.as_str());
             let is_plural = pattern!(r"[^su]s$").is_match(name);
             let output = match found.get(4).is_some() || is_plural {
-                true => json!({ "type": ["list", "string"], "value": [text_for(name, 1), text_for(name, 2), text_for(name, 3)] }),
+                true => {
+                    json!({ "type": ["list", "string"], "value": [text_for(name, 1), text_for(name, 2), text_for(name, 3)] })
+                }
                 false if outputs.contains_key(name) => continue,
                 false => json!({ "type": "string", "value": text_for(name, 1) }),
             };

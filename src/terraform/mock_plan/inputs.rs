@@ -20,7 +20,10 @@ pub fn made_up_inputs(module: &Module) -> Vec<(String, String)> {
 
 /// A string that a provider's checks may take, going by its name. Each `number` gives another.
 pub(super) fn text_for(name: &str, number: u8) -> String {
-    let has = |word: &str| name.split(['_', '-']).any(|part| part.trim_end_matches('s') == word);
+    let has = |word: &str| {
+        name.split(['_', '-'])
+            .any(|part| part.trim_end_matches('s') == word)
+    };
     if has("cidr") {
         format!("10.{number}.0.0/16")
     } else if has("arn") {
@@ -64,7 +67,10 @@ fn sample(declared: &Expr, name: &str) -> String {
         ExprKind::Variable(kind) if kind == "bool" => "true".into(),
         ExprKind::Variable(kind) if kind == "list" => "[]".into(),
         ExprKind::Variable(kind) if kind == "map" => "{}".into(),
-        ExprKind::Tuple(elements) => format!("[{}]", all(elements.iter().map(|it| sample(it, name)).collect())),
+        ExprKind::Tuple(elements) => format!(
+            "[{}]",
+            all(elements.iter().map(|it| sample(it, name)).collect())
+        ),
         ExprKind::Object(members) => {
             let mut required = Vec::new();
             for member in members {

@@ -38,7 +38,9 @@ impl fmt::Display for NoPlan {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match self {
             Self::UnknownCode => f.write_str("not all of the code could be read"),
-            Self::ProviderInModule(module) => write!(f, "{module} has a provider block with an alias"),
+            Self::ProviderInModule(module) => {
+                write!(f, "{module} has a provider block with an alias")
+            }
             Self::ReachesOut(what) => write!(f, "{what} cannot be mocked"),
             Self::NoMocks => f.write_str("this Terraform has no mock providers"),
             Self::Fails(None) => f.write_str("a plan with mock providers fails"),
@@ -57,7 +59,9 @@ pub fn obstacle_to_mocking(project: &Project) -> Option<NoPlan> {
     }
     for id in tree.ids().filter(|id| !tree.is_for_tests(*id)) {
         let module = &tree[id].module;
-        let has_an_alias = module.blocks("provider").any(|block| block.get("alias").is_some());
+        let has_an_alias = module
+            .blocks("provider")
+            .any(|block| block.get("alias").is_some());
         if id != ModuleId::TOP && has_an_alias {
             return Some(NoPlan::ProviderInModule(tree[id].name()));
         }
@@ -65,7 +69,9 @@ pub fn obstacle_to_mocking(project: &Project) -> Option<NoPlan> {
             return Some(NoPlan::ReachesOut("a provider block in a module's JSON"));
         }
         if data_sources::checks_a_remote_state(module) {
-            return Some(NoPlan::ReachesOut("terraform_remote_state in a check block"));
+            return Some(NoPlan::ReachesOut(
+                "terraform_remote_state in a check block",
+            ));
         }
     }
     if project
@@ -103,7 +109,8 @@ pub fn mock_plan(copy: &ScratchCopy, data: DataSources) -> Result<Result<Plan, N
         }
     }
     if let Ok(plan) = &mut plan {
-        plan.instances.retain(|instance| !data_sources::is_stand_in(&instance.address));
+        plan.instances
+            .retain(|instance| !data_sources::is_stand_in(&instance.address));
     }
     Ok(plan)
 }
@@ -156,7 +163,10 @@ fn write_test(stage: &mut Stage, project: &Project) -> Result<()> {
         let alias = alias.map(|alias| format!("alias = {}\n", hcl_string(&alias)));
         let answers = data_sources::answers_of(&module.address_of(&name).name);
         let name = hcl_string(&name);
-        test += &format!("mock_provider {name} {{\n{}{answers}}}\n", alias.unwrap_or_default());
+        test += &format!(
+            "mock_provider {name} {{\n{}{answers}}}\n",
+            alias.unwrap_or_default()
+        );
     }
     test += "run \"plan\" { command = plan }\n";
     stage.put(TEST_FILE.as_ref(), test.as_bytes())?;

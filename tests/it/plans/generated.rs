@@ -15,27 +15,71 @@ use crate::sandbox::{Sandbox, Tool};
 /// Each is some code, and an edit to it that may be pending: what to replace, and with what.
 const PIECES: [(&str, &str, &str); 12] = [
     (CERTIFICATE, "8760", "24"),
-    (r#"resource "random_password" "kept" {
+    (
+        r#"resource "random_password" "kept" {
   length  = 20
   keepers = {}
-}"#, "20", "24"),
-    (r#"resource "random_id" "build" { byte_length = 4 }"#, "4", "8"),
-    (r#"resource "random_pet" "name" { length = 2 }"#, "name", "renamed"),
-    (r#"resource "random_integer" "port" {
+}"#,
+        "20",
+        "24",
+    ),
+    (
+        r#"resource "random_id" "build" { byte_length = 4 }"#,
+        "4",
+        "8",
+    ),
+    (
+        r#"resource "random_pet" "name" { length = 2 }"#,
+        "name",
+        "renamed",
+    ),
+    (
+        r#"resource "random_integer" "port" {
   count = 2
   min   = 1
   max   = 9
-}"#, "count = 2", "count = 1"),
-    (r#"resource "terraform_data" "settings" { input = { size = 1, tags = ["a"] } }"#, "\"a\"", "\"b\", \"a\""),
-    (r#"resource "terraform_data" "place" { triggers_replace = abspath(path.root) }"#, "root", "module"),
-    (r#"resource "terraform_data" "where" { input = "${abspath(path.module)}/a" }"#, "/a", "/b"),
-    (r#"resource "terraform_data" "always" { triggers_replace = timestamp() }"#, "timestamp", "uuid"),
-    (r#"resource "terraform_data" "when" { input = plantimestamp() }"#, "input", "triggers_replace"),
-    (r#"resource "local_file" "note" {
+}"#,
+        "count = 2",
+        "count = 1",
+    ),
+    (
+        r#"resource "terraform_data" "settings" { input = { size = 1, tags = ["a"] } }"#,
+        "\"a\"",
+        "\"b\", \"a\"",
+    ),
+    (
+        r#"resource "terraform_data" "place" { triggers_replace = abspath(path.root) }"#,
+        "root",
+        "module",
+    ),
+    (
+        r#"resource "terraform_data" "where" { input = "${abspath(path.module)}/a" }"#,
+        "/a",
+        "/b",
+    ),
+    (
+        r#"resource "terraform_data" "always" { triggers_replace = timestamp() }"#,
+        "timestamp",
+        "uuid",
+    ),
+    (
+        r#"resource "terraform_data" "when" { input = plantimestamp() }"#,
+        "input",
+        "triggers_replace",
+    ),
+    (
+        r#"resource "local_file" "note" {
   filename = ".out/${"note"}.txt"
   content  = tls_private_key.site.public_key_pem
-}"#, "public_key_pem", "algorithm"),
-    (r#"output "key" { value = tls_private_key.site.public_key_openssh }"#, "public_key_openssh", "id"),
+}"#,
+        "public_key_pem",
+        "algorithm",
+    ),
+    (
+        r#"output "key" { value = tls_private_key.site.public_key_openssh }"#,
+        "public_key_openssh",
+        "id",
+    ),
 ];
 
 /// The provider, the release that the root is applied on, and the one that it moves to.
@@ -44,9 +88,15 @@ const MOVES: [(&str, &str, &str); 2] = [(TLS, "4.1.0", "4.2.0"), (RANDOM, "2.3.0
 fn generate(seed: u8) -> Sandbox {
     let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &[seed; 32]);
     let mut one_in = |number: u32| random.next_u32().is_multiple_of(number);
-    let sandbox = Sandbox::with(if one_in(3) { Tool::Tofu } else { Tool::Terraform1_15 });
+    let sandbox = Sandbox::with(if one_in(3) {
+        Tool::Tofu
+    } else {
+        Tool::Terraform1_15
+    });
     let pins = MOVES.map(|(provider, from, _)| (provider, from));
-    sandbox.write("versions.tf", requiring(&pins)).write("key.tf", KEY);
+    sandbox
+        .write("versions.tf", requiring(&pins))
+        .write("key.tf", KEY);
     let mut pieces = Vec::from_iter(PIECES.iter().enumerate());
     pieces.retain(|_| one_in(2));
     for (number, (code, ..)) in &pieces {
@@ -63,7 +113,9 @@ fn generate(seed: u8) -> Sandbox {
     if one_in(2) {
         sandbox.shell("rm -rf .out").passes();
     }
-    sandbox.release_tls_4_2().offer(RANDOM, "3.4.1", ("random", "3.4.1"));
+    sandbox
+        .release_tls_4_2()
+        .offer(RANDOM, "3.4.1", ("random", "3.4.1"));
     sandbox
 }
 
@@ -73,7 +125,9 @@ fn destroyed(sandbox: &Sandbox) -> BTreeSet<String> {
     let plan = sandbox.terraform("show -json ../plan").json();
     let changes = plan["resource_changes"].as_array().unwrap().iter();
     let deleting = changes.filter(|it| it["change"]["actions"].to_string().contains("delete"));
-    deleting.map(|it| it["address"].as_str().unwrap().into()).collect()
+    deleting
+        .map(|it| it["address"].as_str().unwrap().into())
+        .collect()
 }
 
 fn seeds() -> std::ops::RangeInclusive<u8> {
@@ -102,7 +156,10 @@ fn a_move_is_blocked_just_if_it_destroys_more() {
             assert_eq!(super::proof_of(&run), "same-plan", "seed {seed}\n{run}");
         }
         for address in harmed {
-            assert!(super::changes_of(&run).contains(&format!("replace {address}")), "seed {seed}\n{run}");
+            assert!(
+                super::changes_of(&run).contains(&format!("replace {address}")),
+                "seed {seed}\n{run}"
+            );
         }
     }
 }

@@ -38,8 +38,15 @@ fn mocks_plan_a_root_that_reads_aws() {
         for version in ["5.100.0", "6.0.0"] {
             sandbox.offer("hashicorp/aws", version, ("aws", version));
         }
-        sandbox.write("main.tf", requiring(&[("hashicorp/aws", "~> 5.0")]) + READS_DATA).init();
-        let run = sandbox.tfguard("upgrade aws --to 6 --yes --format json").passes();
+        sandbox
+            .write(
+                "main.tf",
+                requiring(&[("hashicorp/aws", "~> 5.0")]) + READS_DATA,
+            )
+            .init();
+        let run = sandbox
+            .tfguard("upgrade aws --to 6 --yes --format json")
+            .passes();
         assert_eq!(proof_of(&run), "equal-plans", "{tool:?}\n{run}");
     }
 }

@@ -30,13 +30,22 @@ fn a_remote_state_is_stood_in_for_and_never_read() {
         backend.address
     );
     let counted = "length(data.terraform_remote_state.base.outputs.subnet_ids)";
-    for (tool, count) in [(Tool::Terraform1_15, "1"), (Tool::Terraform1_15, counted), (Tool::Tofu, "1")] {
+    for (tool, count) in [
+        (Tool::Terraform1_15, "1"),
+        (Tool::Terraform1_15, counted),
+        (Tool::Tofu, "1"),
+    ] {
         let sandbox = Sandbox::with(tool);
         sandbox
-            .write("main.tf", requiring(&[("hashicorp/helm", "~> 2.17")]) + &call("web", "./web"))
+            .write(
+                "main.tf",
+                requiring(&[("hashicorp/helm", "~> 2.17")]) + &call("web", "./web"),
+            )
             .write("web/main.tf", RELEASE.replace("COUNT", count) + &reader)
             .init();
-        let run = sandbox.tfguard("upgrade helm --to 3 --yes --format json").passes();
+        let run = sandbox
+            .tfguard("upgrade helm --to 3 --yes --format json")
+            .passes();
         assert_eq!(proof_of(&run), "equal-plans", "{tool:?} {count}\n{run}");
     }
     assert!(backend.stored.lock().unwrap().methods.is_empty());

@@ -33,7 +33,8 @@ impl Sandbox {
     }
 
     fn write_certificate(&self, dir: &str) -> &Self {
-        self.write_key(dir).write(&format!("{dir}/certificate.tf"), CERTIFICATE)
+        self.write_key(dir)
+            .write(&format!("{dir}/certificate.tf"), CERTIFICATE)
     }
 
     fn release_tls_4_2(&self) -> &Self {
@@ -54,5 +55,7 @@ fn changes_of(run: &Run) -> Vec<String> {
     let report = run.json();
     let changes = report["folders"][0]["changes"].as_array().unwrap().iter();
     let told = |change: &Value| format!("{} {}", change["action"], change["address"]);
-    changes.map(|change| told(change).replace('"', "")).collect()
+    changes
+        .map(|change| told(change).replace('"', ""))
+        .collect()
 }

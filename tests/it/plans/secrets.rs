@@ -15,7 +15,11 @@ const WITH_SECRET: &str = r#"resource "terraform_data" "secret" {
 
 fn applied() -> Sandbox {
     let sandbox = Sandbox::default();
-    sandbox.write_certificate(".").write("secret.tf", WITH_SECRET).apply().release_tls_4_2();
+    sandbox
+        .write_certificate(".")
+        .write("secret.tf", WITH_SECRET)
+        .apply()
+        .release_tls_4_2();
     sandbox
 }
 
@@ -24,8 +28,12 @@ fn no_report_or_log_holds_a_value_or_the_key_of_a_map() {
     let sandbox = applied();
     for format in ["text", "json", "markdown"] {
         let logging = "TFGUARD_LOG=trace TF_LOG=trace TF_LOG_PATH=$TMPDIR/log";
-        let run = sandbox.shell(&format!("{logging} tfguard {UPGRADE} --format {format}")).fails();
-        run.prints("terraform_data.secret").never_prints(SECRET).never_prints("PRIVATE KEY");
+        let run = sandbox
+            .shell(&format!("{logging} tfguard {UPGRADE} --format {format}"))
+            .fails();
+        run.prints("terraform_data.secret")
+            .never_prints(SECRET)
+            .never_prints("PRIVATE KEY");
     }
     assert_eq!(sandbox.shell("ls -A $TMPDIR").stdout, "");
 }
@@ -46,7 +54,8 @@ fn a_kill_leaves_neither_a_plan_nor_a_state() {
     running.finish();
 
     // A saved plan is a zip file with an entry of this name.
-    let search = format!("grep -rlE '{SECRET}|tfstate-prev' $TMPDIR $HOME --exclude='terraform-provider-*'");
+    let search =
+        format!("grep -rlE '{SECRET}|tfstate-prev' $TMPDIR $HOME --exclude='terraform-provider-*'");
     assert_eq!(sandbox.shell(&search).stdout, "");
     assert_ne!(sandbox.shell("find $TMPDIR -name secret.tf").stdout, "");
 }

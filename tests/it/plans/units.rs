@@ -53,30 +53,59 @@ output "signed" { value = var.signed }
 fn each_unit_is_judged_on_its_own_inputs_and_state() {
     let mut sandbox = Sandbox::default();
     let terraform = sandbox.tool.path();
-    std::os::unix::fs::symlink(installed("bin/terragrunt"), sandbox.root.join("bin/terragrunt")).unwrap();
-    sandbox.set("TG_TF_PATH", terraform).set("TG_NON_INTERACTIVE", "true");
+    std::os::unix::fs::symlink(
+        installed("bin/terragrunt"),
+        sandbox.root.join("bin/terragrunt"),
+    )
+    .unwrap();
+    sandbox
+        .set("TG_TF_PATH", terraform)
+        .set("TG_NON_INTERACTIVE", "true");
     sandbox
         .write_certificate("site")
-        .replace("site/certificate.tf", "8760", "var.hours\n  count = var.signed ? 1 : 0")
+        .replace(
+            "site/certificate.tf",
+            "8760",
+            "var.hours\n  count = var.signed ? 1 : 0",
+        )
         .replace("site/certificate.tf", "\"server_auth\"", "local.use")
         .write("site/interface.tf", INTERFACE)
         .write("live/root.hcl", SHARED)
         .write("live/hours.tfvars", "hours = 8760\n")
-        .write("live/private/terragrunt.hcl", format!("{UNIT}inputs = {{ signed = false }}\n"))
-        .write("live/public/terragrunt.hcl", format!("{UNIT}{READS_PRIVATE}"));
+        .write(
+            "live/private/terragrunt.hcl",
+            format!("{UNIT}inputs = {{ signed = false }}\n"),
+        )
+        .write(
+            "live/public/terragrunt.hcl",
+            format!("{UNIT}{READS_PRIVATE}"),
+        );
     for unit in ["private", "public"] {
-        sandbox.shell(&format!("cd live/{unit} && terragrunt apply -auto-approve")).passes();
+        sandbox
+            .shell(&format!("cd live/{unit} && terragrunt apply -auto-approve"))
+            .passes();
     }
     sandbox.release_tls_4_2();
-    sandbox.tfguard(&format!("{UPGRADE} --diff live/public")).fails().prints(REPLACED);
+    sandbox
+        .tfguard(&format!("{UPGRADE} --diff live/public"))
+        .fails()
+        .prints(REPLACED);
 
     sandbox.shell("rm -r live/*/.terragrunt-cache").passes();
     let files = sandbox.files();
-    sandbox.tfguard(&format!("{UPGRADE} --diff live/public")).passes().prints("add --plan");
-    sandbox.tfguard(&format!("{UPGRADE} --diff --plan live/public")).fails().prints(REPLACED);
+    sandbox
+        .tfguard(&format!("{UPGRADE} --diff live/public"))
+        .passes()
+        .prints("add --plan");
+    sandbox
+        .tfguard(&format!("{UPGRADE} --diff --plan live/public"))
+        .fails()
+        .prints(REPLACED);
     assert_eq!(sandbox.files(), files);
 
-    sandbox.tfguard("upgrade tls --plan live").prints("same plan");
+    sandbox
+        .tfguard("upgrade tls --plan live")
+        .prints("same plan");
     assert_eq!(sandbox.locked_in("live/private", TLS).unwrap(), "4.2.0");
     assert_eq!(sandbox.locked_in("live/public", TLS).unwrap(), "4.1.0");
     assert!(!sandbox.has("live/hook-ran"));
