@@ -1,19 +1,17 @@
 //! Where code was rewritten for a provider, mock providers plan the old code and the new.
 
 use anyhow::Result;
-use serde_json::Value;
 
 use super::Trial;
 use crate::config::Tool;
-use crate::edit::{Fix, PendingEdits};
 use crate::engine::SetUp;
 use crate::engine::kinds::provider::Crossing;
 use crate::engine::{Cause, Findings, Move, Pin, Proof, Root};
-use crate::rewrite::requirements::replace_version;
+use crate::plan::Instance;
 use crate::sys;
-use crate::terraform::Replacement;
-use crate::terraform::mock_plan::{made_up_inputs, mock_plan, obstacle_to_mocking};
-use crate::version::Version;
+use crate::terraform::mock_plan::{
+    DataSources, NoPlan, made_up_inputs, mock_plan, obstacle_to_mocking,
+};
 
 /// Why no plans were compared.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -77,11 +75,14 @@ fn compare_plans(root: &Root, crossing: &Crossing, new: &SetUp) -> Result<Compar
     if let Some(obstacle) = obstacle_to_mocking(&new.project) {
         return not_compared(NotCompared::NoPlan(obstacle.to_string()));
     }
-    let old = match crossing
-        .old_release
-        .as_ref()
-        .map(|from| set_up_old(root, crossing, from))
-    {
+    let old = match crossing.old_release.as_ref().map(|from| {
+        root.set_up_as_it_ran(&[Move::of_provider(
+            &migration.address,
+            None,
+            from,
+            Pin::Stays,
+        )])
+    }) {
         Some(Ok(old)) if old.is_ready() => old,
         Some(Err(error)) if sys::interruption().is_some() => return Err(error),
         _ => return not_compared(NotCompared::NoOldRelease),
@@ -90,14 +91,20 @@ fn compare_plans(root: &Root, crossing: &Crossing, new: &SetUp) -> Result<Compar
     if !made_up_inputs(new.project.module()).is_empty() {
         inputs = Inputs::MadeUp;
     }
-    let mut old_plans = match mock_plan(&old.copy)? {
+    let mut modules = new.project.tree.nodes.iter().map(|node| &node.module);
+    let reads_data = modules.any(|module| module.blocks("data").next().is_some());
+    let mut data = DataSources::Unknown;
+    let mut old_plan = mock_plan(&old.copy, data)?;
+    if reads_data && matches!(old_plan, Err(NoPlan::Fails(_))) {
+        data = DataSources::MadeUp;
+        old_plan = mock_plan(&old.copy, data)?;
+    }
+    let mut old_plans = match old_plan {
         Ok(plan) => vec![plan],
         Err(why) => return not_compared(NotCompared::NoPlan(why.to_string())),
     };
-    // A mock makes up what a data source returns, and the new release may refuse what is made up.
-    let mut modules = new.project.tree.nodes.iter().map(|node| &node.module);
-    let reads_data = modules.any(|module| module.blocks("data").next().is_some());
-    let mut new_plans = match mock_plan(&new.copy)? {
+    // The new release may refuse a value that was made up.
+    let mut new_plans = match mock_plan(&new.copy, data)? {
         Ok(plan) => vec![plan],
         Err(why) if inputs == Inputs::Own && !reads_data => {
             return Ok(Err(MockObstacle::OnlyOldPlans(why.to_string())));
@@ -107,8 +114,8 @@ fn compare_plans(root: &Root, crossing: &Crossing, new: &SetUp) -> Result<Compar
     let mut differences = migration.differences(&old_plans, &new_plans);
     if !differences.is_empty() {
         // A second plan of each shows what the mocks made up at random.
-        old_plans.extend(mock_plan(&old.copy)?);
-        new_plans.extend(mock_plan(&new.copy)?);
+        old_plans.extend(mock_plan(&old.copy, data)?);
+        new_plans.extend(mock_plan(&new.copy, data)?);
         differences = migration.differences(&old_plans, &new_plans);
     }
     if !differences.is_empty() {
@@ -119,33 +126,12 @@ fn compare_plans(root: &Root, crossing: &Crossing, new: &SetUp) -> Result<Compar
         return Ok(Err(MockObstacle::OtherValues(differences)));
     }
     let provider = migration.address.in_full(migration.tool);
-    let is_of_provider = |change: &&Value| change["provider_name"] == provider;
-    match new_plans[0].iter().filter(is_of_provider).count() {
+    let is_of_provider = |instance: &&Instance| instance.provider == provider;
+    match new_plans[0].managed().filter(is_of_provider).count() {
         0 => not_compared(NotCompared::NothingPlanned),
         resource_count => Ok(Ok(Proof::EqualPlans {
             resource_count,
             inputs,
         })),
     }
-}
-
-/// The code as it is. A pin that has moved ahead of it is taken back in the copy.
-fn set_up_old(root: &Root, crossing: &Crossing, release: &Version) -> Result<SetUp> {
-    let address = &crossing.migration.address;
-    let requirement = root.project.tree.requirements.get(address);
-    let mut fixes = Vec::new();
-    for written in requirement.iter().flat_map(|it| &it.constraints) {
-        if !written.constraint.allows(release) {
-            let edit = replace_version(written, &release.to_string());
-            fixes.push(Fix::safe("took a pin back", vec![edit]));
-        }
-    }
-    let mut edits = PendingEdits::default();
-    edits.apply(&fixes)?;
-    let changes = edits.changes();
-    let replaced: Vec<Replacement> = changes
-        .map(|it| (it.path().into(), it.after.bytes.clone()))
-        .collect();
-    let back = Move::of_provider(address, None, release, Pin::Stays);
-    root.set_up(&root.project, &root.edits.loader, &[back], &replaced)
 }

@@ -1,11 +1,14 @@
 //! The real plan must stay what it was, but for what the user has accepted by name.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::Trial;
+use crate::edit::{Fix, PendingEdits};
 use crate::engine::real_plans::{PlanFault, PlanVerdict};
-use crate::engine::{Cause, ConsentReason, Findings, Move, Proof, Release, Root};
+use crate::engine::{Cause, ConsentReason, Findings, Move, Proof, Release, Root, SetUp};
 use crate::repository::Role;
+use crate::rewrite::requirements::replace_version;
+use crate::terraform::Replacement;
 use crate::version::{Constraint, next_breaking};
 
 pub(super) fn check(trial: &Trial, findings: &mut Findings) -> Result<()> {
@@ -51,10 +54,43 @@ impl Trial<'_> {
         }
         let judge = || {
             let after = &self.copy()?.copy;
+            let set_up_before = || {
+                let before = root.set_up_as_it_ran(&[])?;
+                ensure!(before.is_ready(), "init fails before the move");
+                Ok(before.copy)
+            };
             root.plans
-                .judge(after, self.proposal.is_rewritten, &|| root.copy_as_it_is())
+                .judge(after, self.proposal.is_rewritten, &set_up_before)
         };
         self.verdict.get_or_try_init(judge).map(Some)
+    }
+}
+
+impl Root<'_> {
+    /// The code as it is, on its locked providers or on those of `back`. A pin that has moved ahead
+    /// of them is taken back in the copy.
+    pub(super) fn set_up_as_it_ran(&self, back: &[Move]) -> Result<SetUp> {
+        let mut fixes = Vec::new();
+        for (address, requirement) in &self.project.tree.requirements {
+            let named = back.iter().find(|moved| moved.provider() == Some(address));
+            let locked = self.project.locked(address).map(|locked| &locked.version);
+            let Some(release) = named.map(|moved| &moved.to.version).or(locked) else {
+                continue;
+            };
+            for written in &requirement.constraints {
+                if !written.constraint.allows(release) {
+                    let edit = replace_version(written, &release.to_string());
+                    fixes.push(Fix::safe("took a pin back", vec![edit]));
+                }
+            }
+        }
+        let mut edits = PendingEdits::default();
+        edits.apply(&fixes)?;
+        let changes = edits.changes();
+        let replaced: Vec<Replacement> = changes
+            .map(|it| (it.path().into(), it.after.bytes.clone()))
+            .collect();
+        self.set_up(&self.project, &self.edits.loader, back, &replaced)
     }
 }
 

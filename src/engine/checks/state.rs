@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::Trial;
 use crate::config::{ProviderAddress, State};
-use crate::engine::{Cause, Destination, Findings, Move, Root, StateObstacle};
+use crate::engine::{Cause, Checking, Destination, Findings, Move, Root, StateObstacle};
 use crate::repository::Role;
 use crate::schema::Schema;
 use crate::version::{Constraint, Version, series_start};
@@ -24,24 +24,30 @@ pub(super) fn check(trial: &Trial, findings: &mut Findings) -> Result<()> {
             address: address.clone(),
             version: moved.to.version.clone(),
         };
-        for obstacle in obstacles(root, address, moved)? {
+        for obstacle in obstacles(trial, address, moved)? {
             findings.block(Cause::State(destination.clone(), obstacle));
         }
     }
     Ok(())
 }
 
-fn obstacles(root: &Root, address: &ProviderAddress, moved: &Move) -> Result<Vec<StateObstacle>> {
+fn obstacles(trial: &Trial, address: &ProviderAddress, moved: &Move) -> Result<Vec<StateObstacle>> {
+    let root = trial.proposal.root;
     let project = &root.project;
     let to = &moved.to.version;
     let goes_down = may_go_down(root, address, moved)?;
-    // A backend is asked only if a newer release than this one may have written the state.
-    let state = if goes_down {
-        project.state()
-    } else if moved.crosses_a_major() || moved.from.is_none() {
-        project.local_state()
-    } else {
-        None
+    if !goes_down && !moved.crosses_a_major() && moved.from.is_some() {
+        return Ok(Vec::new());
+    }
+    let mut pulled = None;
+    if trial.checking == Checking::All {
+        pulled = root.plans.state(project)?;
+    }
+    // Where nothing is planned, a backend is asked only if a newer release may have written the state.
+    let state = match &pulled {
+        Some(state) => Some(state),
+        None if goes_down => project.state(),
+        None => project.local_state(),
     };
     let Some(state) = state else {
         let goes_down_a_major = moved.goes_down() && moved.crosses_a_major();

@@ -135,16 +135,9 @@ impl<'a> Planner<'a> {
         self.run(arguments, &[])
     }
 
-    fn plan(mut self) -> Result<PlanRun<'a>> {
+    fn plan(self) -> Result<PlanRun<'a>> {
         let file = MemoryFile::holding(b"")?;
-        let mut outcome = self.plan_into(&file)?;
-        // The state or a unit's generated code may need a provider that the copy's `init` did not see.
-        if !outcome.status.success() && outcome.errors().iter().any(lacks_a_provider) {
-            self.stage.keep_lock_file();
-            if self.copy.init()?.status.success() {
-                outcome = self.plan_into(&file)?;
-            }
-        }
+        let outcome = self.plan_into(&file)?;
         if !outcome.status.success() {
             let mut errors = errors_of(&outcome);
             mask_values(&mut errors, self.snapshot, &self.copy.dir);
@@ -166,10 +159,6 @@ impl<'a> Planner<'a> {
             planner: self,
         }))
     }
-}
-
-fn lacks_a_provider(error: &Diagnostic) -> bool {
-    error.kind.calls_for_init() || error.says("unavailable provider")
 }
 
 fn tells_of_a_change(message: &Value) -> bool {

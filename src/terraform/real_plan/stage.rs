@@ -10,7 +10,7 @@ use similar::{DiffTag, TextDiff};
 
 use super::Root;
 use super::unit::GeneratedFile;
-use crate::config::{DEFAULT_WORKSPACE, LOCK_FILE, is_configuration};
+use crate::config::{DEFAULT_WORKSPACE, is_configuration};
 use crate::hcl::File;
 use crate::sys::{self, MemoryFile};
 use crate::terraform::ScratchCopy;
@@ -64,11 +64,6 @@ impl<'a> Stage<'a> {
             place = Path::new("terraform.tfstate.d").join(workspace);
         }
         self.put_secret(&place.join("terraform.tfstate"), bytes)
-    }
-
-    /// An `init` may change the lock file, which others read.
-    pub fn keep_lock_file(&mut self) {
-        self.remember(&self.copy.dir.join(LOCK_FILE));
     }
 
     /// Only the first time, as later the place may lead to a secret.
