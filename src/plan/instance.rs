@@ -120,7 +120,15 @@ impl Instance {
             }
             paths.insert(shown.join("."));
         }
-        paths.into_iter().collect()
+        let is_inside_another = |path: &&String| {
+            let mut outer = path.match_indices('.').map(|(end, _)| &path[..end]);
+            outer.any(|outer| paths.contains(outer))
+        };
+        paths
+            .iter()
+            .filter(|path| !is_inside_another(path))
+            .cloned()
+            .collect()
     }
 
     pub(super) fn change(&self, action: Action, weight: Weight, paths: Vec<String>) -> Change {

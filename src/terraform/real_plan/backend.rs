@@ -71,14 +71,22 @@ impl<'a> BackendFolder<'a> {
     }
 
     /// It fails for want of the state's providers, but only after it has set the backend up.
-    fn init(&self, flags: Vec<OsString>) -> Result<BackendSettings> {
+    /// `None` if the backend lacks the workspace.
+    fn init(&self, flags: Vec<OsString>) -> Result<Option<BackendSettings>> {
         let data_dir = self.scratch.dir.join(".terraform");
         std::fs::create_dir_all(data_dir.join("no-plugins"))?;
         let outcome = self.run(
             &["init", "-lock=false", "-plugin-dir=.terraform/no-plugins"],
             flags,
         )?;
-        BackendSettings::recorded_in(&data_dir).ok_or_else(|| failure(&outcome))
+        let lacks_the_workspace =
+            pattern!(r#"Failed to select workspace|workspace "[^"]*" does not exist"#);
+        if lacks_the_workspace.is_match(&String::from_utf8_lossy(&outcome.stderr)) {
+            return Ok(None);
+        }
+        BackendSettings::recorded_in(&data_dir)
+            .map(Some)
+            .ok_or_else(|| failure(&outcome))
     }
 
     fn workspaces(&self) -> Result<Vec<String>> {
@@ -110,7 +118,12 @@ pub(super) fn pull(root: &Root, setting: &Setting, record: Option<&[u8]>) -> Res
     } else {
         let mut flags = root.runner.init.flags_named(&["backend-config"]);
         flags.extend(setting.init_arguments.for_backend());
-        let settings = folder.init(flags)?;
+        let Some(settings) = folder.init(flags)? else {
+            return Ok(Pulled::State {
+                bytes: Vec::new(),
+                workspaces: Vec::new(),
+            });
+        };
         if let Some(file) = settings.file(&root.working_dir, &setting.workspace) {
             return Ok(Pulled::File(file));
         }

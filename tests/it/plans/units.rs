@@ -10,10 +10,10 @@ const SHARED: &str = r#"remote_state {
   config   = { path = "${get_parent_terragrunt_dir()}/../../states/${path_relative_to_include()}" }
 }
 
-generate "uses" {
-  path      = "uses.tf"
+generate "host" {
+  path      = "host.tf"
   if_exists = "overwrite"
-  contents  = "locals {\n  use = \"${run_cmd("--terragrunt-quiet", "printf", "server_auth")}\"\n}\n"
+  contents  = "locals {\n  host = \"${run_cmd("--terragrunt-quiet", "printf", "example.com")}\"\n}\n"
 }
 
 terraform {
@@ -68,7 +68,11 @@ fn each_unit_is_judged_on_its_own_inputs_and_state() {
             "8760",
             "var.hours\n  count = var.signed ? 1 : 0",
         )
-        .replace("site/certificate.tf", "\"server_auth\"", "local.use")
+        .replace(
+            "site/certificate.tf",
+            "auth\"]",
+            "auth\"]\n  dns_names = [local.host]",
+        )
         .write("site/interface.tf", INTERFACE)
         .write("live/root.hcl", SHARED)
         .write("live/hours.tfvars", "hours = 8760\n")

@@ -124,7 +124,7 @@ fn code_that_fits_only_the_new_release_is_still_judged() {
     sandbox
         .tfguard("upgrade tls --to 4 --yes")
         .fails()
-        .prints("replaces tls_self_signed_cert.");
+        .prints("replaces tls_cert_request.site (subject)");
 }
 
 #[test]
@@ -162,7 +162,7 @@ fn the_plans_get_the_users_variables() {
     sandbox
         .tfguard(UPGRADE)
         .passes()
-        .prints("no real plan")
+        .prints("No real plan")
         .prints("var.hours");
 }
 

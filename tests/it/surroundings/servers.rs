@@ -26,6 +26,10 @@ pub struct Daemon {
 }
 
 impl Daemon {
+    pub fn port(&self) -> u16 {
+        self.port
+    }
+
     /// Another test may take the port first. Then the server exits, and gets a new one.
     fn start(command: impl Fn(u16) -> Command, is_ready: impl Fn(u16) -> bool) -> Self {
         for _ in 0..3 {
