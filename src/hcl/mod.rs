@@ -3,6 +3,7 @@
 //! Expressions stay unparsed until somebody asks `expr` for one, so an odd expression cannot hide the
 //! block around it, and memory stays proportional to the file.
 
+pub mod eval;
 pub mod expr;
 mod item;
 mod json;
@@ -141,8 +142,10 @@ pub struct File {
     pub path: PathBuf,
     pub bytes: Vec<u8>,
     pub is_json: bool,
-    /// For a file that Terragrunt would write, the expression that gives its text.
+    /// For a file that Terragrunt would write, or that stands for a Stack's, what gives its text.
     pub generated_at: Option<Location>,
+    /// The text of such a file, which knows where its parts are written.
+    pub generated_text: Option<eval::Text>,
     outline: Outline,
     line_starts: OnceLock<Vec<u32>>,
     /// The indexes of the top-level items.
@@ -192,6 +195,18 @@ impl File {
         Ok(file)
     }
 
+    pub fn from_generated_text(
+        path: &Path,
+        text: eval::Text,
+        origin: Location,
+    ) -> Result<Arc<Self>, ReadError> {
+        let mut shared = Self::parse(path, text.as_bytes().into())?;
+        let file = Arc::get_mut(&mut shared).expect("it is not shared yet");
+        file.generated_at = Some(origin);
+        file.generated_text = Some(text);
+        Ok(shared)
+    }
+
     /// A file with lines to point at, but no items.
     pub fn unparsed(path: &Path, bytes: Vec<u8>) -> Self {
         Self {
@@ -201,6 +216,7 @@ impl File {
                 .extension()
                 .is_some_and(|extension| extension == "json"),
             generated_at: None,
+            generated_text: None,
             outline: Outline::default(),
             line_starts: OnceLock::new(),
             top_level: OnceLock::new(),
@@ -275,23 +291,21 @@ impl Location {
         (self.line()..=self.file.line_of(self.span.end())).contains(&line)
     }
 
-    /// The file and line that a person would edit. For generated code that is its `generate` block.
-    fn as_written(&self) -> (&Path, usize) {
+    /// The place that a person would edit. For generated code, that is where its text is written.
+    pub fn as_written(&self) -> Location {
         let Some(origin) = &self.file.generated_at else {
-            return (&self.file.path, self.line());
+            return self.clone();
         };
-        let last_line = origin.file.line_of(origin.span.end());
-        (
-            &origin.file.path,
-            last_line.min(origin.line() + self.line()),
-        )
+        let text = self.file.generated_text.as_ref();
+        let place = text.and_then(|text| text.place_of(self.span.range()));
+        place.unwrap_or_else(|| origin.clone())
     }
 
     pub fn error(&self, cause: impl Into<String>) -> ReadError {
-        let (path, line) = self.as_written();
+        let written = self.as_written();
         ReadError {
-            path: path.into(),
-            line,
+            path: written.file.path.clone(),
+            line: written.line(),
             cause: cause.into(),
         }
     }
@@ -299,7 +313,7 @@ impl Location {
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let (path, line) = self.as_written();
-        write!(f, "{}:{line}", text::path(path))
+        let written = self.as_written();
+        write!(f, "{}:{}", text::path(&written.file.path), written.line())
     }
 }

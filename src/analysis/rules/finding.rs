@@ -55,7 +55,7 @@ impl Finding {
     pub fn new(location: Location, message: impl Into<String>) -> Self {
         let finding = Self::unreadable(location.error(message));
         Self {
-            location: Some(location),
+            location: Some(location.as_written()),
             ..finding
         }
     }
