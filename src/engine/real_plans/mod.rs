@@ -4,6 +4,7 @@ mod options;
 mod verdict;
 
 use std::collections::HashMap;
+use std::ffi::OsString;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -55,6 +56,11 @@ impl RealPlans {
 
     pub fn accepted(&self) -> &[AddressPattern] {
         &self.0.options.accept
+    }
+
+    /// The user's flags for the plans, with each pipe read into a file that can be read again.
+    pub fn arguments(&self) -> &[OsString] {
+        self.0.arguments.all()
     }
 
     /// `project` is the root as it is. Nothing is run or read until it is needed.

@@ -142,6 +142,10 @@ impl PlanArguments {
         all
     }
 
+    pub fn all(&self) -> &[OsString] {
+        &self.flags
+    }
+
     fn named(&self, names: &[&str]) -> Vec<OsString> {
         let flags = self
             .flags
