@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::{Graph, RoleReason, Usage};
 use crate::config::Downloads;
+use crate::config::module_lock::ModuleLock;
 use crate::config::{
     Announced, Backend, LOCK_FILE, LazyState, Loader, Lock, Locked, Manifest, Module, ModuleId,
     ProviderAddress, State, Tool, Tree,
@@ -29,6 +30,9 @@ pub struct Project {
     pub tree: Tree,
     pub lock: Option<Lock>,
     pub lock_error: Option<ReadError>,
+    pub module_lock: Result<Option<ModuleLock>, ReadError>,
+    /// The providers whose selected release failed `validate`, where that was tried, with the error.
+    pub rejected: BTreeMap<ProviderAddress, String>,
     /// What Terraform said it would select, where it was asked.
     pub resolved: BTreeMap<ProviderAddress, Version>,
     local_state: OnceLock<Option<State>>,
@@ -60,7 +64,11 @@ impl Project {
         if let Some(test_dir) = invocation.value("test-directory") {
             downloads.test_dir = test_dir.into();
         }
-        Self::load_with(loader, dir, &downloads, tool)
+        let mut project = Self::load_with(loader, dir, &downloads, tool);
+        if let Some(unit) = terragrunt_unit(dir) {
+            project.module_lock = ModuleLock::read_in(loader, &unit);
+        }
+        project
     }
 
     pub fn load_with(loader: &Loader, dir: &Path, downloads: &Downloads, tool: Tool) -> Self {
@@ -155,6 +163,8 @@ impl Project {
             tree,
             lock: None,
             lock_error: None,
+            module_lock: Ok(None),
+            rejected: BTreeMap::new(),
             resolved: BTreeMap::new(),
             local_state: OnceLock::new(),
             fetched_state: None,
@@ -163,6 +173,7 @@ impl Project {
     }
 
     fn read_lock_in(&mut self, loader: &Loader, dir: &Path) {
+        self.module_lock = ModuleLock::read_in(loader, dir);
         let Some(path) = loader
             .folder(dir)
             .ok()
