@@ -13,6 +13,9 @@ pub struct Options {
     /// Print the manual page
     #[arg(long, hide = true)]
     man: bool,
+    /// Print the reference of the commands
+    #[arg(long, hide = true)]
+    markdown: bool,
     /// Print the catalog's table for these releases of one provider
     #[arg(long, hide = true, num_args = 1..)]
     table: Vec<PathBuf>,
@@ -52,6 +55,9 @@ fn bypass_lines(tool: Tool) -> Vec<String> {
 pub fn run(options: Options, parser: clap::Command) -> Result<()> {
     if options.man {
         return super::print(&super::manual::page(parser)?);
+    }
+    if options.markdown {
+        return super::print(&super::manual::markdown(parser));
     }
     if !options.table.is_empty() {
         return super::print(&super::catalog::table_from(&options.table)?);

@@ -1,8 +1,15 @@
-//! The manual page, with one section for each of tfguard's own commands.
+//! The reference of tfguard's own commands, as a manual page and in Markdown.
 
 use anyhow::Result;
 use clap::Command;
 use clap_mangen::Man;
+
+const INTRODUCTION: &str = "\
+# Commands
+
+This is what `tfguard help` and `tfguard help COMMAND` print. Each command takes `-chdir=DIR` before its
+name, as Terraform's do. An empty variable counts as unset.
+";
 
 fn head(parser: &Command) -> Result<String> {
     let man = Man::new(parser.clone()).source(concat!("tfguard ", env!("CARGO_PKG_VERSION")));
@@ -29,17 +36,40 @@ fn section(command: &Command) -> Result<String> {
         .replace(".SH OPTIONS\n", ""))
 }
 
-pub fn page(parser: Command) -> Result<String> {
+/// Those that can be run, such as `policy show`.
+fn runnable(parser: &Command) -> Vec<&Command> {
+    if !parser.has_subcommands() {
+        return vec![parser];
+    }
+    parser.get_subcommands().flat_map(runnable).collect()
+}
+
+fn built(parser: Command) -> Command {
     let mut parser = parser.disable_help_subcommand(true);
     parser.build();
+    parser
+}
+
+pub fn page(parser: Command) -> Result<String> {
+    let parser = built(parser);
     let mut page = head(&parser)?;
-    for command in parser.get_subcommands() {
-        if !command.has_subcommands() {
-            page += &section(command)?;
-        }
-        for subcommand in command.get_subcommands() {
-            page += &section(subcommand)?;
-        }
+    for command in runnable(&parser) {
+        page += &section(command)?;
     }
     Ok(page)
+}
+
+pub fn markdown(parser: Command) -> String {
+    let parser = built(parser);
+    let help = |command: &Command| {
+        let text = command.clone().render_help().to_string();
+        let lines: Vec<&str> = text.lines().map(str::trim_end).collect();
+        format!("```text\n{}\n```\n", lines.join("\n"))
+    };
+    let mut page = format!("{INTRODUCTION}\n{}", help(&parser));
+    for command in runnable(&parser) {
+        let name = command.get_bin_name().unwrap_or_default();
+        page += &format!("\n## {}\n\n{}", name.trim_start_matches("tfguard "), help(command));
+    }
+    page
 }

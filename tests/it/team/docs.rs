@@ -108,20 +108,11 @@ fn the_policy_examples_load() {
 }
 
 #[test]
-fn the_rules_page_is_current() {
-    assert!(
-        read("docs/rules.md") == Sandbox::default().tfguard("rules --markdown").stdout,
-        "see docs/architecture.md"
-    );
-}
-
-#[test]
-fn the_failures_page_is_current() {
-    let generated = Sandbox::default().tfguard("explain --markdown").stdout;
-    assert!(
-        read("docs/failures.md") == generated,
-        "see docs/architecture.md"
-    );
+fn the_generated_pages_are_current() {
+    for (page, command) in [("rules", "rules"), ("failures", "explain"), ("commands", "about")] {
+        let generated = Sandbox::default().tfguard(&format!("{command} --markdown")).stdout;
+        assert!(read(format!("docs/{page}.md")) == generated, "run scripts/docs");
+    }
 }
 
 /// The anchors that GitHub gives a page's headings.
@@ -165,16 +156,9 @@ fn the_readme_lists_every_page() {
 }
 
 #[test]
-fn the_manual_names_every_flag() {
-    let manual: String = pages().map(read).collect();
-    let man_page = Sandbox::default().tfguard("about --man").passes().stdout;
-    let man_page = man_page.replace(r"\-", "-");
-    let flag = Regex::new("--[a-z][a-z-]+").unwrap();
-    let mut flags: Vec<&str> = flag
-        .find_iter(&man_page)
-        .map(|found| found.as_str())
-        .collect();
-    assert!(flags.contains(&"--resolve"));
-    flags.retain(|&flag| flag != "--help" && !manual.contains(flag));
-    assert!(flags.is_empty(), "{flags:?}");
+fn each_command_has_an_example_in_its_help() {
+    let reference = read("docs/commands.md");
+    for section in reference.split("\n## ").skip(1) {
+        assert!(section.contains("\nExample"), "{section}");
+    }
 }

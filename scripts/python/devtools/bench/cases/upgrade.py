@@ -9,7 +9,7 @@ from devtools.bench.harness import TERRAFORM, Bench, Command, Result
 
 ROOTS = 20
 ROUNDS = 5
-LIMIT = 0.7
+LIMIT = 0.55
 LOOP = """
 for root in */; do
   sed -i 's/~> 2.3/~> 3.7/' "$root/versions.tf"
