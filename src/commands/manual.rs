@@ -69,7 +69,11 @@ pub fn markdown(parser: Command) -> String {
     let mut page = format!("{INTRODUCTION}\n{}", help(&parser));
     for command in runnable(&parser) {
         let name = command.get_bin_name().unwrap_or_default();
-        page += &format!("\n## {}\n\n{}", name.trim_start_matches("tfguard "), help(command));
+        page += &format!(
+            "\n## {}\n\n{}",
+            name.trim_start_matches("tfguard "),
+            help(command)
+        );
     }
     page
 }

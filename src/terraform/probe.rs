@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
 use tempfile::TempDir;
 
+use super::module_fetch::complaint_in_full;
 use super::trial::errors_of_validate;
 use super::{
     ModuleReleases, Outcome, Output, PluginCache, Replacement, Runner, ScratchCopy, scratch_dir,
@@ -97,7 +98,7 @@ fn offer_in(outcome: &Outcome) -> Result<Option<Offer>> {
             _ => {}
         }
     }
-    bail!(outcome.complaint())
+    bail!(complaint_in_full(outcome))
 }
 
 /// The release that Terraform would install under a constraint.

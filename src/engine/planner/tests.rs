@@ -60,15 +60,24 @@ impl World {
     fn causes(&self, minors: &[u64]) -> Vec<Cause> {
         let mut causes = Vec::new();
         for (index, &to) in minors.iter().enumerate().filter(|(_, to)| **to > 0) {
-            let Move { dependency, to: release, .. } = move_to(index, to);
+            let Move {
+                dependency,
+                to: release,
+                ..
+            } = move_to(index, to);
             match self.releases[index][to as usize - 1] {
                 Quality::Sound => {}
                 Quality::Harmful => causes.push(Cause::Invalid(Box::default())),
-                Quality::Unavailable => causes.push(Cause::Unavailable(dependency, release, "gone".into())),
+                Quality::Unavailable => {
+                    causes.push(Cause::Unavailable(dependency, release, "gone".into()))
+                }
             }
         }
         let in_use = minors[self.last()];
-        if let Some((_, floor)) = self.floor.filter(|(from, floor)| minors[0] >= *from && in_use < *floor) {
+        if let Some((_, floor)) = self
+            .floor
+            .filter(|(from, floor)| minors[0] >= *from && in_use < *floor)
+        {
             causes.push(Cause::Needs {
                 provider: address(self.last()),
                 range: Constraint::at_least(&minor(floor)),
@@ -95,15 +104,24 @@ impl World {
 }
 
 impl Ground for World {
-    fn newest_within(&self, dependency: &Dependency, range: &Constraint) -> Result<Option<Release>> {
+    fn newest_within(
+        &self,
+        dependency: &Dependency,
+        range: &Constraint,
+    ) -> Result<Option<Release>> {
         let count = self.releases[self.index_of(dependency)].len() as u64;
-        let newest = (0..=count).map(minor).rfind(|version| range.allows(version));
+        let newest = (0..=count)
+            .map(minor)
+            .rfind(|version| range.allows(version));
         Ok(newest.map(Release::in_registry))
     }
 
     fn judge(&self, moves: &[Move]) -> Result<Decision> {
         self.trials.set(self.trials.get() + 1);
-        let mut decision = Decision { moves: moves.to_vec(), ..Decision::default() };
+        let mut decision = Decision {
+            moves: moves.to_vec(),
+            ..Decision::default()
+        };
         for cause in self.causes(&self.minors(moves)) {
             decision.findings.block(cause);
         }
@@ -113,8 +131,14 @@ impl Ground for World {
     fn widen(&self, decision: &Decision, _wanted: usize) -> Result<Widening> {
         let mut companions = Vec::new();
         for obstacle in &decision.findings.obstacles {
-            if let Cause::Needs { range, in_use: Some(_), .. } = &obstacle.cause {
-                let newest = self.newest_within(&Dependency::Provider(address(self.last())), range)?;
+            if let Cause::Needs {
+                range,
+                in_use: Some(_),
+                ..
+            } = &obstacle.cause
+            {
+                let newest =
+                    self.newest_within(&Dependency::Provider(address(self.last())), range)?;
                 companions.extend(newest.map(|to| move_to(self.last(), to.version.minor)));
             }
         }
@@ -181,12 +205,18 @@ fn a_companion_comes_along() {
         floor: Some((2, 2)),
         ..World::default()
     };
-    assert_eq!(world.minors(&world.search(1, Aim::Newer).decision.moves), [2, 3]);
+    assert_eq!(
+        world.minors(&world.search(1, Aim::Newer).decision.moves),
+        [2, 3]
+    );
 }
 
 #[test]
 fn harmless_moves_take_one_trial_however_many_they_are() {
-    let world = World { releases: vec![vec![Quality::Sound; 4]; 15], ..World::default() };
+    let world = World {
+        releases: vec![vec![Quality::Sound; 4]; 15],
+        ..World::default()
+    };
     assert_eq!(world.search(15, Aim::Newer).decision.moves.len(), 15);
     assert_eq!(world.trials.get(), 1);
 }

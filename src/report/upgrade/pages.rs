@@ -92,6 +92,9 @@ impl Upgrade {
             lines.extend(details.iter().map(|line| format!("  {line}")));
             lines.push(String::new());
         }
+        for line in self.plan_lines() {
+            lines.extend([line, String::new()]);
+        }
         let name = |row: &Row| escape_controls(&text::path(&row.dir)).into_owned();
         let widths = self.rows.iter().map(|row| name(row).width());
         let width = widths.chain(["root".len()]).max().unwrap_or(0);
@@ -104,11 +107,6 @@ impl Upgrade {
                 name(row),
                 row.detail()
             ));
-        }
-        let plan_lines = self.plan_lines();
-        if !plan_lines.is_empty() {
-            lines.push(String::new());
-            lines.extend(plan_lines);
         }
         let lines = lines.iter().map(|line| escape_controls(line) + "\n");
         lines.collect()

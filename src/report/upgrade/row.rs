@@ -83,12 +83,15 @@ impl Held {
         }
     }
 
-    /// As in "hashicorp/tls 4.2.0".
-    pub fn name(&self) -> String {
-        match &self.moved {
+    /// Each starts with the release, as in "hashicorp/tls 4.2.0: ".
+    pub fn reasons(&self) -> impl Iterator<Item = String> {
+        let name = match &self.moved {
             Some(moved) => format!("{} {}", self.dependency.name(), moved.to),
             None => self.dependency.name(),
-        }
+        };
+        let named_again = format!(" {name}:");
+        let lines = self.obstacles.iter().map(Said::line);
+        lines.map(move |line| format!("{name}: {}", line.replacen(&named_again, " it:", 1)))
     }
 }
 
@@ -215,8 +218,7 @@ impl Row {
         }
         let mut lines = Vec::new();
         for held in &self.held_back {
-            let reasons = held.obstacles.iter().map(Said::line);
-            lines.extend(reasons.map(|reason| format!("{} is left out: {reason}", held.name())));
+            lines.extend(held.reasons().map(|reason| format!("left out {reason}")));
         }
         lines.dedup();
         lines

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::notes::{command, major_of, proof_level};
 use super::pages::fence_for;
 use super::row::{RowResult, move_in_full};
-use super::{Row, Said, Upgrade, at};
+use super::{Row, Upgrade, at};
 use crate::engine::ConsentReason;
 use crate::report::markdown::escaped;
 use crate::report::plans;
@@ -121,9 +121,7 @@ impl Sections {
             } else {
                 &mut self.held_back
             };
-            for reason in held.obstacles.iter().map(Said::line) {
-                section.add(row, format!("{}: {reason}", held.name()));
-            }
+            held.reasons().for_each(|reason| section.add(row, reason));
         }
     }
 

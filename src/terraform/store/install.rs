@@ -1,7 +1,6 @@
 //! Gives a scratch copy its providers and the lock file that goes with them.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 
@@ -29,8 +28,59 @@ pub(super) struct LockedProviders {
     constraints: Vec<(ProviderAddress, String)>,
 }
 
-/// The lock entry of each provider, as text.
-type Entries<'a> = BTreeMap<&'a ProviderAddress, String>;
+/// The lock entry of each provider.
+type Entries<'a> = BTreeMap<&'a ProviderAddress, Entry>;
+
+enum Entry {
+    /// That of a package which is linked in.
+    Served(Locked),
+    /// The user's, which shares no checksum with the package. `init` refuses that as their own would.
+    Contradicted(Locked),
+}
+
+impl Entry {
+    /// The source's entry may have this machine's checksum where the user's has only those of the zips.
+    fn new(package: &Package, locked: Option<&Locked>) -> Self {
+        let served = package.entry.hashes();
+        let is_of_another_package = |locked: &&Locked| {
+            let known = locked.hashes();
+            !known.is_empty() && !known.iter().any(|hash| served.contains(hash))
+        };
+        match locked.filter(is_of_another_package) {
+            Some(locked) => Self::Contradicted(locked.clone()),
+            None => Self::Served(package.entry.clone()),
+        }
+    }
+
+    fn text(&self) -> String {
+        let (Self::Served(entry) | Self::Contradicted(entry)) = self;
+        entry.text()
+    }
+
+    /// `init` records the code's constraints only if it has a checksum to add as well.
+    fn text_for_init(&self) -> String {
+        match self {
+            Self::Served(entry) => with_hashes(entry, "[]"),
+            Self::Contradicted(entry) => entry.text(),
+        }
+    }
+
+    /// What `init` made of it, with all the checksums that the source gave.
+    fn completed_by(&self, initialised: &Locked) -> String {
+        let (Self::Served(entry) | Self::Contradicted(entry)) = self;
+        match entry.item().get("hashes") {
+            Some(hashes) => with_hashes(initialised, &hashes.source()),
+            None => initialised.text(),
+        }
+    }
+}
+
+fn with_hashes(entry: &Locked, list: &str) -> String {
+    match entry.item().get("hashes") {
+        Some(own) => entry.text().replace(&*own.source(), list),
+        None => entry.text(),
+    }
+}
 
 impl Store {
     /// `project` is the user's, whose downloads may be of use. `in_copy` is the copy's, with its modules.
@@ -63,7 +113,7 @@ impl Store {
             };
             package.link_into(&installed, &runner)?;
             package.link_into(&copy.dir.join(PLUGIN_DIR), &runner)?;
-            entries.insert(address, entry_to_trust(&package, locked));
+            entries.insert(address, Entry::new(&package, locked));
         }
         self.lock(copy, in_copy, &entries)
     }
@@ -100,7 +150,7 @@ impl LockedProviders {
         }
         let requirements = tree.requirements.iter();
         Some(Self {
-            entries: lock_file_of(entries),
+            entries: lock_file_of(entries.values().map(Entry::text)),
             constraints: requirements
                 .map(|(address, needed)| (address.clone(), needed.constraint().to_string()))
                 .collect(),
@@ -108,32 +158,18 @@ impl LockedProviders {
     }
 }
 
-/// The source's entry may have this machine's checksum where the user's has only those of the zips.
-/// If the two share none, the user's stays, and `init` refuses the package as the user's own would.
-fn entry_to_trust(package: &Arc<Package>, locked: Option<&Locked>) -> String {
-    let served = package.entry.hashes();
-    let is_other_package = |locked: &&Locked| {
-        let known = locked.hashes();
-        !known.is_empty() && !known.iter().any(|hash| served.contains(hash))
-    };
-    locked
-        .filter(is_other_package)
-        .unwrap_or(&package.entry)
-        .text()
-}
-
-fn lock_file_of(entries: &Entries) -> String {
-    entries
-        .values()
-        .map(|entry| format!("{entry}\n\n"))
-        .collect()
+fn lock_file_of(entries: impl Iterator<Item = String>) -> String {
+    entries.map(|entry| format!("{entry}\n\n")).collect()
 }
 
 fn init(copy: &ScratchCopy, entries: &Entries) -> Result<Installation> {
     let lock_path = copy.dir.join(LOCK_FILE);
     // The copy of a read-only lock file is read-only.
     let _ = fs_err::remove_file(&lock_path);
-    fs_err::write(&lock_path, lock_file_of(entries))?;
+    fs_err::write(
+        &lock_path,
+        lock_file_of(entries.values().map(Entry::text_for_init)),
+    )?;
     let plugin_dir = format!("-plugin-dir={PLUGIN_DIR}");
     let mut outcome = init_without_cache(copy, &[&plugin_dir])?;
     if needs_another_provider(&outcome, copy, entries) {
@@ -148,13 +184,17 @@ fn init(copy: &ScratchCopy, entries: &Entries) -> Result<Installation> {
 
     // `init` saw no state, so it dropped the providers that only the state needs.
     let initialised = copy.project();
-    let mut all = entries.clone();
-    all.extend(
-        initialised
-            .all_locked()
-            .map(|(address, it)| (address, it.text())),
-    );
-    fs_err::write(&lock_path, lock_file_of(&all))?;
+    let mut all: BTreeMap<_, _> = entries
+        .iter()
+        .map(|(address, it)| (*address, it.text()))
+        .collect();
+    for (address, written) in initialised.all_locked() {
+        let completed = entries
+            .get(address)
+            .map(|entry| entry.completed_by(written));
+        all.insert(address, completed.unwrap_or_else(|| written.text()));
+    }
+    fs_err::write(&lock_path, lock_file_of(all.into_values()))?;
     Ok(Installation::Ready)
 }
 

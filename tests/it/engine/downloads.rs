@@ -17,7 +17,10 @@ fn roots(sandbox: &Sandbox, names: &[&str]) -> Registry {
     let code = requiring(&[(&random(), "~> 3.6")]) + PET + &call("note", "1.0.0");
     sandbox.write("main.tf", &code).init();
     let lock_file = sandbox.read(".terraform.lock.hcl");
-    sandbox.remove("main.tf").remove(".terraform").remove(".terraform.lock.hcl");
+    sandbox
+        .remove("main.tf")
+        .remove(".terraform")
+        .remove(".terraform.lock.hcl");
     for name in names {
         sandbox.write(&format!("{name}/main.tf"), &code);
         sandbox.write(&format!("{name}/.terraform.lock.hcl"), &lock_file);
@@ -32,18 +35,30 @@ fn roots(sandbox: &Sandbox, names: &[&str]) -> Registry {
 fn each_release_is_downloaded_once_for_all_roots_and_a_provider_once_for_all_runs() {
     let sandbox = Sandbox::default();
     let registry = roots(&sandbox, &["a", "b", "c", "d", "e"]);
-    sandbox.tfguard("upgrade --all --diff").passes().prints("5 would move");
+    sandbox
+        .tfguard("upgrade --all --diff")
+        .passes()
+        .prints("5 would move");
     let mut downloads = registry.take_downloads();
     let count = downloads.len();
     downloads.sort();
     downloads.dedup();
     assert_eq!(downloads.len(), count, "{downloads:?}");
-    assert!(downloads.iter().any(|it| it.contains("3.7.2")), "{downloads:?}");
+    assert!(
+        downloads.iter().any(|it| it.contains("3.7.2")),
+        "{downloads:?}"
+    );
 
     sandbox.tfguard("upgrade random").passes();
     let downloads = registry.take_downloads();
-    assert!(downloads.iter().all(|it| !it.contains("random")), "{downloads:?}");
-    sandbox.terraform("-chdir=e init -lockfile=readonly").passes().prints("v3.7.2");
+    assert!(
+        downloads.iter().all(|it| !it.contains("random")),
+        "{downloads:?}"
+    );
+    sandbox
+        .terraform("-chdir=e init -lockfile=readonly")
+        .passes()
+        .prints("v3.7.2");
 }
 
 #[test]
@@ -63,9 +78,15 @@ fn a_release_that_cannot_be_had_is_named_and_passed_over() {
     let registry = roots(&sandbox, &["a", "b"]);
     registry.list_without_files("acme/random", "3.8.0");
     registry.list_module_without_files("acme/note/any", "1.2.0");
-    sandbox.tfguard("upgrade random --to 3 a").passes().prints("3.8.0 is left out");
+    sandbox
+        .tfguard("upgrade random --to 3 a")
+        .passes()
+        .prints("random 3.8.0: cannot install it");
     assert_eq!(sandbox.locked_in("a", "acme/random").unwrap(), "3.7.2");
-    sandbox.tfguard("upgrade --module acme/note/any b").passes().prints("1.2.0 is left out");
+    sandbox
+        .tfguard("upgrade --module acme/note/any b")
+        .passes()
+        .prints("any 1.2.0: cannot install it");
     assert!(sandbox.read("b/main.tf").contains(&call("note", "1.1.0")));
 }
 
@@ -74,7 +95,15 @@ fn a_source_that_refuses_is_quoted_and_asked_once() {
     let sandbox = Sandbox::default();
     let registry = roots(&sandbox, &["a", "b"]);
     registry.fail_with(401);
-    sandbox.tfguard("upgrade random").exits(1).prints("credentials").never_prints("no release");
+    sandbox
+        .tfguard("upgrade random")
+        .exits(1)
+        .prints("credentials")
+        .never_prints("no release");
     let requests = registry.take_requests();
-    assert_eq!(requests.iter().filter(|it| it.contains("random")).count(), 1, "{requests:?}");
+    assert_eq!(
+        requests.iter().filter(|it| it.contains("random")).count(),
+        1,
+        "{requests:?}"
+    );
 }

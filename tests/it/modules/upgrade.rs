@@ -140,7 +140,7 @@ fn a_call_in_a_shared_module_moves_only_with_every_caller() {
 
     upgrade(&sandbox, "--to 2")
         .fails()
-        .prints("needs hashicorp/tls \">= 4.0\"")
+        .prints("hashicorp/tls 3.1.0 -> 4.1.0")
         .prints("old, which also runs it");
     upgrade(&sandbox, "--to 2 new")
         .fails()
@@ -151,7 +151,7 @@ fn a_call_in_a_shared_module_moves_only_with_every_caller() {
 }
 
 #[test]
-fn the_advice_for_a_locked_provider_that_is_too_old_works() {
+fn a_locked_provider_that_is_too_old_moves_along() {
     on_each_tool(|sandbox| {
         let registry = registry_with_buckets(&sandbox);
         let needs_tls_4 = NAME.to_owned() + &requiring(&[(TLS, ">= 4.0")]);
@@ -163,13 +163,8 @@ fn the_advice_for_a_locked_provider_that_is_too_old_works() {
             )
             .init();
 
-        let advice = "tfguard upgrade hashicorp/tls --to 4";
-        upgrade(&sandbox, "--to 2")
-            .fails()
-            .prints("the lock file holds 3.1.0")
-            .prints(advice);
-        sandbox.shell(&format!("{advice} --yes")).passes();
-        upgrade(&sandbox, "--to 2").passes();
+        upgrade(&sandbox, "--to 2 --yes").passes();
+        assert_eq!(sandbox.locked(TLS), "4.1.0");
         sandbox.init().terraform("validate").passes();
     });
 }
@@ -206,7 +201,7 @@ fn a_registry_that_fails_changes_nothing() {
         let registry = registry_with_buckets(&sandbox);
         registry.list_module_without_files(BUCKET, "2.2.0");
         sandbox.write("main.tf", bucket("1.4.0"));
-        upgrade(&sandbox, "--to 2").fails().prints("404");
+        upgrade(&sandbox, "--to 2.2").fails().prints("404");
         upgrade(&sandbox, "--to 9")
             .fails()
             .prints("offers no release that fits");

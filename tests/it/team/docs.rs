@@ -109,9 +109,18 @@ fn the_policy_examples_load() {
 
 #[test]
 fn the_generated_pages_are_current() {
-    for (page, command) in [("rules", "rules"), ("failures", "explain"), ("commands", "about")] {
-        let generated = Sandbox::default().tfguard(&format!("{command} --markdown")).stdout;
-        assert!(read(format!("docs/{page}.md")) == generated, "run scripts/docs");
+    for (page, command) in [
+        ("rules", "rules"),
+        ("failures", "explain"),
+        ("commands", "about"),
+    ] {
+        let generated = Sandbox::default()
+            .tfguard(&format!("{command} --markdown"))
+            .stdout;
+        assert!(
+            read(format!("docs/{page}.md")) == generated,
+            "run scripts/docs"
+        );
     }
 }
 

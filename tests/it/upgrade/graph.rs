@@ -172,7 +172,7 @@ generate "provider" {
 }
 
 #[test]
-fn a_downloaded_module_blocks_its_root_and_a_release_that_fits_is_named() {
+fn a_downloaded_module_blocks_its_root_until_a_release_of_it_fits() {
     let sandbox = Sandbox::default();
     let registry = sandbox.start_registry();
     let publish = |version, constraint, code| {
@@ -196,20 +196,12 @@ fn a_downloaded_module_blocks_its_root_and_a_release_that_fits_is_named() {
     sandbox
         .tfguard(UPGRADE)
         .fails()
+        .prints("module.app, main.tf:5")
         .prints("no newer release of module.app");
+    assert_eq!(sandbox.files(), before);
 
     publish("2.3.0", ">= 3.0", &new_code);
     publish("3.0.0", ">= 4.0", &new_code);
-    let run = sandbox
-        .tfguard(UPGRADE)
-        .fails()
-        .prints("module.app, main.tf:5");
-    run.prints("2.3.0 of module.app fits helm 3: ask for it at main.tf:3");
-    assert_eq!(sandbox.files(), before);
-
-    sandbox
-        .replace("main.tf", "1.0.0", "2.3.0")
-        .tfguard(UPGRADE)
-        .passes();
+    sandbox.tfguard(UPGRADE).passes().prints("1.0.0 -> 2.3.0");
     sandbox.init().terraform("validate").passes();
 }

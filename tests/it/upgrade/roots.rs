@@ -66,9 +66,9 @@ fn to_a_major_each_root_moves_or_stays_whole() {
         let upgrade = sandbox
             .tfguard("upgrade hashicorp/tls --to 4")
             .fails()
-            .says("[4/5] old");
+            .says("[4/4] old");
         let expected = [
-            "capped blocked your code (1)",
+            "capped blocked needs --yes",
             "done already there 4.1.0 is the newest that fits \"~> 4.0\"",
             "free moved 3.1.0 -> 4.1.0",
             "old blocked your code (1), downloaded modules (1)",
@@ -109,7 +109,7 @@ fn a_root_goes_back_only_to_follow_its_pin_and_if_its_state_allows() {
     sandbox
         .tfguard("upgrade tls")
         .fails()
-        .prints("tls 3 cannot read the state");
+        .prints("tls 3.1.0 cannot read the state");
     assert_eq!(sandbox.locked(TLS), "4.1.0");
     sandbox
         .remove("terraform.tfstate")
