@@ -7,6 +7,8 @@ use crate::config::module_lock::{Entries, LockedModule, ModuleLock, UNIT_SOURCE,
 use crate::engine::module_lock::{Fault, Found, Notice, Problem};
 use crate::text;
 
+const IF_TRUSTED: &str = "     (only once you have found out why, and trust the new code)";
+
 /// The module lock in one folder, as people who work elsewhere must name it.
 pub struct LockWording<'a> {
     pub dir: &'a Path,
@@ -14,7 +16,23 @@ pub struct LockWording<'a> {
     pub init: String,
 }
 
-impl LockWording<'_> {
+impl<'a> LockWording<'a> {
+    pub fn for_root(dir: &'a Path) -> Self {
+        let init = match text::path(dir).as_str() {
+            "." => "tfguard init".into(),
+            path => text::shell_command(["tfguard", &format!("-chdir={path}"), "init"]),
+        };
+        Self { dir, init }
+    }
+
+    pub fn for_unit(dir: &'a Path) -> Self {
+        let init = match text::path(dir).as_str() {
+            "." => "terragrunt init".into(),
+            path => text::shell_command(["terragrunt", "init", "--working-dir", path]),
+        };
+        Self { dir, init }
+    }
+
     fn file(&self) -> String {
         text::path(&ModuleLock::path_in(self.dir))
     }
@@ -70,7 +88,7 @@ impl LockWording<'_> {
                     format!("locked: {}", with_hash(locked)),
                     format!("came:   {}", with_hash(came)),
                     format!("run: {accept}"),
-                    "     (only once you have found out why, and trust the new code)".into(),
+                    IF_TRUSTED.into(),
                 ],
             ),
             Fault::WouldMove { locked, came } => (
@@ -91,8 +109,12 @@ impl LockWording<'_> {
                     format!("found:  {found}"),
                 ];
                 if problem.key == UNIT_SOURCE {
-                    details.push(format!("run: {accept}"));
-                    details.push("     (only once you have found out why, and trust the new code)".into());
+                    details.extend([
+                        format!("run: {} --source-update", self.init),
+                        "     (if Terragrunt's copy is older than the lock)".into(),
+                        format!("or:  {accept}"),
+                        IF_TRUSTED.into(),
+                    ]);
                 } else {
                     details.push(format!("run: {}", self.init));
                     details.push("     (it installs the locked release)".into());

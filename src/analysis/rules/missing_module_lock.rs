@@ -20,9 +20,11 @@ Run `tfguard lock`, and commit the file.
 
 fn check(context: &Context) -> Vec<Finding> {
     let project = context.project;
-    let setting = context.policy.lock_modules();
+    let Some(setting) = context.policy.lock_modules() else {
+        return Vec::new();
+    };
     let is_missing = matches!(project.module_lock, Ok(None));
-    if !setting.value || context.role != Role::Root || !is_missing {
+    if context.role != Role::Root || !is_missing {
         return Vec::new();
     }
     let Some(location) = project.heading().filter(|_| project.has_modules_to_lock()) else {

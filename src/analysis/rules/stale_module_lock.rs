@@ -1,6 +1,6 @@
 use super::{Context, Finding, Rule};
 use crate::config::module_lock::{ModuleLock, OwnCall, Staleness, UNIT_SOURCE, name_of};
-use crate::repository::{ModuleRequest, Project, Role};
+use crate::repository::{ModuleRequest, Project};
 use crate::text;
 
 pub static RULE: Rule = Rule {
@@ -25,8 +25,8 @@ Run `tfguard lock`, and commit `.tfguard.lock.hcl`.
 fn check(context: &Context) -> Vec<Finding> {
     let project = context.project;
     let lock = match &project.module_lock {
-        Ok(Some(lock)) if context.role == Role::Root => lock,
-        Ok(_) => return Vec::new(),
+        Ok(Some(lock)) => lock,
+        Ok(None) => return Vec::new(),
         Err(error) => return vec![Finding::unreadable(error.clone())],
     };
     let mut findings = Vec::from_iter(of_unit_source(project, lock));

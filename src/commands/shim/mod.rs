@@ -3,7 +3,7 @@
 mod download_lines;
 pub(super) mod gate;
 mod init;
-mod module_lock;
+pub(super) mod module_lock;
 mod pins;
 mod preflight;
 mod proof;

@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::preflight::Verdict;
 use crate::commands::write;
 use crate::config::Loader;
 use crate::config::module_lock::{Entries, LockedModule, ModuleLock, UNIT_SOURCE};
-use crate::edit::PendingEdits;
+use crate::edit::{PendingEdits, WriteScope};
 use crate::invocation::Invocation;
 use crate::policy::{Mode, Policy, Word};
 use crate::report::console;
@@ -17,11 +18,8 @@ use crate::rewrite::module_lock::write_entries;
 use crate::terraform::locked_modules::{
     Fault, Goal, Installer, ModuleStore, Settled, UnitSourceLock,
 };
-use crate::terraform::{Binary, Outcome, Runner};
+use crate::terraform::{Binary, Outcome, Output, Runner, supervise};
 use crate::terragrunt::{Unit, terragrunt_unit};
-use crate::text;
-
-use super::preflight::Verdict;
 
 pub struct LockGuard<'a> {
     invocation: &'a Invocation,
@@ -42,6 +40,28 @@ pub fn lock_dir_for(dir: &Path) -> Option<PathBuf> {
     let lock_dir = terragrunt_unit(dir).unwrap_or_else(|| dir.into());
     let has_lock = ModuleLock::path_in(&lock_dir).symlink_metadata().is_ok();
     has_lock.then_some(lock_dir)
+}
+
+/// For a command that is about to run Terraform in the user's folder itself. It gets the locked
+/// releases, and leaves the calls that are new to Terraform and the lock as it is.
+/// Says whether the run may go on.
+pub fn install_locked(
+    binary: &Binary,
+    invocation: &Invocation,
+    policy: &Policy,
+    project: &Project,
+) -> Result<bool> {
+    let Some(guard) = LockGuard::find(binary, invocation, policy, project)? else {
+        return Ok(true);
+    };
+    let runner = Runner::for_command(binary, project, invocation);
+    let get = || {
+        Ok(supervise(
+            runner.command(&["get", "-no-color"]),
+            Output::Captured,
+        )?)
+    };
+    Ok(guard.judge(&guard.install(get)?, "before") == Verdict::GoOn)
 }
 
 impl<'a> LockGuard<'a> {
@@ -172,18 +192,9 @@ impl<'a> LockGuard<'a> {
     }
 
     fn wording(&self) -> LockWording<'_> {
-        let mut init = vec!["tfguard".to_owned()];
-        let dir = text::path(&self.lock_dir);
         match self.unit {
-            Some(_) if dir == "." => init = vec!["terragrunt".into()],
-            Some(_) => init = vec!["terragrunt".into(), "--working-dir".into(), dir],
-            None if dir == "." => {}
-            None => init.push(format!("-chdir={dir}")),
-        }
-        init.push("init".into());
-        LockWording {
-            dir: &self.lock_dir,
-            init: text::shell_command(init),
+            Some(_) => LockWording::for_unit(&self.lock_dir),
+            None => LockWording::for_root(&self.lock_dir),
         }
     }
 
@@ -216,7 +227,7 @@ impl<'a> LockGuard<'a> {
         }
         let mut pending = PendingEdits::default();
         write_entries(&mut pending, &self.lock_dir, &settled.entries)?;
-        write::commit(&pending)?;
+        write::approve_and_save(pending, &WriteScope::for_unasked_edits(&self.lock_dir))?;
         self.wording()
             .print_changes(&self.entries, &settled.entries);
         Ok(())

@@ -14,7 +14,7 @@ use crate::analysis::rules::{Finding, incompatible_major, unpinned_module, unpin
 use crate::commands::write;
 use crate::config::ProviderAddress;
 use crate::diagnostic::{Diagnostic, ErrorKind};
-use crate::edit::{Fix, FixOutcome, PendingEdits};
+use crate::edit::{Fix, FixOutcome, PendingEdits, WriteScope};
 use crate::policy::Mode;
 use crate::report::{Edited, console};
 use crate::repository::{Graph, Project};
@@ -81,6 +81,10 @@ impl Preflight<'_> {
             && !self.invocation.has_read_only_lock()
     }
 
+    pub(super) fn scope(&self) -> WriteScope {
+        WriteScope::for_unasked_edits(self.dir)
+    }
+
     /// New pins come before upper bounds, and providers before modules, each in the order of their names.
     pub(super) fn next_pin<'r>(&self, review: &'r Review) -> Option<DuePin<'r>> {
         let project = &review.project;
@@ -101,7 +105,8 @@ impl Preflight<'_> {
     fn due_pin<'r>(&self, project: &Project, finding: &'r Finding) -> Option<DuePin<'r>> {
         let fix = finding.fix.as_ref()?;
         let pinned = Pinned::from_finding(finding)?;
-        if !fix.is_safe || fix.refusal().is_some() || self.pins.unwritten.contains_key(&pinned) {
+        let is_refused = || self.scope().refusal_of_fix(fix).is_some();
+        if !fix.is_safe || self.pins.unwritten.contains_key(&pinned) || is_refused() {
             return None;
         }
         let claim = match &pinned {
@@ -152,13 +157,13 @@ impl Preflight<'_> {
         let proof = Proof::new(&runner, &on_disk);
 
         let mut pending = PendingEdits::in_graph(&graph);
-        pending.limit_to(self.dir);
+        let scope = self.scope();
         let mut edits = Vec::new();
         let mut tried = HashSet::new();
         let mut review = self.review(&pending.loader);
         while let Some(due) = self.next_pin(&review) {
             ensure!(tried.insert(due.fix.identity()), "the edit has no effect");
-            match with_pin(&pending, &due, &proof) {
+            match with_pin(&pending, &scope, &due, &proof) {
                 Ok(with_pin) => {
                     pending = with_pin;
                     edits.push(Edited::new(due.fix, due.finding.provider.as_ref()));
@@ -169,7 +174,7 @@ impl Preflight<'_> {
                 }
             }
         }
-        write::commit(&pending)?;
+        write::approve_and_save(pending.clone(), &scope)?;
 
         edits.iter().for_each(console::edited);
         if !edits.is_empty() && is_in_a_pipeline() {
@@ -235,11 +240,12 @@ impl Preflight<'_> {
 /// The proof comes last, so that `validate` runs only for a pin that can be written.
 fn with_pin(
     pending: &PendingEdits,
+    scope: &WriteScope,
     due: &DuePin,
     proof: &Proof,
 ) -> Result<PendingEdits, Unwritten> {
     let mut with_pin = pending.clone();
-    if let FixOutcome::Declined(reason) = with_pin.apply_harmless(&[due.fix]).remove(0) {
+    if let FixOutcome::Declined(reason) = with_pin.apply_within(scope, &[due.fix]).remove(0) {
         return Err(Unwritten::Declined(reason.to_string()));
     }
     if let Some(claim) = &due.claim

@@ -84,7 +84,7 @@ impl Preflight<'_> {
 
     /// What kept tfguard from editing the file.
     fn obstacle_to_pin(&self, finding: &Finding) -> Option<String> {
-        if let Some(refusal) = finding.fix.as_ref()?.refusal() {
+        if let Some(refusal) = self.scope().refusal_of_fix(finding.fix.as_ref()?) {
             return Some(refusal.to_string());
         }
         match self.pins.why_unwritten(finding)? {
