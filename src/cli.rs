@@ -99,6 +99,13 @@ fn run(command: Command, global: Vec<OsString>) -> Result<ExitStatus> {
     if !keeps_chdir {
         commands::change_dir(&global)?;
     }
+    let runs_terraform_often = !matches!(
+        command,
+        Command::Check(_) | Command::Explain(_) | Command::Rules(_) | Command::Completions { .. }
+    );
+    if runs_terraform_often {
+        commands::keep_pipes_of_environment()?;
+    }
     match command {
         Command::Check(options) => return check::run(options),
         Command::Fix(options) => return fix::run(options),

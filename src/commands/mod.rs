@@ -19,14 +19,16 @@ pub mod upgrade;
 mod write;
 
 use std::ffi::OsString;
-use std::io::{ErrorKind, Write};
+use std::io::{ErrorKind, IsTerminal, Write};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 
 use crate::invocation::Invocation;
+pub use crate::invocation::keep_pipes_of_environment;
 use crate::report::console;
 use crate::sys::{self, environment};
+use crate::text;
 
 /// How one of tfguard's own commands ended, when it could do its job.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,8 +52,12 @@ pub fn print(text: &str) -> Result<()> {
     finish_printing(anstream::stdout().write_all(text.as_bytes()))
 }
 
-/// A patch must keep every byte, also those that look like a colour.
+/// A patch must keep every byte, also those that look like a colour. But a terminal would obey them.
 fn print_patch(patch: &[u8]) -> Result<()> {
+    if std::io::stdout().is_terminal() {
+        let shown = text::escape_controls_in_lines(&String::from_utf8_lossy(patch)).to_string();
+        return finish_printing(std::io::stdout().write_all(shown.as_bytes()));
+    }
     finish_printing(std::io::stdout().write_all(patch))
 }
 

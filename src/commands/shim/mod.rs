@@ -46,7 +46,8 @@ pub fn run(arguments: Vec<OsString>, link: Option<Tool>) -> ExitCode {
     let invocation = Invocation::parse(arguments).run_by(&binary.path);
     let ending =
         if !binary.is_reentered && (is_guarded(&invocation) || runs_locked_modules(&invocation)) {
-            guard(&binary.identified(), &invocation)
+            let kept = invocation.keep_pipes();
+            kept.and_then(|()| guard(&binary.identified(), &invocation))
         } else {
             Ok(Ending::Exec)
         };
