@@ -8,11 +8,15 @@ use crate::text;
 /// Keeps the summary below GitHub's limit of 1 MiB.
 const MAX_ROWS: usize = 500;
 
-/// Markdown lets a backslash disarm any ASCII punctuation.
+/// Markdown lets a backslash disarm any ASCII punctuation. An underscore within a word and a colon
+/// before a space mean nothing to it, so an address can still be pasted from the raw text.
 pub(super) fn escaped(text: &str) -> String {
-    text::pattern!(r"[\\`*_\[\]<>|~&#!@$:]")
-        .replace_all(&text::escape_controls(text), r"\$0")
-        .into()
+    let marks = text::pattern!(r"[\\`*\[\]<>|~&#!@$]|\b_+|_+\b|: ?");
+    let disarmed = |found: &regex::Captures| match &found[0] {
+        ": " => ": ".to_owned(),
+        marks => marks.chars().flat_map(|mark| ['\\', mark]).collect(),
+    };
+    marks.replace_all(&text::escape_controls(text), disarmed).into()
 }
 
 fn row(finding: &Finding) -> String {

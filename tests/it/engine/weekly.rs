@@ -33,7 +33,7 @@ fn a_move_that_harms_is_left_out_and_a_second_run_has_nothing_to_do() {
         .collect();
     assert_eq!(titles, ["Moves", "Held back", "Majors that wait"]);
     run.prints("same-plan")
-        .prints("random\\_password.this")
+        .prints("random_password.this")
         .prints("`tfguard upgrade hashicorp/tls --to 4`");
     sandbox.init().terraform("plan -detailed-exitcode").passes();
 
