@@ -1,15 +1,19 @@
 //! The checksums of a release's package for any platform, from `providers lock` in a scratch folder.
 
+mod known_checksums;
+
 use std::collections::{BTreeSet, HashMap};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
 
+use self::known_checksums::KnownChecksums;
 use super::probe::requiring;
 use super::{Outcome, PluginCache, Runner, ScratchCopy};
-use crate::config::{LOCK_FILE, Lock, ProviderAddress};
+use crate::config::{LOCK_FILE, Lock, Locked, ProviderAddress, Tool};
 use crate::hcl::File;
 use crate::invocation::{ProviderSource, provider_sources};
+use crate::sys::environment;
 use crate::text;
 use crate::version::{Constraint, Version};
 
@@ -33,9 +37,32 @@ struct Request {
     platform: String,
 }
 
+impl Request {
+    fn name(&self, tool: Tool) -> String {
+        let source = self.source.mirror_flag().unwrap_or_default();
+        let address = self.address.in_full(tool);
+        format!("{source} {address} {} {}", self.version, self.platform)
+    }
+}
+
+/// `-plugin-dir`, which `TF_CLI_ARGS_init` may give, takes the place of every other source.
+fn sources_of(address: &ProviderAddress, runner: &Runner) -> Vec<ProviderSource> {
+    let mut sources = Vec::new();
+    for flag in runner.init.flags_named(&["plugin-dir"]) {
+        let (_, dir) = environment::split_at_equals(&flag);
+        sources.extend(dir.map(|dir| ProviderSource::Folder(dir.into())));
+    }
+    if sources.is_empty() {
+        return provider_sources(address, runner.binary.tool, &runner.dir);
+    }
+    sources
+}
+
 /// Fetches each package once, however many folders and threads ask for it.
 pub struct Packages {
     cache: PluginCache,
+    /// Whether to notice that a source which signs nothing has changed a package.
+    asks_mirrors_again: bool,
     fetched: Mutex<HashMap<Request, Arc<Mutex<Option<Package>>>>>,
 }
 
@@ -43,8 +70,16 @@ impl Packages {
     pub fn new() -> Result<Self> {
         Ok(Self {
             cache: PluginCache::new()?,
+            asks_mirrors_again: false,
             fetched: Mutex::default(),
         })
+    }
+
+    pub fn asking_mirrors_again(self) -> Self {
+        Self {
+            asks_mirrors_again: true,
+            ..self
+        }
     }
 
     /// Tries the sources that `init` would use in the runner's folder. By itself, `providers lock`
@@ -53,13 +88,14 @@ impl Packages {
         &self,
         runner: &Runner,
         address: &ProviderAddress,
-        version: &Version,
+        locked: &Locked,
         platform: &str,
     ) -> Result<Package> {
         let mut package = Package::Unavailable {
-            cause: "the CLI configuration names no source for it".into(),
+            cause: "the CLI configuration names no source for it that `providers lock` can use"
+                .into(),
         };
-        for mut source in provider_sources(address, runner.binary.tool, &runner.dir) {
+        for mut source in sources_of(address, runner) {
             // Many folders can name one mirror by different relative paths.
             if let ProviderSource::Folder(mirror) = &mut source
                 && let Ok(real_path) = mirror.canonicalize()
@@ -69,13 +105,46 @@ impl Packages {
             let request = Request {
                 source,
                 address: address.clone(),
-                version: version.clone(),
+                version: locked.version.clone(),
                 platform: platform.into(),
             };
-            package = self.fetch_once(runner, &request)?;
+            package = self.recall_or_fetch(runner, &request, locked)?;
             if matches!(package, Package::Fetched { .. }) {
                 break;
             }
+        }
+        Ok(package)
+    }
+
+    fn recall_or_fetch(
+        &self,
+        runner: &Runner,
+        request: &Request,
+        locked: &Locked,
+    ) -> Result<Package> {
+        // A folder costs no download, and may change at any time.
+        if matches!(request.source, ProviderSource::Folder(_)) {
+            return self.fetch_once(runner, request);
+        }
+        let name = request.name(runner.binary.tool);
+        let of_the_entry: BTreeSet<String> = locked.hashes().into_iter().collect();
+        let fits = |known: &KnownChecksums| {
+            known.are_vouched_for_by(&of_the_entry)
+                || !self.asks_mirrors_again && known.are_of_the_release_in(&of_the_entry)
+        };
+        if let Some(known) = KnownChecksums::of(&name).filter(fits) {
+            return Ok(Package::Fetched {
+                hashes: known.hashes,
+                is_from_registry: request.source == ProviderSource::Registry,
+            });
+        }
+        let package = self.fetch_once(runner, request)?;
+        if let Package::Fetched { hashes, .. } = package.clone() {
+            KnownChecksums {
+                hashes,
+                of_the_entry,
+            }
+            .keep(&name);
         }
         Ok(package)
     }

@@ -1,3 +1,4 @@
+use super::unpinned_module::{note_on_the_lock, release_in_use};
 use super::{Context, Finding, Rule, module_finding};
 use crate::config::Wanted;
 use crate::edit::Fix;
@@ -16,8 +17,8 @@ module "network" {
 }
 ```
 
-The lock file does not cover modules, so each fresh `init` takes the newest major. For a module,
-`~> 5` has no upper bound either.
+Terraform's lock file does not cover modules, so each fresh `init` takes the newest major. For a module,
+`~> 5` has no upper bound either. A [module lock](module-lock.md) holds the call only for guarded runs.
 
 Write `~> 5.0`, or add a `<` term. `tfguard fix --unsafe` adds one above the downloaded release, and
 with `--resolve` it first downloads what is missing.
@@ -28,10 +29,11 @@ with `--resolve` it first downloads what is missing.
 fn check(context: &Context) -> Vec<Finding> {
     let mut requests = context.project.module_requests();
     requests.retain(ModuleRequest::is_at_top);
-    requests.iter().filter_map(finding).collect()
+    let finding_of = |request| finding(context, request);
+    requests.iter().filter_map(finding_of).collect()
 }
 
-fn finding(request: &ModuleRequest) -> Option<Finding> {
+fn finding(context: &Context, request: &ModuleRequest) -> Option<Finding> {
     let Wanted::Range(wanted) = &request.wanted else {
         return None;
     };
@@ -44,18 +46,17 @@ fn finding(request: &ModuleRequest) -> Option<Finding> {
         call.name(),
         call.source.name()
     );
-    let finding = module_finding(request, message);
-    let Some(downloaded) = call.sound_version() else {
+    let finding = module_finding(request, message).with_notes(note_on_the_lock(context, request));
+    let Some((in_use, why)) = release_in_use(context, &call) else {
         return Some(finding.help("use `~>` with two numbers, or add a `<` term"));
     };
 
-    let bounded = wanted.and(&Constraint::below(&next_breaking(&downloaded)));
+    let bounded = wanted.and(&Constraint::below(&next_breaking(&in_use)));
     let summary = format!(
         "limited {} to \"{bounded}\" at {}",
         call.name(),
         call.location()
     );
-    let why = format!("{} {downloaded} is downloaded", call.source.name());
     let edits = module_call::set_version(call.call, &bounded)?;
     let fix = Fix::changing_plans(summary, edits).because(&why);
     Some(

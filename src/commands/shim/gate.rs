@@ -3,7 +3,8 @@
 use crate::analysis::rules::{
     self, Context, Finding, Scope, denied_module, denied_provider, lock_mismatch,
     missing_lock_file, outside_allowed_modules, outside_allowed_terraform,
-    outside_allowed_versions, unpinned_module, unpinned_provider, unreadable_file,
+    outside_allowed_versions, stale_module_lock, unbounded_module, unpinned_module,
+    unpinned_provider, unreadable_file,
 };
 use crate::config::Loader;
 use crate::invocation::Invocation;
@@ -29,6 +30,9 @@ pub fn findings(project: &Project, policy: &Policy, role: Role, stage: Stage) ->
     // In a run the binary itself counts, whatever `required_version` would allow.
     findings.retain(|finding| !finding.is(&outside_allowed_terraform::RULE));
     findings.extend(unit_source_findings(project, policy));
+    if !matches!(project.module_lock, Ok(None)) {
+        drop_what_the_module_lock_settles(&mut findings);
+    }
     if stage != Stage::BeforeInit && policy.mode().value == Mode::Enforce {
         findings.extend(unreadable_file::unread_modules(project));
     }
@@ -119,6 +123,20 @@ fn is_settled_by_init(project: &Project, finding: &Finding) -> bool {
         .get(address)
         .is_some_and(|requirement| !requirement.is_pinned());
     finding.is(&outside_allowed_versions::RULE) && awaits_pin && finding.path != project.lock_path()
+}
+
+/// A guarded run gets the locked releases or stops, so for it no range or branch can move.
+fn drop_what_the_module_lock_settles(findings: &mut Vec<Finding>) {
+    // A pin is still how a call gets within what the policy allows.
+    let outside = findings
+        .iter()
+        .filter(|it| it.is(&outside_allowed_modules::RULE));
+    let needs_a_pin: Vec<_> = outside.map(|finding| finding.module.clone()).collect();
+    findings.retain(|finding| {
+        let can_move = finding.is(&unpinned_module::RULE) || finding.is(&unbounded_module::RULE);
+        let is_held = can_move && !needs_a_pin.contains(&finding.module);
+        !is_held && !finding.is(&stale_module_lock::RULE)
+    });
 }
 
 /// A registry module gets its pin after `init`, and that pin is within what the policy allows.

@@ -1,7 +1,5 @@
 //! Keeps a root's module lock in step with the moves that are tried on it.
 
-use std::path::Path;
-
 use anyhow::Result;
 
 use crate::config::Loader;
@@ -13,12 +11,8 @@ pub use crate::terraform::locked_modules::{Fault, Found, ModuleStore, Notice, Pr
 use crate::terraform::locked_modules::{Installer, UnitSourceLock};
 use crate::terraform::{Runner, ScratchCopy};
 
-/// The folder that holds a project's lock files.
-pub fn lock_dir(project: &Project) -> &Path {
-    match &project.unit {
-        Some(unit) => unit.files_dir(),
-        None => project.dir(),
-    }
+pub fn lock_dir(project: &Project) -> &std::path::Path {
+    project.lock_dir()
 }
 
 /// Gives a copy of a project the locked releases. Call it before the copy's `init`. `None` if the
@@ -34,11 +28,23 @@ pub fn install_in_copy(
     copy: &ScratchCopy,
     moving: &[String],
 ) -> Result<Option<Settled>> {
-    let Some(lock) = ModuleLock::read_in(loader, lock_dir(project))? else {
+    let Some(lock) = ModuleLock::read_in(loader, project.lock_dir())? else {
         return Ok(None);
     };
     let installer = Installer::in_copy(copy, runner, store);
-    let installer = installer.locked_to(&lock.entries).moving(moving.to_vec());
+    // Only a range can move without a change of source, so any other entry that fits still holds.
+    let stays = |key: &&String| {
+        let call = project.tree.remote_calls().find(|call| call.key() == **key);
+        let entry = lock
+            .entries
+            .get(*key)
+            .filter(|entry| entry.version.is_none());
+        entry
+            .zip(call)
+            .is_some_and(|(entry, call)| entry.is_for(call.source))
+    };
+    let moving = moving.iter().filter(|key| !stays(key)).cloned();
+    let installer = installer.locked_to(&lock.entries).moving(moving);
     let mut settled = installer.install(|| copy.run(&["get", "-no-color"]))?;
     settle_unit_source(store, runner, project, &lock.entries, &mut settled)?;
     Ok(Some(settled))
@@ -73,5 +79,5 @@ pub fn keep_in_step(
     if !settled.is_whole() {
         return Ok(());
     }
-    write_entries(pending, lock_dir(project), &settled.entries)
+    write_entries(pending, project.lock_dir(), &settled.entries)
 }

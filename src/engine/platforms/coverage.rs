@@ -55,9 +55,8 @@ impl Entry<'_> {
     }
 
     fn package(&self, platform: &str) -> Result<Package> {
-        let version = &self.locked.version;
         self.packages
-            .get(self.runner, self.address, version, platform)
+            .get(self.runner, self.address, self.locked, platform)
     }
 
     pub fn gaps(&self, platforms: &[String]) -> Result<Gaps> {

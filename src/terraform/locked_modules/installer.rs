@@ -38,6 +38,8 @@ pub struct Installer<'a> {
     pub(super) wanted: Entries,
     /// For the other calls, releases without hashes.
     pub(super) preferred: Entries,
+    /// Whether a call may have other contents than its release is known to hold.
+    pub(super) is_accepted: &'a dyn Fn(&str) -> bool,
     /// The calls whose download no module has run on yet, so that it can be hashed as it is.
     pub(super) fresh: HashSet<String>,
     /// The calls that were given their locked release before Terraform last had its say.
@@ -81,6 +83,7 @@ impl Installer<'_> {
             level = next_level;
         }
         self.settled.complete_twins(&self.new_keys);
+        self.new_keys.retain(|key| !(self.is_accepted)(key));
         for key in self.settled.hold_against(&self.known, &self.new_keys) {
             self.installation.discard(&key)?;
         }

@@ -90,6 +90,7 @@ impl<'a> Installer<'a> {
             known: Entries::new(),
             wanted: Entries::new(),
             preferred: Entries::new(),
+            is_accepted: &|_| false,
             fresh: HashSet::new(),
             offered: HashSet::new(),
             computed: Vec::new(),
@@ -112,19 +113,18 @@ impl<'a> Installer<'a> {
 
     /// Lets these calls have whatever their source offers now. A registry's module keeps its
     /// version, if that can still be had.
-    pub fn accepting(mut self, keys: &[String]) -> Self {
-        for key in keys {
-            self.preferred.remove(key);
-            let Some(mut entry) = self.wanted.remove(key) else {
-                continue;
-            };
-            self.known.retain(|_, known| !known.is_same_release(&entry));
-            if entry.version.is_some() {
-                entry.hashes.clear();
-                entry.commit = None;
-                self.preferred.insert(key.clone(), entry);
+    pub fn accepting(mut self, is_accepted: &'a dyn Fn(&str) -> bool) -> Self {
+        let accepted = self.wanted.extract_if(.., |key, _| is_accepted(key));
+        self.preferred.extend(accepted);
+        self.preferred.retain(|key, release| {
+            if !is_accepted(key) {
+                return true;
             }
-        }
+            release.hashes.clear();
+            release.commit = None;
+            release.version.is_some()
+        });
+        self.is_accepted = is_accepted;
         self
     }
 

@@ -22,8 +22,8 @@ pub struct UnitSourceLock<'a> {
 impl<'a> UnitSourceLock<'a> {
     /// `None` unless the unit has one source, which is remote and known.
     pub fn of(unit: &'a Unit) -> Option<Self> {
-        let request = ModuleRequest::from_unit(unit.sources.first()?)?;
-        (unit.sources.len() == 1).then_some(Self { unit, request })
+        let request = ModuleRequest::of_only_source(unit)?;
+        Some(Self { unit, request })
     }
 
     pub fn fits(&self, entry: &LockedModule) -> bool {
