@@ -9,18 +9,20 @@ use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
 use crate::commands::{
-    self, ExitStatus, about, check, explain, fix, heal, list, lock, policy, rules, shim, upgrade,
+    self, ExitStatus, about, check, explain, fix, heal, list, lock, policy, review, rules, shim,
+    upgrade,
 };
 use crate::text;
 
 /// Routing compares with these, as building the parser would slow every other command.
-const OWN_WORDS: [&str; 12] = [
+const OWN_WORDS: [&str; 13] = [
     "list",
     "check",
     "fix",
     "explain",
     "heal",
     "upgrade",
+    "review",
     "lock",
     "policy",
     "rules",
@@ -79,6 +81,8 @@ enum Command {
     Heal(heal::Options),
     /// Move a provider or a module forward, and rewrite the code for it
     Upgrade(upgrade::Options),
+    /// Judge the version moves since a git ref, such as those of a bot's pull request
+    Review(review::Options),
     /// Lock each root's modules, and its providers for the policy's platforms
     Lock(lock::Options),
     /// Show the policy, draft one, or waive today's errors
@@ -112,6 +116,7 @@ fn run(command: Command, global: Vec<OsString>) -> Result<ExitStatus> {
         Command::Explain(options) => return explain::run(options, global),
         Command::Heal(options) => return heal::run(options, global),
         Command::Upgrade(options) => return upgrade::run(options),
+        Command::Review(options) => return review::run(options),
         Command::Lock(options) => return lock::run(options),
         Command::List(options) => list::run(options)?,
         Command::Policy(command) => return policy::run(command),

@@ -1,0 +1,131 @@
+//! A bot moves a module call or a unit's source.
+
+use super::start_branch;
+use crate::sandbox::Sandbox;
+use crate::sandbox::registry::{HOST, Registry};
+
+const NOTE: &str = "acme/note/null";
+
+/// A change of `generation` replaces the resource.
+fn note(variable: &str, generation: u8) -> String {
+    format!(
+        "variable \"{variable}\" {{}}\n\nresource \"terraform_data\" \"it\" {{\n  input            = var.{variable}\n  triggers_replace = {generation}\n}}\n"
+    )
+}
+
+fn call(version: &str) -> String {
+    format!(
+        "module \"note\" {{\n  source  = \"{HOST}/{NOTE}\"\n  version = \"{version}\"\n  text    = \"old\"\n}}\n"
+    )
+}
+
+fn with_notes(sandbox: &Sandbox) -> Registry {
+    let registry = sandbox.start_registry();
+    for (version, code) in [
+        ("1.0.0", note("text", 1)),
+        ("1.1.0", note("text", 1) + "# a comment\n"),
+        ("1.2.0", note("text", 2)),
+        ("2.0.0", note("words", 2)),
+    ] {
+        registry.publish_module(NOTE, version, &[("main.tf", &code)]);
+    }
+    registry
+}
+
+#[test]
+fn an_edit_beside_the_version_is_not_laid_to_the_move() {
+    let sandbox = Sandbox::default();
+    let _registry = with_notes(&sandbox);
+    start_branch(sandbox.write("main.tf", call("1.0.0")).init().apply());
+
+    sandbox.write("main.tf", call("1.1.0").replace("old", "new"));
+    sandbox.tfguard("review").passes().prints("1.0.0 -> 1.1.0");
+
+    sandbox.replace("main.tf", "1.1.0", "1.2.0");
+    let review = sandbox.tfguard("review --format markdown").fails();
+    review.prints("1.2.0").prints("module.note.terraform");
+    sandbox.tfguard("review --accept module.note").passes();
+}
+
+#[test]
+fn harm_shows_though_the_code_no_longer_runs_on_the_old_release() {
+    let sandbox = Sandbox::default();
+    let _registry = with_notes(&sandbox);
+    start_branch(sandbox.write("main.tf", call("1.0.0")).init().apply());
+    sandbox.write("main.tf", call("2.0.0").replace("text ", "words"));
+
+    let review = sandbox
+        .tfguard("review")
+        .fails()
+        .prints("module.note.terraform_data.it");
+    review.prints("other edits count too");
+}
+
+#[test]
+fn a_move_in_a_shared_module_reaches_each_root_and_its_lock() {
+    let sandbox = Sandbox::default();
+    let _registry = with_notes(&sandbox);
+    sandbox.write("modules/wrap/main.tf", call("1.0.0"));
+    for dir in ["a", "b"] {
+        let code = "module \"wrap\" {\n  source = \"../modules/wrap\"\n}\n";
+        sandbox.write(&format!("{dir}/main.tf"), code);
+    }
+    sandbox.tfguard("lock").passes();
+    start_branch(&sandbox);
+    sandbox.write("modules/wrap/main.tf", call("1.1.0"));
+
+    let review = sandbox.tfguard("review").fails();
+    review
+        .prints("fail in 2 of 2 folders")
+        .prints("a/.tfguard.lock.hcl");
+    sandbox.tfguard("review --fix").passes();
+    sandbox.tfguard("lock --check").passes();
+    sandbox.tfguard("review").passes().prints("passes: a, b");
+}
+
+#[test]
+fn a_move_that_only_the_module_lock_shows_is_judged() {
+    let sandbox = Sandbox::default();
+    let registry = sandbox.start_registry();
+    let inner_call = call("~> 1.0");
+    let outer = [("main.tf", &*inner_call)];
+    registry.publish_module("acme/outer/null", "1.0.0", &outer);
+    registry.publish_module(NOTE, "1.0.0", &[("main.tf", &note("text", 1))]);
+    let code = format!(
+        "module \"outer\" {{\n  source  = \"{HOST}/acme/outer/null\"\n  version = \"1.0.0\"\n}}\n"
+    );
+    sandbox
+        .write("main.tf", code)
+        .init()
+        .apply()
+        .tfguard("lock")
+        .passes();
+    start_branch(&sandbox);
+    registry.publish_module(NOTE, "1.2.0", &[("main.tf", &note("text", 2))]);
+    sandbox.tfguard("init -upgrade").passes();
+
+    let review = sandbox.tfguard("review").fails().prints("1.0.0 -> 1.2.0");
+    review.prints("module.outer.module.note.terraform_data.it");
+}
+
+#[test]
+fn a_units_source_is_followed_into_the_file_that_holds_its_tag() {
+    let sandbox = Sandbox::default();
+    let module = sandbox.git_module("app");
+    module.release("v1.0.0", &[("main.tf", "")]);
+    module.release(
+        "v1.1.0",
+        &[("main.tf", "output \"id\" {\n  value = var.gone\n}\n")],
+    );
+    let unit = format!(
+        "locals {{\n  tags = read_terragrunt_config(\"../tags.hcl\")\n}}\nterraform {{\n  source = \"{}\"\n}}\n",
+        module.source("${local.tags.locals.app}")
+    );
+    sandbox.write("live/terragrunt.hcl", unit);
+    sandbox.write("tags.hcl", "locals {\n  app = \"v1.0.0\"\n}\n");
+    start_branch(&sandbox);
+    sandbox.replace("tags.hcl", "v1.0.0", "v1.1.0");
+
+    let review = sandbox.tfguard("review").fails().prints("v1.0.0 -> v1.1.0");
+    review.prints("undeclared input variable");
+}
