@@ -7,6 +7,8 @@ rule "unpinned-provider" { level = "error" }
 rule "denied-provider" { level = "error" }
 rule "outside-allowed-versions" { level = "error" }
 rule "denied-module" { level = "error" }
+rule "missing-module-lock" { level = "error" }
+rule "stale-module-lock" { level = "error" }
 rule "outside-allowed-modules" { level = "error" }
 rule "outside-allowed-terraform" { level = "error" }
 

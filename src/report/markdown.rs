@@ -16,7 +16,9 @@ pub(super) fn escaped(text: &str) -> String {
         ": " => ": ".to_owned(),
         marks => marks.chars().flat_map(|mark| ['\\', mark]).collect(),
     };
-    marks.replace_all(&text::escape_controls(text), disarmed).into()
+    marks
+        .replace_all(&text::escape_controls(text), disarmed)
+        .into()
 }
 
 fn row(finding: &Finding) -> String {

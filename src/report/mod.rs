@@ -15,6 +15,7 @@ pub mod module_lock;
 pub mod module_major;
 pub mod plans;
 pub mod progress;
+pub mod review;
 mod sarif;
 mod snippets;
 pub mod upgrade;

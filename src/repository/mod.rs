@@ -2,6 +2,7 @@
 
 mod graph;
 mod history;
+mod locked_calls;
 mod module_request;
 mod on_disk;
 mod project;

@@ -28,6 +28,7 @@ pub mod legacy_collection_call;
 pub mod legacy_provider_version;
 pub mod lock_mismatch;
 pub mod missing_lock_file;
+pub mod missing_module_lock;
 pub mod missing_source;
 pub mod module_boundary;
 pub mod moved_provider;
@@ -36,6 +37,7 @@ pub mod outside_allowed_terraform;
 pub mod outside_allowed_versions;
 pub mod quoted_reference;
 pub mod quoted_type;
+pub mod stale_module_lock;
 pub mod unbounded_module;
 pub mod unbounded_provider;
 pub mod undeclared_provider;
@@ -46,7 +48,7 @@ pub mod unreadable_file;
 pub mod unused_provider;
 pub mod unused_waiver;
 
-pub static ALL: [&Rule; 26] = [
+pub static ALL: [&Rule; 28] = [
     &archived_provider::RULE,
     &conflicting_constraints::RULE,
     &denied_module::RULE,
@@ -57,6 +59,7 @@ pub static ALL: [&Rule; 26] = [
     &lock_mismatch::RULE,
     &missing_lock_file::RULE,
     &missing_source::RULE,
+    &missing_module_lock::RULE,
     &module_boundary::RULE,
     &moved_provider::RULE,
     &outside_allowed_modules::RULE,
@@ -64,6 +67,7 @@ pub static ALL: [&Rule; 26] = [
     &outside_allowed_versions::RULE,
     &quoted_reference::RULE,
     &quoted_type::RULE,
+    &stale_module_lock::RULE,
     &unbounded_module::RULE,
     &unbounded_provider::RULE,
     &undeclared_provider::RULE,

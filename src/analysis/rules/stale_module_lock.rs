@@ -76,11 +76,16 @@ fn of_unit_source(project: &Project, lock: &ModuleLock) -> Option<Finding> {
     let unit = project.unit.as_deref();
     let Some(request) = unit.and_then(ModuleRequest::of_only_source) else {
         let is_known = unit.is_none_or(|unit| !unit.has_unknown_source());
-        return entry.filter(|_| is_known).map(|_| leftover(lock, UNIT_SOURCE));
+        return entry
+            .filter(|_| is_known)
+            .map(|_| leftover(lock, UNIT_SOURCE));
     };
     if entry.is_some_and(|entry| entry.is_for(request.source)) {
         return None;
     }
-    let finding = Finding::new(lock.location_of(UNIT_SOURCE), disagreement(lock, UNIT_SOURCE));
+    let finding = Finding::new(
+        lock.location_of(UNIT_SOURCE),
+        disagreement(lock, UNIT_SOURCE),
+    );
     Some(finding.with_notes([format!("the source is at {}", request.location)]))
 }
