@@ -1,6 +1,7 @@
 //! The things that a module says about providers and other modules.
 
-use super::{ModuleSource, ProviderAddress, Tool};
+use super::{ModuleSource, ProviderAddress, RemoteSource, Tool};
+use crate::hcl::eval::{self, Text};
 use crate::hcl::{Item, Location, ReadError, Value};
 use crate::text::pattern;
 use crate::version::Constraint;
@@ -173,6 +174,12 @@ pub struct Call {
     pub source: ModuleSource,
     pub source_location: Location,
     pub version: CallVersion,
+    /// What its `version` came to, if that is an expression.
+    pub evaluated_version: Option<Text>,
+    /// Its source or version is an expression, which Terraform evaluates with the root's variables.
+    pub has_expression: bool,
+    /// Where its `version` is, in whichever file gives it.
+    version_location: Option<Location>,
     pub location: Location,
     index: usize,
 }
@@ -184,6 +191,9 @@ impl Call {
             source: ModuleSource::Computed,
             source_location: block.head(),
             version: CallVersion::Absent,
+            evaluated_version: None,
+            has_expression: false,
+            version_location: None,
             location: block.head(),
             index: block.index,
         };
@@ -203,6 +213,33 @@ impl Call {
             && version.bytes() != b"null"
         {
             self.version = CallVersion::read(version);
+            self.version_location = Some(version.location());
+        }
+        self.has_expression = self.is_computed();
+    }
+
+    /// Takes what the expressions come to. A local folder stays unknown, as the graph has no edge to it.
+    pub(super) fn evaluate(&mut self, mut evaluate: impl FnMut(Value) -> eval::Value) {
+        let mut text_at = |at: &Location| match evaluate(Value::new(&at.file, at.span)) {
+            eval::Value::Text(text) if !text.has_holes() => Some(text),
+            _ => None,
+        };
+        if self.source == ModuleSource::Computed
+            && let Some(text) = text_at(&self.source_location)
+            && !text.starts_with('.')
+        {
+            self.source = ModuleSource::Remote(RemoteSource::evaluated(&text));
+        }
+        if let (CallVersion::Unknown, Some(location)) =
+            (&self.version, self.version_location.clone())
+            && let Some(text) = text_at(&location)
+            && let Ok(constraint) = Constraint::parse_for_module(&text)
+        {
+            self.version = CallVersion::Written(WrittenConstraint {
+                location,
+                constraint,
+            });
+            self.evaluated_version = Some(text);
         }
     }
 

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
+use super::stacks::is_stack_file;
 use super::{LOCK_FILE, Tool};
 
 const ENDINGS: [&str; 4] = [".tf", ".tf.json", ".tofu", ".tofu.json"];
@@ -20,7 +21,7 @@ fn stem_and_ending(name: &OsStr) -> Option<(&[u8], &'static str)> {
 }
 
 pub fn is_configuration(name: &OsStr) -> bool {
-    stem_and_ending(name).is_some()
+    stem_and_ending(name).is_some() || is_stack_file(name)
 }
 
 pub fn is_override(path: &Path) -> bool {
@@ -89,9 +90,21 @@ impl Folder {
     }
 
     pub fn has_variable_values(&self) -> bool {
-        self.files_ending_in(&[".tfvars", ".tfvars.json"])
-            .next()
-            .is_some()
+        self.variable_files().next().is_some()
+    }
+
+    pub fn variable_files(&self) -> impl Iterator<Item = PathBuf> {
+        let names = self.files_ending_in(&[".tfvars", ".tfvars.json"]);
+        names.map(|name| self.path.join(name))
+    }
+
+    pub fn has_stack_files(&self) -> bool {
+        self.files.iter().any(|name| is_stack_file(name))
+    }
+
+    /// A folder that also holds a module is read as that module.
+    pub fn is_stack(&self) -> bool {
+        self.has_stack_files() && self.files.iter().all(|it| stem_and_ending(it).is_none())
     }
 
     pub fn has_tofu_files(&self) -> bool {
@@ -113,8 +126,9 @@ impl Folder {
                 &(String::from_utf8_lossy(stem).into_owned() + &ending.replace(".tf", ".tofu")),
             )
         };
+        let is_stack = self.is_stack();
         let is_loaded = move |name: &&OsString| match (stem_and_ending(name), tool) {
-            (None, _) => false,
+            (None, _) => is_stack && is_stack_file(name),
             (Some((_, ending)), Tool::Terraform) => ending.starts_with(".tf"),
             (Some((stem, ending)), Tool::Tofu) => {
                 ending.starts_with(".tofu") || !has_tofu_twin(stem, ending)
@@ -127,7 +141,7 @@ impl Folder {
     }
 
     pub fn holds_a_module(&self, tool: Tool) -> bool {
-        self.configuration_files(tool).next().is_some()
+        !self.is_stack() && self.configuration_files(tool).next().is_some()
     }
 
     /// Under OpenTofu, `a.tofutest.hcl` hides `a.tftest.hcl`.

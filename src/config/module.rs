@@ -8,6 +8,7 @@ use memchr::memmem;
 
 use super::declarations::{Use, import_target, local_name_in};
 use super::folder::is_override;
+use super::stacks;
 use super::{Call, Folder, ProviderAddress, Reference, RequiredProvider, Tool, WrittenConstraint};
 use crate::hcl::{File, Item, Location, ReadError, read_bytes};
 
@@ -24,7 +25,7 @@ const REFERABLE_KINDS: [&str; 6] = [
     "output",
 ];
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Module {
     pub folder: Arc<Folder>,
     /// Ordinary files first, then override files.
@@ -52,7 +53,12 @@ pub fn reference_to(block: Item) -> String {
 }
 
 impl Module {
-    pub fn new(folder: Arc<Folder>, files: Vec<Result<Arc<File>, ReadError>>, tool: Tool) -> Self {
+    pub fn new(
+        folder: Arc<Folder>,
+        mut files: Vec<Result<Arc<File>, ReadError>>,
+        tool: Tool,
+    ) -> Self {
+        stacks::translate(&mut files);
         let mut module = Self {
             folder,
             ..Self::default()

@@ -52,7 +52,7 @@ impl Wanted {
             (_, None) => Self::Branch(None),
             (_, Some(hash)) if is_hash(hash) => Self::Commit {
                 hash: hash.into(),
-                tag: tag_comment(location).map(|(tag, _)| tag),
+                tag: tag_comment_of(source, location).map(|(tag, _)| tag),
             },
             (_, Some(name)) if looks_like_a_tag(name) => Self::Tag(name.into()),
             (_, Some(name)) => Self::Branch(Some(name.into())),
@@ -105,6 +105,12 @@ fn looks_like_a_tag(name: &str) -> bool {
         let number = word.trim_start_matches(['v', 'V']);
         number.starts_with(|c: char| c.is_ascii_digit())
     })
+}
+
+/// The comment may stand beside the source, or beside the constant that holds its revision.
+fn tag_comment_of(source: &RemoteSource, location: &Location) -> Option<(Tag, Location)> {
+    let beside_constant = || tag_comment(&source.revision_location()?);
+    tag_comment(location).or_else(beside_constant)
 }
 
 /// The tag in a comment after a source, as in `# v1.2.0` or `# commit of version 1.2.0`, and its place.

@@ -11,6 +11,7 @@ use crate::config::{
     Announced, Backend, LOCK_FILE, LazyState, Loader, Lock, Locked, Manifest, Module, ModuleId,
     ProviderAddress, State, Tool, Tree,
 };
+use crate::hcl::eval::Value;
 use crate::hcl::{Location, ReadError};
 use crate::invocation::Invocation;
 use crate::sys::environment;
@@ -64,7 +65,8 @@ impl Project {
         if let Some(test_dir) = invocation.value("test-directory") {
             downloads.test_dir = test_dir.into();
         }
-        let mut project = Self::load_with(loader, dir, &downloads, tool);
+        // Its flags and its environment may set any variable.
+        let mut project = Self::load_given(loader, dir, &Value::Unknown, &downloads, tool);
         if let Some(unit) = terragrunt_unit(dir) {
             project.module_lock = ModuleLock::read_in(loader, &unit);
         }
@@ -72,7 +74,17 @@ impl Project {
     }
 
     pub fn load_with(loader: &Loader, dir: &Path, downloads: &Downloads, tool: Tool) -> Self {
-        let tree = Tree::load(loader, loader.module(dir, tool), downloads, tool);
+        Self::load_given(loader, dir, &Value::object([]), downloads, tool)
+    }
+
+    fn load_given(
+        loader: &Loader,
+        dir: &Path,
+        inputs: &Value,
+        downloads: &Downloads,
+        tool: Tool,
+    ) -> Self {
+        let tree = Tree::load_given(loader, loader.module(dir, tool), inputs, downloads, tool);
         let mut project = Self::new(dir, downloads, tree, tool);
         project.read_lock_in(loader, dir);
         project
@@ -92,7 +104,7 @@ impl Project {
         tool: Tool,
     ) -> Self {
         let top: Module = unit.module(loader, code_dir.unwrap_or(unit.files_dir()), tool);
-        let mut tree = Tree::load(loader, Arc::new(top), downloads, tool);
+        let mut tree = Tree::load_given(loader, Arc::new(top), &unit.inputs, downloads, tool);
         let has_unknown_files = unit.gaps.iter().any(|gap| gap.kind != GapKind::Source);
         tree.is_top_partial = code_dir.is_none() || has_unknown_files || !unit.errors.is_empty();
 
@@ -228,6 +240,11 @@ impl Project {
         self.tree.top()
     }
 
+    /// Whether it is a Terraform Stack. Only HCP Terraform plans one, and holds its state.
+    pub fn is_stack(&self) -> bool {
+        self.module().folder.is_stack()
+    }
+
     pub fn dir(&self) -> &Path {
         &self.dir
     }
@@ -253,6 +270,9 @@ impl Project {
     pub fn program(&self) -> &'static str {
         if self.unit.is_some() || is_terragrunt_copy(&self.dir) {
             return "terragrunt";
+        }
+        if self.is_stack() {
+            return "terraform stacks";
         }
         self.tool.command()
     }
@@ -299,7 +319,7 @@ impl Project {
     /// Whether a module's source, the backend or the encryption depends on the root's variables.
     pub fn needs_variables_to_load(&self) -> bool {
         let mut calls = self.tree.nodes.iter().flat_map(|node| &node.module.calls);
-        calls.any(|call| call.is_computed()) || Backend::uses_variables(self.module())
+        calls.any(|call| call.has_expression) || Backend::uses_variables(self.module())
     }
 
     /// Lets `state` reach a state that only Terraform can read.

@@ -31,6 +31,7 @@ pub enum RoleReason {
     RunByUnit(PathBuf),
     CalledAndHasBackend(PathBuf),
     CalledBy(PathBuf),
+    Stack,
     HasBackend,
     HasProviderBlock,
     HasState,
@@ -52,6 +53,7 @@ impl RoleReason {
             Usage::RunByUnit(unit) => Self::RunByUnit(unit),
             Usage::CalledBy(caller) if has_backend => Self::CalledAndHasBackend(caller),
             Usage::CalledBy(caller) => Self::CalledBy(caller),
+            Usage::Uncalled if module.folder.is_stack() => Self::Stack,
             Usage::Uncalled if has_backend => Self::HasBackend,
             Usage::Uncalled if has_block("provider") => Self::HasProviderBlock,
             Usage::Uncalled if module.folder.has_state() => Self::HasState,
@@ -99,6 +101,7 @@ impl fmt::Display for RoleReason {
             }
             Self::NamedByPolicy(_) => "the policy says so",
             Self::Unit => "Terragrunt runs it",
+            Self::Stack => "it is a Terraform Stack",
             Self::HasBackend => "it has a backend",
             Self::HasProviderBlock => "it has a provider block",
             Self::HasState => "it has a state",

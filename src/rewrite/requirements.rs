@@ -124,6 +124,7 @@ fn add_entry(
             Some(vec![add_member(block.value(), "", name, &entry)?])
         }
         Some(block) => Some(append_to_block(block, &entry)),
+        None if module.folder.is_stack() => None,
         None => Some(add_requirements_block(
             module,
             &nested("required_providers", &entry),

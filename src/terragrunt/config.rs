@@ -1,23 +1,46 @@
-//! Reads a Terragrunt file together with the files that it includes.
+//! What a Terragrunt file says, and how it merges with the files that it includes.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::collections::BTreeMap;
 
-use super::unit::{Gap, GapKind};
-use super::value::Value;
-use crate::config::{Loader, normalize};
-use crate::hcl::{File, Item, Location, ReadError, Span};
-use crate::text;
+use crate::hcl::Location;
+use crate::hcl::eval::{Members, Value};
 
-/// Bounds the time and memory for one unit. It counts the bytes of every value that is made.
-const MAX_WORK: usize = 256 << 20;
-/// Bounds the stack, across locals and files that refer to each other.
-const MAX_DEPTH: usize = 120;
+/// What `read_terragrunt_config` gives besides the parts that are read here.
+const OTHER_SETTINGS: [&str; 19] = [
+    "catalog",
+    "dependencies",
+    "dependency",
+    "download_dir",
+    "engine",
+    "errors",
+    "exclude",
+    "feature",
+    "iam_assume_role_duration",
+    "iam_assume_role_session_name",
+    "iam_role",
+    "iam_web_identity_token",
+    "prevent_destroy",
+    "retryable_errors",
+    "stack",
+    "terraform_binary",
+    "terraform_version_constraint",
+    "terragrunt_version_constraint",
+    "unit",
+];
+const OTHER_TERRAFORM_SETTINGS: [&str; 8] = [
+    "after_hook",
+    "before_hook",
+    "copy_terraform_lock_file",
+    "error_hook",
+    "exclude_from_copy",
+    "extra_arguments",
+    "include_in_copy",
+    "version",
+];
 
-/// A value with the place where it is written.
-#[derive(Clone)]
-pub(super) struct Setting {
+/// A value with the place of its expression.
+#[derive(Clone, Debug)]
+pub struct Setting {
     pub value: Value,
     pub location: Location,
 }
@@ -26,381 +49,93 @@ pub(super) struct Setting {
 #[derive(Default)]
 pub(super) struct Config {
     pub source: Option<Setting>,
+    /// The `version` beside a `tfr://` source.
+    pub source_version: Option<Setting>,
+    pub exclude_from_copy: Vec<Setting>,
+    pub extra_arguments: BTreeMap<String, Value>,
     /// By name. Each is located at its `contents`.
     pub generate: BTreeMap<String, Setting>,
     pub remote_state: Option<Setting>,
-    locals: BTreeMap<String, Value>,
-    inputs: Option<Value>,
+    pub version_constraint: Option<Setting>,
+    pub locals: Members,
+    pub inputs: Option<Value>,
 }
 
 impl Config {
     /// What `read_terragrunt_config` and an exposed include give.
     pub fn as_value(&self) -> Value {
-        let value_of = |setting: &Option<Setting>| {
-            setting
-                .as_ref()
-                .map_or(Value::Null, |setting| setting.value.clone())
+        let value_of = |setting: &Option<Setting>| match setting {
+            Some(setting) => setting.value.clone(),
+            None => Value::Null,
         };
-        let generate = self
-            .generate
-            .iter()
-            .map(|(name, setting)| (name.clone(), setting.value.clone()));
-        let terraform = BTreeMap::from([("source".into(), value_of(&self.source))]);
-        Value::Object(BTreeMap::from([
-            ("locals".into(), Value::Object(self.locals.clone())),
+        let unknown = |name: &str| (name.to_owned(), Value::Unknown);
+        let generate = self.generate.iter();
+        let generate = generate.map(|(name, setting)| (name.clone(), setting.value.clone()));
+        let mut terraform = Members::from(OTHER_TERRAFORM_SETTINGS.map(unknown));
+        terraform.insert("source".into(), value_of(&self.source));
+        let mut all = Members::from(OTHER_SETTINGS.map(unknown));
+        all.extend([
+            ("locals".into(), Value::object(self.locals.clone())),
             (
                 "inputs".into(),
                 self.inputs.clone().unwrap_or(Value::Unknown),
             ),
-            ("generate".into(), Value::Object(generate.collect())),
+            ("generate".into(), Value::object(generate)),
             ("remote_state".into(), value_of(&self.remote_state)),
-            ("terraform".into(), Value::Object(terraform)),
-        ]))
+            ("terraform".into(), Value::object(terraform)),
+        ]);
+        Value::object(all)
     }
 
-    fn merge(&mut self, later: Config) {
-        self.source = later.source.or(self.source.take());
-        self.remote_state = later.remote_state.or(self.remote_state.take());
-        self.generate.extend(later.generate);
-        if let Some(inputs) = later.inputs {
-            self.add_inputs(inputs);
+    /// Takes from an included file what this one does not say itself.
+    pub fn inherit(&mut self, included: Config, is_deep: bool) {
+        self.source = self.source.take().or(included.source);
+        self.source_version = self.source_version.take().or(included.source_version);
+        self.remote_state = self.remote_state.take().or(included.remote_state);
+        self.version_constraint = self
+            .version_constraint
+            .take()
+            .or(included.version_constraint);
+        if is_deep || self.exclude_from_copy.is_empty() {
+            self.exclude_from_copy.extend(included.exclude_from_copy);
         }
-    }
-
-    fn add_inputs(&mut self, later: Value) {
-        self.inputs = Some(match (self.inputs.take(), later) {
-            (None, later) => later,
-            (Some(Value::Object(mut members)), Value::Object(later)) => {
-                members.extend(later);
-                Value::Object(members)
-            }
-            _ => Value::Unknown,
-        });
-    }
-
-    /// `None` if not all of them can be told.
-    pub fn input_names(&self) -> Option<BTreeSet<String>> {
-        match &self.inputs {
-            None => Some(BTreeSet::new()),
-            Some(Value::Object(members)) => Some(members.keys().cloned().collect()),
-            Some(_) => None,
+        for (name, block) in included.generate {
+            self.generate.entry(name).or_insert(block);
         }
-    }
-}
-
-/// Reads all the files of one unit or stack.
-pub(super) struct Reader<'a> {
-    loader: &'a Loader,
-    pub unit_dir: PathBuf,
-    /// What a stack passes to the unit.
-    values: Value,
-    /// The files that are being read, the outermost first.
-    open_files: Vec<PathBuf>,
-    depth: usize,
-    work: usize,
-    pub read_files: BTreeSet<PathBuf>,
-    pub errors: Vec<ReadError>,
-    pub gaps: Vec<Gap>,
-}
-
-impl<'a> Reader<'a> {
-    pub fn new(loader: &'a Loader, unit_dir: &Path, values: Value) -> Self {
-        Self {
-            loader,
-            unit_dir: unit_dir.into(),
-            values,
-            open_files: Vec::new(),
-            depth: 0,
-            work: 0,
-            read_files: BTreeSet::new(),
-            errors: Vec::new(),
-            gaps: Vec::new(),
+        for (name, block) in included.extra_arguments {
+            self.extra_arguments.entry(name).or_insert(block);
         }
-    }
-
-    /// Whether one more expression may be evaluated. Past the limits, everything is unknown.
-    pub fn enter(&mut self) -> bool {
-        if self.depth >= MAX_DEPTH || self.work > MAX_WORK {
-            return false;
-        }
-        self.depth += 1;
-        true
-    }
-
-    pub fn leave(&mut self, result: &Value) {
-        self.depth -= 1;
-        self.work += result.size();
-    }
-
-    fn fail(&mut self, error: ReadError) {
-        if !self.errors.contains(&error) {
-            self.errors.push(error);
-        }
-    }
-
-    pub fn bytes(&mut self, path: &Path) -> Option<Vec<u8>> {
-        self.read_files.insert(path.into());
-        self.loader.bytes(path).ok()
-    }
-
-    /// A scope for the expressions of a file. `None` if the file cannot be read.
-    pub fn open(&mut self, path: &Path, terragrunt_dir: &Path) -> Option<Scope<'_, 'a>> {
-        self.read_files.insert(path.into());
-        let file = self
-            .loader
-            .shared_file(path)
-            .map_err(|error| self.fail(error))
-            .ok()?;
-        // Files that read each other again and again must run into the limit too.
-        self.work += 100 * file.bytes.len();
-        Some(Scope {
-            variables: vec![("values".into(), self.values.clone())],
-            reader: self,
-            current: file.location(Span::default()),
-            file,
-            terragrunt_dir: terragrunt_dir.into(),
-            include_dirs: Vec::new(),
-            locals: BTreeMap::new(),
-        })
-    }
-
-    /// `asked_at` is the expression in another file that leads to this one.
-    pub fn config(
-        &mut self,
-        path: &Path,
-        terragrunt_dir: &Path,
-        asked_at: Option<&Location>,
-    ) -> Option<Config> {
-        if let Some(location) = asked_at
-            && self.open_files.iter().any(|open| open == path)
-        {
-            let cycle: Vec<String> = self
-                .open_files
-                .iter()
-                .map(|open| text::path(open))
-                .collect();
-            let cause = format!(
-                "these files read each other in a cycle: {} -> {}",
-                cycle.join(" -> "),
-                text::path(path)
-            );
-            self.fail(location.error(cause));
-            return None;
-        }
-        if !self.enter() {
-            return None;
-        }
-        self.open_files.push(path.into());
-        let config = self
-            .open(path, terragrunt_dir)
-            .map(|mut scope| scope.config());
-        self.open_files.pop();
-        self.leave(&Value::Null);
-        config
-    }
-}
-
-enum Local {
-    BeingEvaluated,
-    Evaluated(Value),
-}
-
-/// What the expressions of one file can see.
-pub(super) struct Scope<'r, 'a> {
-    pub reader: &'r mut Reader<'a>,
-    pub file: Arc<File>,
-    /// What `get_terragrunt_dir()` gives. In an included file that is the unit's folder.
-    pub terragrunt_dir: PathBuf,
-    /// The label and the folder of each file that this one includes.
-    pub include_dirs: Vec<(String, PathBuf)>,
-    /// Later ones hide earlier ones.
-    pub variables: Vec<(String, Value)>,
-    /// The argument that is being evaluated.
-    pub current: Location,
-    locals: BTreeMap<String, Local>,
-}
-
-impl Scope<'_, '_> {
-    pub fn file_dir(&self) -> &Path {
-        self.file.path.parent().unwrap_or(&self.file.path)
-    }
-
-    /// The value of an argument, or the arguments of a block as an object.
-    pub fn item(&mut self, item: Item) -> Value {
-        if item.is_block() {
-            let members = item
-                .items()
-                .map(|inner| (inner.name().into(), self.item(inner)));
-            return Value::Object(members.collect());
-        }
-        let outer = std::mem::replace(&mut self.current, item.head());
-        let value = match item.value().parse() {
-            Ok(expression) => self.evaluate(&expression),
-            Err(error) => {
-                self.reader.fail(error);
-                Value::Unknown
-            }
+        self.inputs = match (included.inputs, self.inputs.take()) {
+            (Some(earlier), Some(later)) if is_deep => Some(merged_deeply(&earlier, &later)),
+            (Some(earlier), Some(later)) => Some(merged(&earlier, &later)),
+            (earlier, later) => later.or(earlier),
         };
-        self.current = outer;
-        value
     }
+}
 
-    pub fn local(&mut self, name: &str) -> Value {
-        match self.locals.get(name) {
-            Some(Local::Evaluated(value)) => return value.clone(),
-            Some(Local::BeingEvaluated) => {
-                let error = self
-                    .current
-                    .error(format!("local.{name} refers to itself, in a cycle"));
-                self.reader.fail(error);
-                return Value::Unknown;
+fn merged(earlier: &Value, later: &Value) -> Value {
+    match (earlier.members(), later.members()) {
+        (Some(earlier), Some(later)) => {
+            Value::object(earlier.clone().into_iter().chain(later.clone()))
+        }
+        _ => Value::Unknown,
+    }
+}
+
+fn merged_deeply(earlier: &Value, later: &Value) -> Value {
+    use Value::{Bool, List, Number, Object, Text};
+    match (earlier, later) {
+        (Object(earlier), Object(later)) => {
+            let mut members = Members::clone(earlier);
+            for (name, value) in later.iter() {
+                let inherited = members.get(name);
+                let value = inherited.map_or(value.clone(), |it| merged_deeply(it, value));
+                members.insert(name.clone(), value);
             }
-            None => {}
+            Value::object(members)
         }
-        let file = self.file.clone();
-        let Some(item) = file
-            .items()
-            .blocks("locals")
-            .find_map(|block| block.items().attribute(name))
-        else {
-            return Value::Failed;
-        };
-        self.locals.insert(name.into(), Local::BeingEvaluated);
-        let value = self.item(item);
-        self.locals
-            .insert(name.into(), Local::Evaluated(value.clone()));
-        value
-    }
-
-    fn config(&mut self) -> Config {
-        let file = self.file.clone();
-        let mut config = self.includes();
-        for local in file.items().blocks("locals").flat_map(Item::items) {
-            config
-                .locals
-                .insert(local.name().into(), self.local(&local.name()));
-        }
-        for item in file.items() {
-            match &*item.name() {
-                "terraform" => {
-                    if let Some(source) = item.items().attribute("source") {
-                        let value = self.item(source);
-                        config.source = Some(Setting {
-                            value,
-                            location: source.value().location(),
-                        });
-                    }
-                }
-                "generate" => self.read_generate(item, &mut config),
-                "remote_state" => {
-                    config.remote_state = Some(Setting {
-                        value: self.item(item),
-                        location: item.head(),
-                    })
-                }
-                "inputs" => config.add_inputs(self.item(item)),
-                _ => {}
-            }
-        }
-        config
-    }
-
-    /// It is written as a block for each file, or as one argument for all.
-    fn read_generate(&mut self, item: Item, config: &mut Config) {
-        let value = self.item(item);
-        if item.is_block() {
-            let location = item
-                .get("contents")
-                .map_or(item.head(), |contents| contents.location());
-            config
-                .generate
-                .insert(item.label(0).into(), Setting { value, location });
-            return;
-        }
-        let Value::Object(files) = value else {
-            self.reader.gaps.push(Gap {
-                kind: GapKind::Generate,
-                location: item.head(),
-            });
-            return;
-        };
-        for (name, value) in files {
-            config.generate.insert(
-                name,
-                Setting {
-                    value,
-                    location: item.head(),
-                },
-            );
-        }
-    }
-
-    /// The settings of each `include`, by its label. JSON writes the labels as keys.
-    fn include_blocks(&mut self) -> Vec<(String, Setting)> {
-        let file = self.file.clone();
-        let mut blocks = Vec::new();
-        for item in file.items().filter(|item| item.is("include")) {
-            let setting = |value| Setting {
-                value,
-                location: item.head(),
-            };
-            match self.item(item) {
-                Value::Object(labelled) if !labelled.contains_key("path") => {
-                    blocks.extend(
-                        labelled
-                            .into_iter()
-                            .map(|(label, value)| (label, setting(value))),
-                    );
-                }
-                value => blocks.push((item.label(0).into(), setting(value))),
-            }
-        }
-        blocks
-    }
-
-    /// Reads the included files, makes them visible as `include`, and returns them merged.
-    fn includes(&mut self) -> Config {
-        let mut merged = Config::default();
-        let mut exposed = BTreeMap::new();
-        for (label, block) in self.include_blocks() {
-            let Some(included) = self.include(&label, &block) else {
-                exposed.insert(label, Value::Unknown);
-                continue;
-            };
-            if block.value.member("expose") == Value::Bool(true) {
-                exposed.insert(label, included.as_value());
-            }
-            if block.value.member("merge_strategy") != "no_merge".into() {
-                merged.merge(included);
-            }
-        }
-        // An include without a label is `include` itself.
-        let include = exposed.remove("").unwrap_or(Value::Object(exposed));
-        self.variables.push(("include".into(), include));
-        merged
-    }
-
-    fn include(&mut self, label: &str, block: &Setting) -> Option<Config> {
-        let written = block.value.member("path");
-        let path = written
-            .text()
-            .map(|path| normalize(&self.terragrunt_dir.join(path)));
-        if written == Value::Failed || path.as_ref().is_some_and(|path| !path.is_file()) {
-            self.reader
-                .fail(block.location.error("the file to include does not exist"));
-            return None;
-        }
-        let Some(path) = path else {
-            self.reader.gaps.push(Gap {
-                kind: GapKind::Include,
-                location: block.location.clone(),
-            });
-            return None;
-        };
-        self.include_dirs
-            .push((label.into(), path.parent()?.into()));
-
-        self.reader
-            .config(&path, &self.terragrunt_dir, Some(&block.location))
+        (List(earlier), List(later)) => Value::list(earlier.iter().chain(later.iter()).cloned()),
+        (_, Text(_) | Number(_) | Bool(_)) => later.clone(),
+        _ => Value::Unknown,
     }
 }

@@ -7,7 +7,8 @@ use base64::Engine;
 use base64::engine::general_purpose::URL_SAFE_NO_PAD;
 
 use super::generate::SIGNATURE;
-use crate::git::repository_top;
+use crate::git::{self, repository_top};
+use crate::hcl::read_bytes;
 use crate::sys::environment;
 
 const CACHE_DIR: &str = ".terragrunt-cache";
@@ -16,17 +17,21 @@ pub const MANIFEST: &str = ".terragrunt-source-manifest";
 /// Terragrunt writes it into the one folder in which it runs the binary.
 const WORKING_DIR_MANIFEST: &str = ".terragrunt-module-manifest";
 
+/// A manifest that was committed makes no copy, or a commit could pick the policy that governs it.
 pub fn is_terragrunt_copy(dir: &Path) -> bool {
+    let has_manifest = |name: &str| dir.join(name).exists() && !git::is_tracked(&dir.join(name));
     dir.iter().any(|name| name == CACHE_DIR)
-        || dir.join(MANIFEST).exists()
-        || dir.join(WORKING_DIR_MANIFEST).exists()
+        || has_manifest(MANIFEST)
+        || has_manifest(WORKING_DIR_MANIFEST)
 }
 
 /// Whether a file in a copy starts with Terragrunt's signature.
 pub fn is_signed_copy(path: &Path) -> bool {
-    let text = std::fs::read_to_string(path).unwrap_or_default();
-    let first_line = text.lines().next().unwrap_or_default();
-    first_line.contains(SIGNATURE)
+    let bytes = read_bytes(path).unwrap_or_default();
+    let text = String::from_utf8_lossy(&bytes);
+    text.lines()
+        .next()
+        .is_some_and(|line| line.contains(SIGNATURE))
 }
 
 /// The name of the folder in which a unit's copies lie, whatever the download folder is.
@@ -119,8 +124,12 @@ pub fn copy_of_unit(unit_dir: &Path) -> Option<PathBuf> {
 }
 
 fn unit_dirs_below(top: &Path) -> impl Iterator<Item = PathBuf> {
-    let entries = ignore::WalkBuilder::new(top).require_git(false).build();
-    entries
+    let mut walk = ignore::WalkBuilder::new(top);
+    walk.standard_filters(false).filter_entry(|entry| {
+        let name = entry.file_name();
+        name == ".terragrunt-stack" || !name.as_encoded_bytes().starts_with(b".")
+    });
+    walk.build()
         .flatten()
         .filter(|entry| {
             super::UNIT_FILES

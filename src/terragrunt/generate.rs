@@ -4,8 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::config::Setting;
-use super::value::{HOLE, Value};
 use crate::config::is_configuration;
+use crate::hcl::eval::{HOLE, Value};
 use crate::hcl::{File, Item};
 use crate::text;
 
@@ -55,7 +55,8 @@ pub(super) fn from_block(block: &Setting, unit_dir: &Path) -> Generated {
 pub(super) fn from_remote_state(remote_state: &Setting, unit_dir: &Path) -> Generated {
     let settings = remote_state.value.member("generate");
     let backend = text::hcl_string(&remote_state.value.member("backend").in_template());
-    let contents = Value::Text(format!("terraform {{\n  backend {backend} {{}}\n}}\n"));
+    let contents = format!("terraform {{\n  backend {backend} {{}}\n}}\n");
+    let contents = Value::from(contents.as_str());
     match generate(&settings, &contents, remote_state, unit_dir) {
         // A backend requires no provider, so not knowing it hides none.
         Generated::Unknown => Generated::Nothing,
@@ -72,10 +73,14 @@ fn generate(settings: &Value, contents: &Value, origin: &Setting, unit_dir: &Pat
         return Generated::Nothing;
     }
 
+    if matches!(contents, Value::Unknown | Value::Failed) {
+        return Generated::Unknown;
+    }
     let mut versions = Vec::new();
     for alternative in contents.alternatives() {
-        let bytes = alternative.in_template().into_bytes();
-        let Ok(file) = File::parse_generated(&unit_dir.join(name), bytes, origin.location.clone())
+        let text = alternative.in_template();
+        let Ok(file) =
+            File::from_generated_text(&unit_dir.join(name), text, origin.location.clone())
         else {
             return Generated::Unknown;
         };
@@ -93,7 +98,8 @@ fn generate(settings: &Value, contents: &Value, origin: &Setting, unit_dir: &Pat
     let if_exists = match settings.member("if_exists").text() {
         Some("overwrite") => IfExists::Overwrite,
         Some("skip") => IfExists::Skip,
-        _ => IfExists::Fail,
+        Some(_) => IfExists::Fail,
+        None => return Generated::Unknown,
     };
     Generated::File(GeneratedFile { file, if_exists })
 }

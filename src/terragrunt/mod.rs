@@ -2,17 +2,18 @@
 
 mod config;
 mod copy;
-mod evaluate;
-mod functions;
 mod generate;
 mod path_functions;
+mod reader;
+mod scope;
 mod source;
 mod stack;
 mod unit;
-mod value;
 
+pub use config::Setting;
 pub use copy::{MANIFEST as COPY_MANIFEST, is_signed_copy};
 pub use copy::{copy_of_unit, is_terragrunt_copy, terragrunt_unit};
+pub use reader::SharedReading;
 pub use source::{SourceKind, UnitSource};
 pub use stack::{STACK_FILE, Stack};
 pub use unit::{Gap, GapKind, Unit};

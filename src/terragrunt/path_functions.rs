@@ -1,108 +1,146 @@
 //! The functions that depend on where a unit and its files lie.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::UNIT_FILES;
-use super::config::Scope;
-use super::value::Value;
+use super::scope::FileScope;
+use super::unit::config_in;
 use crate::config::normalize;
 use crate::git::nearest_git_top;
-use crate::hcl::{self, File, Span};
+use crate::hcl::eval::{self, Value};
 
 fn relative(path: &Path, base: &Path) -> Option<Value> {
     Some(pathdiff::diff_paths(path, base)?.as_path().into())
 }
 
-impl Scope<'_, '_> {
-    /// `None` for any other function, and where the result is unknown.
+impl FileScope<'_, '_> {
+    /// `None` for any other function.
     pub(super) fn path_function(&mut self, name: &str, arguments: &[Value]) -> Option<Value> {
         let dir = self.terragrunt_dir.clone();
         let first = arguments.first().map(Value::text);
-        Some(match (name, first) {
-            ("get_terragrunt_dir", None) => dir.as_path().into(),
-            ("get_original_terragrunt_dir", None) => self.reader.unit_dir.as_path().into(),
-            ("get_parent_terragrunt_dir", _) => self.include_dir(first)?.as_path().into(),
-            ("path_relative_to_include", _) => relative(&dir, &self.include_dir(first)?)?,
-            ("path_relative_from_include", _) => relative(&self.include_dir(first)?, &dir)?,
-            ("get_repo_root", None) => nearest_git_top(&dir)?.into(),
-            ("get_path_from_repo_root", None) => relative(&dir, nearest_git_top(&dir)?)?,
-            ("get_path_to_repo_root", None) => relative(nearest_git_top(&dir)?, &dir)?,
-            ("find_in_parent_folders", None) => self.find_in_parent_folders(UNIT_FILES[0], None),
-            ("find_in_parent_folders", Some(name)) => {
-                self.find_in_parent_folders(name?, arguments.get(1))
+        let second = arguments.get(1);
+        let path = first.flatten();
+        let top = || nearest_git_top(&dir);
+        let result = match name {
+            "get_terragrunt_dir" => Some(dir.as_path().into()),
+            "get_original_terragrunt_dir" => Some(self.reader.unit_dir.as_path().into()),
+            "get_parent_terragrunt_dir" => self.include_dir(first).map(Value::from),
+            "path_relative_to_include" => self.include_dir(first).and_then(|it| relative(&dir, it)),
+            "path_relative_from_include" => {
+                self.include_dir(first).and_then(|it| relative(it, &dir))
             }
-            ("read_terragrunt_config", Some(path)) => {
-                self.read_config(&normalize(&dir.join(path?)), arguments.get(1))
+            "get_repo_root" => top().map(Value::from),
+            "get_path_from_repo_root" => top().and_then(|top| relative(&dir, top)),
+            "get_path_to_repo_root" => top().and_then(|top| relative(top, &dir)),
+            "find_in_parent_folders" => {
+                let name = first.unwrap_or(Some(UNIT_FILES[0]));
+                name.map(|name| self.find_in_parent_folders(name, second))
             }
-            ("abspath", Some(Some(path))) if Path::new(path).is_absolute() => {
-                normalize(Path::new(path)).as_path().into()
+            "read_terragrunt_config" => path.map(|it| self.read_config(&dir.join(it), second)),
+            "read_tfvars_file" => path.and_then(|it| self.read_tfvars(&dir.join(it))),
+            "mark_as_read" => arguments.first().cloned(),
+            "abspath" => {
+                let absolute = path.map(Path::new).filter(|path| path.is_absolute());
+                absolute.map(|path| normalize(path).as_path().into())
             }
-            ("fileexists", Some(path)) => Value::Bool(self.beside_file(path?).is_file()),
-            ("file", Some(path)) => match self.reader.bytes(&self.beside_file(path?)) {
-                Some(bytes) => Value::Text(String::from_utf8(bytes).ok()?),
-                None => Value::Failed,
-            },
-            ("templatefile", Some(path)) => self.template_file(path?, arguments.get(1)?)?,
+            "fileexists" => {
+                let path = path.and_then(|path| self.beside_file(path));
+                let path = path.filter(|path| self.reader.may_read(path));
+                path.map(|path| Value::Bool(path.is_file()))
+            }
+            "file" => path.and_then(|path| self.text_of(path)),
+            "templatefile" => path.and_then(|path| self.template_file(path, second?)),
             _ => return None,
-        })
+        };
+        Some(result.unwrap_or(Value::Unknown))
     }
 
     /// Terraform's functions start at the file that calls them, and Terragrunt's own at the unit.
-    fn beside_file(&self, path: &str) -> PathBuf {
-        normalize(&self.file_dir().join(path))
+    fn beside_file(&self, path: &str) -> Option<PathBuf> {
+        let is_in_home = path.starts_with('~');
+        (!is_in_home).then(|| normalize(&self.file_dir().join(path)))
     }
 
     /// The folder of the included file: this one, or one that this one includes.
-    fn include_dir(&self, name: Option<Option<&str>>) -> Option<PathBuf> {
+    fn include_dir(&self, name: Option<Option<&str>>) -> Option<&Path> {
+        let gaps = &self.reader.gaps;
+        if gaps
+            .iter()
+            .any(|gap| gap.location.file.path == self.file.path)
+        {
+            return None;
+        }
         match (name, self.include_dirs.as_slice()) {
-            (_, []) => Some(self.file_dir().into()),
-            (_, [(_, only)]) => Some(only.clone()),
+            (_, []) => Some(self.file_dir()),
+            (_, [(_, only)]) => Some(only),
             (Some(Some(name)), several) => {
-                Some(several.iter().find(|(label, _)| label == name)?.1.clone())
+                Some(&several.iter().find(|(label, _)| label == name)?.1)
             }
             _ => None,
         }
     }
 
     fn find_in_parent_folders(&self, name: &str, fallback: Option<&Value>) -> Value {
-        let mut candidates = self
-            .terragrunt_dir
-            .ancestors()
-            .skip(1)
-            .map(|dir| dir.join(name));
-        match candidates.find(|path| path.exists()) {
-            Some(path) => normalize(&path).as_path().into(),
-            None => fallback.cloned().unwrap_or(Value::Failed),
+        // Above the repository, it is only asked whether a file of Terragrunt's lies there.
+        let is_terragrunts = name.ends_with(".hcl") && !name.contains('/');
+        for dir in self.terragrunt_dir.ancestors().skip(1) {
+            let path = normalize(&dir.join(name));
+            if self.reader.may_read(&path) {
+                if path.exists() {
+                    return path.as_path().into();
+                }
+            } else if self.reader.may_read(dir) || is_terragrunts && path.exists() {
+                return Value::Unknown;
+            }
         }
+        fallback.cloned().unwrap_or(Value::Failed)
     }
 
     fn read_config(&mut self, path: &Path, default: Option<&Value>) -> Value {
+        let mut path = normalize(path);
+        if self.reader.may_read(&path) && path.is_dir() {
+            path = config_in(self.reader.loader, &path).unwrap_or(path.join(UNIT_FILES[0]));
+        }
+        if !self.reader.may_read(&path) {
+            return Value::Unknown;
+        }
         if !path.exists() {
             return default.cloned().unwrap_or(Value::Failed);
         }
+        if path.to_string_lossy().ends_with(".values.hcl") {
+            return self.reader.arguments_in(&path);
+        }
         let location = self.current.clone();
-        let dir = path.parent().unwrap_or(path);
-        match self.reader.config(path, dir, Some(&location)) {
+        let dir = path.parent().unwrap_or(&path);
+        match self.reader.config(&path, dir, Some(&location)) {
+            // A stack's locals are called `local`.
+            Some(_) if path.to_string_lossy().ends_with(".stack.hcl") => Value::Unknown,
             Some(config) => config.as_value(),
             None => Value::Unknown,
         }
     }
 
-    fn template_file(&mut self, path: &str, variables: &Value) -> Option<Value> {
-        let Value::Object(variables) = variables else {
-            return None;
-        };
-        let path = self.beside_file(path);
-        let Some(bytes) = self.reader.bytes(&path) else {
+    /// The file's values as JSON, which people decode at once.
+    fn read_tfvars(&mut self, path: &Path) -> Option<Value> {
+        let path = normalize(path);
+        if self.reader.may_read(&path) && !path.exists() {
             return Some(Value::Failed);
-        };
-        let whole = Span::new(0, bytes.len());
-        let file = Arc::new(File::unparsed(&path, bytes));
-        let template = hcl::Value::new(&file, whole).parse_template().ok()?;
-        let outer = std::mem::replace(&mut self.variables, variables.clone().into_iter().collect());
-        let text = self.evaluate(&template);
-        self.variables = outer;
-        Some(text)
+        }
+        let values = self.reader.arguments_in(&path);
+        values.is_known().then(|| values.json_text())?
+    }
+
+    fn text_of(&mut self, path: &str) -> Option<Value> {
+        match self.reader.data_file(&self.beside_file(path)?) {
+            Ok(data) => data.text.map(Value::Text),
+            Err(value) => Some(value),
+        }
+    }
+
+    fn template_file(&mut self, path: &str, variables: &Value) -> Option<Value> {
+        match self.reader.data_file(&self.beside_file(path)?) {
+            Ok(data) => Some(eval::template_file(self, &data.file, variables.members()?)),
+            Err(value) => Some(value),
+        }
     }
 }

@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::config::Setting;
-use super::value::{HOLE, Value};
 use crate::config::PathEnding;
-use crate::config::{ModuleSource, normalize};
-use crate::hcl::Location;
+use crate::config::{ModuleSource, RemoteSource, normalize};
+use crate::hcl::eval::{HOLE, Text, TextBuilder, Value};
+use crate::hcl::{Location, may_read};
 use crate::text::pattern;
 
 #[derive(Clone, Debug)]
@@ -63,7 +63,27 @@ impl UnitSource {
     }
 }
 
-fn kind_of(text: &str, dir: &Path) -> SourceKind {
+/// A `version` beside a source from a registry means what the parameter of that name does.
+pub(super) fn with_version(source: &Setting, version: &Setting) -> Setting {
+    let both = [source.value.clone(), version.value.clone()];
+    let value = Value::for_each_case(&both, |both| match both {
+        [Value::Text(source), version]
+            if source.starts_with("tfr://") && *version != Value::Null =>
+        {
+            let mut text = TextBuilder::default();
+            text.push(source);
+            text.push_str(if source.contains('?') { "&" } else { "?" });
+            text.push_str("version=");
+            text.push(&version.in_template());
+            Value::Text(text.finish())
+        }
+        _ => both[0].clone(),
+    });
+    let location = source.location.clone();
+    Setting { value, location }
+}
+
+fn kind_of(text: &Text, dir: &Path) -> SourceKind {
     let remote = pattern!(
         r"::|://|^[\w.-]+@|^(github\.com|gitlab\.com|bitbucket\.org|[\w.-]+\.(amazonaws|googleapis)\.com)/|\?(ref|version)="
     );
@@ -71,10 +91,13 @@ fn kind_of(text: &str, dir: &Path) -> SourceKind {
         if text.contains(HOLE) {
             return SourceKind::Remote(ModuleSource::Computed);
         }
-        return SourceKind::Remote(ModuleSource::parse(text.into()));
+        return SourceKind::Remote(ModuleSource::Remote(RemoteSource::evaluated(text)));
     }
     let Some((_, known_end)) = text.rsplit_once(HOLE) else {
-        let path = normalize(&dir.join(text));
+        let path = normalize(&dir.join(&**text));
+        if !may_read(&path) {
+            return SourceKind::Local(path);
+        }
         return SourceKind::Local(path.canonicalize().unwrap_or(path));
     };
     SourceKind::Unknown(PathEnding::after_unknown(known_end))

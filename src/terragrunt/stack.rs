@@ -2,14 +2,16 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::UNIT_FILES;
-use super::config::{Reader, Setting};
+use super::config::Setting;
+use super::reader::{Reader, SharedReading};
 use super::source::{SourceKind, UnitSource};
 use super::unit::{Gap, GapKind, Unit, config_in};
-use super::value::Value;
 use crate::config::{Loader, normalize};
-use crate::hcl::{Item, ReadError};
+use crate::hcl::eval::Value;
+use crate::hcl::{Item, ReadError, may_read};
 use crate::text;
 
 pub const STACK_FILE: &str = "terragrunt.stack.hcl";
@@ -33,7 +35,18 @@ pub struct Stack {
 struct Instance {
     template_dir: PathBuf,
     dir: PathBuf,
-    values: Value,
+    /// `None` for the outermost stack.
+    values: Option<Value>,
+    /// Otherwise Terragrunt copies the template, whatever it holds.
+    is_validated: bool,
+}
+
+/// One reading of a stack.
+struct Reading<'a> {
+    loader: &'a Loader,
+    shared: &'a Arc<SharedReading>,
+    /// The one unit that is wanted, if not all are.
+    only_unit: Option<&'a Path>,
 }
 
 impl Instance {
@@ -57,21 +70,54 @@ impl Stack {
             .filter(|template| matches!(template.kind, SourceKind::Remote(_)))
     }
 
-    pub fn read(loader: &Loader, dir: &Path) -> Self {
+    pub fn read(loader: &Loader, shared: &Arc<SharedReading>, dir: &Path) -> Self {
+        let reading = Reading {
+            loader,
+            shared,
+            only_unit: None,
+        };
+        Self::read_as(&reading, dir)
+    }
+
+    pub(super) fn one_unit(
+        loader: &Loader,
+        shared: &Arc<SharedReading>,
+        dir: &Path,
+        unit_dir: &Path,
+    ) -> Option<Unit> {
+        let reading = Reading {
+            loader,
+            shared,
+            only_unit: Some(unit_dir),
+        };
+        Self::read_as(&reading, dir).units.pop()
+    }
+
+    fn read_as(reading: &Reading, dir: &Path) -> Self {
         let mut stack = Self::default();
         let top = Instance {
             template_dir: dir.into(),
             dir: dir.into(),
-            values: Value::Unknown,
+            values: None,
+            is_validated: true,
         };
-        stack.add(loader, &top, &[]);
+        stack.add(reading, &top, &[]);
+        for unit in &mut stack.units {
+            unit.stack_dir = Some(dir.into());
+            unit.read_files.extend(stack.read_files.iter().cloned());
+        }
         stack
     }
 
     /// `outer` are the templates of the stacks that lead to this one.
-    fn add(&mut self, loader: &Loader, stack: &Instance, outer: &[&Path]) {
+    fn add(&mut self, reading: &Reading, stack: &Instance, outer: &[&Path]) {
         let chain = [outer, &[&stack.template_dir]].concat();
-        let mut reader = Reader::new(loader, &stack.dir, stack.values.clone());
+        let mut reader = Reader::new(
+            reading.loader,
+            reading.shared,
+            &stack.dir,
+            stack.values.clone(),
+        );
         if let Some(mut scope) = reader.open(&stack.template_dir.join(STACK_FILE), &stack.dir) {
             let file = scope.file.clone();
             for block in file
@@ -85,16 +131,19 @@ impl Stack {
                 }
                 for instance in self.instances(block, &scope.item(block), stack) {
                     if !instance.has_template_for(block) {
+                        if !instance.is_validated {
+                            continue;
+                        }
                         let template = text::path(&instance.template_dir);
                         let cause = format!("{template} holds no Terragrunt {}", block.name());
                         self.errors.push(block.head().error(cause));
                     } else if block.is("unit") {
-                        self.add_unit(loader, instance);
+                        self.add_unit(reading, instance, block);
                     } else if chain.contains(&instance.template_dir.as_path()) {
                         self.errors
                             .push(block.head().error("this stack holds itself, in a cycle"));
                     } else {
-                        self.add(loader, &instance, &chain);
+                        self.add(reading, &instance, &chain);
                     }
                 }
             }
@@ -103,11 +152,25 @@ impl Stack {
         self.read_files.extend(reader.read_files);
     }
 
-    fn add_unit(&mut self, loader: &Loader, unit: Instance) {
-        if let Some(config_path) = config_in(loader, &unit.template_dir) {
-            self.units
-                .push(Unit::read(loader, &unit.dir, &config_path, unit.values));
+    fn add_unit(&mut self, reading: &Reading, unit: Instance, block: Item) {
+        let Reading { loader, shared, .. } = reading;
+        let is_wanted = reading.only_unit.is_none_or(|dir| dir == unit.dir);
+        let Some(config_path) = config_in(loader, &unit.template_dir).filter(|_| is_wanted) else {
+            return;
+        };
+        let mut unit = Unit::read(loader, shared, &unit.dir, &config_path, unit.values);
+        // It becomes one more included file, which only Terragrunt puts together.
+        for added in block.items().blocks("autoinclude") {
+            unit.input_names = None;
+            unit.inputs = Value::Unknown;
+            let changes_code = |item: &Item| item.is("terraform") || item.is("generate");
+            unit.gaps
+                .extend(added.items().find(changes_code).map(|item| Gap {
+                    kind: GapKind::Include,
+                    location: item.head(),
+                }));
         }
+        self.units.push(unit);
     }
 
     fn instances(&mut self, block: Item, settings: &Value, stack: &Instance) -> Vec<Instance> {
@@ -130,17 +193,22 @@ impl Stack {
 
         let mut instances = Vec::new();
         if let Some(path) = path.text() {
+            let is_off = |name| matches!(settings.member(name), Value::Bool(false) | Value::Failed);
             let parent = match settings.member("no_dot_terragrunt_stack") {
                 Value::Bool(true) => stack.dir.clone(),
                 _ => stack.dir.join(GENERATED_DIR),
             };
-            instances.extend(templates.iter().filter_map(UnitSource::local_dir).map(
-                |template_dir| Instance {
-                    template_dir: template_dir.into(),
-                    dir: normalize(&parent.join(path)),
-                    values: settings.member("values"),
-                },
-            ));
+            let template_dirs = templates.iter().filter_map(UnitSource::local_dir);
+            instances.extend(
+                template_dirs
+                    .filter(|dir| may_read(dir))
+                    .map(|template_dir| Instance {
+                        template_dir: template_dir.into(),
+                        dir: normalize(&parent.join(path)),
+                        values: Some(settings.member("values")),
+                        is_validated: is_off("no_validation") && is_off("no_dot_terragrunt_stack"),
+                    }),
+            );
         }
         self.templates.extend(templates);
         instances

@@ -1,18 +1,20 @@
 //! A folder that Terragrunt runs: its source, its own files and what it generates.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::UNIT_FILES;
-use super::config::Reader;
+use globset::{GlobBuilder, GlobSet};
+
+use super::config::{Config, Setting};
 use super::generate::{self, Generated, GeneratedFile, IfExists, SIGNATURE};
-use super::source::{SourceKind, UnitSource};
-use super::value::Value;
-use crate::config::PathEnding;
-use crate::config::{Loader, Module, Tool};
-use crate::hcl::{File, Location, ReadError};
+use super::reader::{Reader, SharedReading};
+use super::source::{self, SourceKind, UnitSource};
+use super::{Stack, UNIT_FILES};
+use crate::config::{Loader, Module, PathEnding, Tool};
+use crate::hcl::eval::Value;
+use crate::hcl::{File, Location, ReadError, may_read};
 use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,6 +22,7 @@ pub enum GapKind {
     Include,
     Generate,
     Source,
+    Copy,
 }
 
 /// A part of a unit that only Terragrunt can evaluate.
@@ -35,6 +38,7 @@ impl fmt::Display for Gap {
             GapKind::Include => "the included file",
             GapKind::Generate => "the generated code",
             GapKind::Source => "the source",
+            GapKind::Copy => "the files to leave out",
         };
         write!(f, "{what} at {}", self.location)
     }
@@ -55,60 +59,56 @@ pub struct Unit {
     pub heading: Option<Location>,
     /// The names in its `inputs`. `None` if not all of them can be told.
     pub input_names: Option<BTreeSet<String>>,
+    /// An object, or unknown if not even its names can be told.
+    pub inputs: Value,
+    /// Its `extra_arguments` blocks as objects, by name.
+    pub extra_arguments: BTreeMap<String, Value>,
+    /// The arguments of its `remote_state`, as an object.
+    pub remote_state: Option<Setting>,
+    /// Its `terraform_version_constraint`.
+    pub version_constraint: Option<Setting>,
     generated: Vec<GeneratedFile>,
-    values: Value,
+    /// The files that Terragrunt leaves out of its copy.
+    excluded: GlobSet,
+    /// The folder of the outermost stack that generates it.
+    pub(super) stack_dir: Option<PathBuf>,
+    shared: Arc<SharedReading>,
 }
 
 impl Unit {
     /// `None` if the folder has no `terragrunt.hcl`.
     pub fn in_dir(loader: &Loader, dir: &Path) -> Option<Self> {
-        let config_path = config_in(loader, dir)?;
-        Some(Self::read(loader, dir, &config_path, Value::Unknown))
+        Self::among_others(loader, &Arc::default(), dir)
     }
 
-    pub(super) fn read(loader: &Loader, dir: &Path, config_path: &Path, values: Value) -> Self {
-        let mut reader = Reader::new(loader, dir, values.clone());
+    /// Like `in_dir`, for one of many units that read the same files.
+    pub fn among_others(loader: &Loader, shared: &Arc<SharedReading>, dir: &Path) -> Option<Self> {
+        let config_path = config_in(loader, dir)?;
+        Some(Self::read(loader, shared, dir, &config_path, None))
+    }
+
+    pub(super) fn read(
+        loader: &Loader,
+        shared: &Arc<SharedReading>,
+        dir: &Path,
+        config_path: &Path,
+        values: Option<Value>,
+    ) -> Self {
+        let mut reader = Reader::new(loader, shared, dir, values);
         let config = reader.config(config_path, dir, None).unwrap_or_default();
         let mut gaps = reader.gaps;
-        let mut input_names = config.input_names();
-        if !reader.errors.is_empty() || gaps.iter().any(|gap| gap.kind == GapKind::Include) {
-            input_names = None;
-        }
-
-        let sources = match &config.source {
-            Some(source) => UnitSource::possibilities(source, dir),
-            None => Vec::new(),
+        let is_partly_read =
+            !reader.errors.is_empty() || gaps.iter().any(|gap| gap.kind == GapKind::Include);
+        let inputs = match &config.inputs {
+            None if !is_partly_read => Value::object([]),
+            Some(inputs @ Value::Object(_)) if !is_partly_read => inputs.clone(),
+            _ => Value::Unknown,
         };
-        if let Some(unknown) = sources
-            .iter()
-            .find(|source| matches!(source.kind, SourceKind::Unknown(_)))
-        {
-            gaps.push(Gap {
-                kind: GapKind::Source,
-                location: unknown.location.clone(),
-            });
-        }
-
-        let mut generated = Vec::new();
-        let from_blocks = config
-            .generate
-            .values()
-            .map(|block| (block, generate::from_block(block, dir)));
-        let backend = config
-            .remote_state
-            .iter()
-            .map(|state| (state, generate::from_remote_state(state, dir)));
-        for (setting, outcome) in from_blocks.chain(backend) {
-            match outcome {
-                Generated::File(file) => generated.push(file),
-                Generated::Nothing => {}
-                Generated::Unknown => gaps.push(Gap {
-                    kind: GapKind::Generate,
-                    location: setting.location.clone(),
-                }),
-            }
-        }
+        let sources = sources_of(&config, dir, &mut gaps);
+        let generated = generated_by(&config, dir, &mut gaps);
+        let excluded = excluded_by(&config, &mut gaps);
         tracing::debug!(dir = %dir.display(), sources = sources.len(), generated = generated.len(), unknown = gaps.len(), "read a unit");
+        let file = loader.shared_file(config_path).ok();
         Self {
             dir: dir.into(),
             config_path: config_path.into(),
@@ -116,13 +116,16 @@ impl Unit {
             gaps,
             errors: reader.errors,
             read_files: reader.read_files,
-            heading: loader
-                .shared_file(config_path)
-                .ok()
-                .map(|file| file.location(file.line_span(1))),
-            input_names,
+            heading: file.map(|file| file.location(file.line_span(1))),
+            input_names: inputs.members().map(|it| it.keys().cloned().collect()),
+            inputs,
+            extra_arguments: config.extra_arguments,
+            remote_state: config.remote_state,
+            version_constraint: config.version_constraint,
             generated,
-            values,
+            excluded,
+            stack_dir: None,
+            shared: shared.clone(),
         }
     }
 
@@ -131,12 +134,24 @@ impl Unit {
         if !self.read_files.iter().any(|path| loader.is_edited(path)) {
             return self.clone();
         }
-        Arc::new(Self::read(
-            loader,
-            &self.dir,
-            &self.config_path,
-            self.values.clone(),
-        ))
+        let edited = match &self.stack_dir {
+            Some(stack_dir) => Stack::one_unit(loader, &self.shared, stack_dir, &self.dir),
+            None => Self::among_others(loader, &self.shared, &self.dir),
+        };
+        edited.map_or_else(|| self.clone(), Arc::new)
+    }
+
+    /// Whether it is known to run the same code with the same settings as another reading of it.
+    pub fn runs_as(&self, other: &Self) -> bool {
+        fn facts(unit: &Unit) -> impl PartialEq {
+            let sources: Vec<_> = unit.sources.iter().map(|source| &source.text).collect();
+            let generated: Vec<_> = unit.generated.iter().map(|it| &it.file.bytes).collect();
+            let settings = [&unit.remote_state, &unit.version_constraint];
+            let settings = settings.map(|setting| setting.as_ref().map(|it| &it.value));
+            let arguments = (&unit.inputs, &unit.extra_arguments);
+            (sources, generated, settings, arguments, &unit.errors)
+        }
+        self.gaps.is_empty() && other.gaps.is_empty() && facts(self) == facts(other)
     }
 
     /// The folder that holds its own files and its lock file.
@@ -154,7 +169,8 @@ impl Unit {
         if self.sources.is_empty() {
             return Some(self.files_dir());
         }
-        self.local_sources().find(|dir| dir.is_dir())
+        self.local_sources()
+            .find(|dir| may_read(dir) && dir.is_dir())
     }
 
     /// Whether a file that could not be read may set its source.
@@ -191,6 +207,11 @@ impl Unit {
                 files.push(file.clone());
             }
         }
+        files.retain(|file| {
+            !self
+                .excluded
+                .is_match(file.path.file_name().unwrap_or_default())
+        });
         for GeneratedFile { file, if_exists } in &self.generated {
             let existing = files
                 .iter()
@@ -227,6 +248,66 @@ impl Unit {
     }
 }
 
+fn sources_of(config: &Config, dir: &Path, gaps: &mut Vec<Gap>) -> Vec<UnitSource> {
+    let sources = match (&config.source, &config.source_version) {
+        (None, _) => Vec::new(),
+        (Some(written), None) => UnitSource::possibilities(written, dir),
+        (Some(written), Some(version)) => {
+            UnitSource::possibilities(&source::with_version(written, version), dir)
+        }
+    };
+    let is_unknown = |source: &&UnitSource| matches!(source.kind, SourceKind::Unknown(_));
+    gaps.extend(sources.iter().find(is_unknown).map(|unknown| Gap {
+        kind: GapKind::Source,
+        location: unknown.location.clone(),
+    }));
+    sources
+}
+
+fn generated_by(config: &Config, dir: &Path, gaps: &mut Vec<Gap>) -> Vec<GeneratedFile> {
+    let blocks = config.generate.values();
+    let blocks = blocks.map(|block| (block, generate::from_block(block, dir)));
+    let backend = config.remote_state.iter();
+    let backend = backend.map(|state| (state, generate::from_remote_state(state, dir)));
+    let mut generated = Vec::new();
+    for (setting, outcome) in blocks.chain(backend) {
+        match outcome {
+            Generated::File(file) => generated.push(file),
+            Generated::Nothing => {}
+            Generated::Unknown => gaps.push(Gap {
+                kind: GapKind::Generate,
+                location: setting.location.clone(),
+            }),
+        }
+    }
+    generated
+}
+
+fn excluded_by(config: &Config, gaps: &mut Vec<Gap>) -> GlobSet {
+    let glob = |pattern: &Value| {
+        let pattern = pattern.text()?.trim_start_matches("./");
+        GlobBuilder::new(pattern)
+            .literal_separator(true)
+            .build()
+            .ok()
+    };
+    let mut globs = Vec::new();
+    for setting in &config.exclude_from_copy {
+        let patterns = setting.value.elements();
+        match patterns.and_then(|all| all.iter().map(glob).collect::<Option<Vec<_>>>()) {
+            Some(more) => globs.extend(more),
+            None => gaps.push(Gap {
+                kind: GapKind::Copy,
+                location: setting.location.clone(),
+            }),
+        }
+    }
+    if globs.is_empty() {
+        return GlobSet::empty();
+    }
+    GlobSet::new(globs).unwrap_or_default()
+}
+
 pub(super) fn config_in(loader: &Loader, dir: &Path) -> Option<PathBuf> {
     let folder = loader.folder(dir).ok()?;
     let name = UNIT_FILES.into_iter().find(|name| folder.has(name))?;
@@ -238,5 +319,5 @@ fn has_same_name(a: &File, b: &File) -> bool {
 }
 
 fn is_signed_by_terragrunt(file: &File) -> bool {
-    file.word(file.line_span(1)).contains(SIGNATURE)
+    file.generated_at.is_some() || file.word(file.line_span(1)).contains(SIGNATURE)
 }

@@ -2,6 +2,7 @@
 
 use super::{Choice, RootProvider};
 use crate::edit::Fix;
+use crate::rewrite::generated::fix_at_source;
 use crate::rewrite::requirements;
 use crate::text;
 use crate::version::{Constraint, Version};
@@ -15,9 +16,10 @@ impl RootProvider<'_> {
         };
         let edits =
             requirements::constrain(self.project.module(), self.address, name_below, constraint)?;
-        let file = text::path(edits[0].path());
-        let summary = format!("pinned {} to \"{constraint}\" in {file}", self.address);
-        Some(Fix::safe(summary, edits))
+        let mut fix = fix_at_source(Fix::safe("", edits));
+        let file = text::path(fix.edits[0].path());
+        fix.summary = format!("pinned {} to \"{constraint}\" in {file}", self.address);
+        Some(fix)
     }
 
     /// Writes a pin in the place of whatever the root asks for now.
@@ -34,7 +36,7 @@ impl RootProvider<'_> {
             "moved the pin of {} to \"{constraint}\" at {}",
             self.address, first.location
         );
-        Some(Fix::safe(summary, edits))
+        Some(fix_at_source(Fix::safe(summary, edits)))
     }
 
     /// Gives the root's own constraint an upper bound below the majors that cannot run the code.
@@ -56,6 +58,6 @@ impl RootProvider<'_> {
             self.address, written.location
         );
         let edits = vec![requirements::extend_version(written, &cap)];
-        Some(Fix::safe(summary, edits).because(&pin.why))
+        Some(fix_at_source(Fix::safe(summary, edits)).because(&pin.why))
     }
 }

@@ -20,7 +20,8 @@ Add `required_version` to a `terraform` block. Under OpenTofu, the `language` bl
 fn check(context: &Context) -> Vec<Finding> {
     let module = context.project.module();
     let says_it = !module.core_version_values(context.project.tool).is_empty();
-    if says_it || !context.is_known_root() {
+    // A Stack's language has no `required_version`.
+    if says_it || context.project.is_stack() || !context.is_known_root() {
         return Vec::new();
     }
     let Some(location) = module.heading() else {

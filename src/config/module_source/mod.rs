@@ -3,10 +3,13 @@
 mod normalise;
 
 use std::fmt;
+use std::ops::Range;
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 use super::Tool;
+use crate::hcl::eval::Text;
+use crate::hcl::{Location, Span};
 use crate::text;
 
 /// What a value in a query must not hold as it is.
@@ -34,7 +37,7 @@ pub enum Getter {
 /// A source that Terraform downloads. It may hold a token, so it shows only masked.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct RemoteSource {
-    written: String,
+    written: Text,
     pub getter: Getter,
     /// The normalised address, without subfolder and query. In the tool's own registry it has no host.
     package: String,
@@ -66,6 +69,14 @@ impl RemoteSource {
     /// Also reads the `tfr://` sources of Terragrunt.
     pub fn parse(written: &str) -> Self {
         normalise::remote_source(written)
+    }
+
+    /// A source that an expression came to, which knows where its parts are written.
+    pub fn evaluated(text: &Text) -> Self {
+        Self {
+            written: text.clone(),
+            ..Self::parse(text)
+        }
     }
 
     /// The address of the whole package, for Terraform to fetch. It may hold a token.
@@ -132,6 +143,32 @@ impl RemoteSource {
 
     pub fn revision(&self) -> Option<&str> {
         self.parameter(self.revision_parameter()?)
+    }
+
+    /// Where its revision is in `text`.
+    pub fn revision_range(&self) -> Option<Range<usize>> {
+        let name = format!("{}=", self.revision_parameter()?);
+        let mut start = self.written.find('?')? + 1;
+        for parameter in self.written[start..].split('&') {
+            if parameter.starts_with(&name) {
+                return Some(start + name.len()..start + parameter.len());
+            }
+            start += parameter.len() + 1;
+        }
+        None
+    }
+
+    /// Where an evaluated source has the end of its revision from, with any quote that closes it.
+    pub fn revision_location(&self) -> Option<Location> {
+        let end = self.revision_range()?.end;
+        let Location { file, span } = self.written.place_of(end - 1..end)?;
+        let has_quote = matches!(file.bytes.get(span.end()), Some(b'"' | b'\''));
+        Some(file.location(Span::new(span.start(), span.end() + usize::from(has_quote))))
+    }
+
+    /// It may hold a token.
+    pub fn text(&self) -> &Text {
+        &self.written
     }
 
     /// The source as it is written, but for one parameter, which `None` removes.

@@ -280,6 +280,11 @@ impl Value {
         found.cloned().unwrap_or(Self::Failed)
     }
 
+    /// What `jsonencode` makes of it.
+    pub fn json_text(&self) -> Option<Value> {
+        super::functions::call("jsonencode", std::slice::from_ref(self))
+    }
+
     /// `None` unless all of it is known.
     pub fn to_json(&self) -> Option<serde_json::Value> {
         Some(match self {

@@ -15,12 +15,13 @@ use rayon::prelude::*;
 pub use selection::{Selection, Skipped};
 use walk::Found;
 
-use super::{Project, RoleReason, Usage};
+use super::{Project, Role, RoleReason, Usage};
 use crate::config::{
-    Downloads, Loader, ModuleSource, PathEnding, TEST_DIR, Tool, normalize, test_calls,
+    Downloads, Loader, ModuleSource, PathEnding, TEST_DIR, Tool, is_configuration, normalize,
+    test_calls,
 };
 use crate::git::repository_top;
-use crate::terragrunt::{Stack, Unit};
+use crate::terragrunt::{SharedReading, Stack, Unit};
 
 type Users = HashMap<PathBuf, BTreeSet<PathBuf>>;
 
@@ -147,14 +148,15 @@ impl Graph {
             callers: Users::new(),
             readers: Users::new(),
         };
-        graph.read_stacks();
-        graph.read_units();
+        let shared = Arc::default();
+        graph.read_stacks(&shared);
+        graph.read_units(&shared);
         graph.follow_calls();
         graph
     }
 
-    fn read_stacks(&mut self) {
-        let read = |dir: &PathBuf| (dir.clone(), Stack::read(&self.loader, dir));
+    fn read_stacks(&mut self, shared: &Arc<SharedReading>) {
+        let read = |dir: &PathBuf| (dir.clone(), Stack::read(&self.loader, shared, dir));
         self.stacks = self.found.stack_dirs.par_iter().map(read).collect();
         // A stack that another one holds is only a template.
         let templates: BTreeSet<PathBuf> = self.template_dirs().map(Path::to_path_buf).collect();
@@ -167,8 +169,7 @@ impl Graph {
                     .or_default()
                     .insert(dir.clone());
             }
-            for mut unit in std::mem::take(&mut stack.units) {
-                unit.read_files.extend(stack.read_files.iter().cloned());
+            for unit in std::mem::take(&mut stack.units) {
                 self.units.insert(unit.dir.clone(), Arc::new(unit));
             }
         }
@@ -179,14 +180,14 @@ impl Graph {
         templates.filter_map(|template| template.local_dir())
     }
 
-    fn read_units(&mut self) {
+    fn read_units(&mut self, shared: &Arc<SharedReading>) {
         let templates: BTreeSet<&Path> = self.template_dirs().collect();
         let units: Vec<Unit> = self
             .found
             .unit_dirs
             .par_iter()
             .filter(|dir| !templates.contains(dir.as_path()) && !self.units.contains_key(*dir))
-            .filter_map(|dir| Unit::in_dir(&self.loader, dir))
+            .filter_map(|dir| Unit::among_others(&self.loader, shared, dir))
             .collect();
         self.units.extend(
             units
@@ -195,16 +196,16 @@ impl Graph {
         );
 
         // A `terragrunt.hcl` above other units only holds what they share.
-        let mut shared = BTreeSet::new();
+        let mut included = BTreeSet::new();
         for unit in self.units.values() {
             let is_above = |path: &&PathBuf| {
                 path.parent()
                     .is_some_and(|dir| dir != unit.dir && unit.dir.starts_with(dir))
             };
-            shared.extend(unit.read_files.iter().filter(is_above).cloned());
+            included.extend(unit.read_files.iter().filter(is_above).cloned());
         }
         self.units
-            .retain(|_, unit| !shared.contains(&unit.config_path));
+            .retain(|_, unit| !included.contains(&unit.config_path));
 
         for (dir, unit) in &self.units {
             for callee in unit.possible_sources() {
@@ -300,6 +301,37 @@ impl Graph {
             .flatten()
             .map(PathBuf::as_path);
         self.with_all_callers(readers.chain(file.parent()))
+    }
+
+    /// The roots, units and Stacks that run otherwise with the text that `edited` gives a file, and
+    /// the modules that nothing calls. A unit that reads the file, but not what changed, is left out.
+    pub fn reached_by_edit<'a>(&'a self, edited: &Loader, file: &'a Path) -> BTreeSet<&'a Path> {
+        let is_read_as_text = |dir: &Path| {
+            let unit = self.unit(dir);
+            unit.is_some_and(|unit| unit.read_files.contains(file))
+        };
+        let readers = self.readers.get(file).into_iter().flatten();
+        let readers: Vec<&Path> = readers.map(PathBuf::as_path).collect();
+        let is_changed = |dir: &&Path| match self.unit(dir) {
+            Some(unit) if is_read_as_text(dir) => !unit.runs_as(&unit.with_edits(edited)),
+            _ => self.stack(dir).is_none(),
+        };
+        let mut reached: Vec<&Path> = readers.par_iter().copied().filter(is_changed).collect();
+        if let Some(dir) = file.parent() {
+            let is_code = file.file_name().is_some_and(is_configuration);
+            let is_in_use = self.usage(dir) != Usage::Uncalled || self.runs_on_its_own(dir);
+            if !readers.iter().any(|dir| is_read_as_text(dir)) || is_code && is_in_use {
+                reached.push(dir);
+            }
+        }
+        let mut reached = self.with_all_callers(reached);
+        reached.retain(|dir| {
+            let holds_code = self.found.module_dirs.contains(*dir) || self.unit(dir).is_some();
+            holds_code
+                && (self.usage(dir) == Usage::Uncalled
+                    || self.role_reason(dir).role() == Role::Root)
+        });
+        reached
     }
 
     /// How the rest of the repository uses a folder.

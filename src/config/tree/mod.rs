@@ -1,5 +1,7 @@
 //! A module with everything that it calls, and the providers that they need together.
 
+mod constants;
+
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ops::Index;
@@ -10,7 +12,8 @@ use super::{
     Call, Downloads, InModule, Loader, Manifest, Module, ModuleSource, ProviderAddress,
     ProviderRequirement, Tool, WrittenConstraint,
 };
-use crate::hcl::{Item, Location, ReadError};
+use crate::hcl::eval::Value;
+use crate::hcl::{Item, Location, ReadError, may_read};
 
 const MAX_DEPTH: usize = 50;
 /// Where tests are, unless `-test-directory` says otherwise.
@@ -74,6 +77,8 @@ struct TreeBuilder<'a> {
     loader: &'a Loader,
     downloads: &'a Downloads,
     tool: Tool,
+    /// What sets the top module's variables, besides its own files.
+    inputs: &'a Value,
     /// Read only if some call is not local.
     manifest: OnceCell<Manifest>,
     ids_by_dir: HashMap<PathBuf, ModuleId>,
@@ -101,6 +106,20 @@ impl TreeBuilder<'_> {
         None
     }
 
+    fn arguments_of(&self, caller: ModuleId, call: &Call) -> Value {
+        let node = &self.tree[caller];
+        let name = node.key.rsplit('.').next().unwrap_or_default();
+        let inputs = match node.parent {
+            None => constants::with_variable_files(self.loader, &node.module, self.inputs),
+            Some(parent) => {
+                let mut calls = self.tree[parent].module.calls.iter();
+                let own_call = calls.find(|call| call.name == name);
+                own_call.map_or(Value::Unknown, |call| self.arguments_of(parent, call))
+            }
+        };
+        constants::arguments_of(call, &node.module, inputs)
+    }
+
     fn follow(&mut self, caller: ModuleId, call: &Call) {
         let parent = &self.tree[caller];
         let key = self.tree.key_of(caller, call);
@@ -112,6 +131,7 @@ impl TreeBuilder<'_> {
             _ => (self.download_of(&key, call), true),
         };
         let dir = dir.and_then(|dir| self.loader.real_path(dir));
+        let dir = dir.filter(|dir| may_read(dir));
         let may_be_stale = call.is_computed() && !self.downloads.just_fetched;
         if dir.is_none() || may_be_stale {
             self.tree.missing.push(call.clone());
@@ -127,7 +147,10 @@ impl TreeBuilder<'_> {
             }
             None => self.add_node(Node {
                 key,
-                module: self.loader.module(&dir, self.tool),
+                module: constants::with_evaluated_calls(
+                    self.loader.module(&dir, self.tool),
+                    || self.arguments_of(caller, call),
+                ),
                 is_downloaded,
                 parent: Some(caller),
                 callees: HashMap::new(),
@@ -140,11 +163,26 @@ impl TreeBuilder<'_> {
 }
 
 impl Tree {
+    /// For a top module whose variables may be set to anything.
     pub fn load(loader: &Loader, top: Arc<Module>, downloads: &Downloads, tool: Tool) -> Self {
+        Self::load_given(loader, top, &Value::Unknown, downloads, tool)
+    }
+
+    /// `inputs` is an object of what sets the top module's variables, besides its own files.
+    pub fn load_given(
+        loader: &Loader,
+        top: Arc<Module>,
+        inputs: &Value,
+        downloads: &Downloads,
+        tool: Tool,
+    ) -> Self {
+        let all_inputs = || constants::with_variable_files(loader, &top, inputs);
+        let top = constants::with_evaluated_calls(top.clone(), all_inputs);
         let mut builder = TreeBuilder {
             loader,
             downloads,
             tool,
+            inputs,
             manifest: OnceCell::new(),
             ids_by_dir: HashMap::new(),
             tree: Self::default(),
