@@ -4,7 +4,11 @@ use anyhow::{Result, bail};
 
 use crate::analysis::rules::{self, Rule};
 use crate::policy::{Policy, PolicyStore, Word};
+use crate::report::console;
 use crate::text;
+
+const WHERE_TERRAFORM_WOULD: &str =
+    "error in `check` where Terraform is sure to reject the code, and otherwise warning";
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -32,15 +36,22 @@ pub fn run(options: Options) -> Result<()> {
     if options.markdown {
         return super::print(&all_pages(&policy));
     }
-    super::print(&table(&policy))
+    super::print(&table(&policy))?;
+    if rules::ALL.iter().any(|rule| rule.fails_where_terraform_would(&policy)) {
+        console::print_status(&format!("* {WHERE_TERRAFORM_WOULD}"));
+    }
+    Ok(())
 }
 
 fn page(rule: &Rule, policy: &Policy) -> String {
+    let mut level = policy.level(rule.name).value.word();
+    if rule.fails_where_terraform_would(policy) {
+        level = WHERE_TERRAFORM_WOULD;
+    }
     format!(
-        "## {}\n\n{} Level: {}.\n\n{}\n",
+        "## {}\n\n{} Level: {level}.\n\n{}\n",
         rule.name,
         rule.summary,
-        policy.level(rule.name).value.word(),
         rule.page.trim()
     )
 }
@@ -56,7 +67,10 @@ fn all_pages(policy: &Policy) -> String {
 fn table(policy: &Policy) -> String {
     let mut table = String::new();
     for rule in rules::ALL.iter() {
-        let level = policy.level(rule.name).value.word();
+        let mut level = policy.level(rule.name).value.word();
+        if rule.fails_where_terraform_would(policy) {
+            level = "error*";
+        }
         table += &format!("{:26} {level:8} {}\n", rule.name, rule.summary);
     }
     table

@@ -2,7 +2,7 @@
 
 use super::{InModule, Module, Tool, Tree, WrittenConstraint, is_override};
 use crate::hcl::{Item, Value};
-use crate::version::Constraint;
+use crate::version::{Constraint, Version};
 
 impl Module {
     /// The values of `required_version`, or of the `language` block that OpenTofu 1.12 reads in its place.
@@ -34,17 +34,31 @@ impl Tree {
         let mut constraints = Vec::new();
         for module in self.ids() {
             for value in self[module].module.core_version_values(tool) {
-                let text = value.string().unwrap_or_default();
-                if let Ok(constraint) = Constraint::parse_for_module(&text) {
-                    let location = value.location();
-                    let item = WrittenConstraint {
-                        location,
-                        constraint,
-                    };
-                    constraints.push(InModule { module, item });
-                }
+                let written = WrittenConstraint::on_core(value);
+                constraints.extend(written.map(|item| InModule { module, item }));
             }
         }
         constraints
+    }
+}
+
+impl WrittenConstraint {
+    /// A constraint on Terraform's or OpenTofu's own version. `None` for any other value.
+    pub fn on_core(value: Value) -> Option<Self> {
+        Some(Self {
+            constraint: Constraint::parse_for_module(&value.string()?).ok()?,
+            location: value.location(),
+        })
+    }
+
+    /// From 1.12 on, OpenTofu leaves a `required_version` in a `.tf` file to Terraform.
+    pub fn is_ignored_by(&self, tool: Tool, release: &Version) -> bool {
+        let file = &self.location.file;
+        let name = file.path.file_name().unwrap_or_default().to_string_lossy();
+        let block = file.top_level_item_at(self.location.span.start());
+        tool == Tool::Tofu
+            && *release >= Version::new(1, 12, 0)
+            && (name.ends_with(".tf") || name.ends_with(".tf.json"))
+            && block.is_some_and(|block| block.is("terraform"))
     }
 }

@@ -38,8 +38,9 @@ impl Tree {
     }
 
     fn local(&self, module: ModuleId, name: &str) -> Option<Source<'_>> {
-        let mut blocks = self[module].module.blocks("locals");
-        let value = blocks.find_map(|locals| locals.get(name))?;
+        // An override file comes last, and wins.
+        let blocks = self[module].module.blocks("locals");
+        let value = blocks.filter_map(|locals| locals.get(name)).last()?;
         Some(source(module, value))
     }
 
@@ -55,7 +56,9 @@ impl Tree {
         for caller in self.ids() {
             for call in &self[caller].module.calls {
                 if self.callee(caller, &call.name) == Some(module) {
-                    sources.extend(call.item().get(name).map(|it| source(caller, it)));
+                    let arguments = self[caller].module.merged_items(call.item());
+                    let given = arguments.into_iter().filter(|argument| argument.is(name));
+                    sources.extend(given.map(|it| source(caller, it.value())));
                 }
             }
         }

@@ -3,7 +3,7 @@
 use super::nulls::may_be_null;
 use super::table::{INDEXED_LIST, REQUIRED_LIST, Section};
 use super::{PROVIDER_KEY, Row, SyntaxForm, Table, Usage};
-use crate::config::{InModule, Module, ModuleId, ProviderAddress, Tree, is_override, reference_to};
+use crate::config::{InModule, Module, ModuleId, ProviderAddress, Tree, reference_to};
 use crate::hcl::{Item, Location, Value};
 
 /// The key of a `resource`, `data`, `ephemeral` or `provider` block.
@@ -18,6 +18,7 @@ pub(super) fn usages(tree: &Tree, address: &ProviderAddress, table: &Table) -> V
     let mut blocks = tree.blocks_of(address);
     // A module that only tests run cannot fail a plan.
     blocks.retain(|block| !tree.is_for_tests(block.module));
+    blocks.retain(|block| !tree[block.module].module.is_an_override(block.item));
 
     let mut usages = Vec::new();
     for block in &blocks {
@@ -34,13 +35,13 @@ pub(super) fn usages(tree: &Tree, address: &ProviderAddress, table: &Table) -> V
             tree,
             module: block.module,
             section,
-            may_omit: !is_overridden(&tree[block.module].module, block.item),
             usages: &mut usages,
         };
         if let Some(row) = section.row(&key) {
             scan.note(row, &key, SyntaxForm::Block, || block.head());
         }
-        scan.body(&mut key, block.item);
+        let items = tree[block.module].module.merged_items(block.item);
+        scan.body(&mut key, block.item, items.into_iter());
         scan.indexed_reads(&mut key, block.item);
     }
     usages
@@ -70,15 +71,6 @@ fn mentions(module: &Module, text: &str) -> bool {
     files.any(|file| finder.find(&file.bytes).is_some())
 }
 
-/// An override file may set what the block itself leaves out.
-fn is_overridden(module: &Module, block: Item) -> bool {
-    let overrides = module.files.iter().rev();
-    overrides
-        .take_while(|file| is_override(&file.path))
-        .flat_map(|file| file.items())
-        .any(|other| reference_to(other) == reference_to(block))
-}
-
 fn is_dynamic(item: Item) -> bool {
     item.is_block() && item.is("dynamic")
 }
@@ -88,8 +80,6 @@ struct Scan<'a> {
     tree: &'a Tree,
     module: ModuleId,
     section: Section<'a>,
-    /// Whether a name that the block lacks is really left out.
-    may_omit: bool,
     usages: &'a mut Vec<Usage>,
 }
 
@@ -128,9 +118,9 @@ impl Scan<'_> {
     }
 
     /// `key` is the block's. It grows and shrinks in place, as this runs for every name.
-    fn body(&mut self, key: &mut String, block: Item) {
+    fn body<'i>(&mut self, key: &mut String, block: Item, items: impl Iterator<Item = Item<'i>> + Clone) {
         let parent_length = key.len();
-        for item in block.items() {
+        for item in items.clone() {
             key.push('.');
             if is_dynamic(item) {
                 key.push_str(&item.label(0));
@@ -143,22 +133,20 @@ impl Scan<'_> {
             }
             if is_dynamic(item) {
                 for content in item.items().blocks("content") {
-                    self.body(key, content);
+                    self.body(key, content, content.items());
                 }
             } else if item.is_block() {
-                self.body(key, item);
+                self.body(key, item, item.items());
             }
             key.truncate(parent_length);
         }
-        if self.may_omit {
-            self.omissions(key, block);
-        }
+        self.omissions(key, block, items);
     }
 
-    fn omissions(&mut self, key: &mut String, block: Item) {
+    fn omissions<'i>(&mut self, key: &mut String, block: Item, items: impl Iterator<Item = Item<'i>> + Clone) {
         for name in self.section.listed_names(key, REQUIRED_LIST) {
             let is_it = |item: Item| item.is(name) || is_dynamic(item) && item.label(0) == name;
-            if block.items().any(is_it) {
+            if items.clone().any(is_it) {
                 continue;
             }
             let key = format!("{key}.{name}");

@@ -1,6 +1,7 @@
 //! Version constraints, as sets of versions.
 
 mod git_refs;
+mod lock_form;
 mod module_release;
 mod module_rules;
 mod moving;

@@ -1,57 +1,112 @@
 //! Chooses the lower bound that a reusable module should declare.
 
+use std::collections::HashMap;
+
 use super::RootProvider;
+use crate::config::{ModuleId, reference_to};
 use crate::repository::Project;
-use crate::version::{Constraint, FIRST, Version, series_start};
+use crate::schema::Compatibility;
+use crate::version::{Constraint, Version};
 
-/// The start of the oldest series that anything known runs or must go to, so that no caller is excluded.
-pub fn floor(provider: &RootProvider, callers: &[&Project]) -> Option<Constraint> {
-    let in_callers: Vec<RootProvider> = callers
-        .iter()
-        .filter_map(|caller| RootProvider::new(caller, provider.policy, provider.address))
-        .collect();
-    let users = || in_callers.iter().chain([provider]);
+/// The lowest release that the code is known to run on, by trial or by schemas. A lock file or a
+/// pin alone proves nothing: a fresh `init` locks the newest release, whether or not it works.
+pub fn floor(provider: &RootProvider, callers: &[&Project]) -> Option<Version> {
+    let schemas = provider.schemas_with_reads();
+    let by_trial = provider.project.resolved.get(provider.address).cloned();
+    let by_schemas = || lowest_measured(provider, schemas.as_ref()?);
+    let mut floor = by_trial.or_else(by_schemas)?;
 
-    let mut known: Vec<Version> = users().flat_map(versions_in_use).collect();
-    known.extend(provider.terms().pin().and_then(|pin| pin.value.lowest()));
-    // A caller whose lock file is all that is known of it counts too.
-    known.extend(
-        callers
-            .iter()
-            .filter_map(|caller| Some(caller.locked(provider.address)?.version.clone())),
-    );
-    let oldest = known
-        .into_iter()
-        .min()
-        .or_else(|| provider.selected().cloned())?;
-
-    let floor = Constraint::at_least(&series_start(&oldest));
-    let suits = |user: &RootProvider| {
-        user.requirement
-            .constraint()
-            .and(&user.allowed())
-            .overlaps(&floor)
-    };
-    if !oldest.pre.is_empty() || !users().all(suits) {
-        tracing::debug!(provider = %provider.address, %floor, "no floor, as it would exclude a caller");
-        return None;
+    // Between two measured releases, the schemas cannot tell. What a caller runs there stays allowed.
+    let may_run = |version: &Version| schemas.as_ref().is_none_or(|it| it.runs_on(version));
+    let mut limits = vec![provider.allowed()];
+    limits.extend(provider.terms().pin().map(|pin| pin.value.clone()));
+    for caller in callers {
+        let locked = caller.locked(provider.address);
+        limits.extend(locked.map(|locked| Constraint::exactly(&locked.version)));
+        let requirement = caller.tree.requirements.get(provider.address);
+        limits.extend(requirement.map(|it| it.constraint()));
     }
-    Some(floor)
+    for limit in limits {
+        if limit.is_satisfiable() && !limit.overlaps(&Constraint::at_least(&floor)) {
+            let highest = limit.highest()?;
+            // A caller that cannot run the code anyway is no reason to promise its release.
+            if may_run(&highest) {
+                floor = limit.lowest().filter(|it| it.pre.is_empty() && may_run(it))?;
+            }
+        }
+    }
+    // The modules that it calls may ask for more.
+    let below = provider.requirement.modules_constraint().lowest()?;
+    Some(floor.max(below))
 }
 
-/// The version that a project has locked or asks for, and the major that its code calls for.
-fn versions_in_use(user: &RootProvider) -> Vec<Version> {
-    let wanted = user.requirement.constraint();
-    let mut versions = Vec::new();
-    match user.locked() {
-        Some(locked) => versions.push(locked.clone()),
-        None => versions.extend(wanted.lowest().filter(|lowest| *lowest > FIRST)),
+/// The first of the last unbroken run of measured releases that take the code.
+fn lowest_measured(provider: &RootProvider, schemas: &Compatibility) -> Option<Version> {
+    if provider.has_function_calls() {
+        return None;
     }
-    if let Some(compatibility) = &user.compatibility
-        && !compatibility.runs_on(compatibility.table.newest())
-        && let Some(major) = compatibility.newest_runnable_major(&Constraint::default())
-    {
-        versions.push(Version::new(major, 0, 0));
+    let newest_first = schemas.table.releases().iter().rev();
+    let taking = newest_first
+        .skip_while(|release| !schemas.runs_on(release))
+        .take_while(|release| schemas.runs_on(release));
+    taking.last().cloned()
+}
+
+impl RootProvider<'_> {
+    /// The lowest release that the catalog's schemas vouch for.
+    pub fn lowest_by_schemas(&self) -> Option<Version> {
+        lowest_measured(self, &self.schemas_with_reads()?)
     }
-    versions
+
+    /// The catalog does not know which release brought a provider's function.
+    fn has_function_calls(&self) -> bool {
+        self.requirement.entries.iter().any(|entry| {
+            let prefix = format!("provider::{}::", entry.local_name);
+            let mut files = self.project.tree[entry.module].module.files.iter();
+            files.any(|file| memchr::memmem::find(&file.bytes, prefix.as_bytes()).is_some())
+        })
+    }
+
+    /// A promise must also hold for the attributes that expressions read.
+    fn schemas_with_reads(&self) -> Option<Compatibility> {
+        let known = self.compatibility.as_ref()?;
+        let mut schemas = Compatibility {
+            provider: known.provider.clone(),
+            table: known.table.clone(),
+            usages: known.usages.clone(),
+        };
+        let mut modules: Vec<ModuleId> = self.requirement.uses.iter().map(|it| it.module).collect();
+        modules.dedup();
+        for module in modules {
+            self.note_reads(module, &mut schemas);
+        }
+        Some(schemas)
+    }
+
+    fn note_reads(&self, id: ModuleId, schemas: &mut Compatibility) {
+        let tree = &self.project.tree;
+        let blocks = tree.blocks_of(self.address).into_iter();
+        let own = blocks.filter(|block| block.module == id);
+        let by_reference: HashMap<String, _> =
+            own.map(|block| (reference_to(block.item), block.item)).collect();
+        let prefix = format!("{}_", self.address.name);
+        let finder = memchr::memmem::Finder::new(&prefix);
+        for (_, attribute) in tree[id].module.attributes() {
+            let value = attribute.value();
+            let may_swallow = ["try(", "can("].iter().any(|it| value.source().contains(it));
+            if finder.find(value.bytes()).is_none() || may_swallow {
+                continue;
+            }
+            for traversal in value.traversals() {
+                let names = traversal.names();
+                let length = if matches!(names[0], "data" | "ephemeral") { 3 } else { 2 };
+                if let Some(read) = names.get(length)
+                    && let Some(resource) = by_reference.get(&names[..length].join("."))
+                {
+                    let location = value.file.location(traversal.span());
+                    schemas.note_read(*resource, read, &location, id);
+                }
+            }
+        }
+    }
 }

@@ -3,15 +3,16 @@
 use std::cell::OnceCell;
 use std::path::{Path, PathBuf};
 
+use super::core_facts::CoreFacts;
 use super::{
-    ALL, Finding, Rule, denied_module, outside_allowed_modules, outside_allowed_terraform,
+    ALL, Finding, ONLY_FOR_CHECK, Rule, denied_module, outside_allowed_modules, outside_allowed_terraform,
     unpinned_module, unreadable_file,
 };
 use crate::analysis::pin::RootProvider;
 use crate::config::Tool;
 use crate::edit::{Edit, Fix};
 use crate::policy::{Level, Policy};
-use crate::repository::{ModuleRequest, Project, Role};
+use crate::repository::{ModuleRequest, Project, Role, Surroundings};
 use crate::terragrunt::{Stack, UnitSource};
 use crate::version::Version;
 
@@ -22,7 +23,9 @@ pub struct Context<'a> {
     pub role: Role,
     /// The modules and units in the repository that call this one, at any depth.
     pub callers: &'a [&'a Project],
+    pub(super) surroundings: Surroundings,
     providers: OnceCell<Vec<RootProvider<'a>>>,
+    core: OnceCell<CoreFacts>,
 }
 
 impl<'a> Context<'a> {
@@ -37,8 +40,21 @@ impl<'a> Context<'a> {
             policy,
             role,
             callers,
+            surroundings: Surroundings::default(),
             providers: OnceCell::new(),
+            core: OnceCell::new(),
         }
+    }
+
+    pub fn with_surroundings(self, surroundings: Surroundings) -> Self {
+        Self {
+            surroundings,
+            ..self
+        }
+    }
+
+    pub(super) fn core(&self) -> &CoreFacts {
+        self.core.get_or_init(|| CoreFacts::new(self))
     }
 
     /// Every provider that the tree needs.
@@ -64,23 +80,26 @@ impl<'a> Context<'a> {
         })
     }
 
-    /// What the rules find that the policy neither turns off nor waives.
+    /// What the rules find before a run that the policy neither turns off nor waives.
     pub fn findings(&self) -> Vec<Finding> {
-        let findings = ALL.iter().flat_map(|rule| self.findings_of(rule));
+        let rules = ALL.iter().filter(|rule| !rule.is_among(ONLY_FOR_CHECK));
+        let findings = rules.flat_map(|rule| self.findings_of(rule));
         findings.filter(|finding| !finding.is_waived).collect()
     }
 
-    /// The same with the waived ones. No Terraform will run, so what it would reject must be an
-    /// error here. A level that the team has set stands.
+    /// What all rules find, waived or not. No Terraform will run, so what it would reject must be
+    /// an error here. A level that the team has set stands.
     pub fn findings_for_check(&self) -> Vec<Finding> {
-        let mut findings: Vec<Finding> =
-            ALL.iter().flat_map(|rule| self.findings_of(rule)).collect();
-        for finding in &mut findings {
-            if finding.fails_now
-                && !finding.is_advisory
-                && self.policy.has_default_level(finding.rule)
-            {
-                finding.level = Level::Error;
+        let mut findings = Vec::new();
+        for rule in ALL {
+            for mut finding in self.findings_of(rule) {
+                if finding.fails_now
+                    && !finding.is_advisory
+                    && rule.fails_where_terraform_would(self.policy)
+                {
+                    finding.level = Level::Error;
+                }
+                findings.push(finding);
             }
         }
         findings

@@ -1,5 +1,5 @@
 use super::{Context, Finding, Rule};
-use crate::config::{ModuleId, Tool, WrittenConstraint};
+use crate::config::{ModuleId, WrittenConstraint};
 use crate::edit::{Edit, Fix};
 use crate::hcl::Location;
 use crate::policy::{Policy, Setting, Terms};
@@ -60,7 +60,7 @@ fn check(context: &Context) -> Vec<Finding> {
         };
         let message = format!(
             "\"{wanted}\" allows {} {outsider}, outside the allowed \"{allowed}\"",
-            product(tool)
+            tool.product()
         );
         let mut finding = outside(own.location.clone(), message, terms, allow);
         if wanted.overlaps(&terms.allowed()) {
@@ -69,13 +69,6 @@ fn check(context: &Context) -> Vec<Finding> {
         findings.push(finding);
     }
     findings
-}
-
-fn product(tool: Tool) -> &'static str {
-    match tool {
-        Tool::Terraform => "Terraform",
-        Tool::Tofu => "OpenTofu",
-    }
 }
 
 fn outside(
@@ -106,7 +99,7 @@ pub(super) fn binary_finding(
     version: Result<Version, String>,
 ) -> Option<Finding> {
     let terms = policy.core(project.tool);
-    let name = product(project.tool);
+    let name = project.tool.product();
     let mut values = project
         .module()
         .core_version_values(project.tool)
@@ -124,7 +117,7 @@ pub(super) fn binary_finding(
         let finding = Finding::new(location(deny.origin.location())?, message)
             .because(terms.reason(deny))
             .with_notes([format!("denied at {}", deny.origin)]);
-        return Some(finding.help(format!("run {}", product(project.tool.other()))));
+        return Some(finding.help(format!("run {}", project.tool.other().product())));
     }
     let accepts = |allow: &Setting<Constraint>| {
         version

@@ -4,6 +4,7 @@ use crate::config::ModuleId;
 use crate::edit::Fix;
 use crate::repository::{Project, Role};
 use crate::rewrite::requirements;
+use crate::version::Constraint;
 use crate::{schema, text};
 
 pub static RULE: Rule = Rule {
@@ -18,8 +19,8 @@ resource "random_pet" "this" {}   # no required_providers entry with a version
 Callers cannot tell which releases the module was written for. A reusable module states a
 lower bound with `>=` and leaves the upper one to its root modules.
 
-`tfguard fix` writes the lower bound where the policy, a caller or the catalog tells one, and
-`tfguard fix --resolve` asks Terraform for the rest.
+`tfguard fix` writes the lowest release whose schema in the catalog takes the code.
+`tfguard fix --resolve` finds it by trial, for any provider.
 "#,
     check,
 };
@@ -59,8 +60,9 @@ fn finding(context: &Context, provider: &RootProvider) -> Finding {
     )
     .about(address);
     let Some(floor) = floor(provider, context.callers) else {
-        return finding.help("give it a `>=` version in required_providers");
+        return finding.help("give it a `>=` version in required_providers; `tfguard fix --resolve` finds one");
     };
+    let floor = Constraint::at_least(&floor);
     let edits = requirements::constrain(context.project.module(), address, &address.name, &floor);
     let fix = edits.map(|edits| {
         let file = text::path(edits[0].path());

@@ -10,7 +10,7 @@ use crate::analysis::rules::{self, Context, Finding, denied_provider};
 use crate::config::Loader;
 use crate::engine::{ModuleDir, Repository};
 use crate::report::Report;
-use crate::repository::{Project, Role};
+use crate::repository::{Project, Role, Surroundings};
 
 /// The repository's projects at one moment, and what the rules find in them.
 pub struct Checked<'a> {
@@ -86,8 +86,9 @@ impl Checked<'_> {
         folders.for_each(|((findings, dir), project)| {
             let callers = callers.get(project.dir()).map_or(&[][..], Vec::as_slice);
             if has_changed(project) || callers.iter().any(|caller| has_changed(caller)) {
-                *findings =
-                    Context::new(project, &dir.policy, dir.role(), callers).findings_for_check();
+                *findings = Context::new(project, &dir.policy, dir.role(), callers)
+                    .with_surroundings(Surroundings::read(&repository.graph, loader, project))
+                    .findings_for_check();
                 if dir.role() == Role::Reusable {
                     findings.retain(|finding| !is_in_ignored_lock(loader, project, finding));
                 }

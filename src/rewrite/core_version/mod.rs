@@ -1,1 +1,8 @@
-//! Rewrites code for another release of Terraform.
+//! Edits that take code from one release of Terraform or OpenTofu to another.
+
+mod constraint;
+mod removed;
+mod role;
+
+pub use constraint::{admitting, moved_file, with_floor};
+pub use removed::replacement;

@@ -1,0 +1,97 @@
+//! What bears on a project from outside its own code. Only `check` reads it.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::{Graph, Project};
+use crate::config::core_releases::VersionFile;
+use crate::config::{Loader, Module, normalize};
+use crate::hcl::{File, Item};
+use crate::terragrunt::Unit;
+use crate::text::pattern;
+
+#[derive(Default)]
+pub struct Surroundings {
+    /// The version managers' files that apply in its folder.
+    pub version_files: Vec<VersionFile>,
+    /// For a unit, its own file, and then the others that were read for it.
+    pub unit_files: Vec<Arc<File>>,
+    /// For a unit, the variables that files beside it set. `None` if that cannot be told.
+    pub variables_from_files: Option<BTreeSet<String>>,
+    /// For a unit, the code of each unit that it depends on, by the label of the `dependency`.
+    pub dependencies: Vec<(String, Arc<Module>)>,
+}
+
+impl Surroundings {
+    pub fn read(graph: &Graph, loader: &Loader, project: &Project) -> Self {
+        let mut surroundings = Self {
+            version_files: VersionFile::all_for(loader, project.dir()),
+            ..Self::default()
+        };
+        if let Some(unit) = &project.unit {
+            let files = unit.hcl_files(loader);
+            surroundings.variables_from_files = variables_from_files(loader, project, &files);
+            let blocks = files.iter().take(1).flat_map(|own| own.items());
+            surroundings.dependencies = blocks
+                .filter_map(|block| dependency(graph, loader, project, block))
+                .collect();
+            surroundings.unit_files = files;
+        }
+        surroundings
+    }
+}
+
+impl Unit {
+    /// Its own file, and then the other files of Terragrunt's that were read for it.
+    pub fn hcl_files(&self, loader: &Loader) -> Vec<Arc<File>> {
+        let others = self.read_files.iter().filter(|path| {
+            **path != self.config_path && path.extension().is_some_and(|ending| ending == "hcl")
+        });
+        let paths = std::iter::once(&self.config_path).chain(others);
+        let readable = paths.filter(|path| loader.may_read_for(&self.dir, path));
+        readable.flat_map(|path| loader.shared_file(path)).collect()
+    }
+}
+
+fn variables_from_files(
+    loader: &Loader,
+    project: &Project,
+    unit_files: &[Arc<File>],
+) -> Option<BTreeSet<String>> {
+    let other_ways = pattern!(r"tfvars|var_files|-var\b|TF_VAR_");
+    let has_other_ways = |file: &Arc<File>| other_ways.is_match(&String::from_utf8_lossy(&file.bytes));
+    if unit_files.iter().any(has_other_ways) {
+        return None;
+    }
+    let mut names = BTreeSet::new();
+    for dir in [project.unit.as_ref()?.files_dir(), project.module().dir()] {
+        for name in &loader.folder(dir).ok()?.files {
+            if pattern!(r"\.tfvars(\.json)?$").is_match(&name.to_string_lossy()) {
+                let file = loader.shared_file(&dir.join(name)).ok()?;
+                names.extend(file.items().map(|item| item.name().into_owned()));
+            }
+        }
+    }
+    Some(names)
+}
+
+fn dependency(
+    graph: &Graph,
+    loader: &Loader,
+    project: &Project,
+    block: Item,
+) -> Option<(String, Arc<Module>)> {
+    if !block.is("dependency") || block.get("skip_outputs").is_some() {
+        return None;
+    }
+    let path = block.get("config_path")?.string()?;
+    let other = graph.unit(&normalize(&project.dir().join(&*path)))?;
+    if other.sources.len() > 1 || !other.gaps.is_empty() {
+        return None;
+    }
+    let module = other.module(loader, other.code_dir()?, project.tool);
+    if !module.errors.is_empty() || module.files.is_empty() {
+        return None;
+    }
+    Some((block.label(0).into(), Arc::new(module)))
+}
