@@ -47,6 +47,9 @@ impl RootProvider<'_> {
         if let Some(pin) = self.terms().pin() {
             return self.choose_by_policy(pin);
         }
+        if let Some(why) = self.project.rejected.get(self.address) {
+            return Choice::Blocked(why.clone());
+        }
         if let Some(version) = self.working() {
             return self.choose_by_selection(version);
         }
@@ -102,7 +105,7 @@ impl RootProvider<'_> {
         }
         let why = match self.locked() {
             Some(_) => format!("the lock file holds {version}"),
-            None => format!("Terraform selects {version}"),
+            None => format!("Terraform offers {version}, and validate passes on it"),
         };
         self.unless_state_objects(self.pin_around(version), why)
     }

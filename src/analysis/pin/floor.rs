@@ -6,11 +6,14 @@ use super::RootProvider;
 use crate::config::{ModuleId, reference_to};
 use crate::repository::Project;
 use crate::schema::Compatibility;
-use crate::version::{Constraint, Version};
+use crate::version::{Constraint, FIRST, Version};
 
 /// The lowest release that the code is known to run on, by trial or by schemas. A lock file or a
 /// pin alone proves nothing: a fresh `init` locks the newest release, whether or not it works.
 pub fn floor(provider: &RootProvider, callers: &[&Project]) -> Option<Version> {
+    if provider.project.rejected.contains_key(provider.address) {
+        return None;
+    }
     let schemas = provider.schemas_with_reads();
     let by_trial = provider.project.resolved.get(provider.address).cloned();
     let by_schemas = || lowest_measured(provider, schemas.as_ref()?);
@@ -31,7 +34,7 @@ pub fn floor(provider: &RootProvider, callers: &[&Project]) -> Option<Version> {
             let highest = limit.highest()?;
             // A caller that cannot run the code anyway is no reason to promise its release.
             if may_run(&highest) {
-                floor = limit.lowest().filter(|it| it.pre.is_empty() && may_run(it))?;
+                floor = limit.lowest().filter(|it| *it > FIRST && it.pre.is_empty() && may_run(it))?;
             }
         }
     }

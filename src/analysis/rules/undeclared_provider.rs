@@ -59,6 +59,9 @@ fn finding(context: &Context, provider: &RootProvider) -> Finding {
         format!("this module states no version of {address}"),
     )
     .about(address);
+    if let Some(why) = context.project.rejected.get(address) {
+        return finding.with_notes([why.clone()]);
+    }
     let Some(floor) = floor(provider, context.callers) else {
         return finding.help("give it a `>=` version in required_providers; `tfguard fix --resolve` finds one");
     };

@@ -1,129 +1,79 @@
-//! Asks Terraform for the modules and the versions that nothing else tells.
-
-use std::collections::HashMap;
-use std::path::PathBuf;
+//! Asks Terraform for the modules that are not on disk, and for releases that pass `validate`.
 
 use anyhow::Result;
+use tempfile::TempDir;
 
-use crate::analysis::pin::{Choice, RootProvider};
-use crate::config::{Loader, ProviderAddress};
-use crate::engine::{ModuleDir, Repository};
+use crate::analysis::pin::RootProvider;
+use crate::engine::real_plans::PlanOptions;
+use crate::engine::resolve::{Resolution, awaits_a_version};
+use crate::engine::{Engine, ModuleDir, Releases, Repository, Root, progress, workers};
 use crate::report::console;
 use crate::repository::{Project, Role};
-use crate::terraform::{Binary, PluginCache, Runner, download_modules, resolve};
-use crate::version::Version;
-use crate::{schema, sys, text};
-
-/// Folders that ask the same share one answer.
-#[derive(PartialEq, Eq, Hash)]
-struct Question {
-    provider: ProviderAddress,
-    constraint: String,
-    own_mirrors: Vec<PathBuf>,
-}
-
-struct Resolver<'a> {
-    binary: &'a Binary,
-    loader: &'a Loader,
-    cache: PluginCache,
-    answers: HashMap<Question, Option<Version>>,
-}
+use crate::terraform::{Binary, Runner, download_modules};
+use crate::{sys, text};
 
 impl Repository {
     pub fn resolve(&mut self, binary: &Binary) -> Result<()> {
         self.tool = Some(binary.tool);
-        let mut resolver = Resolver {
-            binary,
-            loader: &self.graph.loader,
-            cache: PluginCache::new()?,
-            answers: HashMap::new(),
-        };
-        self.dirs
-            .iter_mut()
-            .try_for_each(|dir| resolver.resolve(dir))
-    }
-}
+        let downloads = self.in_each(lacks_modules, |dir| {
+            progress::doing(&dir.dir, "fetching its modules");
+            download_modules(&Runner::new(binary, &self.project_of(dir)))
+        })?;
+        self.take_downloads(downloads);
 
-impl Resolver<'_> {
-    fn resolve(&mut self, dir: &mut ModuleDir) -> Result<()> {
-        let tool = Some(self.binary.tool);
-        let mut project = dir.project(self.loader, tool);
-        // Only Terragrunt can run a unit, and its pins go into its source, which has its own turn.
-        if project.module().dir() != project.dir() {
-            return Ok(());
-        }
-        if dir.role() == Role::Root && !project.tree.missing.is_empty() {
-            console::print_status(&format!("fetching the modules of {}", text::path(&dir.dir)));
-            dir.downloads = warn_of_failure(download_modules(&Runner::new(self.binary, &project)))?;
-            project = dir.project(self.loader, tool);
-        }
-        for provider in RootProvider::all(&project, &dir.policy) {
-            if only_terraform_can_tell(&provider)
-                && !self.is_locked_by_a_caller(dir, provider.address)
-                && let Some(version) = self.ask(&project, &provider)?
-            {
-                dir.resolved.insert(provider.address.clone(), version);
-            }
+        let releases = Releases::new(binary, None)?;
+        let engine = Engine::new(self, &releases, PlanOptions::default())?;
+        let resolutions = self.in_each(lacks_versions, |dir| Root::load(&engine, dir)?.resolve())?;
+        drop(engine);
+        for (index, Resolution { releases, rejected }) in resolutions {
+            self.dirs[index].resolved = releases;
+            self.dirs[index].rejected = rejected;
         }
         Ok(())
     }
 
-    /// A reusable module's lower bound then follows from that, with no download.
-    fn is_locked_by_a_caller(&self, dir: &ModuleDir, address: &ProviderAddress) -> bool {
-        if dir.role() == Role::Root {
-            return false;
+    fn take_downloads(&mut self, downloads: Vec<(usize, TempDir)>) {
+        for (index, data_dir) in downloads {
+            self.dirs[index].downloads = Some(data_dir);
         }
-        let graph = &dir.graph;
-        graph
-            .with_all_callers(graph.callers(&dir.dir))
-            .into_iter()
-            .any(|caller| {
-                let project = graph.project(self.loader, caller, self.binary.tool);
-                project.locked(address).is_some()
-            })
     }
 
-    fn ask(&mut self, project: &Project, provider: &RootProvider) -> Result<Option<Version>> {
-        let address = provider.address;
-        let wanted = provider.requirement.constraint().and(&provider.allowed());
-        let runner = Runner::new(self.binary, project);
-        let question = Question {
-            provider: address.clone(),
-            constraint: wanted.to_string(),
-            own_mirrors: runner.own_mirrors(),
-        };
-        if let Some(answer) = self.answers.get(&question) {
-            return Ok(answer.clone());
+    fn project_of(&self, dir: &ModuleDir) -> Project {
+        dir.project(&self.graph.loader, self.tool)
+    }
+
+    /// The results, by the index of their folder. One folder's failure does not hold up the others.
+    fn in_each<R: Send>(
+        &self,
+        is_wanted: fn(&ModuleDir, &Project) -> bool,
+        work: impl Fn(&ModuleDir) -> Result<R> + Sync,
+    ) -> Result<Vec<(usize, R)>> {
+        let mut dirs: Vec<(usize, &ModuleDir)> = self.dirs.iter().enumerate().collect();
+        dirs.retain(|(_, dir)| {
+            let project = self.project_of(dir);
+            // Only Terragrunt can run a unit, and its pins go into its source, which has its own turn.
+            project.module().dir() == project.dir() && is_wanted(dir, &project)
+        });
+        if dirs.is_empty() {
+            return Ok(Vec::new());
         }
-        console::print_status(&format!(
-            "asking {} for a release of {address}",
-            self.binary.tool.command()
-        ));
-        let answer = warn_of_failure(resolve(&runner, address, &wanted, &self.cache))?;
-        self.answers.insert(question, answer.clone());
-        Ok(answer)
+        let results = workers::side_by_side(&dirs, |(_, dir)| &dir.dir, |(index, dir)| match work(dir) {
+            Ok(result) => Ok(Some((*index, result))),
+            Err(error) if sys::interruption().is_some() => Err(error),
+            Err(error) => {
+                console::print_status(&format!("{}: {error:#}", text::path(&dir.dir)));
+                Ok(None)
+            }
+        })?;
+        Ok(results.into_iter().flatten().collect())
     }
 }
 
-fn only_terraform_can_tell(provider: &RootProvider) -> bool {
-    let gets_a_pin = !provider.requirement.is_pinned()
-        && !provider.terms().is_denied()
-        && schema::archived(provider.address).is_none()
-        && provider
-            .requirement
-            .constraint()
-            .overlaps(&provider.allowed());
-    gets_a_pin && provider.selected().is_none() && matches!(provider.choose(), Choice::Unknown)
+fn lacks_modules(dir: &ModuleDir, project: &Project) -> bool {
+    dir.role() == Role::Root && !project.tree.missing.is_empty()
 }
 
-/// One folder's or provider's failure does not hold up the others.
-fn warn_of_failure<T>(result: Result<T>) -> Result<Option<T>> {
-    match result {
-        Ok(value) => Ok(Some(value)),
-        Err(error) if sys::interruption().is_some() => Err(error),
-        Err(error) => {
-            console::print_status(&format!("{error:#}"));
-            Ok(None)
-        }
-    }
+fn lacks_versions(dir: &ModuleDir, project: &Project) -> bool {
+    let providers = RootProvider::all(project, &dir.policy);
+    providers.iter().any(|provider| awaits_a_version(provider, dir.role()))
 }

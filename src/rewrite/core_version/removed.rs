@@ -1,12 +1,9 @@
 //! Replaces what a release of Terraform removed, where that takes no judgement.
 
-use std::sync::Arc;
-
-use super::role;
+use super::{as_written, role};
 use crate::config::core_releases::{FeatureUse, ROLE_ARGUMENTS};
 use crate::edit::{Edit, Fix};
-use crate::hcl::{File, Item, Location, Value};
-use crate::rewrite::generated;
+use crate::hcl::{Item, Location, Value};
 
 /// All uses that one edit replaces give the same fix.
 pub fn replacement(used: &FeatureUse) -> Option<Fix> {
@@ -84,18 +81,4 @@ fn argument_edit(feature: &str, argument: Item) -> Option<(Edit, &'static str)> 
     let written = argument.file.word(head.span);
     let text = written.replace(&*argument.name(), new_name);
     Some((Edit::replace(head, text), "renamed"))
-}
-
-/// Edits of a file that Terragrunt generates go into its `generate` block.
-fn as_written(mut edits: Vec<Edit>) -> Option<Vec<Edit>> {
-    let file: Arc<File> = edits.first()?.location.file.clone();
-    let Some(origin) = &file.generated_at else {
-        return Some(edits);
-    };
-    let mut after = file.bytes.clone();
-    edits.sort_by_key(|edit| edit.location.span);
-    for edit in edits.into_iter().rev() {
-        after.splice(edit.location.span.range(), edit.text.into_bytes());
-    }
-    generated::edits(origin, &file.bytes, &after)
 }
