@@ -7,7 +7,7 @@ mod uses;
 mod version_files;
 
 pub use backend_record::{BackendRecord, ROLE_ARGUMENTS};
-pub use feature::{Feature, Lifetime};
+pub use feature::Feature;
 pub use uses::FeatureUse;
 pub use version_files::{VersionFile, terragrunt_constraint};
 
