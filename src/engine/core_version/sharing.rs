@@ -28,7 +28,7 @@ impl CoreTarget {
         let Some(first) = repository.dirs.first() else {
             return Ok(false);
         };
-        let Selection { graph, dirs, .. } = Selection::new(&[git::checkout_of(&first.dir).into()])?;
+        let Selection { graph, dirs, .. } = Selection::new(&[git::checkout_of(&first.dir).into()], |_| true)?;
         let mut behind: Vec<(PathBuf, &Path, Standing)> = Vec::new();
         for dir in dirs.iter().filter(|dir| graph.role_reason(dir).role() == Role::Root) {
             let standing = match outcomes.iter().find(|outcome| outcome.dir == *dir) {
