@@ -46,3 +46,4 @@ pub use requirement::{InModule, ProviderRequirement};
 pub use state::{LazyState, State, StateResource};
 pub use tree::{ModuleId, Node, TEST_DIR, Tree, test_calls};
 pub use wanted::{Wanted, is_hash, tag_comment};
+mod overrides;

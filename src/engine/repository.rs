@@ -23,6 +23,7 @@ pub struct ModuleDir {
     /// Modules that were downloaded for this run alone.
     pub downloads: Option<TempDir>,
     pub resolved: BTreeMap<ProviderAddress, Version>,
+    pub rejected: BTreeMap<ProviderAddress, String>,
     pub graph: Arc<Graph>,
     /// `None` in a command that reads no remote state.
     state: Option<OnceLock<LazyState>>,
@@ -41,6 +42,7 @@ impl ModuleDir {
             role_reason,
             downloads: None,
             resolved: BTreeMap::new(),
+            rejected: BTreeMap::new(),
             graph: graph.clone(),
             state: None,
         }
@@ -65,6 +67,7 @@ impl ModuleDir {
         }
         let mut project = self.graph.project_with(loader, &self.dir, &downloads, tool);
         project.resolved.clone_from(&self.resolved);
+        project.rejected.clone_from(&self.rejected);
         if let Some(state) = &self.state {
             let state = state.get_or_init(|| super::state::of_root(&project));
             return project.with_state(state);

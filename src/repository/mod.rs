@@ -13,3 +13,5 @@ pub use history::{EarlierRelease, EditsSince, Trace};
 pub use module_request::ModuleRequest;
 pub use project::Project;
 pub use role::{Role, RoleReason, Usage};
+mod surroundings;
+pub use surroundings::Surroundings;

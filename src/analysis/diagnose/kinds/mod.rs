@@ -2,6 +2,8 @@
 
 pub mod checksum_mismatch;
 pub mod conflicting_constraints;
+pub mod code_too_new;
+pub mod removed_feature;
 pub mod core_version;
 pub mod destroyed_after_move;
 pub mod failure_after_move;
@@ -107,6 +109,8 @@ pub static ALL: &[&Kind] = &[
     &provider_only_in_state::KIND,
     &not_initialised::KIND,
     &core_version::KIND,
+    &code_too_new::KIND,
+    &removed_feature::KIND,
     &state_from_newer_core::KIND,
     &state_from_newer_provider::KIND,
     &unreadable_state::KIND,
