@@ -155,6 +155,14 @@ impl Destination<'_> {
                 "this mocks {}, which {major} changes; give the value to what the code reads now",
                 named(key)
             ),
+            Note::Reread { key } => format!(
+                "{} is something else in {major}, so this now reads what it was",
+                named(key)
+            ),
+            Note::StaleRead { key } => format!(
+                "this reads {}, which is something else in {major}; the plan may change",
+                named(key)
+            ),
             Note::JsonTest => "a test file in JSON is not rewritten".into(),
             Note::Deleted { key } => format!("{} had no effect, and is deleted", named(key)),
             Note::MayRepeat { key, by } => format!(

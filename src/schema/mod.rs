@@ -25,7 +25,7 @@ pub use compatibility::Compatibility;
 pub use diff::{Difference, differences};
 pub use fields::{Field, Fields};
 pub use recipe::{
-    Code, Conversion, Mismatch, Operation, Overlap, Recipe, Split, knows_defaults_of, recipes,
+    Code, Conversion, Mismatch, Operation, Overlap, Recipe, Split, knows_defaults_of,
     recipes_between,
 };
 pub use release::{Attribute, Block, NestedBlock, Nesting, PROVIDER_KEY, Schema, TypeSchema};

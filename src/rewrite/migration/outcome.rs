@@ -100,6 +100,14 @@ pub enum Note {
         key: String,
     },
     JsonTest,
+    /// The attribute means something else, and what read it now reads the old meaning.
+    Reread {
+        key: String,
+    },
+    /// The same, in code that is not edited.
+    StaleRead {
+        key: String,
+    },
     Deleted {
         key: String,
     },

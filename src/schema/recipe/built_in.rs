@@ -15,7 +15,7 @@ fn file_name(address: &ProviderAddress, major: u64) -> Option<String> {
 }
 
 /// The built-in recipes of a major.
-pub fn recipes(address: &ProviderAddress, major: u64) -> Vec<Recipe> {
+fn recipes(address: &ProviderAddress, major: u64) -> Vec<Recipe> {
     let Some(name) = file_name(address, major) else {
         return Vec::new();
     };

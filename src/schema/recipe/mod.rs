@@ -7,7 +7,7 @@ mod read;
 use std::path::Path;
 use std::sync::Arc;
 
-pub use built_in::{knows_defaults_of, recipes, recipes_between};
+pub use built_in::{knows_defaults_of, recipes_between};
 pub use check::Mismatch;
 
 use crate::hcl::expr::Expr;

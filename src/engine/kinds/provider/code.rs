@@ -1,5 +1,6 @@
 //! The edits to the repository's own code for a provider's move: the rewrite, and the constraints.
 
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
@@ -11,7 +12,7 @@ use crate::edit::{Change, Edit};
 use crate::engine::place::is_fetched;
 use crate::engine::{Cause, ConsentReason, Findings, Note, Proposal, Release, Rewriting};
 use crate::hcl::File;
-use crate::repository::Role;
+use crate::repository::{Project, Role};
 use crate::rewrite::generated;
 use crate::rewrite::migration::{self, Rewritten};
 use crate::terraform::Fetched;
@@ -69,6 +70,7 @@ pub(in crate::engine) fn rewrite(
     if let Some(crossing) = &mut crossing {
         crossing.changes_code = code.is_rewritten;
         mover.check_own_recipes(crossing, &mut code.findings);
+        mover.note_unknown_defaults(crossing, &mut code.findings);
     }
 
     if root.dir.role() == Role::Reusable && moved.from.is_none() {
@@ -106,7 +108,9 @@ impl NewCode {
             .iter()
             .find(|file| file.path == path)
             .cloned();
-        let before = known.unwrap_or_else(|| Arc::new(File::unparsed(path, Vec::new())));
+        // A test file is none of the module's, and a file for the pin may be new.
+        let bytes = || change.before.clone().unwrap_or_default();
+        let before = known.unwrap_or_else(|| Arc::new(File::unparsed(path, bytes())));
         if is_fetched(&proposal.project, node, &before) {
             return;
         }
@@ -153,7 +157,12 @@ impl ProviderMove<'_> {
         {
             let node = &project.tree[id];
             let mut rewritten = match crossing {
-                Some(it) => it.migration.rewrite(&proposal.edits.loader, &node.module)?,
+                Some(it) => it.migration.rewrite_with(
+                    &proposal.edits.loader,
+                    &node.module,
+                    self.existing(it, id),
+                    &test_files_of(project, id),
+                )?,
                 None => Rewritten::unchanged(&node.module),
             };
             let is_own = |change: &Change| !is_fetched(project, node, &change.after);
@@ -194,12 +203,18 @@ impl ProviderMove<'_> {
     }
 }
 
+/// A module's tests move with it, whichever of the folders that run it brings that about.
+fn test_files_of(project: &Project, module: ModuleId) -> Vec<PathBuf> {
+    if module == ModuleId::TOP {
+        return project.tree.test_files.clone();
+    }
+    let folder = &project.tree[module].module.folder;
+    folder.test_files(project.tool, Path::new("tests"))
+}
+
 /// Code that may need the same rewrite, and that Terraform does not load with the module.
 fn note_other_files(proposal: &Proposal, findings: &mut Findings) {
     let project = &proposal.project;
-    if !project.tree.test_files.is_empty() {
-        findings.note(Note::TestFilesNotRewritten(project.tool));
-    }
     if project.tree.has_tofu_files() {
         findings.note(Note::OtherToolsFilesNotRewritten(project.tool.other()));
     }

@@ -1,16 +1,20 @@
-//! The major that the code is written for, and the migration from there to the new release.
+//! The release that the code is written for, and the migration from there to the new one.
+
+mod downloads;
 
 use anyhow::Result;
 use tracing::debug;
 
-use super::ProviderMove;
-use crate::engine::place::is_fetched;
-use crate::engine::{
-    Cause, ConsentReason, Destination, Findings, Move, Note, Pin, Place, Proposal, Rewriting,
-};
-use crate::rewrite::migration::{self, Migration, Rewritten};
-use crate::schema;
+use super::{ProviderMove, is_own_pin};
+use crate::config::ModuleId;
+use crate::engine::{Destination, Findings, Move, Note, Pin, Place, Rewriting};
+use crate::rewrite::migration::{Existing, Migration};
+use crate::schema::{self, Operation, Recipe, key_of};
+use crate::terraform::core_version;
 use crate::version::{Constraint, Version, series_start};
+
+/// In Terraform and in OpenTofu, `import` takes `for_each` from this release on.
+const FIRST_WITH_REPEATED_IMPORTS: Version = Version::new(1, 7, 0);
 
 pub struct Crossing {
     pub migration: Migration,
@@ -21,7 +25,7 @@ pub struct Crossing {
     pub changes_code: bool,
 }
 
-/// The earlier major that the code is written for.
+/// The earlier release that the code is written for.
 struct Origin {
     major: u64,
     release: Option<Version>,
@@ -35,7 +39,7 @@ impl ProviderMove<'_> {
         }
     }
 
-    /// `None` if no major is crossed.
+    /// `None` if no major is crossed, and no recipe of a later minor release concerns the code.
     pub(super) fn crossing(&self, rewriting: Rewriting) -> Result<Option<Crossing>> {
         let origin = match (self.origin()?, rewriting) {
             (None, Rewriting::OlderCode) if self.moved.pin != Pin::Stays => {
@@ -43,7 +47,7 @@ impl ProviderMove<'_> {
             }
             (origin, _) => origin,
         };
-        let Some(origin) = origin else {
+        let Some(origin) = origin.or_else(|| self.origin_in_same_major()) else {
             return Ok(None);
         };
         Ok(Some(Crossing {
@@ -69,6 +73,24 @@ impl ProviderMove<'_> {
         }))
     }
 
+    fn origin_in_same_major(&self) -> Option<Origin> {
+        let from = self.moved.old_version()?;
+        let origin = Origin {
+            major: from.major,
+            release: Some(from.clone()),
+        };
+        let blocks = self.root.project.tree.blocks_of(self.provider.address);
+        let is_used = |recipe: &Recipe| blocks.iter().any(|it| key_of(it.item) == recipe.type_key);
+        self.recipes(&origin).iter().any(is_used).then_some(origin)
+    }
+
+    fn recipes(&self, origin: &Origin) -> Vec<Recipe> {
+        let last_of_major = Version::new(origin.major, u64::MAX, 0);
+        let from = origin.release.as_ref().unwrap_or(&last_of_major);
+        let own = |major| self.provider.terms().recipes(major);
+        schema::recipes_between(self.provider.address, from, &self.moved.to.version, own)
+    }
+
     /// The newest major before the new one which a constraint allows and the code runs on.
     fn origin_within(&self, allowed: &Constraint) -> Result<Option<Origin>> {
         let mut earlier = allowed.and(&Constraint::below(&series_start(&self.moved.to.version)));
@@ -90,12 +112,6 @@ impl ProviderMove<'_> {
     fn migration(&self, origin: &Origin) -> Result<Migration> {
         let address = self.provider.address;
         let to = &self.moved.to.version;
-        let mut recipes = Vec::new();
-        for major in origin.major + 1..=to.major {
-            // The team's come first, so that they can take the place of a built-in one.
-            recipes.extend(self.provider.terms().recipes(major));
-            recipes.extend(schema::recipes(address, major));
-        }
         let project = &self.root.project;
         let schema_of = |version| self.root.engine.releases.schema(project, address, version);
         let new = schema_of(to)?;
@@ -108,7 +124,7 @@ impl ProviderMove<'_> {
                 None
             }),
             new,
-            recipes,
+            recipes: self.recipes(origin),
         })
     }
 
@@ -127,6 +143,52 @@ impl ProviderMove<'_> {
             self.root.is_valid_with(&[moved])
         };
         Ok(is_valid_on(to)? && !is_valid_on(from)?)
+    }
+
+    /// Says which of the crossed majors may have changed defaults that no recipe holds.
+    pub(super) fn note_unknown_defaults(&self, crossing: &Crossing, findings: &mut Findings) {
+        let is_known = |major: u64| {
+            let own = self.provider.terms().recipes(major);
+            let is_default = |it: &Recipe| matches!(it.operation, Operation::Default { .. });
+            own.iter().any(is_default) || schema::knows_defaults_of(self.provider.address, major)
+        };
+        let to = &crossing.destination.version;
+        // Below 1.0 each minor release may break, and all of them are of major 0.
+        let is_within_zero = to.major == 0
+            && crossing
+                .old_release
+                .as_ref()
+                .is_none_or(|it| it.minor != to.minor);
+        let first = crossing.old_major + u64::from(!is_within_zero);
+        let unknown: Vec<u64> = (first..=to.major).filter(|it| !is_known(*it)).collect();
+        if !unknown.is_empty() {
+            findings.note(Note::UnknownDefaults(crossing.destination.clone(), unknown));
+        }
+    }
+
+    /// Whether what a module declares exists, and can be imported into a new resource.
+    pub(super) fn existing(&self, crossing: &Crossing, module: ModuleId) -> Existing {
+        let project = &self.root.project;
+        let blocks = project.tree.blocks_of(self.provider.address);
+        let splits_a_block = |recipe: &Recipe| {
+            matches!(recipe.operation, Operation::Split(_))
+                && blocks.iter().any(|it| key_of(it.item) == recipe.type_key)
+        };
+        // Only a root can hold an `import` block. Without a split, no backend is asked for this.
+        let is_plain_root = is_own_pin(self.root, module) && project.unit.is_none();
+        if !is_plain_root || !crossing.migration.recipes.iter().any(splits_a_block) {
+            return Existing::OutOfReach;
+        }
+        let top = project.module();
+        let is_new = top.backend_block().is_none() && !top.folder.has_state();
+        if project.state().map_or(is_new, |it| it.resources.is_empty()) {
+            return Existing::Nothing;
+        }
+        let runner = self.root.engine.releases.store.runner_for(project);
+        match core_version(&runner) {
+            Ok(version) if version >= FIRST_WITH_REPEATED_IMPORTS => Existing::Importable,
+            _ => Existing::OutOfReach,
+        }
     }
 
     /// A recipe of the policy's with a misspelt name would do nothing, so the user is told.
@@ -151,74 +213,5 @@ impl ProviderMove<'_> {
                 );
             }
         }
-    }
-}
-
-impl Crossing {
-    /// What a rewrite would do to each module that holds fetched code, which is never edited.
-    fn in_downloads(&self, proposal: &Proposal) -> Result<Vec<Rewritten>> {
-        let project = &proposal.project;
-        let mut all = Vec::new();
-        for node in &project.tree.nodes {
-            if node
-                .module
-                .files
-                .iter()
-                .any(|file| is_fetched(project, node, file))
-            {
-                all.push(
-                    self.migration
-                        .rewrite(&proposal.edits.loader, &node.module)?,
-                );
-            }
-        }
-        Ok(all)
-    }
-
-    pub(in crate::engine) fn block_on_downloads(
-        &self,
-        proposal: &Proposal,
-        findings: &mut Findings,
-    ) -> Result<()> {
-        for rewritten in self.in_downloads(proposal)? {
-            for (at, problem) in rewritten.problems {
-                let place = proposal.place(&at.path, at.line);
-                if place.module.is_some() {
-                    findings.block_at(place, Cause::Rewrite(self.destination.clone(), problem));
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// For downloads that are valid on the release.
-    pub(in crate::engine) fn note_defaults_in_downloads(
-        &self,
-        proposal: &Proposal,
-        findings: &mut Findings,
-    ) -> Result<()> {
-        for rewritten in self.in_downloads(proposal)? {
-            for (at, note) in rewritten.notes {
-                let place = proposal.place(&at.path, at.line);
-                let destination = self.destination.clone();
-                match note {
-                    _ if place.module.is_none() => {}
-                    migration::Note::DefaultWritten { key, value } => {
-                        findings.ask_consent(ConsentReason::ChangesADownloadsDefault);
-                        findings.note_at(
-                            place,
-                            Note::UnwrittenDefault {
-                                destination,
-                                key,
-                                value,
-                            },
-                        );
-                    }
-                    migration::Note::Advice(_) => findings.note(Note::Rewrite(destination, note)),
-                    _ => {}
-                }
-            }
-        }
-        Ok(())
     }
 }

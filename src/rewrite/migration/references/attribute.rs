@@ -48,8 +48,12 @@ impl<'m> Follower<'_, 'm> {
                 }
                 // An address names the attribute, whatever that holds.
                 Operation::Read { code } if !self.wants_addresses => {
-                    if self.read_as(code, step, at).is_none() {
-                        self.problems.push(Problem::Reference { key });
+                    match self.read_as(code, step, at) {
+                        None => self.problems.push(Problem::Reference { key }),
+                        Some(()) if object.new.at(&path).is_some() => {
+                            self.notes.push(Note::Reread { key });
+                        }
+                        Some(()) => {}
                     }
                     return (Known::Nothing, rest);
                 }

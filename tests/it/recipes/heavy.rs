@@ -1,0 +1,1 @@
+//! The built-in recipes on the large providers' real builds. `scripts/test --heavy` runs these.
