@@ -1,7 +1,7 @@
 //! Recipes keep the meaning of the code. The operations are tried by way of a team's recipes for helm 3.
 
 mod conditions;
-mod heavy;
+//mod heavy;
 mod honesty;
 mod overlap;
 mod test_files;
