@@ -57,7 +57,7 @@ fn the_settings_of_buckets_are_split_off_and_the_plan_only_imports() {
     run.prints("the same plan on the real state");
     sandbox.terraform("fmt -check -diff").passes();
     let plan = sandbox.init().terraform("plan -no-color").passes();
-    plan.prints("Plan: 14 to import, 0 to add, 0 to change, 0 to destroy.");
+    plan.prints("Plan: 13 to import, 0 to add, 0 to change, 0 to destroy.");
 }
 
 #[test]
