@@ -121,21 +121,12 @@ impl Destination<'_> {
                 "{release} no longer acts as if {} were {value}, and only a later release has that argument",
                 named(key)
             ),
-            Note::SplitOff {
-                key,
-                address,
-                existing,
-            } => {
-                let next = match existing {
-                    Existing::Nothing => "",
-                    Existing::Importable => {
-                        "; delete its `import` block once it is applied, as that fails where nothing exists"
-                    }
-                    Existing::OutOfReach => {
-                        "; where the setting exists, import it, or the next apply makes it again"
-                    }
-                };
-                format!("{} is now `{address}`{next}", named(key))
+            Note::SplitOff { key, address, .. } => format!("{} is now `{address}`", named(key)),
+            Note::Imports(Existing::Importable) => {
+                "Delete the new `import` blocks once they are applied: they fail in a state where nothing exists yet.".into()
+            }
+            Note::Imports(_) => {
+                "No `import` block could be written here. Import each new resource whose setting exists, or the next apply makes it again.".into()
             }
             Note::NotSplit { key, into } => format!(
                 "{} still works, and stays; `{into}` takes its place, and needs an import",

@@ -3,7 +3,7 @@
 use super::blocks::Entry;
 use super::fold::Term;
 use crate::config::Module;
-use crate::hcl::expr::{BlockIterator, Expr, ExprKind};
+use crate::hcl::expr::{BlockIterator, Expr, ExprKind, Step};
 use crate::rewrite::expression::{ExpressionRewriter, inline, loop_head};
 use crate::schema::Code;
 
@@ -68,6 +68,7 @@ impl Entry<'_> {
     /// For a `dynamic` block that makes at most one block: a value in it, or else null.
     pub fn only_value(self, value: Term, module: &Module) -> Option<Term> {
         let iterator = self.item.iterator()?;
+        let value = with_only_element(&iterator, &value, module).unwrap_or(value);
         if !reads(&value.code, &[&iterator.name]) {
             return Some(self.makes_a_block(module)?.choose(value, Term::null()));
         }
@@ -92,6 +93,36 @@ impl Entry<'_> {
         }
         Some(format!("[{head} {name} if {condition}]"))
     }
+}
+
+/// For a collection like `a ? [b] : []`: the value with `b` in the place of the iterator's.
+fn with_only_element(iterator: &BlockIterator, value: &Term, module: &Module) -> Option<Term> {
+    let collection = Code::parse(&iterator.collection.source())?;
+    let ExprKind::Conditional {
+        then, otherwise, ..
+    } = &collection.expr.kind
+    else {
+        return None;
+    };
+    let (ExprKind::Tuple(first), ExprKind::Tuple(second)) = (&then.kind, &otherwise.kind) else {
+        return None;
+    };
+    let (([element], []) | ([], [element])) = (first.as_slice(), second.as_slice()) else {
+        return None;
+    };
+    // Anything longer would be repeated, and a loop in the value could hide a name of it.
+    let is_plain = element
+        .as_reference()
+        .is_some_and(|it| !it.steps.iter().any(Step::is_splat));
+    if !is_plain || value.code.contains("for ") {
+        return None;
+    }
+    let element = collection.file.word(element.span);
+    let text = substitute(
+        &value.code,
+        &[(&[iterator.name.as_str(), "value"], element)],
+    )?;
+    Term::written(&text, module)
 }
 
 fn is_not_empty(collection: &str) -> Term {

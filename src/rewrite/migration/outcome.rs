@@ -79,8 +79,11 @@ pub enum Note {
         key: String,
         /// Of the new resource.
         address: String,
-        existing: Existing,
+        /// The new release would have taken the setting where it was.
+        is_optional: bool,
     },
+    /// What became of the settings that exist, for all that was split off.
+    Imports(Existing),
     /// A setting that still works is left where it is, though a type has taken its place.
     NotSplit {
         key: String,
@@ -131,6 +134,13 @@ pub enum Note {
     Remark(String),
 }
 
+impl Note {
+    /// Whether it holds wherever it was found, and so is said once and without a place.
+    pub fn is_general(&self) -> bool {
+        matches!(self, Self::Advice(_) | Self::Imports(_))
+    }
+}
+
 /// A line of a file as it is on disk.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Place {
@@ -161,6 +171,14 @@ fn original_line(before: &[u8], after: &[u8], line: usize) -> usize {
     let before = without_blanks(before);
     let after = without_blanks(after);
     let index = line.saturating_sub(1);
+    // A diff can pair the wrong lines where whole blocks have moved.
+    let only_place_in = |lines: &[String]| {
+        let mut places = (0..lines.len()).filter(|it| after.get(index) == lines.get(*it));
+        places.next().filter(|_| places.next().is_none())
+    };
+    if let (Some(_), Some(old)) = (only_place_in(&after), only_place_in(&before)) {
+        return old + 1;
+    }
     for operation in capture_diff_slices(Algorithm::Myers, &before, &after) {
         let new = operation.new_range();
         if !new.contains(&index) {

@@ -49,3 +49,40 @@ pub fn recipes_between(
     }
     crossed
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::schema::{Operation, addresses};
+
+    /// Rewrites, defaults, splits, steps and notes.
+    fn counts(recipes: &[Recipe]) -> String {
+        let mut counts = [0; 5];
+        for recipe in recipes {
+            let column = match recipe.operation {
+                Operation::Default { .. } => 1,
+                Operation::Split(_) => 2,
+                Operation::Manual { .. } | Operation::Distinct { .. } => 3,
+                Operation::Note { .. } => 4,
+                _ => 0,
+            };
+            counts[column] += 1;
+        }
+        counts.map(|count| count.to_string()).join(" | ")
+    }
+
+    #[test]
+    fn all_are_valid_and_the_manual_has_their_counts() {
+        let manual = include_str!("../../../docs/recipes.md");
+        let mut missing = Vec::new();
+        for address in addresses() {
+            for major in (0..20).filter(|major| knows_defaults_of(&address, *major)) {
+                let counts = counts(&recipes(&address, major));
+                let row = format!("| {} {major} | {counts} |", address.name);
+                missing.extend(Some(row).filter(|row| !manual.contains(row)));
+            }
+        }
+        missing.dedup();
+        assert_eq!(missing, Vec::<String>::new());
+    }
+}

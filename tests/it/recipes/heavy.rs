@@ -1,5 +1,6 @@
 //! The built-in recipes on the large providers' real builds. `scripts/test --heavy` runs these.
 
+use super::fit::assert_recipes_fit;
 use super::{assert_has, words};
 use crate::sandbox::Sandbox;
 use crate::sandbox::projects::requiring;
@@ -25,6 +26,25 @@ fn moved(name: &str, old: &str, new: &str, code: &str) -> String {
     sandbox.tfguard(&upgrade).passes();
     sandbox.terraform("fmt -check -diff").passes();
     words(&sandbox, "main.tf")
+}
+
+#[test]
+fn the_recipes_fit_the_schemas_on_both_sides() {
+    for (name, old, new) in [
+        ("aws", "3.74.1", "4.67.0"),
+        ("aws", "4.67.0", "5.100.0"),
+        ("aws", "5.100.0", "6.0.0"),
+        ("azuread", "2.53.1", "3.0.0"),
+        ("azurerm", "2.99.0", "3.62.1"),
+        ("azurerm", "3.62.1", "4.59.0"),
+        ("google", "4.84.0", "5.42.0"),
+        ("google", "5.42.0", "6.49.2"),
+        ("google", "6.49.2", "7.0.0"),
+        ("kubernetes", "1.13.3", "2.38.0"),
+        ("kubernetes", "2.38.0", "3.0.0"),
+    ] {
+        assert_recipes_fit(name, old, new);
+    }
 }
 
 #[test]
@@ -62,7 +82,12 @@ fn the_settings_of_buckets_are_split_off_and_the_plan_only_imports() {
 
 #[test]
 fn code_for_aws_4_means_the_same_on_aws_5() {
-    let code = moved("aws", "4.67.0", "5.100.0", include_str!("fixtures/aws_4.tf.txt"));
+    let code = moved(
+        "aws",
+        "4.67.0",
+        "5.100.0",
+        include_str!("fixtures/aws_4.tf.txt"),
+    );
     assert_has(
         &code,
         &[
@@ -79,7 +104,12 @@ fn code_for_aws_4_means_the_same_on_aws_5() {
 
 #[test]
 fn code_for_azurerm_2_means_the_same_on_azurerm_3() {
-    let code = moved("azurerm", "2.99.0", "3.62.1", include_str!("fixtures/azurerm_2.tf.txt"));
+    let code = moved(
+        "azurerm",
+        "2.99.0",
+        "3.62.1",
+        include_str!("fixtures/azurerm_2.tf.txt"),
+    );
     assert_has(
         &code,
         &[
@@ -97,7 +127,12 @@ fn code_for_azurerm_2_means_the_same_on_azurerm_3() {
 
 #[test]
 fn code_for_azurerm_3_means_the_same_on_azurerm_4() {
-    let code = moved("azurerm", "3.62.1", "4.59.0", include_str!("fixtures/azurerm_3.tf.txt"));
+    let code = moved(
+        "azurerm",
+        "3.62.1",
+        "4.59.0",
+        include_str!("fixtures/azurerm_3.tf.txt"),
+    );
     assert_has(
         &code,
         &[
@@ -109,7 +144,12 @@ fn code_for_azurerm_3_means_the_same_on_azurerm_4() {
 
 #[test]
 fn code_for_azuread_2_reads_the_same_ids_on_azuread_3() {
-    let code = moved("azuread", "2.53.1", "3.0.0", include_str!("fixtures/azuread_2.tf.txt"));
+    let code = moved(
+        "azuread",
+        "2.53.1",
+        "3.0.0",
+        include_str!("fixtures/azuread_2.tf.txt"),
+    );
     assert_has(
         &code,
         &[
@@ -123,7 +163,12 @@ fn code_for_azuread_2_reads_the_same_ids_on_azuread_3() {
 
 #[test]
 fn code_for_google_5_means_the_same_on_google_6() {
-    let code = moved("google", "5.42.0", "6.0.1", include_str!("fixtures/google_5.tf.txt"));
+    let code = moved(
+        "google",
+        "5.42.0",
+        "6.0.1",
+        include_str!("fixtures/google_5.tf.txt"),
+    );
     assert_has(
         &code,
         &[
@@ -136,10 +181,18 @@ fn code_for_google_5_means_the_same_on_google_6() {
 
 #[test]
 fn a_pod_gets_no_token_on_kubernetes_2_that_it_did_not_have() {
-    let code = moved("kubernetes", "1.13.3", "2.38.0", include_str!("fixtures/kubernetes_1.tf.txt"));
+    let code = moved(
+        "kubernetes",
+        "1.13.3",
+        "2.38.0",
+        include_str!("fixtures/kubernetes_1.tf.txt"),
+    );
     assert_has(
         &code,
-        &["automount_service_account_token = false", r#"limits = { cpu = "1" }"#],
+        &[
+            "automount_service_account_token = false",
+            r#"limits = { cpu = "1" }"#,
+        ],
     );
     assert!(!code.contains("config_"), "{code}");
 }

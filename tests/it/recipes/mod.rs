@@ -1,7 +1,8 @@
 //! Recipes keep the meaning of the code. The operations are tried by way of a team's recipes for helm 3.
 
 mod conditions;
-//mod heavy;
+mod fit;
+mod heavy;
 mod honesty;
 mod overlap;
 mod test_files;

@@ -2,28 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::assert_recipes_fit;
 use crate::sandbox::Sandbox;
 use crate::sandbox::projects::requiring;
-
-#[test]
-fn the_built_in_recipes_fit_the_schemas_on_both_sides() {
-    for (name, old, new) in [
-        ("aws", "3.74.1", "4.67.0"),
-        ("aws", "4.67.0", "5.100.0"),
-        ("aws", "5.100.0", "6.0.0"),
-        ("azuread", "2.53.1", "3.0.0"),
-        ("azurerm", "2.99.0", "3.62.1"),
-        ("azurerm", "3.62.1", "4.59.0"),
-        ("google", "4.84.0", "5.42.0"),
-        ("google", "5.42.0", "6.0.1"),
-        ("google", "6.49.2", "7.0.0"),
-        ("kubernetes", "1.13.3", "2.38.0"),
-        ("kubernetes", "2.38.0", "3.0.0"),
-    ] {
-        assert_recipes_fit(&Sandbox::default(), name, old, new);
-    }
-}
 
 /// With these settings a plan calls nothing.
 const AWS_PROVIDER: &str = r#"provider "aws" {

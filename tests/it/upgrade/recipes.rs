@@ -98,11 +98,6 @@ manual "resource.helm_release.atomic" { step = "think" }"#,
 }
 
 #[test]
-fn the_built_in_recipes_for_helm_fit_its_schemas() {
-    super::assert_recipes_fit(&Sandbox::default(), "helm", "2.17.0", "3.0.2");
-}
-
-#[test]
 fn a_malformed_recipe_is_refused_with_its_line() {
     let sandbox = Sandbox::default();
     sandbox.write("main.tf", RELEASE);
@@ -114,6 +109,15 @@ fn a_malformed_recipe_is_refused_with_its_line() {
             "delete \"resource.helm_release\" {}",
             "must name an argument",
         ),
+        (
+            "note \"provider.{a,b\" { text = \"c\" }",
+            "names joined by dots",
+        ),
+        (
+            "delete \"provider.a\" { since = \"soon\" }",
+            "expected a release",
+        ),
+        ("split \"provider.a\" {}", "only a part of a resource"),
         (
             "convert \"provider.a\" { to = { b = var.c } }",
             "cannot read `var`",

@@ -55,10 +55,10 @@ pub(in crate::engine) fn rewrite(
         ));
         return Ok(());
     }
-    let mut crossing = match rewriting {
-        Rewriting::Code | Rewriting::OlderCode => mover.crossing(rewriting)?,
-        Rewriting::Nothing | Rewriting::Versions => None,
-    };
+    let mut crossing = None;
+    if rewriting.is_of_code() {
+        crossing = mover.crossing(rewriting)?;
+    }
     let mut code = mover.new_code(proposal, crossing.as_ref())?;
     if let Some(assumed) = crossing.as_ref().filter(|_| code.is_rewritten)
         && mover.is_new_already(assumed)?
@@ -191,11 +191,10 @@ impl ProviderMove<'_> {
             }
         }
         for (at, note) in rewritten.notes {
-            // Advice holds for every block of its type, and is said once.
-            let is_advice = matches!(note, migration::Note::Advice(_));
+            let is_general = note.is_general();
             let note = Note::Rewrite(self.destination(), note);
             match own_place(at) {
-                Some(_) if is_advice => findings.note(note),
+                Some(_) if is_general => findings.note(note),
                 Some(place) => findings.note_at(place, note),
                 None => {}
             }

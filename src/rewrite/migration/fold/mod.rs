@@ -6,9 +6,11 @@ mod term;
 pub(super) use scope::{Binding, Scope};
 pub(super) use term::{Constant, Term, is_never_null, local_value};
 
+use crate::hcl::Span;
 use crate::hcl::expr::{Call, Expr, ExprKind, Operator, Part};
 use crate::rewrite::expression::ExpressionRewriter;
 use crate::schema::Code;
+use crate::text::hcl_string;
 
 impl Scope<'_> {
     /// `None` if the expression reads something that the code does not show.
@@ -134,7 +136,17 @@ impl Filler<'_> {
                 continue;
             }
             let term = self.fill(child.expr)?;
-            if has_brackets {
+            let span = child.expr.span;
+            let with_marks = Span::new(span.start().saturating_sub(2), span.end() + 1);
+            let is_in_text = matches!(expression.kind, ExprKind::Template(_))
+                && self.template.file.word(with_marks).starts_with("${")
+                && self.template.file.word(with_marks).ends_with('}');
+            if let Some(text) = term.constant.as_ref().and_then(Constant::text)
+                && is_in_text
+            {
+                let quoted = hcl_string(&text);
+                rewriter.replace(with_marks, &quoted[1..quoted.len() - 1]);
+            } else if has_brackets {
                 rewriter.replace(child.expr.span, &term.inline());
             } else {
                 rewriter.replace(child.expr.span, term.operand());

@@ -119,9 +119,14 @@ impl Splitter<'_> {
         let note = Note::SplitOff {
             key: self.recipe.key(),
             address,
-            existing: self.existing,
+            is_optional: self.recipe.is_settable_in(&self.migration.new),
         };
-        let notes = [note].into_iter().chain(draft.notes);
+        let mut notes = vec![note];
+        notes.extend(draft.notes);
+        if self.existing != Existing::Nothing {
+            notes.push(Note::Imports(self.existing));
+        }
+        let notes = notes.into_iter();
         pass.notes.extend(notes.map(|note| (place.clone(), note)));
         Some(pass)
     }
