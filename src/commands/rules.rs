@@ -37,7 +37,10 @@ pub fn run(options: Options) -> Result<()> {
         return super::print(&all_pages(&policy));
     }
     super::print(&table(&policy))?;
-    if rules::ALL.iter().any(|rule| rule.fails_where_terraform_would(&policy)) {
+    if rules::ALL
+        .iter()
+        .any(|rule| rule.fails_where_terraform_would(&policy))
+    {
         console::print_status(&format!("* {WHERE_TERRAFORM_WOULD}"));
     }
     Ok(())

@@ -26,7 +26,9 @@ impl Module {
     /// The blocks of override files that change a block, in the order in which they apply.
     fn overrides_of<'a>(&'a self, block: Item<'a>) -> impl Iterator<Item = Item<'a>> {
         let last_files = self.files.iter().rev();
-        let count = last_files.take_while(|file| is_override(&file.path)).count();
+        let count = last_files
+            .take_while(|file| is_override(&file.path))
+            .count();
         self.files[self.files.len() - count..]
             .iter()
             .flat_map(|file| file.items())

@@ -1,5 +1,8 @@
 //! What can move, and a move of it from one release to another.
 
+use std::sync::Arc;
+
+use super::core_version::CoreTarget;
 use crate::config::{ProviderAddress, RemoteSource};
 use crate::repository::{ModuleRequest, Project};
 use crate::version::{Constraint, ModuleRelease, Version, next_breaking};
@@ -7,11 +10,13 @@ use crate::version::{Constraint, ModuleRelease, Version, next_breaking};
 /// A module's release in git has a tag. All others are only a version.
 pub type Release = ModuleRelease;
 
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Dependency {
     Provider(ProviderAddress),
     /// Each call moves by itself, as two calls of one module may be at different releases.
     Module(ModuleCall),
+    /// Or OpenTofu. It has one release to go to, as no source lists them.
+    Terraform(Arc<CoreTarget>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -48,6 +53,7 @@ impl Dependency {
         match self {
             Self::Provider(address) => address.to_string(),
             Self::Module(call) => call.source.name(),
+            Self::Terraform(target) => target.tool.product().to_lowercase(),
         }
     }
 }
@@ -99,6 +105,13 @@ impl Move {
     pub fn module(&self) -> Option<&ModuleCall> {
         match &self.dependency {
             Dependency::Module(call) => Some(call),
+            _ => None,
+        }
+    }
+
+    pub fn terraform(&self) -> Option<&Arc<CoreTarget>> {
+        match &self.dependency {
+            Dependency::Terraform(target) => Some(target),
             _ => None,
         }
     }

@@ -7,7 +7,9 @@ use anyhow::Result;
 
 use super::planner::Ceiling;
 use super::together::Together;
-use super::{Cause, Decision, Engine, Goal, ModuleDir, Outcome, Root, Subject, Target, workers};
+use super::{
+    Cause, Decision, Engine, Goal, ModuleDir, Note, Outcome, Place, Root, Subject, Target, workers,
+};
 use crate::repository::Role;
 use crate::sys;
 
@@ -27,7 +29,23 @@ impl<'a> Engine<'a> {
             self.agree_on_shared_files(goal, &together, &mut outcomes)?;
         }
         together.block_those_held_back(&mut outcomes);
+        self.note_pipelines_behind(goal, &mut outcomes);
         Ok((outcomes, together))
+    }
+
+    /// They are of the whole repository, so the first folder that moves tells of them.
+    fn note_pipelines_behind(&self, goal: &Goal, outcomes: &mut [Outcome]) {
+        let first = outcomes.iter_mut().find(|outcome| outcome.moves());
+        let (Subject::Terraform(target), Some(first)) = (&goal.subject, first) else {
+            return;
+        };
+        for behind in target.pipelines_behind(self.repository) {
+            let place = Place::in_file(&behind.path, behind.line);
+            first
+                .decision
+                .findings
+                .note_at(place, Note::PipelineBehind(behind.version));
+        }
     }
 
     fn pursue_in_each_folder(

@@ -1,8 +1,10 @@
 //! What the rewriters and the checks find, as data. Only `report` puts it into words.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use super::checks::mocks::{Inputs, MockObstacle, NotCompared};
+use super::core_version::{CoreObstacle, CoreTarget};
 use super::real_plans::{NotPlanned, PlanFailure, PlanVerdict};
 use super::{Dependency, ModuleCall, Move, Place, Release, module_lock};
 use crate::config::{ProviderAddress, Tool, Wanted};
@@ -62,6 +64,7 @@ pub enum Cause {
     Invalid(Box<Diagnostic>),
     /// The rewrite for a provider's release leaves something to a person.
     Rewrite(Destination, migration::Problem),
+    Terraform(Arc<CoreTarget>, CoreObstacle),
     Mocks(MockObstacle),
     State(Destination, StateObstacle),
     /// The move would do this to something that exists.
@@ -167,6 +170,11 @@ pub enum Note {
     TestFilesNotRewritten(Tool),
     OtherToolsFilesNotRewritten(Tool),
     NoLockFile,
+    /// The new release of Terraform is not on this machine.
+    NotInstalled(Arc<CoreTarget>),
+    NeedsReconfigure(Tool),
+    /// A pipeline still names this release of Terraform.
+    PipelineBehind(String),
     NewProvider(ProviderAddress),
     /// The constraint in the call's own style would select a later release.
     NarrowedPin {
@@ -295,6 +303,7 @@ impl Cause {
             | Self::Rewrite(..)
             | Self::PlanChanges(_)
             | Self::PlanFails(..)
+            | Self::Terraform(..)
             | Self::Mocks(_) => true,
             Self::State(_, obstacle) => !matches!(obstacle, StateObstacle::Unread),
             Self::NoRelease(_)

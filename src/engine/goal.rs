@@ -1,7 +1,10 @@
 //! What a command wants, and what that comes to for one dependency of one root.
 
+use std::sync::Arc;
+
 use anyhow::{Context, Result};
 
+use super::core_version::CoreTarget;
 use super::{Dependency, Move, Obstacle, Release};
 use crate::config::{ProviderAddress, Tool};
 use crate::policy::ModulePattern;
@@ -17,6 +20,7 @@ pub enum Subject {
     /// As the user typed it.
     Provider(String),
     Module(ModulePattern),
+    Terraform(Arc<CoreTarget>),
     /// Every provider and module.
     All,
 }
@@ -83,7 +87,7 @@ impl Goal {
                 address.name == *name
                     || ProviderAddress::parse(name, tool).as_ref() == Some(address)
             }
-            Subject::Module(_) => false,
+            Subject::Module(_) | Subject::Terraform(_) => false,
             Subject::All => true,
         }
     }
@@ -92,7 +96,7 @@ impl Goal {
     pub fn requests_in<'p>(&self, project: &'p Project) -> Vec<ModuleRequest<'p>> {
         let mut requests = project.module_requests();
         requests.retain(|request| match &self.subject {
-            Subject::Provider(_) => false,
+            Subject::Provider(_) | Subject::Terraform(_) => false,
             Subject::Module(pattern) => pattern.matches(request.source, project.tool),
             Subject::All => true,
         });
@@ -106,6 +110,7 @@ impl Goal {
         let mut known = locked.chain(project.tree.requirements.keys());
         known.any(|address| self.names_provider(address, project.tool))
             || !self.requests_in(project).is_empty()
+            || matches!(self.subject, Subject::Terraform(_))
     }
 
     /// As the user typed it.
@@ -113,6 +118,7 @@ impl Goal {
         match &self.subject {
             Subject::Provider(name) => name,
             Subject::Module(pattern) => &pattern.written,
+            Subject::Terraform(target) => target.tool.product(),
             Subject::All => "all",
         }
     }

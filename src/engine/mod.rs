@@ -55,12 +55,14 @@ use self::module_lock::ModuleStore;
 use self::real_plans::{PlanOptions, RealPlans};
 use crate::config::Tool;
 use crate::edit::WriteScope;
-use crate::terraform::Packages;
+use crate::terraform::{Packages, Store};
 
 /// What the folders of one run share.
 pub struct Engine<'a> {
     pub repository: &'a Repository,
     pub releases: &'a Releases,
+    /// For the copies in which Terraform itself has moved.
+    pub new_terraform: Option<Store>,
     pub plans: RealPlans,
     pub scope: WriteScope,
     /// The checksums of other platforms.
@@ -77,11 +79,18 @@ impl<'a> Engine<'a> {
         Ok(Self {
             repository,
             releases,
+            new_terraform: None,
             plans: RealPlans::new(&releases.store.binary, plans)?,
             scope: repository.scope_for_moves(),
             platforms: Packages::new()?,
             locked_modules: ModuleStore::default(),
         })
+    }
+
+    fn store_for(&self, moves: &[Move]) -> &Store {
+        let has_moved = moves.iter().any(|moved| moved.terraform().is_some());
+        let new = self.new_terraform.as_ref().filter(|_| has_moved);
+        new.unwrap_or(&self.releases.store)
     }
 
     pub fn tool(&self) -> Tool {

@@ -46,7 +46,7 @@ impl Place {
         }
     }
 
-    fn in_file(path: &Path, line: usize) -> Self {
+    pub(super) fn in_file(path: &Path, line: usize) -> Self {
         Self {
             module: None,
             path: text::path(path),

@@ -73,6 +73,10 @@ impl Releases {
                 let offer = self.offer(project, address, range)?;
                 Ok(offer.map(|offer| Release::in_registry(offer.version)))
             }
+            Dependency::Terraform(target) => {
+                let release = Release::in_registry(target.release.clone());
+                Ok(range.allows(&target.release).then_some(release))
+            }
             Dependency::Module(call) => {
                 let request = call.request_in(project).context("the call is gone")?;
                 self.listing(project, request.source)?

@@ -88,7 +88,7 @@ impl Root<'_> {
         moves: &[Move],
         replaced: &[Replacement],
     ) -> Result<FetchedModules> {
-        let store = &self.engine.releases.store;
+        let store = self.engine.store_for(moves);
         let copy = store.copy_of(project, replaced)?;
         let mut moving = Vec::new();
         for moved in moves {
@@ -143,7 +143,7 @@ impl Root<'_> {
             return Ok(set_up);
         }
         let releases = self.provider_releases(&set_up.project, moves)?;
-        let store = &self.engine.releases.store;
+        let store = self.engine.store_for(moves);
         match store.install_providers(&set_up.copy, project, &set_up.project, &releases)? {
             Installation::Ready => set_up.project = set_up.copy.project(),
             Installation::Fails(errors) => set_up.errors = errors,

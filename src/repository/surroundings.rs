@@ -59,7 +59,8 @@ fn variables_from_files(
     unit_files: &[Arc<File>],
 ) -> Option<BTreeSet<String>> {
     let other_ways = pattern!(r"tfvars|var_files|-var\b|TF_VAR_");
-    let has_other_ways = |file: &Arc<File>| other_ways.is_match(&String::from_utf8_lossy(&file.bytes));
+    let has_other_ways =
+        |file: &Arc<File>| other_ways.is_match(&String::from_utf8_lossy(&file.bytes));
     if unit_files.iter().any(has_other_ways) {
         return None;
     }

@@ -118,7 +118,12 @@ impl Scan<'_> {
     }
 
     /// `key` is the block's. It grows and shrinks in place, as this runs for every name.
-    fn body<'i>(&mut self, key: &mut String, block: Item, items: impl Iterator<Item = Item<'i>> + Clone) {
+    fn body<'i>(
+        &mut self,
+        key: &mut String,
+        block: Item,
+        items: impl Iterator<Item = Item<'i>> + Clone,
+    ) {
         let parent_length = key.len();
         for item in items.clone() {
             key.push('.');
@@ -143,7 +148,12 @@ impl Scan<'_> {
         self.omissions(key, block, items);
     }
 
-    fn omissions<'i>(&mut self, key: &mut String, block: Item, items: impl Iterator<Item = Item<'i>> + Clone) {
+    fn omissions<'i>(
+        &mut self,
+        key: &mut String,
+        block: Item,
+        items: impl Iterator<Item = Item<'i>> + Clone,
+    ) {
         for name in self.section.listed_names(key, REQUIRED_LIST) {
             let is_it = |item: Item| item.is(name) || is_dynamic(item) && item.label(0) == name;
             if items.clone().any(is_it) {

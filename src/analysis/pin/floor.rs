@@ -34,7 +34,9 @@ pub fn floor(provider: &RootProvider, callers: &[&Project]) -> Option<Version> {
             let highest = limit.highest()?;
             // A caller that cannot run the code anyway is no reason to promise its release.
             if may_run(&highest) {
-                floor = limit.lowest().filter(|it| *it > FIRST && it.pre.is_empty() && may_run(it))?;
+                floor = limit
+                    .lowest()
+                    .filter(|it| *it > FIRST && it.pre.is_empty() && may_run(it))?;
             }
         }
     }
@@ -90,19 +92,26 @@ impl RootProvider<'_> {
         let tree = &self.project.tree;
         let blocks = tree.blocks_of(self.address).into_iter();
         let own = blocks.filter(|block| block.module == id);
-        let by_reference: HashMap<String, _> =
-            own.map(|block| (reference_to(block.item), block.item)).collect();
+        let by_reference: HashMap<String, _> = own
+            .map(|block| (reference_to(block.item), block.item))
+            .collect();
         let prefix = format!("{}_", self.address.name);
         let finder = memchr::memmem::Finder::new(&prefix);
         for (_, attribute) in tree[id].module.attributes() {
             let value = attribute.value();
-            let may_swallow = ["try(", "can("].iter().any(|it| value.source().contains(it));
+            let may_swallow = ["try(", "can("]
+                .iter()
+                .any(|it| value.source().contains(it));
             if finder.find(value.bytes()).is_none() || may_swallow {
                 continue;
             }
             for traversal in value.traversals() {
                 let names = traversal.names();
-                let length = if matches!(names[0], "data" | "ephemeral") { 3 } else { 2 };
+                let length = if matches!(names[0], "data" | "ephemeral") {
+                    3
+                } else {
+                    2
+                };
                 if let Some(read) = names.get(length)
                     && let Some(resource) = by_reference.get(&names[..length].join("."))
                 {

@@ -58,7 +58,11 @@ fn check(context: &Context) -> Vec<Finding> {
 }
 
 /// The called module, if all of its code was read.
-pub(super) fn known_callee<'a>(tree: &'a Tree, caller: ModuleId, call: &Call) -> Option<&'a Module> {
+pub(super) fn known_callee<'a>(
+    tree: &'a Tree,
+    caller: ModuleId,
+    call: &Call,
+) -> Option<&'a Module> {
     let id = tree.callee(caller, &call.name)?;
     let callee = &*tree[id].module;
     let is_whole = callee.errors.is_empty() && !callee.files.is_empty();
@@ -72,10 +76,16 @@ pub(super) fn known_callee<'a>(tree: &'a Tree, caller: ModuleId, call: &Call) ->
 /// The variables without a default. An override file may give one.
 pub(super) fn required_variables(module: &Module) -> Vec<Item<'_>> {
     let has_default = |variable: &Item| variable.items().any(|item| item.is("default"));
-    let mut variables: Vec<Item> = module.blocks("variable").filter(|it| !has_default(it)).collect();
+    let mut variables: Vec<Item> = module
+        .blocks("variable")
+        .filter(|it| !has_default(it))
+        .collect();
     variables.retain(|variable| {
         !module.is_an_override(*variable)
-            && !module.merged_items(*variable).iter().any(|item| item.is("default"))
+            && !module
+                .merged_items(*variable)
+                .iter()
+                .any(|item| item.is("default"))
     });
     variables
 }
@@ -101,7 +111,10 @@ fn argument_findings(caller: &Module, call: &Call, callee: &Module) -> Vec<Findi
         }
     }
     let given: HashSet<_> = arguments.iter().map(|argument| argument.name()).collect();
-    let mut missing: Vec<_> = required_variables(callee).iter().map(|it| it.label(0)).collect();
+    let mut missing: Vec<_> = required_variables(callee)
+        .iter()
+        .map(|it| it.label(0))
+        .collect();
     missing.retain(|name| !given.contains(name));
     arguments.retain(|argument| !callee.declares(&format!("var.{}", argument.name())));
     if missing.is_empty() && arguments.is_empty() {
@@ -118,12 +131,18 @@ fn argument_findings(caller: &Module, call: &Call, callee: &Module) -> Vec<Findi
             Some(meant) => format!("did you mean `{meant}`?"),
             None => "delete the argument, or give it the variable's new name".into(),
         };
-        let message = format!("module.{} sets `{name}`, but {module} has no such variable", call.name);
+        let message = format!(
+            "module.{} sets `{name}`, but {module} has no such variable",
+            call.name
+        );
         findings.push(Finding::new(argument.head(), message).help(help));
     }
     if !missing.is_empty() {
         let names = text::list(missing.iter().map(|name| format!("`{name}`")));
-        let message = format!("module.{} does not set {names}, which {module} requires", call.name);
+        let message = format!(
+            "module.{} does not set {names}, which {module} requires",
+            call.name
+        );
         findings.push(Finding::new(call.location.clone(), message).help("add it to the call"));
     }
     let complete = |finding: Finding| finding.with_notes(note.clone()).failing_now_if(true);

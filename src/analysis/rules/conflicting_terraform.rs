@@ -39,7 +39,10 @@ fn describe(tree: &Tree, demand: &Demand) -> String {
     if files.any(|file| file.path == demand.location.file.path) {
         return tree.demand(demand);
     }
-    format!("Terragrunt asks for \"{}\" ({})", demand.constraint, demand.location)
+    format!(
+        "Terragrunt asks for \"{}\" ({})",
+        demand.constraint, demand.location
+    )
 }
 
 fn between_demands(core: &CoreFacts, tree: &Tree) -> Option<Finding> {
@@ -83,7 +86,9 @@ fn with_a_file(core: &CoreFacts, tree: &Tree, file: &VersionFile) -> Option<Find
     let finding = Finding::new(tree.editable(unmet.module, &unmet.location), message);
     Some(
         finding
-            .help(format!("run `tfguard upgrade {name} --to VERSION`, which moves both"))
+            .help(format!(
+                "run `tfguard upgrade {name} --to VERSION`, which moves both"
+            ))
             .failing_now_if(core.runners.is_empty()),
     )
 }

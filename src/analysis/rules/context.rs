@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use super::core_facts::CoreFacts;
 use super::{
-    ALL, Finding, ONLY_FOR_CHECK, Rule, denied_module, outside_allowed_modules, outside_allowed_terraform,
-    unpinned_module, unreadable_file,
+    ALL, Finding, ONLY_FOR_CHECK, Rule, denied_module, outside_allowed_modules,
+    outside_allowed_terraform, unpinned_module, unreadable_file,
 };
 use crate::analysis::pin::RootProvider;
 use crate::config::Tool;

@@ -89,7 +89,8 @@ fn likely_tool(context: &Context, uses: &[FeatureUse]) -> Tool {
         })
     };
     let is_too_new = |it: &FeatureUse| it.feature.until(guess).is_none();
-    let only_other_fits = uses.iter().all(is_too_new) && !keeps_promise(guess) && keeps_promise(guess.other());
+    let only_other_fits =
+        uses.iter().all(is_too_new) && !keeps_promise(guess) && keeps_promise(guess.other());
     if !knows_all(guess) && knows_all(guess.other()) || only_other_fits {
         return guess.other();
     }
@@ -121,7 +122,8 @@ impl CoreFacts {
 
     /// Whether some release can load the project, and none of those has what the code uses.
     pub fn none_has(&self, used: &FeatureUse) -> bool {
-        let has_it = |(tool, releases): &(Tool, Constraint)| used.feature.is_in_any(*tool, releases);
+        let has_it =
+            |(tool, releases): &(Tool, Constraint)| used.feature.is_in_any(*tool, releases);
         !self.runners.is_empty() && !self.runners.iter().any(has_it)
     }
 
@@ -131,7 +133,11 @@ impl CoreFacts {
         if let Some(demand) = demands.find(|it| !it.constraint.overlaps(releases)) {
             return format!("{} asks for \"{}\"", demand.location, demand.constraint);
         }
-        match self.version_files.iter().find(|file| file.tool == self.tool) {
+        match self
+            .version_files
+            .iter()
+            .find(|file| file.tool == self.tool)
+        {
             Some(file) => format!("{} chooses {}", file.location, file.written()),
             None => format!("the tree asks for \"{}\"", self.wanted()),
         }

@@ -60,14 +60,17 @@ pub(super) fn spare_what_may_be_skipped(findings: &mut [Finding]) {
 /// Whether a place lies in a call of `try` or `can`, which code uses to do without it.
 pub(super) fn is_guarded(location: &Location) -> bool {
     let block = location.file.top_level_item_at(location.span.start());
-    let mut items = block.into_iter().flat_map(|top| std::iter::once(top).chain(top.descendants()));
+    let mut items = block
+        .into_iter()
+        .flat_map(|top| std::iter::once(top).chain(top.descendants()));
     let argument = items.find(|item| !item.is_block() && item.value().span.contains(location.span));
     let Some(Ok(expression)) = argument.map(|argument| argument.value().parse()) else {
         return false;
     };
     let mut is_guarded = false;
     expression.walk(&mut |node, _| {
-        let guards = matches!(&node.kind, ExprKind::Call(call) if call.name == "try" || call.name == "can");
+        let guards =
+            matches!(&node.kind, ExprKind::Call(call) if call.name == "try" || call.name == "can");
         is_guarded |= guards && node.span.contains(location.span);
     });
     is_guarded

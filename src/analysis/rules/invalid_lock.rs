@@ -43,14 +43,21 @@ fn check(context: &Context) -> Vec<Finding> {
             findings.extend(address_fault(entry, context.project.tool));
             findings.extend(argument_faults(entry));
             if let Some(first) = entries.insert(entry.label(0), entry) {
-                let message = format!("{} is locked twice, also at {}", entry.label(0), first.head());
+                let message = format!(
+                    "{} is locked twice, also at {}",
+                    entry.label(0),
+                    first.head()
+                );
                 findings.push(Finding::new(entry.head(), message).help("delete one of the blocks"));
             }
         }
     }
     // No caller reads the lock file of a module.
     let is_read = context.role == Role::Root;
-    findings.into_iter().map(|it| it.failing_now_if(is_read)).collect()
+    findings
+        .into_iter()
+        .map(|it| it.failing_now_if(is_read))
+        .collect()
 }
 
 fn unknown(item: Item) -> Finding {
@@ -127,7 +134,10 @@ fn hashes_fault(argument: Item) -> Option<Finding> {
         return Some(Finding::new(argument.head(), "the hashes must be a list").help(help));
     };
     if hashes.is_empty() {
-        return Some(deletable(argument, "Terraform refuses an empty list of hashes"));
+        return Some(deletable(
+            argument,
+            "Terraform refuses an empty list of hashes",
+        ));
     }
     let has_scheme = |hash: &Value| hash.string().is_some_and(|it| it.find(':') > Some(0));
     let bad = hashes.iter().find(|hash| !has_scheme(hash))?;

@@ -49,7 +49,10 @@ pub(super) fn findings(tree: &Tree, id: ModuleId) -> Vec<Finding> {
 
 fn finding(tree: &Tree, id: ModuleId, reference: &Reference) -> Option<Finding> {
     let caller = &tree[id].module;
-    let call = caller.calls.iter().find(|call| call.name == reference.names[1])?;
+    let call = caller
+        .calls
+        .iter()
+        .find(|call| call.name == reference.names[1])?;
     let callee = known_callee(tree, id, call)?;
     let has_output = |name: &str| callee.declares(&format!("output.{name}"));
     let names: Vec<&str> = reference.names[2..].iter().map(String::as_str).collect();
@@ -77,6 +80,8 @@ fn finding(tree: &Tree, id: ModuleId, reference: &Reference) -> Option<Finding> 
     let is_repeated = block.get("count").or(block.get("for_each")).is_some();
     let takes_an_instance = !reference.text().contains('*') && !is_repeated && id == ModuleId::TOP;
     let message = format!("module.{} ({module}) has no output `{output}`", call.name);
-    let finding = Finding::new(location.clone(), message).help(help).with_notes(note);
+    let finding = Finding::new(location.clone(), message)
+        .help(help)
+        .with_notes(note);
     Some(finding.failing_now_if(instances == Instances::One || takes_an_instance))
 }

@@ -32,7 +32,9 @@ fn check(context: &Context) -> Vec<Finding> {
         return Vec::new();
     }
     let providers = context.providers();
-    providers.filter_map(|provider| finding(context, provider)).collect()
+    providers
+        .filter_map(|provider| finding(context, provider))
+        .collect()
 }
 
 fn finding(context: &Context, provider: &RootProvider) -> Option<Finding> {
@@ -65,7 +67,14 @@ fn finding(context: &Context, provider: &RootProvider) -> Option<Finding> {
         return Some(finding.help(format!("raise the bound; {name} {accepted} takes it")));
     };
     let edit = with_floor(own, &floor);
-    let help = format!("write {}, the lowest that is known to take the code", edit.text);
+    let help = format!(
+        "write {}, the lowest that is known to take the code",
+        edit.text
+    );
     let summary = format!("raised {address} to {} at {}", edit.text, own.location);
-    Some(finding.help(help).fixed_by(Some(Fix::changing_plans(summary, vec![edit]))))
+    Some(
+        finding
+            .help(help)
+            .fixed_by(Some(Fix::changing_plans(summary, vec![edit]))),
+    )
 }

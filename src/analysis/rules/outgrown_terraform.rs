@@ -53,19 +53,38 @@ fn is_always_read(used: &FeatureUse) -> bool {
 }
 
 /// The uses in the called modules that pass a test, each with its module.
-fn uses_below(context: &Context, is_wanted: impl Fn(ModuleId) -> bool) -> Vec<(ModuleId, FeatureUse)> {
+fn uses_below(
+    context: &Context,
+    is_wanted: impl Fn(ModuleId) -> bool,
+) -> Vec<(ModuleId, FeatureUse)> {
     let tree = &context.project.tree;
-    let mut uses: Vec<_> = context.core().uses.iter().map(|it| (ModuleId::TOP, it.clone())).collect();
-    for id in tree.ids().skip(1).filter(|&id| is_wanted(id) && !tree.is_for_tests(id)) {
+    let mut uses: Vec<_> = context
+        .core()
+        .uses
+        .iter()
+        .map(|it| (ModuleId::TOP, it.clone()))
+        .collect();
+    for id in tree
+        .ids()
+        .skip(1)
+        .filter(|&id| is_wanted(id) && !tree.is_for_tests(id))
+    {
         let own = tree[id].module.feature_uses().into_iter();
-        uses.extend(own.filter(|it| !it.feature.is_of_a_backend()).map(|it| (id, it)));
+        uses.extend(
+            own.filter(|it| !it.feature.is_of_a_backend())
+                .map(|it| (id, it)),
+        );
     }
     uses
 }
 
 /// The newest feature that no release which may run the project has yet.
 fn beyond_every_release(context: &Context, core: &CoreFacts) -> Option<Finding> {
-    if !core.runners.iter().all(|(_, releases)| releases.is_bounded()) {
+    if !core
+        .runners
+        .iter()
+        .all(|(_, releases)| releases.is_bounded())
+    {
         return None;
     }
     let (_, releases) = core.runners.first()?;
@@ -75,7 +94,10 @@ fn beyond_every_release(context: &Context, core: &CoreFacts) -> Option<Finding> 
     };
     let mut uses = uses_below(context, |_| true);
     uses.retain(|(_, used)| core.none_has(used) && is_ahead(used) && is_always_read(used));
-    let (module, used) = uses.iter().rev().max_by_key(|(_, it)| it.feature.since(core.tool))?;
+    let (module, used) = uses
+        .iter()
+        .rev()
+        .max_by_key(|(_, it)| it.feature.since(core.tool))?;
     let since = used.feature.since(core.tool)?;
     let tree = &context.project.tree;
     let subject = match *module {
@@ -98,7 +120,11 @@ fn beyond_every_release(context: &Context, core: &CoreFacts) -> Option<Finding> 
         core.tool.product().to_lowercase(),
         short_name(since)
     );
-    Some(Finding::new(location, message).help(help).failing_now_if(true))
+    Some(
+        Finding::new(location, message)
+            .help(help)
+            .failing_now_if(true),
+    )
 }
 
 fn false_promise(context: &Context, core: &CoreFacts) -> Option<Finding> {

@@ -63,7 +63,9 @@ fn finding(context: &Context, provider: &RootProvider) -> Finding {
         return finding.with_notes([why.clone()]);
     }
     let Some(floor) = floor(provider, context.callers) else {
-        return finding.help("give it a `>=` version in required_providers; `tfguard fix --resolve` finds one");
+        return finding.help(
+            "give it a `>=` version in required_providers; `tfguard fix --resolve` finds one",
+        );
     };
     let floor = Constraint::at_least(&floor);
     let edits = requirements::constrain(context.project.module(), address, &address.name, &floor);

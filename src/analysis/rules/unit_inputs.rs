@@ -62,8 +62,13 @@ fn missing_inputs(context: &Context, own_file: &Arc<File>) -> Option<Finding> {
     if unknown.is_empty() {
         return Some(finding.help("add it to inputs, unless the environment sets it"));
     }
-    let note = format!("Terragrunt ignores {}, which the module lacks", text::list(&unknown));
-    let finding = finding.with_notes([note]).help("give the input the variable's name");
+    let note = format!(
+        "Terragrunt ignores {}, which the module lacks",
+        text::list(&unknown)
+    );
+    let finding = finding
+        .with_notes([note])
+        .help("give the input the variable's name");
     Some(finding.failing_now_if(true))
 }
 
@@ -78,7 +83,9 @@ fn missing_outputs(own_file: &Arc<File>, label: &str, module: &Module) -> Vec<Fi
             continue;
         };
         let location = own_file.location(traversal.span());
-        let is_direct = own_file.word(location.span).contains(&format!("outputs.{output}"));
+        let is_direct = own_file
+            .word(location.span)
+            .contains(&format!("outputs.{output}"));
         if read == label
             && is_direct
             && !module.declares(&format!("output.{output}"))

@@ -23,7 +23,8 @@ impl Repository {
 
         let releases = Releases::new(binary, None)?;
         let engine = Engine::new(self, &releases, PlanOptions::default())?;
-        let resolutions = self.in_each(lacks_versions, |dir| Root::load(&engine, dir)?.resolve())?;
+        let resolutions =
+            self.in_each(lacks_versions, |dir| Root::load(&engine, dir)?.resolve())?;
         drop(engine);
         for (index, Resolution { releases, rejected }) in resolutions {
             self.dirs[index].resolved = releases;
@@ -57,14 +58,18 @@ impl Repository {
         if dirs.is_empty() {
             return Ok(Vec::new());
         }
-        let results = workers::side_by_side(&dirs, |(_, dir)| &dir.dir, |(index, dir)| match work(dir) {
-            Ok(result) => Ok(Some((*index, result))),
-            Err(error) if sys::interruption().is_some() => Err(error),
-            Err(error) => {
-                console::print_status(&format!("{}: {error:#}", text::path(&dir.dir)));
-                Ok(None)
-            }
-        })?;
+        let results = workers::side_by_side(
+            &dirs,
+            |(_, dir)| &dir.dir,
+            |(index, dir)| match work(dir) {
+                Ok(result) => Ok(Some((*index, result))),
+                Err(error) if sys::interruption().is_some() => Err(error),
+                Err(error) => {
+                    console::print_status(&format!("{}: {error:#}", text::path(&dir.dir)));
+                    Ok(None)
+                }
+            },
+        )?;
         Ok(results.into_iter().flatten().collect())
     }
 }
@@ -75,5 +80,7 @@ fn lacks_modules(dir: &ModuleDir, project: &Project) -> bool {
 
 fn lacks_versions(dir: &ModuleDir, project: &Project) -> bool {
     let providers = RootProvider::all(project, &dir.policy);
-    providers.iter().any(|provider| awaits_a_version(provider, dir.role()))
+    providers
+        .iter()
+        .any(|provider| awaits_a_version(provider, dir.role()))
 }

@@ -1,20 +1,46 @@
 //! What the command line asks of the engine.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
 use super::Options;
 use crate::config::{ProviderAddress, Tool};
+use crate::engine::core_version::CoreTarget;
 use crate::engine::{Goal, Repository, Subject, Target};
 use crate::policy::ModulePattern;
 use crate::report::console;
 use crate::repository::ModuleRequest;
 use crate::text;
 
-pub(super) fn of(options: &Options, repository: &Repository, tool: Tool) -> Result<Goal> {
+/// `None` unless the command line names Terraform or OpenTofu itself.
+pub(super) fn new_terraform(
+    options: &Options,
+    repository: &Repository,
+) -> Result<Option<Arc<CoreTarget>>> {
+    let name = options
+        .provider
+        .as_deref()
+        .filter(|_| options.module.is_none() && !options.all);
+    let Some(tool) = name.and_then(CoreTarget::tool_named) else {
+        return Ok(None);
+    };
+    let target = Target::parse(options.to.as_deref())?;
+    Ok(Some(Arc::new(CoreTarget::find(repository, tool, &target)?)))
+}
+
+pub(super) fn of(
+    options: &Options,
+    repository: &Repository,
+    tool: Tool,
+    terraform: Option<Arc<CoreTarget>>,
+) -> Result<Goal> {
     let goal = Goal {
-        subject: subject(options, tool)?,
+        subject: match terraform {
+            Some(target) => Subject::Terraform(target),
+            None => subject(options, tool)?,
+        },
         target: Target::parse(options.to.as_deref())?,
     };
     if let Subject::Module(pattern) = &goal.subject {

@@ -10,18 +10,20 @@ pub(super) use conclusion::{Mode, conclude};
 
 use super::{ExitStatus, print_patch, write};
 use crate::edit::Recovery;
+use crate::engine::core_version::CoreTarget;
 use crate::engine::real_plans::PlanOptions;
 use crate::engine::{Engine, Outcome, Proof, Releases, Repository};
 use crate::report::console;
 use crate::report::upgrade::{Format, Upgrade};
 use crate::repository::Role;
-use crate::terraform::Binary;
+use crate::terraform::{Binary, Store};
 
 const EXAMPLES: &str = "\
 Examples:
   tfguard upgrade --all --yes --format markdown    The weekly job, with the text for its pull request
   tfguard upgrade aws --to 6 --diff                Read what a provider's next major takes
   tfguard upgrade --module acme/vpc/aws --to 5     Cross a module's major
+  tfguard upgrade terraform --to 1.9.8             Move Terraform itself
   tfguard upgrade tls -- -var-file=prod.tfvars     Give the plans their variables
 
 Exit codes: 0 if all that was asked for moved, 1 if a folder is blocked, 2 if the command could not run.";
@@ -79,13 +81,17 @@ impl Options {
 }
 
 pub fn run(options: Options) -> Result<ExitStatus> {
-    let binary = Binary::find(None)?;
     let mode = options.mode();
     let mut repository = discover(&options.paths(), mode)?;
+    let terraform = goal::new_terraform(&options, &repository)?;
+    let binary = binary_in_use(terraform.as_deref())?;
     repository.tool = Some(binary.tool);
-    let goal = goal::of(&options, &repository, binary.tool)?;
+    let goal = goal::of(&options, &repository, binary.tool, terraform.clone())?;
     let releases = Releases::new(&binary, None)?;
-    let engine = Engine::new(&repository, &releases, options.plans.clone())?;
+    let mut engine = Engine::new(&repository, &releases, options.plans.clone())?;
+    if let Some(new) = terraform.as_ref().and_then(|target| target.binary.as_ref()) {
+        engine.new_terraform = Some(Store::new(new, None)?);
+    }
 
     let (mut outcomes, together) = engine.pursue(&goal)?;
     ensure!(
@@ -101,6 +107,15 @@ pub fn run(options: Options) -> Result<ExitStatus> {
     Ok(ExitStatus::failure_if(
         outcomes.iter().any(|outcome| outcome.fails(&goal)),
     ))
+}
+
+/// A team that moves Terraform itself may have only the new release at hand.
+fn binary_in_use(terraform: Option<&CoreTarget>) -> Result<Binary> {
+    let Some(target) = terraform else {
+        return Binary::find(None);
+    };
+    let at_hand = target.earlier_binary.clone().or(target.binary.clone());
+    at_hand.map_or_else(|| Binary::find(Some(target.tool)), Ok)
 }
 
 pub(super) fn print_next_step(engine: &Engine, outcomes: &[Outcome], mode: Mode) {

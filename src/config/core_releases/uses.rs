@@ -148,7 +148,11 @@ impl Scan {
         for experiment in experiments.into_iter().flatten() {
             self.note(&["experiment", &experiment.key()], || experiment.location());
         }
-        for entry in terraform.items().blocks("required_providers").flat_map(Item::items) {
+        for entry in terraform
+            .items()
+            .blocks("required_providers")
+            .flat_map(Item::items)
+        {
             for (key, _) in entry.value().members().into_iter().flatten() {
                 self.note(&["required_providers", &key.key()], || key.location());
             }

@@ -75,7 +75,10 @@ fn mise_versions(text: &str) -> Option<Vec<(Tool, Span)>> {
     let tools = document.get("tools")?.as_table_like()?;
     let versions = tools.iter().filter_map(|(name, value)| {
         let quoted = mise_version(value).filter(|it| it.is_str())?.span()?;
-        Some((tool_named(name)?, Span::new(quoted.start + 1, quoted.end - 1)))
+        Some((
+            tool_named(name)?,
+            Span::new(quoted.start + 1, quoted.end - 1),
+        ))
     });
     Some(versions.collect())
 }
@@ -88,7 +91,9 @@ impl Format {
                 Vec::from_iter(first.map(|word| (tool, span_in(text, word))))
             }
             Self::ToolVersions => lines_of_words(text)
-                .filter_map(|words| Some((tool_named(words.first()?)?, span_in(text, words.get(1)?))))
+                .filter_map(|words| {
+                    Some((tool_named(words.first()?)?, span_in(text, words.get(1)?)))
+                })
                 .collect(),
             Self::Mise => mise_versions(text).unwrap_or_default(),
         }
@@ -105,7 +110,8 @@ impl VersionFile {
                     continue;
                 }
                 for file in Self::read(loader, dir, &folder.path.join(name), name, format) {
-                    let hides = |near: &Self| near.tool == file.tool && near.manager == file.manager;
+                    let hides =
+                        |near: &Self| near.tool == file.tool && near.manager == file.manager;
                     if !found.iter().any(hides) {
                         found.push(file);
                     }
@@ -118,7 +124,13 @@ impl VersionFile {
         found
     }
 
-    fn read(loader: &Loader, dir: &Path, path: &Path, name: &'static str, format: Format) -> Vec<Self> {
+    fn read(
+        loader: &Loader,
+        dir: &Path,
+        path: &Path,
+        name: &'static str,
+        format: Format,
+    ) -> Vec<Self> {
         let Ok(bytes) = loader.bytes_for(dir, path) else {
             return Vec::new();
         };
@@ -162,7 +174,8 @@ impl VersionFile {
 /// It may be written out, or be a local of the same file that is.
 pub fn terragrunt_constraint(unit_files: &[Arc<File>]) -> Option<WrittenConstraint> {
     let mut files = unit_files.iter();
-    let attribute = files.find_map(|file| file.items().attribute("terraform_version_constraint"))?;
+    let attribute =
+        files.find_map(|file| file.items().attribute("terraform_version_constraint"))?;
     let mut value = attribute.value();
     if let Some(name) = value.source().strip_prefix("local.") {
         let mut blocks = value.file.items().blocks("locals");

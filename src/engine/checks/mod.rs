@@ -96,8 +96,8 @@ impl<'a> Trial<'a> {
 
 pub(super) fn run(trial: &Trial, findings: &mut Findings) -> Result<()> {
     for check in &CHECKS {
-        if check.makes_plans && (findings.is_blocked() || trial.checking == Checking::WithoutPlans)
-        {
+        let is_valid = findings.proof.is_some() && !findings.is_blocked();
+        if check.makes_plans && (!is_valid || trial.checking == Checking::WithoutPlans) {
             break;
         }
         match (check.run)(trial, findings) {

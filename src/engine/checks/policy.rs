@@ -15,6 +15,7 @@ pub(super) fn check(trial: &Trial, findings: &mut Findings) -> Result<()> {
         let terms = match &moved.dependency {
             Dependency::Provider(address) => policy.provider(address, tool),
             Dependency::Module(call) => policy.module(&call.source, tool),
+            Dependency::Terraform(target) => policy.core(target.tool),
         };
         for breach in breaches(terms, &Constraint::exactly(&moved.to.version)) {
             let name = moved.dependency.name();

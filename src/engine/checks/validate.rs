@@ -4,11 +4,13 @@ use anyhow::Result;
 
 use super::Trial;
 use crate::engine::Breach::Denied;
-use crate::engine::{Cause, Checking, Findings, Obstacle, Proof};
+use crate::engine::{Cause, Checking, Findings, Move, Obstacle, Proof};
 
 pub(super) fn check(trial: &Trial, findings: &mut Findings) -> Result<()> {
     let proposal = trial.proposal;
-    if findings.obstacles.iter().any(rules_out_init) {
+    let new_terraform = proposal.moves.iter().find_map(Move::terraform);
+    let has_no_binary = new_terraform.is_some_and(|target| target.binary.is_none());
+    if has_no_binary || findings.obstacles.iter().any(rules_out_init) {
         return note_downloaded_code(trial, findings);
     }
     let set_up = trial.copy()?;
@@ -55,6 +57,7 @@ fn rules_out_init(obstacle: &Obstacle) -> bool {
             | Cause::Unavailable(..)
             | Cause::Computed(..)
             | Cause::UnknownUnit(_)
+            | Cause::Terraform(..)
             | Cause::Failed(_)
             | Cause::Policy {
                 breach: Denied(_),

@@ -49,7 +49,12 @@ impl CoreTarget {
         let mut fixes = self.versions(&edits.loader, &project, &mut rewritten);
         rewritten.obstacles.extend(self.lacking(&project));
         rewritten.needs_reconfigure = self.outdates_the_record(&edits.loader, &project);
-        let known: Vec<&str> = project.tree.feature_uses().iter().map(|it| it.feature.name).collect();
+        let known: Vec<&str> = project
+            .tree
+            .feature_uses()
+            .iter()
+            .map(|it| it.feature.name)
+            .collect();
 
         for _ in 0..MAX_ROUNDS {
             let code = self.code_fixes(&project);
@@ -75,10 +80,17 @@ impl CoreTarget {
                 edits.extend(moved_file(&file, &self.release));
             }
         }
-        let unit_files: Vec<_> = project.unit.iter().flat_map(|it| it.hcl_files(loader)).collect();
+        let unit_files: Vec<_> = project
+            .unit
+            .iter()
+            .flat_map(|it| it.hcl_files(loader))
+            .collect();
         let of_terragrunt = terragrunt_constraint(&unit_files).map(|it| (ModuleId::TOP, it));
         let of_modules = project.tree.core_constraints(self.tool).into_iter();
-        for (module, written) in of_modules.map(|it| (it.module, it.item)).chain(of_terragrunt) {
+        for (module, written) in of_modules
+            .map(|it| (it.module, it.item))
+            .chain(of_terragrunt)
+        {
             if !self.is_shut_out_by(&written) {
                 continue;
             }
@@ -89,19 +101,30 @@ impl CoreTarget {
                     edits.extend(moved);
                     rewritten.moves_a_called_module |= module != ModuleId::TOP;
                 }
-                _ => rewritten.obstacles.push((place, CoreObstacle::ShutOut(written.constraint))),
+                _ => rewritten
+                    .obstacles
+                    .push((place, CoreObstacle::ShutOut(written.constraint))),
             }
         }
-        let fix = |edit: Edit| Fix::safe(format!("moved to {} at {}", self.release, edit.location), vec![edit]);
+        let fix = |edit: Edit| {
+            Fix::safe(
+                format!("moved to {} at {}", self.release, edit.location),
+                vec![edit],
+            )
+        };
         edits.into_iter().map(fix).collect()
     }
 
     fn is_shut_out_by(&self, written: &WrittenConstraint) -> bool {
-        !written.constraint.accepts_core(&self.release) && !written.is_ignored_by(self.tool, &self.release)
+        !written.constraint.accepts_core(&self.release)
+            && !written.is_ignored_by(self.tool, &self.release)
     }
 
     fn is_gone(&self, used: &FeatureUse) -> bool {
-        let until = used.feature.until(self.tool).or(used.feature.until(self.tool.other()));
+        let until = used
+            .feature
+            .until(self.tool)
+            .or(used.feature.until(self.tool.other()));
         !used.feature.is_in(self.tool, &self.release) && until.is_some_and(|it| *it <= self.release)
     }
 
@@ -121,13 +144,21 @@ impl CoreTarget {
                 && self.replacement_in(project, used).is_none()
                 && told.insert((used.module, used.feature.name))
         });
-        let obstacle = |used: &FeatureUse| (Place::of(project, &used.location), CoreObstacle::Lacks(used.feature));
+        let obstacle = |used: &FeatureUse| {
+            (
+                Place::of(project, &used.location),
+                CoreObstacle::Lacks(used.feature),
+            )
+        };
         uses.iter().map(|used| obstacle(used)).collect()
     }
 
     fn code_fixes(&self, project: &Project) -> Vec<Fix> {
         let uses = project.tree.feature_uses();
-        let mut fixes: Vec<Fix> = uses.iter().filter_map(|it| self.replacement_in(project, it)).collect();
+        let mut fixes: Vec<Fix> = uses
+            .iter()
+            .filter_map(|it| self.replacement_in(project, it))
+            .collect();
         fixes.dedup_by_key(|fix| fix.identity());
         if self.release < Version::new(0, 15, 0) {
             return fixes;
@@ -146,12 +177,18 @@ impl CoreTarget {
         let uses = project.tree.feature_uses();
         let mut edits = Vec::new();
         for demand in project.tree.core_constraints(self.tool) {
-            let new = uses.iter().filter(|it| it.module == demand.module && !known.contains(&it.feature.name));
+            let new = uses
+                .iter()
+                .filter(|it| it.module == demand.module && !known.contains(&it.feature.name));
             if let Some(needed) = new.filter_map(|it| it.feature.since(self.tool)).max()
                 && demand.constraint.allows(needed)
                 && demand.constraint.overlaps(&Constraint::below(needed))
             {
-                edits.extend(as_written(vec![with_floor(&demand, needed)]).into_iter().flatten());
+                edits.extend(
+                    as_written(vec![with_floor(&demand, needed)])
+                        .into_iter()
+                        .flatten(),
+                );
             }
         }
         edits
@@ -159,14 +196,19 @@ impl CoreTarget {
 
     /// A release takes the record of an s3 backend with arguments that it lacks for another backend.
     fn outdates_the_record(&self, loader: &Loader, project: &Project) -> bool {
-        let is_s3 = project.module().backend_block().is_some_and(|it| it.label(0) == "s3");
+        let is_s3 = project
+            .module()
+            .backend_block()
+            .is_some_and(|it| it.label(0) == "s3");
         let until = Feature::named("backend.s3.role_arn").and_then(|it| it.until(self.tool));
         let Some(until) = until.filter(|until| is_s3 && self.release >= **until) else {
             return false;
         };
         match self.in_use(loader, project) {
             Some(in_use) => in_use < *until,
-            None => super::wanted_by(loader, project, self.tool).overlaps(&Constraint::below(until)),
+            None => {
+                super::wanted_by(loader, project, self.tool).overlaps(&Constraint::below(until))
+            }
         }
     }
 }

@@ -29,6 +29,14 @@ pub struct CoreTarget {
     pub earlier_binary: Option<Binary>,
 }
 
+impl PartialEq for CoreTarget {
+    fn eq(&self, other: &Self) -> bool {
+        self.tool == other.tool && self.release == other.release
+    }
+}
+
+impl Eq for CoreTarget {}
+
 impl CoreTarget {
     /// The tool that `upgrade` means by a name. `None` for a provider's name.
     pub fn tool_named(name: &str) -> Option<Tool> {
@@ -43,7 +51,8 @@ impl CoreTarget {
     pub fn find(repository: &Repository, tool: Tool, target: &Target) -> Result<Self> {
         let product = tool.product();
         let range = target.named_range();
-        let range = range.with_context(|| format!("name the release of {product}, as in --to 1.9.8"))?;
+        let range =
+            range.with_context(|| format!("name the release of {product}, as in --to 1.9.8"))?;
         let first = tool.first_release();
         ensure!(
             range.highest().is_some_and(|highest| highest >= first),
@@ -57,7 +66,9 @@ impl CoreTarget {
             (None, _) => range.lowest(),
         };
         let release = release.with_context(|| {
-            format!("no {product} within \"{range}\" is installed; name one release, as in --to 1.9.8")
+            format!(
+                "no {product} within \"{range}\" is installed; name one release, as in --to 1.9.8"
+            )
         })?;
         Ok(Self {
             earlier_binary: earlier_binary(repository, tool, &dirs),
@@ -80,7 +91,11 @@ impl CoreTarget {
 fn wanted_by(loader: &Loader, project: &Project, tool: Tool) -> Constraint {
     let unit_files = project.unit.iter().flat_map(|unit| unit.hcl_files(loader));
     let of_terragrunt = terragrunt_constraint(&unit_files.collect::<Vec<_>>());
-    let of_modules = project.tree.core_constraints(tool).into_iter().map(|it| it.item);
+    let of_modules = project
+        .tree
+        .core_constraints(tool)
+        .into_iter()
+        .map(|it| it.item);
     let all: Vec<_> = of_modules.chain(of_terragrunt).collect();
     Constraint::all_of(all.iter().map(|written| &written.constraint))
 }
@@ -91,7 +106,10 @@ fn dirs_that_choose_differently(repository: &Repository) -> Vec<&Path> {
     let mut dirs = Vec::new();
     for dir in repository.dirs.iter().map(|it| it.dir.as_path()) {
         let files = VersionFile::all_for(&repository.graph.loader, dir);
-        let paths: Vec<_> = files.iter().map(|it| it.location.file.path.clone()).collect();
+        let paths: Vec<_> = files
+            .iter()
+            .map(|it| it.location.file.path.clone())
+            .collect();
         // A stack's unit has no folder until Terragrunt generates it.
         if !seen.contains(&paths) && dir.is_dir() {
             seen.push(paths);

@@ -24,7 +24,13 @@ fn may_be_a_pipeline(path: &Path) -> bool {
     let names = pattern!(
         r"\.(ya?ml|sh|mk|env|groovy|dockerfile)$|^(dockerfile|containerfile|jenkinsfile|makefile|justfile|earthfile|\.envrc|\.?devcontainer\.json)"
     );
-    names.is_match(&path.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase())
+    names.is_match(
+        &path
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_ascii_lowercase(),
+    )
 }
 
 impl CoreTarget {

@@ -19,18 +19,28 @@ impl CoreTarget {
         let of_terragrunt = terragrunt_constraint(&unit_files.unwrap_or_default());
         let locations = files.into_iter().map(|file| file.location);
         let locations = locations.chain(of_terragrunt.map(|it| it.location));
-        locations.map(|location| location.file.path.clone()).collect()
+        locations
+            .map(|location| location.file.path.clone())
+            .collect()
     }
 
     /// Blocks each move that changes such a file for a root which does not go along. Returns whether
     /// there was one, as that may leave more roots behind.
-    pub fn block_those_held_back(&self, repository: &Repository, outcomes: &mut [Outcome]) -> Result<bool> {
+    pub fn block_those_held_back(
+        &self,
+        repository: &Repository,
+        outcomes: &mut [Outcome],
+    ) -> Result<bool> {
         let Some(first) = repository.dirs.first() else {
             return Ok(false);
         };
-        let Selection { graph, dirs, .. } = Selection::new(&[git::checkout_of(&first.dir).into()], |_| true)?;
+        let Selection { graph, dirs, .. } =
+            Selection::new(&[git::checkout_of(&first.dir).into()], |_| true)?;
         let mut behind: Vec<(PathBuf, &Path, Standing)> = Vec::new();
-        for dir in dirs.iter().filter(|dir| graph.role_reason(dir).role() == Role::Root) {
+        for dir in dirs
+            .iter()
+            .filter(|dir| graph.role_reason(dir).role() == Role::Root)
+        {
             let standing = match outcomes.iter().find(|outcome| outcome.dir == *dir) {
                 Some(outcome) if outcome.is_blocked() => Standing::Blocked,
                 Some(_) => continue,
@@ -42,10 +52,19 @@ impl CoreTarget {
         let mut has_blocked = false;
         for outcome in outcomes.iter_mut().filter(|outcome| outcome.moves()) {
             let edits = &outcome.decision.edits;
-            let held = behind.iter().find(|(file, ..)| edits.change_of(file).is_some());
+            let held = behind
+                .iter()
+                .find(|(file, ..)| edits.change_of(file).is_some());
             if let Some((file, other, standing)) = held {
                 let (file, other, standing) = (file.clone(), other.into(), *standing);
-                outcome.block(vec![Cause::Shared { file, other, standing }.into()]);
+                outcome.block(vec![
+                    Cause::Shared {
+                        file,
+                        other,
+                        standing,
+                    }
+                    .into(),
+                ]);
                 has_blocked = true;
             }
         }

@@ -3,6 +3,7 @@
 
 pub mod module;
 pub mod provider;
+mod terraform;
 
 use anyhow::Result;
 
@@ -19,6 +20,7 @@ use crate::sys;
 pub(super) fn dependencies(root: &Root, goal: &Goal) -> Result<Vec<Dependency>> {
     let mut dependencies = module::dependencies(root, goal);
     dependencies.extend(provider::dependencies(root, goal)?);
+    dependencies.extend(terraform::dependency(goal));
     Ok(dependencies)
 }
 
@@ -27,6 +29,7 @@ pub(super) fn choose(root: &Root, goal: &Goal, dependency: &Dependency) -> Resul
     let choice = match dependency {
         Dependency::Provider(address) => provider::choose(root, goal, address),
         Dependency::Module(call) => module::choose(root, goal, call),
+        Dependency::Terraform(target) => Ok(terraform::choose(root, target)),
     };
     match choice {
         Err(error) if sys::interruption().is_none() => {
@@ -49,7 +52,7 @@ pub(super) fn rewrite(
     for index in 0..proposal.moves.len() {
         provider::rewrite(proposal, index, rewriting, findings)?;
     }
-    Ok(())
+    terraform::rewrite(proposal, findings)
 }
 
 /// Adds to the edits what a trial has shown to be missing. Returns whether there was anything.
@@ -89,6 +92,7 @@ pub(super) fn in_use<'a>(
             module::in_use(root, call)?,
             policy.module(&call.source, tool),
         ),
+        Dependency::Terraform(target) => (terraform::in_use(root, target), policy.core(tool)),
     };
     Ok(release.map(|release| (release, terms)))
 }

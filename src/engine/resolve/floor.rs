@@ -30,13 +30,24 @@ fn lowest_possible(provider: &RootProvider, by_schemas: &Version) -> Option<Vers
 
 impl Root<'_> {
     /// The module passes on `passing`. The answer passes too, however few trials were left.
-    pub(super) fn lowest_passing(&self, provider: &RootProvider, passing: &Selection) -> Result<Version> {
+    pub(super) fn lowest_passing(
+        &self,
+        provider: &RootProvider,
+        passing: &Selection,
+    ) -> Result<Version> {
         let mut high = passing[provider.address].clone();
-        let by_schemas = provider.lowest_by_schemas().filter(|lowest| *lowest <= high);
-        let possible = by_schemas.as_ref().and_then(|it| lowest_possible(provider, it));
+        let by_schemas = provider
+            .lowest_by_schemas()
+            .filter(|lowest| *lowest <= high);
+        let possible = by_schemas
+            .as_ref()
+            .and_then(|it| lowest_possible(provider, it));
         let mut low = possible.unwrap_or(FIRST);
         // The schemas are most often right, so their answer is tried first.
-        let mut first_end = by_schemas.as_ref().map(next_patch).filter(|end| *end <= high);
+        let mut first_end = by_schemas
+            .as_ref()
+            .map(next_patch)
+            .filter(|end| *end <= high);
         let mut has_failed = false;
         let mut trials_left = MAX_TRIALS;
         while low < high && high.pre.is_empty() && trials_left > 0 {

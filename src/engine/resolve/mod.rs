@@ -69,7 +69,11 @@ impl Root<'_> {
             let address = provider.address.clone();
             match self.first_guess(provider) {
                 Ok(Some(release)) => _ = resolution.releases.insert(address, release),
-                Ok(None) => _ = resolution.rejected.insert(address, "no release is on offer".into()),
+                Ok(None) => {
+                    _ = resolution
+                        .rejected
+                        .insert(address, "no release is on offer".into())
+                }
                 Err(error) => _ = resolution.rejected.insert(address, format!("{error:#}")),
             }
         }
@@ -79,7 +83,10 @@ impl Root<'_> {
         }
         if let Some(failure) = self.go_back_until_valid(&providers, &mut resolution.releases)? {
             for (address, release) in std::mem::take(&mut resolution.releases) {
-                let why = format!("on {release}, {}; `tfguard heal` looks further", failure.first_error);
+                let why = format!(
+                    "on {release}, {}; `tfguard heal` looks further",
+                    failure.first_error
+                );
                 resolution.rejected.insert(address, why);
             }
         } else if self.dir.role() == Role::Reusable {
@@ -93,8 +100,15 @@ impl Root<'_> {
     }
 
     fn newest(&self, provider: &RootProvider, within: &Constraint) -> Result<Option<Version>> {
-        let range = provider.requirement.constraint().and(&provider.allowed()).and(within);
-        let offer = self.engine.releases.offer(&self.project, provider.address, &range)?;
+        let range = provider
+            .requirement
+            .constraint()
+            .and(&provider.allowed())
+            .and(within);
+        let offer = self
+            .engine
+            .releases
+            .offer(&self.project, provider.address, &range)?;
         Ok(offer.map(|offer| offer.version))
     }
 
@@ -113,12 +127,19 @@ impl Root<'_> {
     fn failure_with(&self, selection: &Selection) -> Result<Option<Failure>> {
         let moved = |(address, release)| Move::of_provider(address, None, release, Pin::Stays);
         let moves: Vec<Move> = selection.iter().map(moved).collect();
-        let names = selection.iter().map(|(address, release)| format!("{address} {release}"));
-        progress::doing(&self.dir.dir, &format!("validating {}", crate::text::list(names)));
+        let names = selection
+            .iter()
+            .map(|(address, release)| format!("{address} {release}"));
+        progress::doing(
+            &self.dir.dir,
+            &format!("validating {}", crate::text::list(names)),
+        );
 
         let set_up = self.set_up(&self.project, &self.edits.loader, &moves, &[])?;
         if let Some(obstacle) = set_up.obstacles.first() {
-            let super::Cause::Unavailable(super::Dependency::Provider(address), _, why) = &obstacle.cause else {
+            let super::Cause::Unavailable(super::Dependency::Provider(address), _, why) =
+                &obstacle.cause
+            else {
                 anyhow::bail!("its modules cannot be set up");
             };
             return Ok(Some(Failure {
@@ -132,14 +153,21 @@ impl Root<'_> {
         };
         Ok(errors.first().map(|first| Failure {
             first_error: format!("{command} fails with {}", first.brief()),
-            suspects: errors.iter().flat_map(|it| suspects_of(it, &set_up.project)).collect(),
+            suspects: errors
+                .iter()
+                .flat_map(|it| suspects_of(it, &set_up.project))
+                .collect(),
         }))
     }
 
     /// Takes each provider that the errors point at back by whole majors, so that a pin around its
     /// release selects that release. Returns the first failure if that cures nothing, and then leaves
     /// `selection` as it was.
-    fn go_back_until_valid(&self, providers: &[RootProvider], selection: &mut Selection) -> Result<Option<Failure>> {
+    fn go_back_until_valid(
+        &self,
+        providers: &[RootProvider],
+        selection: &mut Selection,
+    ) -> Result<Option<Failure>> {
         if selection.is_empty() {
             return Ok(None);
         }

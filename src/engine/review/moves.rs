@@ -168,6 +168,7 @@ fn release_of(
 ) -> Result<Option<Release>> {
     let call = match dependency {
         Dependency::Module(call) => call,
+        Dependency::Terraform(_) => return Ok(None),
         Dependency::Provider(address) => {
             let asked = Constraint::all_of(own_constraints(project, address));
             return match project

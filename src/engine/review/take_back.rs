@@ -67,6 +67,7 @@ impl TakeBack<'_> {
         for (index, moved) in self.moves.iter().enumerate() {
             let mut add = |text: String| demands.insert((index, text));
             match &moved.dependency {
+                Dependency::Terraform(_) => {}
                 Dependency::Module(call) => {
                     let request = own_request(project, call);
                     add(format!(

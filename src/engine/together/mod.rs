@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use self::merge::merged;
 use super::planner::Ceiling;
-use super::{Cause, Engine, Goal, Move, Obstacle, Outcome, Standing};
+use super::{Cause, Engine, Goal, Move, Obstacle, Outcome, Standing, Subject};
 use crate::edit::{Change, PendingEdits};
 use crate::repository::Role;
 use crate::version::Constraint;
@@ -92,13 +92,27 @@ impl<'a> Together<'a> {
         // All of a round see the same outcomes, so each names the first cause, not an effect.
         loop {
             let conflicts = self.conflicts(outcomes);
-            if conflicts.is_empty() {
+            if conflicts.is_empty() && !self.block_on_version_files(outcomes) {
                 return;
             }
             for conflict in conflicts {
                 outcomes[conflict.member].block(vec![conflict.obstacle()]);
             }
         }
+    }
+
+    /// A version manager's file reaches folders that the graph knows nothing of.
+    fn block_on_version_files(&self, outcomes: &mut [Outcome]) -> bool {
+        let Subject::Terraform(target) = &self.goal.subject else {
+            return false;
+        };
+        let has_blocked = target.block_those_held_back(self.engine.repository, outcomes);
+        has_blocked.unwrap_or_else(|error| {
+            for outcome in outcomes.iter_mut().filter(|outcome| outcome.moves()) {
+                outcome.block(vec![Cause::failed(&error).into()]);
+            }
+            false
+        })
     }
 
     /// For each folder that goes further in a shared file than another, how far that other one goes.

@@ -44,6 +44,7 @@ fn dependency_json(dependency: &Dependency, moved: Option<&Move>) -> Value {
     let (kind, call) = match dependency {
         Dependency::Provider(_) => ("provider", None),
         Dependency::Module(call) => ("module", call.key.as_ref().map(|_| call.name())),
+        Dependency::Terraform(_) => ("terraform", None),
     };
     json!({
         "kind": kind,

@@ -50,6 +50,20 @@ pub fn note(note: &Note) -> String {
         Note::OtherToolsFilesNotRewritten(tool) => {
             format!("a file that only {} reads is not rewritten", tool.command())
         }
+        Note::NotInstalled(target) => format!(
+            "{} {} is not installed, so nothing ran on it; install it and run this again, or read the first plan",
+            target.tool.product(),
+            target.release
+        ),
+        Note::NeedsReconfigure(tool) => {
+            format!(
+                "where the backend is set up already, run `{} init -reconfigure`; the state stays where it is",
+                tool.command()
+            )
+        }
+        Note::PipelineBehind(version) => {
+            format!("this still names {version}, and tfguard does not edit pipelines")
+        }
         Note::NoLockFile => {
             "it has no lock file, so init takes the newest release that the pin allows".into()
         }

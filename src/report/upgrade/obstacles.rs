@@ -4,6 +4,7 @@ use super::at;
 use super::notes::{command, major_of, wording};
 use crate::config::Wanted;
 use crate::diagnostic::Diagnostic;
+use crate::engine::core_version::{CoreObstacle, CoreTarget};
 use crate::engine::{
     Breach, Cause, Companion, InUse, MockObstacle, Obstacle, Place, Rule, Standing, StateObstacle,
 };
@@ -168,6 +169,7 @@ fn cause(cause: &Cause, code: Group) -> Said {
                 ..Said::new(code, reason)
             }
         }
+        Cause::Terraform(target, obstacle) => terraform(target, obstacle, code),
         Cause::Mocks(obstacle) => {
             Said::new(Group::OwnCode, mocks(obstacle)).with_step("move this folder by hand")
         }
@@ -296,6 +298,27 @@ pub(super) fn unknown_release(wanted: &Wanted) -> (&'static str, &'static str) {
         Wanted::Range(_) | Wanted::Unknown => {
             ("names no release that tfguard can read", "move it by hand")
         }
+    }
+}
+
+fn terraform(target: &CoreTarget, obstacle: &CoreObstacle, code: Group) -> Said {
+    let release = format!("{} {}", target.tool.product(), target.release);
+    match obstacle {
+        CoreObstacle::ShutOut(constraint) => {
+            let step = match code {
+                Group::DownloadedCode => "move to a release of that module which allows it",
+                _ => "change it by hand",
+            };
+            Said::new(
+                Group::Constraints,
+                format!("required_version \"{constraint}\" shuts {release} out"),
+            )
+            .with_step(step)
+        }
+        CoreObstacle::Lacks(feature) => Said {
+            step: (!feature.instead.is_empty()).then(|| feature.instead.into()),
+            ..Said::new(code, format!("{release} has no `{}`", feature.name))
+        },
     }
 }
 

@@ -63,7 +63,11 @@ fn releases_of(moved: &Move) -> String {
     let from = moved.from.as_ref().map(ToString::to_string);
     format!(
         "{} -> {}",
-        from.as_deref().unwrap_or("nothing locked"),
+        from.as_deref().unwrap_or(if moved.terraform().is_some() {
+            "any"
+        } else {
+            "nothing locked"
+        }),
         moved.to
     )
 }

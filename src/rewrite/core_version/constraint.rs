@@ -107,7 +107,10 @@ pub fn with_floor(written: &WrittenConstraint, floor: &Version) -> Edit {
     }
     replace(
         written,
-        &[format!(">= {}", short_name(floor)), format!(" {}", text.trim())],
+        &[
+            format!(">= {}", short_name(floor)),
+            format!(" {}", text.trim()),
+        ],
     )
 }
 

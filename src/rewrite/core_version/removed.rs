@@ -13,14 +13,20 @@ pub fn replacement(used: &FeatureUse) -> Option<Fix> {
         && ROLE_ARGUMENTS.iter().any(|(flat, _)| *flat == word);
     let (edits, summary) = if is_of_the_role {
         let edits = role_edits(location)?;
-        let summary = format!("moved the backend's role into assume_role at {}", edits[0].location);
+        let summary = format!(
+            "moved the backend's role into assume_role at {}",
+            edits[0].location
+        );
         (edits, summary)
     } else if feature.name.starts_with("experiment.") {
         let summary = format!("deleted {feature} at {location}");
         (as_written(without_experiment(location)?)?, summary)
     } else {
         let (edit, done) = argument_edit(feature.name, item_at(location)?)?;
-        (as_written(vec![edit])?, format!("{done} {feature} at {location}"))
+        (
+            as_written(vec![edit])?,
+            format!("{done} {feature} at {location}"),
+        )
     };
     // A changed backend takes another `init`, and the new form needs a later release.
     Some(Fix::changing_plans(summary, edits))

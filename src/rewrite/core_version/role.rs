@@ -9,7 +9,9 @@ use crate::text::{hcl_string, pattern};
 type Argument<'a> = (Value<'a>, Value<'a>);
 
 fn nested_name(name: Value) -> Option<&'static str> {
-    let (_, nested) = ROLE_ARGUMENTS.iter().find(|(flat, _)| *flat == name.key())?;
+    let (_, nested) = ROLE_ARGUMENTS
+        .iter()
+        .find(|(flat, _)| *flat == name.key())?;
     Some(nested)
 }
 
@@ -38,7 +40,10 @@ fn trailer<'a>(value: Value<'a>) -> (&'a str, &'a str) {
 
 fn with_trailer((name, value): Argument) -> Span {
     let (comma, comment) = trailer(value);
-    Span::new(name.span.start(), value.span.end() + comma.len() + comment.len())
+    Span::new(
+        name.span.start(),
+        value.span.end() + comma.len() + comment.len(),
+    )
 }
 
 /// `None` where the role is not all here, or is in both forms.
@@ -67,9 +72,15 @@ pub(super) fn nested(arguments: &[Argument]) -> Option<Vec<Edit>> {
         let member = |(name, value, _): &(&str, String, &str)| format!("\"{name}\": {value}");
         let members: Vec<String> = members.iter().map(member).collect();
         let text = format!("\"assume_role\": {{ {} }}", members.join(", "));
-        let mut edits = vec![Edit::replace(file.location(first.0.span.to(first.1.span)), text)];
+        let mut edits = vec![Edit::replace(
+            file.location(first.0.span.to(first.1.span)),
+            text,
+        )];
         for &index in &flat[1..] {
-            let span = Span::new(arguments[index - 1].1.span.end(), arguments[index].1.span.end());
+            let span = Span::new(
+                arguments[index - 1].1.span.end(),
+                arguments[index].1.span.end(),
+            );
             edits.push(Edit::replace(file.location(span), ""));
         }
         return Some(edits);

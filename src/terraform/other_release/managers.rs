@@ -17,7 +17,8 @@ pub(super) const NO_DOWNLOADS: [(&str, &str); 4] = [
 /// The folders that hold an entry for each release.
 fn shelves(tool: Tool) -> Vec<PathBuf> {
     let home = std::env::home_dir().unwrap_or_default();
-    let root = |variable: &str, default: &str| environment::path(variable).unwrap_or(home.join(default));
+    let root =
+        |variable: &str, default: &str| environment::path(variable).unwrap_or(home.join(default));
     let (own, plugin) = match tool {
         Tool::Terraform => ("tfenv", "terraform"),
         Tool::Tofu => ("tofuenv", "opentofu"),

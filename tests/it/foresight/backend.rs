@@ -31,20 +31,35 @@ fn with_bucket(sandbox: &mut Sandbox, role: &str) -> Arc<Mutex<String>> {
         for mut request in server.incoming_requests() {
             let (status, body) = match request.method() {
                 Method::Post => (200, CREDENTIALS),
-                _ if request.url().contains("prefix=") => (200, "<ListBucketResult></ListBucketResult>"),
+                _ if request.url().contains("prefix=") => {
+                    (200, "<ListBucketResult></ListBucketResult>")
+                }
                 _ => (404, "<Error><Code>NoSuchKey</Code></Error>"),
             };
-            request.as_reader().read_to_string(&mut log.lock().unwrap()).unwrap();
+            request
+                .as_reader()
+                .read_to_string(&mut log.lock().unwrap())
+                .unwrap();
             _ = request.respond(Response::from_string(body).with_status_code(status));
         }
     });
-    sandbox.set("AWS_ACCESS_KEY_ID", "test").set("AWS_SECRET_ACCESS_KEY", "test");
-    for name in ["AWS_ENDPOINT_URL", "AWS_S3_ENDPOINT", "AWS_STS_ENDPOINT", "AWS_IAM_ENDPOINT"] {
+    sandbox
+        .set("AWS_ACCESS_KEY_ID", "test")
+        .set("AWS_SECRET_ACCESS_KEY", "test");
+    for name in [
+        "AWS_ENDPOINT_URL",
+        "AWS_S3_ENDPOINT",
+        "AWS_STS_ENDPOINT",
+        "AWS_IAM_ENDPOINT",
+    ] {
         sandbox.set(name, &url);
     }
     let settings = "    bucket = \"states\"\n    key = \"a\"\n    region = \"eu-west-1\"\n    \
         force_path_style = true\n    skip_credentials_validation = true\n";
-    sandbox.write("main.tf", format!("terraform {{\n  backend \"s3\" {{\n{settings}{role}  }}\n}}\n"));
+    sandbox.write(
+        "main.tf",
+        format!("terraform {{\n  backend \"s3\" {{\n{settings}{role}  }}\n}}\n"),
+    );
     roles
 }
 
@@ -54,14 +69,23 @@ fn heal_keeps_the_role_and_the_state_of_a_folder_that_was_set_up() {
     let roles = with_bucket(&mut sandbox, FLAT);
     let before = sandbox.read("main.tf");
     sandbox.run(Tool::Terraform1_5.path(), "init").passes();
-    sandbox.tfguard("init").fails().says("1.10 removed").says("assume_role");
+    sandbox
+        .tfguard("init")
+        .fails()
+        .says("1.10 removed")
+        .says("assume_role");
 
     roles.lock().unwrap().clear();
     sandbox.tfguard("heal --yes").passes();
     assert_eq!(sandbox.read("main.tf"), before.replace(FLAT, NESTED));
     sandbox.terraform("plan").passes();
     let roles = roles.lock().unwrap();
-    assert!(["keeper", "nightly", "1800"].iter().all(|it| roles.contains(it)), "{roles}");
+    assert!(
+        ["keeper", "nightly", "1800"]
+            .iter()
+            .all(|it| roles.contains(it)),
+        "{roles}"
+    );
 }
 
 #[test]
@@ -69,7 +93,9 @@ fn only_the_recorded_backend_is_set_up_afresh() {
     let mut sandbox = Sandbox::default();
     with_bucket(&mut sandbox, FLAT);
     sandbox.run(Tool::Terraform1_5.path(), "init").passes();
-    sandbox.replace("main.tf", FLAT, NESTED).replace("main.tf", "\"a\"", "\"b\"");
+    sandbox
+        .replace("main.tf", FLAT, NESTED)
+        .replace("main.tf", "\"a\"", "\"b\"");
     sandbox.tfguard("init").fails().says_nothing();
 
     sandbox.replace("main.tf", "\"b\"", "\"a\"");
@@ -82,20 +108,28 @@ fn a_role_on_the_command_line_is_named_too() {
     with_bucket(&mut sandbox, "");
     let run = sandbox.tfguard("init -backend-config=role_arn=x").fails();
     run.says("in -backend-config, move it into assume_role");
-    sandbox.tfguard("init -backend-config=role=x").fails().says_nothing();
+    sandbox
+        .tfguard("init -backend-config=role=x")
+        .fails()
+        .says_nothing();
 }
 
 #[test]
 fn the_role_is_rewritten_in_json_and_in_terragrunts_files() {
     let sandbox = Sandbox::default();
-    let json = r#"{"terraform": {"backend": {"s3": {"role_arn": "r", "key": "k", "external_id": "e"}}}}"#;
+    let json =
+        r#"{"terraform": {"backend": {"s3": {"role_arn": "r", "key": "k", "external_id": "e"}}}}"#;
     let state = "remote_state {\n  backend = \"s3\"\n  generate = { path = \"backend.tf\", if_exists = \"overwrite\" }\n  \
         config = {\n    role_arn = local.role\n  }\n}\nlocals {\n  role = \"r\"\n}\n";
     sandbox
         .write("json/main.tf.json", json)
         .write("unit/main.tf", "locals {}\n")
         .write("unit/terragrunt.hcl", state);
-    assert_found(&sandbox, "removed-feature", &["warning json/", "warning json/", "warning unit/"]);
+    assert_found(
+        &sandbox,
+        "removed-feature",
+        &["warning json/", "warning json/", "warning unit/"],
+    );
     sandbox.tfguard("fix --unsafe").passes();
     let nested = r#"{"assume_role": { "role_arn": "r", "external_id": "e" }, "key": "k"}"#;
     assert!(sandbox.read("json/main.tf.json").contains(nested));

@@ -14,7 +14,9 @@ output "depth" {
 "#;
 
 fn calling(arguments: &str, value: &str) -> String {
-    format!("module \"q\" {{\n  source = \"../queue\"\n{arguments}\n}}\noutput \"a\" {{\n  value = {value}\n}}\n")
+    format!(
+        "module \"q\" {{\n  source = \"../queue\"\n{arguments}\n}}\noutput \"a\" {{\n  value = {value}\n}}\n"
+    )
 }
 
 #[test]
@@ -29,9 +31,21 @@ fn check_fails_where_a_plan_does() {
         ("capacity = 1\ncount = 1", "module.q[0].gone", true),
         (keyed, "module.q[\"k\"].gone", true),
         (keyed, "module.q.k.gone", true),
-        (keyed, "[module.q.k.depth, module.q[\"k\"][\"depth\"].now]", false),
-        ("capacity = null\ndepends_on = []", "module.q[\"depth\"].now", false),
-        ("_ {\ncapacity = 1\n}", "try(module.q.gone, \"module.q.gone\")", false),
+        (
+            keyed,
+            "[module.q.k.depth, module.q[\"k\"][\"depth\"].now]",
+            false,
+        ),
+        (
+            "capacity = null\ndepends_on = []",
+            "module.q[\"depth\"].now",
+            false,
+        ),
+        (
+            "_ {\ncapacity = 1\n}",
+            "try(module.q.gone, \"module.q.gone\")",
+            false,
+        ),
         ("capacity = 1\ncount = 1", "module.q.*.depth", false),
     ] {
         sandbox.write("app/main.tf", calling(arguments, value));
@@ -47,9 +61,15 @@ fn override_files_count_on_both_sides() {
     let sandbox = Sandbox::default();
     sandbox
         .write("queue/main.tf", QUEUE.to_owned() + "variable \"zone\" {}\n")
-        .write("queue/override.tf", "variable \"zone\" {\n  default = 1\n}\nvariable \"label\" {}\n")
+        .write(
+            "queue/override.tf",
+            "variable \"zone\" {\n  default = 1\n}\nvariable \"label\" {}\n",
+        )
         .write("app/main.tf", calling("", "1"))
-        .write("app/a_override.tf.json", r#"{"module": {"q": {"capacity": 1}}}"#);
+        .write(
+            "app/a_override.tf.json",
+            r#"{"module": {"q": {"capacity": 1}}}"#,
+        );
     sandbox.terraform("-chdir=app init").passes();
     sandbox.terraform("-chdir=app plan").passes();
     assert_found(&sandbox, RULE, &[]);
@@ -72,7 +92,10 @@ fn a_download_is_compared_once_it_is_there() {
     let sandbox = Sandbox::default();
     sandbox.write("../queue/main.tf", QUEUE);
     let source = sandbox.publish("../queue");
-    sandbox.write("main.tf", calling("capacity = 1", "module.q.gone").replace("../queue", &source));
+    sandbox.write(
+        "main.tf",
+        calling("capacity = 1", "module.q.gone").replace("../queue", &source),
+    );
     assert_found(&sandbox, RULE, &[]);
     sandbox.init();
     assert_found(&sandbox, RULE, &["error main.tf:6 module.q"]);
@@ -84,10 +107,16 @@ fn a_unit_may_give_more_than_its_module_takes_and_not_less() {
         format!("terraform {{\n  source = \"../queue\"\n}}\ninputs = {{\n{inputs}\n}}\n")
     };
     let sandbox = Sandbox::default();
-    sandbox.write("queue/main.tf", QUEUE.to_owned() + "variable \"db_password\" {}\n");
+    sandbox.write(
+        "queue/main.tf",
+        QUEUE.to_owned() + "variable \"db_password\" {}\n",
+    );
     for (inputs, expected) in [
         ("capacity = 1\nunknown = 1", &[][..]),
-        ("size = 1", &["error live/terragrunt.hcl:4 the inputs do not set `capacity`,"]),
+        (
+            "size = 1",
+            &["error live/terragrunt.hcl:4 the inputs do not set `capacity`,"],
+        ),
         ("label = 1", &["warning live/terragrunt.hcl:4"]),
     ] {
         sandbox.write("live/terragrunt.hcl", unit(inputs));
@@ -99,5 +128,9 @@ fn a_unit_may_give_more_than_its_module_takes_and_not_less() {
     let dependency = "dependency \"q\" {\n  config_path = \"../live\"\n}\n";
     let reads = "capacity = dependency.q.outputs.depth\nlabel = dependency.q.outputs.gone";
     sandbox.write("next/terragrunt.hcl", unit(reads) + dependency);
-    assert_found(&sandbox, RULE, &["warning next/terragrunt.hcl:6 dependency.q"]);
+    assert_found(
+        &sandbox,
+        RULE,
+        &["warning next/terragrunt.hcl:6 dependency.q"],
+    );
 }

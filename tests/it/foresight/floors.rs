@@ -13,7 +13,10 @@ const FUNCTION: &str = "output \"year\" {\n  value = provider::time::rfc3339_par
 #[test]
 fn schemas_give_the_floor_whatever_a_caller_has_locked() {
     let sandbox = Sandbox::default();
-    sandbox.write("main.tf", call("key", "./key")).write("key/main.tf", KEY).init();
+    sandbox
+        .write("main.tf", call("key", "./key"))
+        .write("key/main.tf", KEY)
+        .init();
     sandbox.tfguard("fix").passes();
     assert!(sandbox.read("key/versions.tf").contains("\">= 2.0\""));
 }
@@ -30,12 +33,20 @@ fn an_attribute_that_is_only_read_raises_the_floor() {
 #[test]
 fn a_lock_that_fails_gives_no_floor_and_under_resolve_no_pin() {
     let sandbox = Sandbox::default();
-    sandbox.offer(OWN_TLS, "3.1.0", ("tls", "3.1.0")).offer(OWN_TLS, "4.1.0", ("tls", "4.1.0"));
+    sandbox
+        .offer(OWN_TLS, "3.1.0", ("tls", "3.1.0"))
+        .offer(OWN_TLS, "4.1.0", ("tls", "4.1.0"));
     let module = requiring(&[(OWN_TLS, "")]) + TLS_3_CODE;
-    sandbox.write("main.tf", call("site", "./site")).write("site/main.tf", &module).init();
+    sandbox
+        .write("main.tf", call("site", "./site"))
+        .write("site/main.tf", &module)
+        .init();
     sandbox.tfguard("fix --diff").never_prints(">= 4");
 
-    sandbox.tfguard("fix --resolve").fails().prints("validate fails");
+    sandbox
+        .tfguard("fix --resolve")
+        .fails()
+        .prints("validate fails");
     assert!(!sandbox.has("versions.tf"));
     assert!(sandbox.read("site/main.tf").contains("\">= 3.1\""));
     sandbox.tfguard("heal --yes").passes();
@@ -46,7 +57,9 @@ fn a_lock_that_fails_gives_no_floor_and_under_resolve_no_pin() {
 fn resolve_finds_the_floor_by_trial_and_pins_below_a_major_that_fails() {
     let sandbox = Sandbox::default();
     let time = "hashicorp/time";
-    sandbox.offer(time, "0.11.2", ("time", "0.13.1")).offer(time, "30.1.0", ("time", "0.9.2"));
+    sandbox
+        .offer(time, "0.11.2", ("time", "0.13.1"))
+        .offer(time, "30.1.0", ("time", "0.9.2"));
     sandbox
         .write("main.tf", call("clock", "./clock"))
         .write("clock/main.tf", requiring(&[(time, "")]) + FUNCTION);
@@ -59,8 +72,15 @@ fn resolve_finds_the_floor_by_trial_and_pins_below_a_major_that_fails() {
 #[test]
 fn an_outgrown_floor_is_found_and_raised() {
     let sandbox = Sandbox::default();
-    sandbox.write("modules/a/main.tf", requiring(&[(RANDOM, ">= 3.0")]) + NEW_RANDOM);
-    assert_found(&sandbox, "outgrown-provider", &["warning modules/a/main.tf:5"]);
+    sandbox.write(
+        "modules/a/main.tf",
+        requiring(&[(RANDOM, ">= 3.0")]) + NEW_RANDOM,
+    );
+    assert_found(
+        &sandbox,
+        "outgrown-provider",
+        &["warning modules/a/main.tf:5"],
+    );
     sandbox.tfguard("fix --unsafe").passes();
     assert!(sandbox.read("modules/a/main.tf").contains("\">= 3.7.2\""));
     // The catalog has not measured this one, so it may well be true.
@@ -74,9 +94,14 @@ fn what_an_override_file_sets_or_unsets_decides_the_pin() {
         format!("resource \"tls_cert_request\" \"site\" {{\n  key_algorithm = {value}\n}}\n")
     };
     let without = TLS_3_CODE.replace("  key_algorithm   = \"ECDSA\"\n", "");
-    for (code, value, version) in [(TLS_3_CODE, "null", "4.1.0"), (&without, "\"ECDSA\"", "3.1.0")] {
+    for (code, value, version) in [
+        (TLS_3_CODE, "null", "4.1.0"),
+        (&without, "\"ECDSA\"", "3.1.0"),
+    ] {
         let sandbox = Sandbox::default();
-        sandbox.write("main.tf", code).write("a_override.tf", overriding(value));
+        sandbox
+            .write("main.tf", code)
+            .write("a_override.tf", overriding(value));
         sandbox.tfguard("init").passes();
         sandbox.terraform("validate").passes();
         assert_eq!(sandbox.locked("hashicorp/tls"), version);

@@ -8,7 +8,9 @@ use crate::sandbox::{LOCK, Sandbox};
 fn check_agrees_with_terraform_and_fix_mends_spellings() {
     let sandbox = Sandbox::default();
     let constraint = "< 9, != 3.1, >= 3, ~> 3.6, ~> 3, >= 3.0";
-    sandbox.write("main.tf", requiring(&[(RANDOM, constraint)]) + PET).init();
+    sandbox
+        .write("main.tf", requiring(&[(RANDOM, constraint)]) + PET)
+        .init();
     let lock = sandbox.read(LOCK);
     assert!(found(&sandbox, "invalid-lock").is_empty(), "{lock}");
 
@@ -23,7 +25,10 @@ fn check_agrees_with_terraform_and_fix_mends_spellings() {
         (lock.repeat(2), false),
         (lock.replace("h1:", ""), false),
         (lock.replace("hashes", "checksums"), false),
-        (lock.replace("  version", "  version = \"3.7.2\"\n  version"), false),
+        (
+            lock.replace("  version", "  version = \"3.7.2\"\n  version"),
+            false,
+        ),
         (lock.clone() + "terraform {}\n", false),
     ];
     for (damaged, is_mended) in cases {

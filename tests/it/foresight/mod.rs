@@ -21,7 +21,12 @@ fn found(sandbox: &Sandbox, rule: &str) -> Vec<String> {
     let describe = |finding: &serde_json::Value| {
         let text = |key: &str| finding[key].as_str().unwrap().to_owned();
         let line = &finding["line"];
-        format!("{} {}:{line} {}", text("level"), text("path"), text("message"))
+        format!(
+            "{} {}:{line} {}",
+            text("level"),
+            text("path"),
+            text("message")
+        )
     };
     findings.iter().map(describe).collect()
 }
@@ -30,6 +35,9 @@ fn found(sandbox: &Sandbox, rule: &str) -> Vec<String> {
 #[track_caller]
 fn assert_found(sandbox: &Sandbox, rule: &str, starts: &[&str]) {
     let found = found(sandbox, rule);
-    let all_match = found.iter().zip(starts).all(|(it, start)| it.starts_with(start));
+    let all_match = found
+        .iter()
+        .zip(starts)
+        .all(|(it, start)| it.starts_with(start));
     assert!(found.len() == starts.len() && all_match, "{found:#?}");
 }

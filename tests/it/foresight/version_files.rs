@@ -18,10 +18,19 @@ fn each_managers_file_is_read_as_people_save_it() {
     for (name, text) in [
         (".terraform-version", "\u{feff}v1.5.7\r\n"),
         ("live/.tfswitchrc", "1.5.7"),
-        (".tool-versions", "# tools\nnodejs 22.1.0\nterraform\t1.5.7 1.9.8 # old\n"),
+        (
+            ".tool-versions",
+            "# tools\nnodejs 22.1.0\nterraform\t1.5.7 1.9.8 # old\n",
+        ),
         ("mise.toml", "[tools]\nterraform = \"1.5\"\n"),
-        (".mise.toml", "[tools]\n\"aqua:hashicorp/terraform\" = ['1.5.7', '1.9.8']\n"),
-        (".config/mise/config.toml", "[tools.terraform]\nversion = \"1.5.7\"\n"),
+        (
+            ".mise.toml",
+            "[tools]\n\"aqua:hashicorp/terraform\" = ['1.5.7', '1.9.8']\n",
+        ),
+        (
+            ".config/mise/config.toml",
+            "[tools.terraform]\nversion = \"1.5.7\"\n",
+        ),
     ] {
         let sandbox = repository();
         sandbox.write(name, text);
@@ -54,7 +63,11 @@ fn constraints_that_exclude_each_other_are_named_together() {
         .write("main.tf", call("a", "./a") + &requiring_terraform(">= 1.9"))
         .write("a/main.tf", requiring_terraform("< 1.6"));
     sandbox.terraform("init").fails();
-    assert_found(&sandbox, RULE, &["error main.tf:5 no release of Terraform fits"]);
+    assert_found(
+        &sandbox,
+        RULE,
+        &["error main.tf:5 no release of Terraform fits"],
+    );
     sandbox.tfguard("check").fails().prints("a/main.tf:2");
 }
 
@@ -65,5 +78,8 @@ fn terragrunts_own_constraint_counts() {
     sandbox
         .write("root.hcl", "terraform_version_constraint = \"~> 1.5.0\"\n")
         .write("live/app/terragrunt.hcl", unit);
-    sandbox.tfguard("check").fails().prints("Terragrunt asks for \"~> 1.5.0\"");
+    sandbox
+        .tfguard("check")
+        .fails()
+        .prints("Terragrunt asks for \"~> 1.5.0\"");
 }

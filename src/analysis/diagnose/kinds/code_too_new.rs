@@ -53,7 +53,10 @@ fn is_about(error: &Diagnostic, feature: &Feature) -> bool {
 }
 
 /// The feature at the error's place that this Terraform does not have.
-pub(super) fn rejected_use(context: &FailureContext, error: &Diagnostic) -> Option<InModule<FeatureUse>> {
+pub(super) fn rejected_use(
+    context: &FailureContext,
+    error: &Diagnostic,
+) -> Option<InModule<FeatureUse>> {
     let site = error.site_in(context.project)?;
     let uses = context.project.tree[site.module].module.feature_uses();
     let item = uses.into_iter().find(|used| {
@@ -145,7 +148,11 @@ fn of_the_other_tool(tool: Tool, used: &FeatureUse) -> Option<Diagnosis> {
     );
     let diagnosis = Diagnosis::new(&KIND, cause).at(&used.location);
     let without = Step::by_hand(format!("do without it, to stay on {}", tool.product()));
-    Some(diagnosis.with_steps([switch_step(other, since)]).with_alternative([without]))
+    Some(
+        diagnosis
+            .with_steps([switch_step(other, since)])
+            .with_alternative([without]),
+    )
 }
 
 /// The feature that an error names, where its words alone tell which.

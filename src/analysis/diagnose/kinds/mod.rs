@@ -1,9 +1,8 @@
 //! The kinds of diagnosis. Each is a pure function of an error and the facts, in one file with its page.
 
 pub mod checksum_mismatch;
-pub mod conflicting_constraints;
 pub mod code_too_new;
-pub mod removed_feature;
+pub mod conflicting_constraints;
 pub mod core_version;
 pub mod destroyed_after_move;
 pub mod failure_after_move;
@@ -35,6 +34,7 @@ pub mod quoted_reference;
 pub mod quoted_type;
 pub mod read_only_lock;
 pub mod release_files_gone;
+pub mod removed_feature;
 pub mod saved_plan;
 pub mod stale_module;
 pub mod stale_plugins;

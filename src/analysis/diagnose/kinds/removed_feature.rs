@@ -68,7 +68,12 @@ fn in_the_code(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis
         let newer = Step::by_hand(format!("take a newer release of {}", call.name()));
         let diagnosis = Diagnosis::new(&KIND, cause).about_module(call.source);
         let trial = module.has_releases().then(|| module.trial());
-        return Some(diagnosis.at(call.location()).with_steps([newer]).cured_by(trial));
+        return Some(
+            diagnosis
+                .at(call.location())
+                .with_steps([newer])
+                .cured_by(trial),
+        );
     }
     own_code(context, until)
 }
@@ -128,7 +133,9 @@ fn reconfigure(context: &FailureContext) -> Step {
 fn is_recorded_as_written(context: &FailureContext) -> bool {
     let record = BackendRecord::read(&context.project.data_dir);
     let block = context.project.module().backend_block();
-    let matches = record.zip(block).is_some_and(|(record, block)| record.is_all_in(block));
+    let matches = record
+        .zip(block)
+        .is_some_and(|(record, block)| record.is_all_in(block));
     matches && !context.commands.invocation.names_a_backend()
 }
 
