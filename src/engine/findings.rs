@@ -167,7 +167,6 @@ pub enum Note {
     Recipe(Destination, String, Mismatch),
     /// These majors are crossed, and no recipes tell of their defaults. A real plan makes up for that.
     UnknownDefaults(Destination, Vec<u64>),
-    TestFilesNotRewritten(Tool),
     OtherToolsFilesNotRewritten(Tool),
     NoLockFile,
     /// The new release of Terraform is not on this machine.

@@ -11,6 +11,7 @@ use super::platforms::LostPlatforms;
 use super::real_plans::PlanVerdict;
 use super::{Cause, ConsentReason, Dependency, Findings, Move, Note, Pin, Proof, Proposal, Root};
 use crate::edit::PendingEdits;
+use crate::rewrite::migration;
 
 /// How often a proposal is mended and tried again.
 const MAX_MENDS: usize = 3;
@@ -36,7 +37,9 @@ pub enum Rewriting {
     Versions,
     /// The code too, for each major that is crossed.
     Code,
-    /// The same, for code that was written for an earlier major than the one that is pinned.
+    /// The same, but what the new release still takes is not split off into resources of its own.
+    NeededCode,
+    /// The same as `Code`, for code that was written for an earlier major than the one that is pinned.
     OlderCode,
 }
 
@@ -49,7 +52,7 @@ pub enum Checking {
 
 impl Rewriting {
     pub(super) fn is_of_code(self) -> bool {
-        matches!(self, Self::Code | Self::OlderCode)
+        matches!(self, Self::Code | Self::NeededCode | Self::OlderCode)
     }
 }
 
@@ -87,6 +90,21 @@ impl Decision {
         self.moves.iter().filter(edits_it).collect()
     }
 
+    fn splits_off_by_choice(&self) -> bool {
+        self.findings.remarks.iter().any(|remark| {
+            matches!(
+                remark.note,
+                Note::Rewrite(
+                    _,
+                    migration::Note::SplitOff {
+                        is_optional: true,
+                        ..
+                    }
+                )
+            )
+        })
+    }
+
     pub fn is_invalid(&self) -> bool {
         let mut obstacles = self.findings.obstacles.iter();
         obstacles.any(|obstacle| matches!(obstacle.cause, Cause::Invalid(_)))
@@ -99,6 +117,10 @@ impl Root<'_> {
         let judge =
             |rewriting| self.judge_from(self.edits.clone(), moves, rewriting, Checking::All);
         let decision = judge(Rewriting::Code)?;
+        if !decision.passes() && decision.splits_off_by_choice() {
+            drop(decision);
+            return judge(Rewriting::NeededCode);
+        }
         let may_be_ahead = |moved: &Move| {
             moved.provider().is_some() && moved.pin != Pin::Stays && !moved.crosses_a_major()
         };

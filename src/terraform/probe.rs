@@ -1,6 +1,7 @@
 //! Questions for Terraform that leave the user's folder untouched.
 
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::json;
@@ -14,9 +15,13 @@ use super::{
 };
 use crate::config::{ProviderAddress, RemoteSource};
 use crate::diagnostic::{Diagnostic, ErrorKind};
+use crate::hcl::eval::HOLE;
 use crate::text::pattern;
 use crate::version::GitRefs;
 use crate::version::{Constraint, Version, parse_version};
+
+/// Terraform waits without end for a source that takes the request and never answers.
+const LISTING_TIME: Duration = Duration::from_secs(120);
 
 /// A release that a provider's source lists.
 #[derive(Clone, Debug)]
@@ -63,7 +68,7 @@ pub fn newest_release(
         if let Some(dir) = temporary_dir {
             init.env("TMPDIR", dir).env("TMP", dir);
         }
-        supervise(init, Output::Captured)
+        supervise(init, Output::CapturedWithin(LISTING_TIME))
     };
     let mut outcome = init(Some(&probe.dir.join("missing")))?;
     if outcome.errors().is_empty() {
@@ -127,7 +132,11 @@ impl ModuleReleases {
 impl ScratchCopy {
     /// The errors of `validate`, once the copy is set up.
     pub fn validate(&self) -> Result<Vec<Diagnostic>> {
-        errors_of_validate(&self.run(&["validate", "-json"])?)
+        let mut errors = errors_of_validate(&self.run(&["validate", "-json"])?)?;
+        // In generated code this stands for a value that only Terragrunt knows.
+        let escaped_hole = format!("\\u{:04x}", u32::from(HOLE));
+        errors.retain(|error| !error.text.contains(HOLE) && !error.says(&escaped_hole));
+        Ok(errors)
     }
 }
 

@@ -43,10 +43,6 @@ pub fn note(note: &Note) -> String {
         } => wording(destination).unwritten_default(key, value),
         Note::Recipe(destination, key, mismatch) => wording(destination).mismatch(key, mismatch),
         Note::UnknownDefaults(destination, majors) => wording(destination).unknown_defaults(majors),
-        Note::TestFilesNotRewritten(tool) => format!(
-            "its test files are not rewritten; run `{} test`",
-            tool.command()
-        ),
         Note::OtherToolsFilesNotRewritten(tool) => {
             format!("a file that only {} reads is not rewritten", tool.command())
         }

@@ -9,7 +9,7 @@ mod reports;
 mod roots;
 
 use crate::sandbox::projects::requiring;
-use crate::sandbox::{REPOSITORY, Run, Sandbox};
+use crate::sandbox::{Run, Sandbox};
 
 const HELM: &str = "hashicorp/helm";
 
@@ -42,31 +42,4 @@ fn table(run: &Run) -> Vec<String> {
     let rows = lines.skip_while(|line| !line.starts_with("root ")).skip(1);
     rows.map(|row| row.split_whitespace().collect::<Vec<_>>().join(" "))
         .collect()
-}
-
-/// Gives a major's built-in recipes to `upgrade` as a team's own, which it holds against the
-/// schemas of both releases. One that is wrong on purpose shows that it did.
-fn assert_recipes_fit(sandbox: &Sandbox, name: &str, old: &str, new: &str) {
-    let major = new.split('.').next().unwrap();
-    let path = format!("{REPOSITORY}/policies/providers/hashicorp/{name}/{major}.hcl");
-    let recipes = std::fs::read_to_string(path).unwrap() + "delete \"provider.wrong\" {}\n";
-    let policy = format!("provider \"acme/{name}\" {{\nrecipes \"{major}\" {{\n{recipes}}}\n}}\n");
-    let source = format!("acme/{name}");
-    sandbox
-        .offer(&source, old, (name, old))
-        .offer(&source, new, (name, new))
-        .write(".tfguard.hcl", policy)
-        .write("main.tf", requiring(&[(&source, old)]));
-    let run = sandbox
-        .tfguard(&format!("upgrade {name} --to {major} --diff"))
-        .passes();
-    let misfits: Vec<&str> = run
-        .stdout
-        .lines()
-        .filter(|line| line.contains("does not fit"))
-        .collect();
-    assert!(
-        matches!(misfits[..], [only] if only.contains("provider.wrong")),
-        "{run}"
-    );
 }

@@ -117,7 +117,7 @@ impl NewCode {
         let Some(origin) = &before.generated_at else {
             return self.files.push((before, change.after.clone()));
         };
-        match generated::edits(origin, &before.bytes, &change.after.bytes) {
+        match generated::carry_back(&before, &change.after.bytes) {
             Some(edits) => self.in_generate_blocks.extend(edits),
             None => self.findings.block(Cause::Generated(origin.clone())),
         }
