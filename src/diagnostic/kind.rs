@@ -82,8 +82,8 @@ pub enum ErrorKind {
     /// The provider cannot read a resource's state. Without `instance`, the error's place names it.
     UnreadableState {
         instance: Option<String>,
-        /// One that the state has and the schema lacks.
-        attribute: Option<String>,
+        /// The provider has no way from the stored format to its own.
+        may_be_too_old: bool,
     },
     /// The provider block of this module, as in `module.a.module.b`, is gone with the module.
     ProviderBlockGone {
@@ -126,6 +126,15 @@ pub enum ErrorKind {
 }
 
 impl ErrorKind {
+    pub fn is_about_reading_the_state(&self) -> bool {
+        matches!(
+            self,
+            Self::StateFromNewerProvider { .. }
+                | Self::UnreadableState { .. }
+                | Self::UnknownIdentity
+        )
+    }
+
     /// Whether the folder only lacks what `init` installs.
     pub fn calls_for_init(&self) -> bool {
         matches!(
@@ -393,7 +402,7 @@ fn about_a_resources_state(error: &Diagnostic) -> Option<ErrorKind> {
     }
     Some(ErrorKind::UnreadableState {
         instance: instance.map(|quoted| quoted.replace("\\\"", "\"")),
-        attribute: captured(error, pattern!(r#"unsupported attribute "([\w-]+)""#)),
+        may_be_too_old: error.summary.starts_with("Unable to Upgrade"),
     })
 }
 

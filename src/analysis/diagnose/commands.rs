@@ -168,10 +168,6 @@ impl Commands<'_> {
         )
     }
 
-    pub fn copy_file(&self, from: &Path, to: &Path) -> Step {
-        step(&["cp", "--", &from.to_string_lossy(), &to.to_string_lossy()])
-    }
-
     /// Copies a backup over a file, but only while that is as `expected` has it.
     pub fn restore_file(&self, backup: &Path, file: &Path, expected: &Path) -> Step {
         let [backup, file, expected] = [backup, file, expected].map(Path::to_string_lossy);

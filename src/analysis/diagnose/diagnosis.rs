@@ -5,6 +5,7 @@ use crate::config::{ProviderAddress, RemoteSource};
 use crate::edit::Fix;
 use crate::hcl::Location;
 use crate::text;
+use crate::version::Constraint;
 
 const FINDS_A_MODULE: &str = "finds the newest release of the module that fits";
 const KEEPS_WHAT_EXISTS: &str = "finds a release that keeps it";
@@ -26,6 +27,14 @@ pub enum Action {
         provider: ProviderAddress,
         suspicion: Suspicion,
     },
+    /// Judges the release that a provider gets once it is selected afresh, under this pin if one is
+    /// given. The edits and the `init` that follow it make the same move where that needs no trial.
+    Reselect {
+        provider: ProviderAddress,
+        pin: Option<Constraint>,
+    },
+    /// Rewrites the code for the provider's release in use, if no other release will do.
+    Rewrite(ProviderAddress),
     /// Looks for a release of a module that fits. It holds the key of the call, as does `Refetch`.
     ModuleTrial(String),
     /// Deletes a module's download, so that the next `init` fetches it again.
@@ -43,11 +52,10 @@ pub enum Suspicion {
     Plan,
     /// A newer release wrote the state.
     NewerState,
-    /// It cannot read the state of this type, or of this attribute of it.
-    State {
-        resource_type: String,
-        attribute: Option<String>,
-    },
+    /// It cannot read the state.
+    State,
+    /// It cannot bring a state up to date that a much older release wrote.
+    OlderState,
 }
 
 impl Action {
@@ -59,7 +67,10 @@ impl Action {
     }
 
     pub fn is_a_trial(&self) -> bool {
-        matches!(self, Self::Trial { .. } | Self::ModuleTrial(_))
+        matches!(
+            self,
+            Self::Trial { .. } | Self::Reselect { .. } | Self::Rewrite(_) | Self::ModuleTrial(_)
+        )
     }
 
     pub(super) fn tries_the_unit_source(&self) -> bool {
@@ -205,7 +216,7 @@ impl Diagnosis {
             return self;
         }
         match &self.cure[..] {
-            [] | [Action::Init | Action::Reconfigure] => self,
+            [] | [Action::Init | Action::Reconfigure | Action::Rewrite(_)] => self,
             _ if !self.destroyed.is_empty() => self.with_steps([heal.with_note(KEEPS_WHAT_EXISTS)]),
             [Action::ModuleTrial(_), ..] if self.steps.is_empty() => {
                 self.with_steps([heal.with_note(FINDS_A_MODULE)])

@@ -62,6 +62,20 @@ pub fn diagnose_pins(context: &FailureContext, pinned: &[&ProviderAddress]) -> V
     one_for_each_cause(behind.collect())
 }
 
+/// For what a plan shows after `heal`'s own moves. With nothing `destroyed`, that plan fails.
+pub fn after_own_moves(cause: String, destroyed: Vec<String>, trials: Vec<Action>) -> Diagnosis {
+    let kind = match destroyed[..] {
+        [] => &kinds::failure_after_move::KIND,
+        _ => &kinds::destroyed_after_move::KIND,
+    };
+    Diagnosis {
+        // Until trials tell, a destruction may as well come from an edit.
+        is_quiet: !destroyed.is_empty(),
+        destroyed,
+        ..Diagnosis::new(kind, cause).cured_by(trials)
+    }
+}
+
 /// The diagnoses that add to Terraform's own message, each with `heal` where it helps.
 pub fn for_people(
     diagnoses: impl IntoIterator<Item = Diagnosis>,

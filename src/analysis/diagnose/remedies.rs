@@ -64,7 +64,11 @@ impl FailureContext<'_> {
     }
 
     /// Selects one provider afresh, under a new pin if one is given. Empty if that cannot be written.
-    pub fn reselection(&self, provider: &RootProvider, pin: Option<&Constraint>) -> Vec<Action> {
+    pub(super) fn reselection(
+        &self,
+        provider: &RootProvider,
+        pin: Option<&Constraint>,
+    ) -> Vec<Action> {
         let wanted = provider.requirement.constraint();
         let allowed = provider.allowed();
         let mut pin = pin.cloned();
@@ -73,7 +77,10 @@ impl FailureContext<'_> {
             pin = Some(wanted.narrowed_to(&allowed));
         }
 
-        let mut actions = Vec::new();
+        let mut actions = vec![Action::Reselect {
+            provider: provider.address.clone(),
+            pin: pin.clone(),
+        }];
         if let Some(pin) = pin {
             if !pin.is_satisfiable() || !self.is_root() {
                 tracing::debug!(provider = %provider.address, %pin, "no cure: this folder cannot take the pin");

@@ -1,10 +1,36 @@
 //! `heal` passes no command that the shim would stop.
 
 use super::Healer;
-use crate::analysis::rules::Finding;
+use crate::analysis::rules::{
+    Context, Finding, denied_module, denied_provider, outside_allowed_modules,
+    outside_allowed_versions,
+};
 use crate::commands::shim::gate::{self, Stage};
 use crate::invocation::Invocation;
-use crate::repository::Project;
+use crate::policy::{Level, Policy};
+use crate::repository::{Project, Role};
+
+/// The policy's errors about which providers, modules and versions may be used.
+pub(super) fn breaches(project: &Project, policy: &Policy) -> Vec<Finding> {
+    let mut findings = Context::new(project, policy, Role::Root, &[]).findings();
+    let is_locked_outside = |finding: &Finding| {
+        finding.is(&outside_allowed_versions::RULE) && finding.path == project.lock_path()
+    };
+    let limits = [
+        &denied_provider::RULE,
+        &denied_module::RULE,
+        &outside_allowed_modules::RULE,
+    ];
+    findings.retain(|finding| {
+        let is_a_limit = limits.iter().any(|rule| finding.is(rule));
+        finding.level == Level::Error && (is_a_limit || is_locked_outside(finding))
+    });
+    findings
+}
+
+pub(super) fn uses_what_is_denied(project: &Project, policy: &Policy) -> bool {
+    breaches(project, policy).iter().any(gate::is_denial)
+}
 
 /// The policy's objections to one command.
 pub(super) struct Stop {

@@ -3,19 +3,20 @@
 use anyhow::{Result, ensure};
 
 use super::gate::Stop;
-use super::{Healer, limits};
-use crate::commands::lock::keep_platforms;
+use super::{Healer, lock_entries};
 use crate::commands::shim::gate::Stage;
 use crate::config::{Announced, Manifest};
 use crate::diagnostic::Diagnostic;
 use crate::edit::PendingEdits;
+use crate::engine::platforms::keep_platforms;
 use crate::invocation::Invocation;
 use crate::sys::interruption;
 use crate::terraform::{Outcome, Output, Runner, run_users_command, supervise};
 
 pub(super) enum RunOutcome {
-    Passed,
-    /// The errors of the first command that fails.
+    /// With what the plan destroys, if one was made.
+    Passed(Vec<Diagnostic>),
+    /// The errors of the first command that fails, and what it would destroy.
     Failed(Vec<Diagnostic>),
     Stopped(Stop),
 }
@@ -40,9 +41,9 @@ impl Healer<'_> {
         let goal = self.last_goal();
         match outcome {
             RunOutcome::Stopped(_) if goal.plans() => self.look_for_errors_without_planning(),
-            RunOutcome::Passed if self.goals[0].command == "init" => {
+            RunOutcome::Passed(_) if self.goals[0].command == "init" => {
                 let stop = self.stop_at(Stage::AfterInit, &self.goals[0]);
-                Ok(stop.map_or(RunOutcome::Passed, RunOutcome::Stopped))
+                Ok(stop.map_or(outcome, RunOutcome::Stopped))
             }
             outcome => Ok(outcome),
         }
@@ -54,23 +55,25 @@ impl Healer<'_> {
         let outcome = self.run_in_order(&[plan.matching_init(), plan.matching_validate()])?;
         match outcome {
             // `init` may have been all that was missing.
-            RunOutcome::Passed => self.run_in_order(std::slice::from_ref(plan)),
+            RunOutcome::Passed(_) => self.run_in_order(std::slice::from_ref(plan)),
             outcome => Ok(outcome),
         }
     }
 
     fn run_in_order(&mut self, commands: &[Invocation]) -> Result<RunOutcome> {
+        let mut destructions = Vec::new();
         for command in commands {
             if let Some(stop) = self.stop_before(command) {
                 return Ok(RunOutcome::Stopped(stop));
             }
-            if let RunOutcome::Failed(errors) = self.run_one(command)? {
-                return Ok(RunOutcome::Failed(errors));
+            match self.run_one(command)? {
+                RunOutcome::Passed(found) => destructions = found,
+                outcome => return Ok(outcome),
             }
             if command.command != "init" {
                 continue;
             }
-            let restored = limits::restored_entries(&self.original, &self.project());
+            let restored = lock_entries::restored_entries(&self.original, &self.project());
             if restored.is_empty() {
                 self.needs_init = false;
                 self.reconfigures = false;
@@ -88,10 +91,10 @@ impl Healer<'_> {
             self.has_restored_entries = true;
             let mut pending = PendingEdits::default();
             pending.apply(&restored)?;
-            self.transaction.write(&pending)?;
+            self.transaction.apply(&self.approve(pending)?)?;
             return self.run_in_order(commands);
         }
-        Ok(RunOutcome::Passed)
+        Ok(RunOutcome::Passed(destructions))
     }
 
     fn keep_platforms(&mut self) -> Result<()> {
@@ -106,7 +109,7 @@ impl Healer<'_> {
             &project,
             &mut pending,
         )?;
-        self.transaction.write(&pending)
+        self.transaction.apply(&self.approve(pending)?)
     }
 
     /// Only the output of `init` tells which release of a module it failed on, so that is read too.
@@ -139,8 +142,9 @@ impl Healer<'_> {
         }
         let has_changes = outcome.status.code() == Some(2) && command.is_on("detailed-exitcode");
         if outcome.status.success() || has_changes {
-            return Ok(RunOutcome::Passed);
+            return Ok(RunOutcome::Passed(outcome.symptoms()));
         }
-        Ok(RunOutcome::Failed(outcome.errors()))
+        self.has_failed_in_a_plan = command.plans();
+        Ok(RunOutcome::Failed(outcome.symptoms()))
     }
 }

@@ -1,61 +1,50 @@
 //! Runs a command, carries out the cure for its failure, and repeats until it passes.
 
+mod all;
 mod backup;
 mod command;
 mod cure;
 mod gate;
 mod goals;
-mod limits;
+mod harm;
+mod lock_entries;
+mod others;
+mod releases;
+mod rounds;
+mod session;
 mod state;
 mod terragrunt;
-mod trials;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use backup::Backup;
 pub use command::{Options, run};
-use cure::CureOutcome;
-use goals::RunOutcome;
+use rounds::CureId;
+use session::Session;
 use terragrunt::Terragrunt;
 
-use crate::analysis::diagnose::{self, Action, Commands, Diagnosis, FailureContext};
+use crate::analysis::diagnose::Commands;
 use crate::analysis::rules::Finding;
 use crate::commands::shim::gate::binary_findings;
 use crate::commands::{ExitStatus, write};
-use crate::config::{Announced, Loader, RemoteSource, Tool};
-use crate::diagnostic::Diagnostic;
-use crate::edit::{PendingEdits, Purpose, Transaction};
+use crate::config::{Announced, LazyState, Loader, ProviderAddress, Tool};
+use crate::edit::{Purpose, Transaction, WriteScope};
+use crate::engine::cure::BrokenRoot;
+use crate::engine::platforms::LostPlatforms;
+use crate::engine::real_plans::PlanOptions;
+use crate::engine::state::{of_command as state_of_command, of_root as state_of_root};
 use crate::invocation::Invocation;
 use crate::policy::{Policy, PolicyStore};
-use crate::report::lock::LostPlatforms;
 use crate::report::{Report, console};
 use crate::repository::Project;
-use crate::terraform::{Binary, ModuleReleases, Packages, Runner};
+use crate::terraform::{Binary, Packages};
 use crate::text;
-
-/// Bounds the whole. Each round applies one cure, and no cure is applied twice.
-const MAX_ROUNDS: usize = 40;
-
-/// Tells a cure from the others, so that one that did not help is not tried again.
-#[derive(PartialEq, Eq, Hash)]
-struct CureId {
-    cause: String,
-    edits: Vec<String>,
-}
-
-impl CureId {
-    fn new(diagnosis: &Diagnosis) -> Self {
-        let fixes = diagnosis.cure.iter().filter_map(Action::edit);
-        Self {
-            cause: diagnosis.cause.clone(),
-            edits: fixes.map(|fix| fix.summary.clone()).collect(),
-        }
-    }
-}
+use crate::version::Version;
 
 struct Healer<'a> {
+    session: &'a Session,
     binary: &'a Binary,
     /// `None` outside a unit.
     terragrunt: Option<Terragrunt>,
@@ -65,7 +54,8 @@ struct Healer<'a> {
     needs_init: bool,
     /// Whether that `init` sets the backend up anew.
     reconfigures: bool,
-    has_consent: bool,
+    /// Whether the command that failed last was a plan.
+    has_failed_in_a_plan: bool,
     dir: PathBuf,
     policy: Policy,
     original: Project,
@@ -80,16 +70,22 @@ struct Healer<'a> {
     /// The modules that the last `init` downloaded.
     announced: Vec<Announced>,
     searches: usize,
+    /// The providers' releases that need no plan: those that were locked, or that one has judged since.
+    proven: BTreeMap<ProviderAddress, Version>,
+    /// The keys of the calls that were moved without a plan.
+    unproven_calls: Vec<String>,
+    /// The instances that the plan destroys on any release.
+    users_own: Vec<String>,
     report: Report,
 }
 
 /// If the commands do not pass in the end, every file is as it was.
 fn heal(
-    binary: &Binary,
+    session: &Session,
     terragrunt: Option<Terragrunt>,
     goals: &[Invocation],
-    has_consent: bool,
-) -> Result<ExitStatus> {
+) -> Result<(ExitStatus, Report)> {
+    let binary = &session.binary;
     let first = &goals[0];
     ensure!(
         matches!(first.command.as_str(), "init" | "validate" | "plan"),
@@ -115,14 +111,19 @@ fn heal(
         .map(|goal| goal.for_unit(original.unit.as_deref()))
         .collect();
     let binary_findings = binary_findings(binary, &goals[0], &original, &policy);
+    let locked = original.all_locked();
+    let proven = locked
+        .map(|(address, it)| (address.clone(), it.version.clone()))
+        .collect();
     let mut healer = Healer {
+        session,
         binary_findings,
         binary,
         terragrunt,
         goals: &goals,
         needs_init: false,
         reconfigures: false,
-        has_consent,
+        has_failed_in_a_plan: false,
         dir,
         policy,
         original,
@@ -134,6 +135,9 @@ fn heal(
         lost_platforms: Vec::new(),
         announced: Vec::new(),
         searches: 0,
+        proven,
+        unproven_calls: Vec::new(),
+        users_own: Vec::new(),
         report: Report::default(),
     };
     let result = healer.rounds();
@@ -146,8 +150,7 @@ fn heal(
         healer.report.edits.clear();
         roll_back(healer.transaction)?;
     }
-    healer.report.save_if_asked();
-    result
+    Ok((result?, healer.report))
 }
 
 fn load(loader: &Loader, dir: &Path, tool: Tool, goal: &Invocation) -> Project {
@@ -174,13 +177,20 @@ impl<'a> Healer<'a> {
         &self.goals[self.goals.len() - 1]
     }
 
-    /// The project as it is now. Its state is read only if something needs it.
-    fn project(&self) -> Project {
-        let state = match &self.terragrunt {
+    /// It is read only if something needs it.
+    fn state(&self) -> LazyState {
+        match &self.terragrunt {
             Some(terragrunt) => terragrunt.state(),
-            None => crate::engine::state::of_command(self.binary, &self.goals[0], &self.dir),
-        };
-        self.project_in(&Loader::default()).with_state(&state)
+            // `--all` turns the backend off on its own, and must still read it before a move down.
+            None if self.session.command.is_none() => state_of_root(&self.original),
+            None => state_of_command(self.binary, &self.goals[0], &self.dir),
+        }
+    }
+
+    /// The project as it is now.
+    fn project(&self) -> Project {
+        self.project_in(&Loader::default())
+            .with_state(&self.state())
     }
 
     /// The project with the edits that `loader` assumes.
@@ -188,11 +198,28 @@ impl<'a> Healer<'a> {
         load(loader, &self.dir, self.binary.tool, &self.goals[0])
     }
 
-    /// A cure may move the versions of this root, and of no other.
-    fn new_edits(&self) -> PendingEdits {
-        let mut pending = PendingEdits::default();
-        pending.allow_moving(&self.dir);
-        pending
+    fn scope(&self) -> WriteScope {
+        WriteScope::for_moves(std::slice::from_ref(&self.dir))
+    }
+
+    /// A candidate is planned as the user's command would plan it.
+    fn plan_options(&self) -> PlanOptions {
+        let choices = self.session.choices;
+        let goal = self.last_goal();
+        let has_a_backend =
+            self.original.unit.is_some() || self.original.module().backend_block().is_some();
+        let shuns_the_backend = has_a_backend && self.goals[0].is_off("backend") && !choices.plan;
+        let no_plan = choices.no_plan || shuns_the_backend;
+        PlanOptions {
+            plan: !no_plan && (choices.plan || goal.plans()),
+            no_plan,
+            ..PlanOptions::for_command(&self.goals[0])
+        }
+    }
+
+    fn with_root<T>(&self, work: impl FnOnce(&BrokenRoot) -> Result<T>) -> Result<T> {
+        self.session
+            .with_root(&self.dir, self.plan_options(), Some(&self.state()), work)
     }
 
     fn commands(&self) -> Commands<'a> {
@@ -200,113 +227,5 @@ impl<'a> Healer<'a> {
             tool: self.binary.tool,
             invocation: &self.goals[0],
         }
-    }
-
-    fn rounds(&mut self) -> Result<ExitStatus> {
-        // `init` would drop the other tool's versions without an error.
-        let context = FailureContext::new(&self.original, &self.policy, &self.goals[0]);
-        if let Some(diagnosis) = diagnose::foreign_lock(&context) {
-            return Ok(self.give_up(&self.project(), vec![diagnosis]));
-        }
-        self.transaction.track(&self.original.lock_path())?;
-        for _ in 0..MAX_ROUNDS {
-            let errors = match self.run_goals()? {
-                RunOutcome::Passed => return Ok(self.finish()),
-                RunOutcome::Failed(errors) => errors,
-                RunOutcome::Stopped(stop) => {
-                    self.show_stop(stop);
-                    return Ok(ExitStatus::Failure);
-                }
-            };
-            let project = self.project().with_announced(&self.announced);
-            let diagnoses = self.diagnose(&project, &errors);
-            let Some(diagnosis) = self.first_untried(&diagnoses) else {
-                return Ok(self.give_up(&project, diagnoses));
-            };
-            self.applied.insert(CureId::new(&diagnosis));
-            console::show("\n");
-            console::print_status(&diagnosis.cause);
-            let outcome = self.cure(&project, &diagnosis.cure)?;
-            self.report.diagnoses.push(diagnosis);
-            if outcome != CureOutcome::Applied {
-                return Ok(ExitStatus::Failure);
-            }
-        }
-        bail!("gave up after {MAX_ROUNDS} cures")
-    }
-
-    fn diagnose(&self, project: &Project, errors: &[Diagnostic]) -> Vec<Diagnosis> {
-        let runner = Runner::for_command(self.binary, project, &self.goals[0]);
-        let list_refs = |source: &RemoteSource| ModuleReleases::refs_of(&runner, source);
-        let context = FailureContext::new(project, &self.policy, self.last_goal());
-        diagnose::diagnose(&context.with_git(&list_refs), errors)
-    }
-
-    fn first_untried(&self, diagnoses: &[Diagnosis]) -> Option<Diagnosis> {
-        for diagnosis in diagnoses {
-            if diagnosis.cure.is_empty() {
-                tracing::debug!(kind = diagnosis.kind, "only a person can apply this cure");
-            } else if self.terragrunt.is_some() && diagnosis.changes_state() {
-                tracing::debug!(
-                    kind = diagnosis.kind,
-                    "only Terragrunt knows where a unit's state is"
-                );
-            } else if self.applied.contains(&CureId::new(diagnosis)) {
-                tracing::debug!(
-                    kind = diagnosis.kind,
-                    "this cure was applied, and did not help"
-                );
-            } else {
-                return Some(diagnosis.clone());
-            }
-        }
-        None
-    }
-
-    /// The commands pass. That counts unless the way there broke the policy.
-    fn finish(&self) -> ExitStatus {
-        let project = self.project();
-        let known = limits::breaches(&self.original, &self.policy);
-        let mut breaches = limits::breaches(&project, &self.policy);
-        breaches.retain(|breach| known.iter().all(|old| old.message != breach.message));
-        if !breaches.is_empty() {
-            console::errors(&Vec::from_iter(&breaches));
-            return ExitStatus::Failure;
-        }
-        let mut moved = limits::not_carried_over(&self.original, &project);
-        let diagnoses = &self.report.diagnoses;
-        moved.retain(|&address| {
-            !diagnoses
-                .iter()
-                .any(|cured| cured.provider.as_ref() == Some(address))
-        });
-        if !moved.is_empty() && !self.goals[0].matching_init().is_on("upgrade") {
-            console::print_status(&format!(
-                "this OpenTofu does not keep the version of {} that Terraform locked; 1.10 and later do",
-                text::list(moved)
-            ));
-            return ExitStatus::Failure;
-        }
-        for lost in &self.lost_platforms {
-            lost.print(&self.commands());
-        }
-        if !self.report.diagnoses.is_empty() {
-            console::print_status(&format!("healed: {} passes", self.last_goal().command));
-        }
-        ExitStatus::Success
-    }
-
-    fn give_up(&mut self, project: &Project, mut diagnoses: Vec<Diagnosis>) -> ExitStatus {
-        diagnoses.retain(|diagnosis| !diagnosis.is_quiet);
-        console::advise(&diagnoses);
-        console::print_status(if project.has_unreadable_state() {
-            "heal cannot do this without the state"
-        } else if diagnoses.is_empty() {
-            "heal knows no cure for this"
-        } else {
-            "heal cannot do this for you"
-        });
-        self.report.diagnoses.extend(diagnoses);
-        ExitStatus::Failure
     }
 }

@@ -66,7 +66,7 @@ impl Terragrunt {
     /// Runs the user's command in their sight.
     pub fn run(&self, goal: &Invocation) -> std::io::Result<Outcome> {
         let arguments: &[OsString] = goal.own_arguments();
-        let relays_stdout = goal.is_on("json") || goal.command == "init";
+        let relays_stdout = goal.is_on("json") || goal.command != "validate";
         supervise(
             self.command(&[], arguments),
             Output::Shown { relays_stdout },

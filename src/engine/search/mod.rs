@@ -36,7 +36,7 @@ pub trait Releases {
     fn try_release(&mut self, version: &Version) -> Result<Verdict>;
 }
 
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Found {
     Release {
         version: Version,

@@ -52,6 +52,11 @@ impl EarlierRelease {
         }
     }
 
+    /// A release that this very run has moved away from.
+    pub fn just_left(version: Version) -> Self {
+        Self::recent(version, Trace::StillInstalled)
+    }
+
     /// `dir` holds the file that the commit changed.
     fn replaced_by(commit: &str, version: Version, dir: &Path) -> Option<Self> {
         let is_latest = latest_commit(dir)? == commit;

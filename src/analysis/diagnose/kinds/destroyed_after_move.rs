@@ -136,6 +136,10 @@ fn after_a_drift(
     destruction: &Destruction,
     calls: &[RemoteCall],
 ) -> Option<Diagnosis> {
+    let is_edited = calls[0].is_committed() == Some(false);
+    if destruction.reason != DestroyReason::BlockGone || is_edited {
+        return None;
+    }
     let mut modules = calls
         .iter()
         .rev()
@@ -145,10 +149,7 @@ fn after_a_drift(
         "{} may not be the release that was last applied",
         floating.subject()
     );
-    let is_lacking = destruction.reason == DestroyReason::BlockGone;
-    let is_edited = calls[0].is_committed() == Some(false);
-    let diagnosis = Diagnosis::new(&KIND, cause).with_notes(floating.history());
-    Some(diagnosis.quiet_if(!is_lacking || is_edited))
+    Some(Diagnosis::new(&KIND, cause).with_notes(floating.history()))
 }
 
 /// Whether the user may have changed what the block's `count` or `for_each` gets.

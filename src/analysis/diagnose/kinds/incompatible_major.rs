@@ -28,7 +28,7 @@ The code is written for an older or a newer major of a provider. Pin that major,
 forward with `tfguard upgrade`. If a later release undid the break, go there and leave the code. A typo
 gets no diagnosis.
 ",
-    heal: Heal::Only("by the pin"),
+    heal: Heal::Only("by the pin, or else by `upgrade`'s rewrites"),
     check: Check::Error(check),
     check_log: Some(check_log),
 };
@@ -66,6 +66,16 @@ fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
         if diagnosis.cure.is_empty() {
             // No pin can help, but a newer release of the module may.
             diagnosis.cure.extend(context.module_trial(error));
+        }
+        if known.upgrade().is_some() && context.is_root() {
+            let trials = diagnosis
+                .cure
+                .iter()
+                .take_while(|it| it.is_a_trial())
+                .count();
+            diagnosis
+                .cure
+                .insert(trials, Action::Rewrite(address.clone()));
         }
         return Some(diagnosis);
     }

@@ -183,8 +183,11 @@ fn with_removal(
 ) -> Diagnosis {
     let commands = &context.commands;
     let removals = code_removals(context, address);
-    let diagnosis = diagnosis.with_steps(removals.iter().map(|removal| removal.step.clone()));
-    if !in_state.is_known {
+    let mut diagnosis = diagnosis.with_steps(removals.iter().map(|removal| removal.step.clone()));
+    if !in_state.is_known && commands.invocation.is_off("backend") {
+        let note = "this run has no backend; if the state holds data sources of it, a run with one will tell";
+        diagnosis = diagnosis.with_note(note);
+    } else if !in_state.is_known {
         let list = commands
             .state("list", &[] as &[&str])
             .with_note(format!("look for data sources of {}", address.name));

@@ -10,6 +10,7 @@ pub static KIND: Kind = Kind {
         "no schema available for",
         "Failed to decode resource from state",
         "Unable to Read Previously Saved State",
+        "Unable to Upgrade Resource State",
         "missing expected {",
     ],
     page: "
@@ -25,7 +26,7 @@ it wrote, so refresh the state with the newest of those first. Removing the reso
 fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
     let ErrorKind::UnreadableState {
         instance,
-        attribute,
+        may_be_too_old,
     } = &error.kind
     else {
         return None;
@@ -45,22 +46,27 @@ fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
         resource.address
     );
     let earlier = context.earlier_release(address);
+    let has_gone_down = earlier
+        .as_ref()
+        .is_some_and(|it| it.version.major > locked.major);
+    let is_too_old = *may_be_too_old && !has_gone_down && locked.major > 0;
     let trial = Action::Trial {
         provider: address.clone(),
-        suspicion: Suspicion::State {
-            resource_type: resource.resource_type.clone(),
-            attribute: attribute.clone(),
+        suspicion: if is_too_old {
+            Suspicion::OlderState
+        } else {
+            Suspicion::State
         },
     };
     let diagnosis = Diagnosis::new(&KIND, cause)
         .about(address)
         .with_notes(earlier_release_note(&provider, earlier.as_ref()))
         .cured_by([trial]);
-    let Some(earlier) = earlier.filter(|it| it.version.major < locked.major) else {
+    if !is_too_old {
         return Some(diagnosis);
-    };
+    }
     let name = &address.name;
-    let (old, new) = (earlier.version.major, locked.major);
+    let (old, new) = (locked.major - 1, locked.major);
     let through = format!(
         "to stay on {name} {new}: with the code as it was, take the newest {name} {old}, run `apply -refresh-only` to bring the state up to date, and then move again"
     );

@@ -1,32 +1,9 @@
-//! What `heal` never does: go against the policy, or accept other bytes for a locked version.
+//! What the `init`s of a `heal` must not do to the lock file: accept other bytes, or drop a version.
 
-use crate::analysis::rules::{
-    Context, Finding, denied_module, denied_provider, outside_allowed_modules,
-    outside_allowed_versions,
-};
 use crate::config::{Locked, ProviderAddress};
 use crate::edit::Fix;
-use crate::policy::{Level, Policy};
-use crate::repository::{Project, Role};
+use crate::repository::Project;
 use crate::rewrite::lock;
-
-/// The policy's errors about which providers, modules and versions may be used.
-pub fn breaches(project: &Project, policy: &Policy) -> Vec<Finding> {
-    let mut findings = Context::new(project, policy, Role::Root, &[]).findings();
-    let is_locked_outside = |finding: &Finding| {
-        finding.is(&outside_allowed_versions::RULE) && finding.path == project.lock_path()
-    };
-    let limits = [
-        &denied_provider::RULE,
-        &denied_module::RULE,
-        &outside_allowed_modules::RULE,
-    ];
-    findings.retain(|finding| {
-        let is_a_limit = limits.iter().any(|rule| finding.is(rule));
-        finding.level == Level::Error && (is_a_limit || is_locked_outside(finding))
-    });
-    findings
-}
 
 /// One provider's lock entry when `heal` began, and now.
 struct EntryPair<'a> {
