@@ -140,6 +140,7 @@ fn diagnose_errors(
     invocation: &Invocation,
 ) -> Result<Vec<Diagnosis>> {
     let dir = invocation.dir().context("cannot open the folder")?;
+    super::repository::distrust_checkouts_of(std::slice::from_ref(&dir));
     let tool = tool_that_wrote(log, errors, &dir);
     let project = Project::unit_as_last_run(&Loader::default(), &dir, tool)
         .unwrap_or_else(|| Project::read(&dir, tool));

@@ -2,7 +2,7 @@
 
 use super::{Commands, Kind, Step, UNIT_SOURCE};
 use crate::config::{ProviderAddress, RemoteSource};
-use crate::edit::Fix;
+use crate::edit::{Fix, WriteScope};
 use crate::hcl::Location;
 use crate::text;
 use crate::version::Constraint;
@@ -202,19 +202,22 @@ impl Diagnosis {
             );
             return self;
         }
-        self.with_heal(commands.heal())
-    }
-
-    /// It is worth a line where it saves the user more than one command.
-    fn with_heal(self, heal: Step) -> Self {
+        let invocation = commands.invocation;
+        let dir = invocation.unit.clone().or(invocation.dir().ok());
+        let scope = WriteScope::for_moves(dir.as_slice());
         let mut fixes = self.cure.iter().filter_map(Action::edit);
-        if fixes.any(|fix| fix.refusal().is_some()) {
+        if fixes.any(|fix| scope.refusal_of_fix(fix).is_some()) {
             tracing::debug!(
                 kind = self.kind,
                 "heal is not offered: it may not make the edit"
             );
             return self;
         }
+        self.with_heal(commands.heal())
+    }
+
+    /// It is worth a line where it saves the user more than one command.
+    fn with_heal(self, heal: Step) -> Self {
         match &self.cure[..] {
             [] | [Action::Init | Action::Reconfigure | Action::Rewrite(_)] => self,
             _ if !self.destroyed.is_empty() => self.with_steps([heal.with_note(KEEPS_WHAT_EXISTS)]),

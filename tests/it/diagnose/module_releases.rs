@@ -78,7 +78,7 @@ fn an_upgrade_that_fails_names_both_releases_and_the_way_back() {
 }
 
 #[test]
-fn a_tag_that_was_bumped_names_the_one_before_and_goes_back_to_the_last_that_fits() {
+fn a_tag_that_was_bumped_names_the_one_before_and_goes_back_to_it() {
     let sandbox = Sandbox::default();
     let module = sandbox.git_module("net");
     for (tag, code) in [("v1.0.0", OLD), ("v1.1.0", OLD), ("v2.0.0", NEW)] {
@@ -90,7 +90,7 @@ fn a_tag_that_was_bumped_names_the_one_before_and_goes_back_to_the_last_that_fit
     let init = sandbox.tfguard("init").fails();
     init.says("moved from 1.0.0 to 2.0.0 in commit");
     sandbox.tfguard("heal --yes").passes();
-    assert_eq!(sandbox.read("main.tf"), at("v1.1.0"));
+    assert_eq!(sandbox.read("main.tf"), at("v1.0.0"));
 }
 
 #[test]
