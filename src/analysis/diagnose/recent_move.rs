@@ -62,6 +62,24 @@ impl<'a> RecentMove<'a> {
         })
     }
 
+    /// Whether an argument reads a resource or a data source, whose value may change by itself.
+    pub fn reads_another_block(&self, module: ModuleId, block: Item, argument: &str) -> bool {
+        let tree = &self.context.project.tree;
+        let items = block.items().filter(|item| item.is(argument));
+        let items = items.flat_map(|item| item.descendants().chain([item]));
+        let mut sources = items
+            .filter(|item| !item.is_block())
+            .flat_map(|item| tree.sources_of(module, item.value()));
+        sources.any(|source| {
+            let traversals = source.traversals();
+            let mut read = traversals.iter().map(|traversal| traversal.names());
+            read.any(|names| {
+                !matches!(names[0], "var" | "local" | "module")
+                    && tree[source.module].module.declared_part(&names).is_some()
+            })
+        })
+    }
+
     fn is_own(&self, module: ModuleId, location: &Location) -> bool {
         !self.context.project.tree[module].is_downloaded
             && !self.context.is_in_unit_source(location)

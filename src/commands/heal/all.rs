@@ -30,7 +30,15 @@ pub(super) fn run(mut paths: Vec<PathBuf>, choices: Choices) -> Result<ExitStatu
         repository = Repository::discover(&paths)?;
     }
     let mut roots: Vec<&ModuleDir> = repository.dirs.iter().collect();
-    roots.retain(|folder| folder.role() == Role::Root);
+    let is_a_stack = |dir| {
+        repository
+            .graph
+            .loader
+            .folder(dir)
+            .is_ok_and(|it| it.is_stack())
+    };
+    // Only HCP Terraform runs a Stack.
+    roots.retain(|folder| folder.role() == Role::Root && !is_a_stack(&folder.dir));
 
     let mut sessions = vec![Session::new(Binary::find(None)?, choices, None)];
     let engine = Engine::new(&repository, sessions[0].releases()?, PlanOptions::default())?;

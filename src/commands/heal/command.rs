@@ -57,7 +57,9 @@ pub fn run(options: Options, global: Vec<OsString>) -> Result<ExitStatus> {
         let paths = options.arguments.into_iter().map(PathBuf::from).collect();
         return super::all::run(paths, choices);
     }
-    let dir = Invocation::parse(global.clone()).dir();
+    let typed = Invocation::parse([&global[..], &options.arguments].concat());
+    typed.keep_pipes_for_reruns()?;
+    let dir = typed.dir();
     let terragrunt = Terragrunt::for_dir(&dir.context("cannot open the folder")?)?;
     let binary = binary_for(terragrunt.as_ref())?;
     let command_lines = if options.arguments.is_empty() {
@@ -66,7 +68,10 @@ pub fn run(options: Options, global: Vec<OsString>) -> Result<ExitStatus> {
         vec![options.arguments]
     };
     let goals = goals(&global, command_lines, &binary);
-    goals[0].keep_pipes_for_reruns()?;
+    if typed.command.is_empty() {
+        // `TF_CLI_ARGS_init` may name a pipe too.
+        goals[0].keep_pipes_for_reruns()?;
+    }
     let session = Session::new(binary, choices, Some(&goals[0]));
     let (status, report) = super::heal(&session, terragrunt, &goals)?;
     report.save_if_asked();

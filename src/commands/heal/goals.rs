@@ -5,6 +5,7 @@ use anyhow::{Result, ensure};
 use super::gate::Stop;
 use super::{Healer, lock_entries};
 use crate::commands::shim::gate::Stage;
+use crate::commands::shim::module_lock::install_locked;
 use crate::config::{Announced, Manifest};
 use crate::diagnostic::Diagnostic;
 use crate::edit::PendingEdits;
@@ -19,6 +20,8 @@ pub(super) enum RunOutcome {
     /// The errors of the first command that fails, and what it would destroy.
     Failed(Vec<Diagnostic>),
     Stopped(Stop),
+    /// The module lock does not hold. That has been printed.
+    StoppedByLock,
 }
 
 fn with_flag(command: &Invocation, flag: &str) -> Invocation {
@@ -66,6 +69,9 @@ impl Healer<'_> {
             if let Some(stop) = self.stop_before(command) {
                 return Ok(RunOutcome::Stopped(stop));
             }
+            if command.command == "init" && !self.install_locked_modules(command)? {
+                return Ok(RunOutcome::StoppedByLock);
+            }
             match self.run_one(command)? {
                 RunOutcome::Passed(found) => destructions = found,
                 outcome => return Ok(outcome),
@@ -95,6 +101,14 @@ impl Healer<'_> {
             return self.run_in_order(commands);
         }
         Ok(RunOutcome::Passed(destructions))
+    }
+
+    /// Bare Terraform knows nothing of the module lock. Returns whether the run may go on.
+    fn install_locked_modules(&self, init: &Invocation) -> Result<bool> {
+        if self.terragrunt.is_some() || init.is_off("get") {
+            return Ok(true);
+        }
+        install_locked(self.binary, init, &self.policy, &self.project())
     }
 
     fn keep_platforms(&mut self) -> Result<()> {

@@ -59,8 +59,9 @@ fn reached_by_a_modules_move(case: &Case, cure: &Cure) -> BTreeSet<PathBuf> {
         return BTreeSet::new();
     }
     let graph = &case.broken.root.engine.repository.graph;
-    let changes = cure.decision.edits.changes();
-    let reached = changes.flat_map(|change| graph.affected_by(change.path()));
+    let edits = &cure.decision.edits;
+    let changes = edits.changes();
+    let reached = changes.flat_map(|change| graph.reached_by_edit(&edits.loader, change.path()));
     reached.map(Path::to_path_buf).collect()
 }
 

@@ -59,6 +59,7 @@ impl Healer<'_> {
                     let diagnoses = self.diagnose(&project, &errors);
                     self.cure_one_of(&project, diagnoses, false)?
                 }
+                RunOutcome::StoppedByLock => Some(ExitStatus::Failure),
                 RunOutcome::Stopped(stop) => {
                     self.show_stop(stop);
                     Some(ExitStatus::Failure)
@@ -103,7 +104,10 @@ impl Healer<'_> {
             return Ok(None);
         }
         if outcome == CureOutcome::NothingFits && !diagnosis.is_quiet {
-            console::advise(std::slice::from_ref(diagnosis));
+            console::advise(&[Diagnosis {
+                cause: "heal cannot do this for you".into(),
+                ..diagnosis.clone()
+            }]);
         }
         Ok(Some(ExitStatus::Failure))
     }

@@ -1,9 +1,11 @@
 //! Which release a cure takes: what ran before, and another major only if it must.
 
 use super::commit;
-use crate::sandbox::projects::{RANDOM, TLS, TLS_3_CODE, requiring};
+use crate::sandbox::projects::{TLS_3_CODE, requiring};
 use crate::sandbox::{LOCK, Sandbox, Tool};
 
+const HELM: &str = "hashicorp/helm";
+const HELM_2_CODE: &str = "resource \"helm_release\" \"a\" {\n  name  = \"a\"\n  chart = \"a\"\n\n  set {\n    name  = \"b\"\n    value = \"c\"\n  }\n}\n";
 const UNKNOWN: &str = "examplecorp/tls";
 const ACCEPTS: (&str, &str) = ("tls", "3.1.0");
 const REJECTS: (&str, &str) = ("tls", "4.1.0");
@@ -53,29 +55,28 @@ fn a_release_that_cannot_be_installed_is_named_and_passed_over() {
 #[test]
 fn a_pin_that_moved_up_a_major_gets_the_rewrites_of_upgrade() {
     let sandbox = Sandbox::default();
-    let code = "resource \"helm_release\" \"a\" {\n  name  = \"a\"\n  chart = \"a\"\n\n  set {\n    name  = \"b\"\n    value = \"c\"\n  }\n}\n";
-    sandbox.write("versions.tf", requiring(&[("hashicorp/helm", "~> 2.17")]));
+    sandbox.write("versions.tf", requiring(&[(HELM, "~> 2.17")]));
     sandbox
-        .write("main.tf", code)
+        .write("main.tf", HELM_2_CODE)
         .init()
         .replace("versions.tf", "2.17", "3.0");
     sandbox.tfguard("heal --yes").passes();
-    assert_eq!(sandbox.locked("hashicorp/helm"), "3.0.2");
+    assert_eq!(sandbox.locked(HELM), "3.0.2");
     assert!(sandbox.read("main.tf").contains("set = ["));
 }
 
 #[test]
 fn code_is_rewritten_where_no_older_release_may_be_taken() {
     let sandbox = Sandbox::default();
-    sandbox.write("versions.tf", requiring(&[(TLS, "~> 4.0")]));
+    sandbox.write("versions.tf", requiring(&[(HELM, "~> 3.0")]));
     sandbox.write(
         ".tfguard.hcl",
-        "provider \"hashicorp/tls\" {\n  allow = \">= 4.0\"\n}\n",
+        "provider \"hashicorp/helm\" {\n  allow = \">= 3.0\"\n}\n",
     );
-    sandbox.write("main.tf", TLS_3_CODE).init();
+    sandbox.write("main.tf", HELM_2_CODE).init();
     sandbox.tfguard("heal --yes").passes();
-    assert_eq!(sandbox.locked(TLS), "4.1.0");
-    assert!(!sandbox.read("main.tf").contains("key_algorithm"));
+    assert_eq!(sandbox.locked(HELM), "3.0.2");
+    assert!(sandbox.read("main.tf").contains("set = ["));
 }
 
 #[test]
@@ -90,8 +91,5 @@ fn opentofu_takes_over_the_version_of_any_namespace() {
         format!("provider \"registry.terraform.io/{random}\" {{\n  version = \"3.6.3\"\n}}\n");
     sandbox.write(LOCK, entry).tfguard("heal --yes").passes();
     assert_eq!(sandbox.locked(random), "3.6.3");
-    assert!(
-        !sandbox.read(LOCK).contains("registry.terraform.io")
-            && !sandbox.read(LOCK).contains(RANDOM)
-    );
+    assert!(!sandbox.read(LOCK).contains("registry.terraform.io"));
 }

@@ -1,7 +1,7 @@
 //! `heal --all`, roots that share a file, and Terragrunt's units.
 
 use super::{archive_call, commit, publish_archive};
-use crate::sandbox::projects::call;
+use crate::sandbox::projects::{TLS, call, requiring};
 use crate::sandbox::{Sandbox, installed};
 
 const TWO: &str = "  shelves = 2\n";
@@ -58,37 +58,27 @@ fn a_root_without_a_cure_fails_the_run_and_does_not_stop_the_others() {
 fn a_call_that_two_roots_share_moves_only_if_neither_works() {
     let sandbox = Sandbox::default();
     let registry = sandbox.start_registry();
-    for (version, outputs) in [
-        ("1.0.0", "output \"id\" {\n  value = 1\n}\n"),
-        ("2.0.0", "locals {}\n"),
-    ] {
-        registry.publish_module("acme/archive/any", version, &[("main.tf", outputs)]);
+    for (version, tls) in [("1.0.0", ">= 3.0"), ("2.0.0", ">= 4.0")] {
+        let code = requiring(&[(TLS, tls)]);
+        registry.publish_module("acme/archive/any", version, &[("main.tf", &code)]);
     }
     let root =
-        "terraform {\n  backend \"local\" {}\n}\n\n".to_owned() + &call("shared", "../shared");
-    let read = "output \"id\" {\n  value = module.archive.id\n}\n";
-    let whole = "output \"all\" {\n  value = module.archive\n}\n";
-    sandbox.write("test/main.tf", &root);
-    sandbox.write(
-        "prod/main.tf",
-        root.clone() + "output \"id\" {\n  value = module.shared.all.id\n}\n",
-    );
-    let files = commit(sandbox.write("shared/main.tf", archive_call("2.0.0", "") + whole)).files();
+        |tls| requiring(&[(TLS, tls)]) + "provider \"tls\" {}\n" + &call("shared", "../shared");
+    sandbox
+        .write("prod/main.tf", root("~> 3.0"))
+        .write("dev/main.tf", root("~> 4.0"));
+    let files = commit(sandbox.write("shared/main.tf", archive_call("2.0.0", ""))).files();
     sandbox
         .tfguard("-chdir=prod heal --yes")
         .fails()
         .says("which works as it is");
     assert_eq!(sandbox.files(), files);
 
-    sandbox
-        .write("prod/main.tf", &root)
-        .write("shared/main.tf", archive_call("2.0.0", "") + read);
-    let heal = commit(&sandbox).tfguard("-chdir=prod heal --yes").passes();
-    heal.says("shares the edit, and passes with it");
-    assert_eq!(
-        sandbox.read("shared/main.tf"),
-        archive_call("1.0.0", "") + read
-    );
+    let heal = sandbox
+        .write("dev/main.tf", root("~> 3.0"))
+        .tfguard("-chdir=prod heal --yes");
+    heal.passes().says("shares the edit, and passes with it");
+    assert_eq!(sandbox.read("shared/main.tf"), archive_call("1.0.0", ""));
 }
 
 #[test]

@@ -6,6 +6,8 @@ mod many_roots;
 mod modules;
 mod replacements;
 
+pub use replacements::certificate_after_a_move;
+
 use crate::sandbox::Sandbox;
 use crate::sandbox::registry::Registry;
 

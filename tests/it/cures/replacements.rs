@@ -34,6 +34,11 @@ fn moved(tool: Tool, newer_build: &str) -> Sandbox {
     sandbox
 }
 
+/// The lock file has moved to the release that replaces the certificate.
+pub fn certificate_after_a_move() -> Sandbox {
+    moved(Tool::Terraform1_15, "4.2.0")
+}
+
 #[test]
 fn a_replacement_is_laid_to_the_move_and_only_that_release_is_kept_out() {
     for tool in [Tool::Terraform1_15, Tool::Tofu] {
@@ -58,7 +63,7 @@ fn a_replacement_is_laid_to_the_move_and_only_that_release_is_kept_out() {
 
 #[test]
 fn a_merged_move_is_named_after_later_commits_and_in_a_saved_log() {
-    let sandbox = moved(Tool::Terraform1_15, "4.2.0");
+    let sandbox = certificate_after_a_move();
     commit(commit(&sandbox).write("README.md", "The authority.\n"));
     let plan = sandbox.terraform("plan").passes();
     sandbox.write("../plan.log", plan.stdout);
@@ -88,7 +93,7 @@ fn what_the_user_asks_for_after_a_harmless_move_is_not_laid_to_it() {
 
 #[test]
 fn prevent_destroy_stays() {
-    let sandbox = moved(Tool::Terraform1_15, "4.2.0");
+    let sandbox = certificate_after_a_move();
     let protected = "signing\"]\n  lifecycle {\n    prevent_destroy = true\n  }";
     let code = sandbox
         .replace("main.tf", "signing\"]", protected)

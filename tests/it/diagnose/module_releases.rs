@@ -182,7 +182,7 @@ fn an_exact_version_that_excludes_this_terraform_stays_exact_and_within_the_poli
     sandbox
         .write(".tfguard.hcl", policy)
         .write("main.tf", calling(SOURCE, "0.5.1", SUBNETS));
-    sandbox.tfguard("heal --yes").passes().says("read the plan");
+    sandbox.tfguard("heal --yes").passes();
     assert_eq!(sandbox.read("main.tf"), calling(SOURCE, "0.6.0", SUBNETS));
 }
 

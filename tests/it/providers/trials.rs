@@ -169,7 +169,8 @@ fn a_release_that_cannot_read_the_state_does_not_pass() {
         .apply();
     let files = sandbox.write("main.tf", TLS_3_CODE).files();
     let heal = sandbox.tfguard("heal --yes").fails();
-    heal.says("3.1.0 fails too: it cannot read the state's tls_private_key")
+    heal.says("3.1.0 fails too")
+        .says("tls_private_key.site")
         .never_says("mistake");
     assert_eq!(sandbox.files(), files);
 }

@@ -67,7 +67,10 @@ fn may_be_forced_by_an_edit(moved: &RecentMove, site: &InstanceSite, arguments: 
         return moved.may_be_edited(module, block, None);
     }
     let mut arguments = arguments.iter();
-    arguments.all(|name| moved.may_be_edited(module, block, Some(name)))
+    arguments.all(|name| {
+        moved.may_be_edited(module, block, Some(name))
+            || moved.reads_another_block(module, block, name)
+    })
 }
 
 fn by_its_provider(
