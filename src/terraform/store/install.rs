@@ -11,6 +11,7 @@ use crate::diagnostic::Diagnostic;
 use crate::repository::Project;
 use crate::terraform::module_fetch::{complaint_in_full, fail_if_a_source_failed};
 use crate::terraform::{Outcome, ScratchCopy};
+use crate::text::hcl_string;
 use crate::version::Version;
 
 pub enum Installation {
@@ -60,7 +61,13 @@ impl Entry {
     /// `init` records the code's constraints only if it has a checksum to add as well.
     fn text_for_init(&self) -> String {
         match self {
-            Self::Served(entry) => with_hashes(entry, "[]"),
+            Self::Served(entry) => {
+                let source = hcl_string(&entry.item().label(0));
+                format!(
+                    "provider {source} {{\n  version = \"{}\"\n}}",
+                    entry.version
+                )
+            }
             Self::Contradicted(entry) => entry.text(),
         }
     }
