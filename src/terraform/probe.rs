@@ -8,7 +8,6 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use super::module_fetch::complaint_in_full;
-use super::trial::errors_of_validate;
 use super::{
     ModuleReleases, Outcome, Output, PluginCache, Replacement, Runner, ScratchCopy, scratch_dir,
     supervise,
@@ -106,20 +105,6 @@ fn offer_in(outcome: &Outcome) -> Result<Option<Offer>> {
     bail!(complaint_in_full(outcome))
 }
 
-/// The release that Terraform would install under a constraint.
-pub fn resolve(
-    runner: &Runner,
-    address: &ProviderAddress,
-    constraint: &Constraint,
-    cache: &PluginCache,
-) -> Result<Version> {
-    match newest_release(runner, address, constraint, cache)? {
-        Some(offer) if offer.is_installable => Ok(offer.version),
-        Some(offer) => bail!("cannot install {address} {} here", offer.version),
-        None => bail!("cannot install {address}: no release fits \"{constraint}\""),
-    }
-}
-
 impl ModuleReleases {
     /// The branches and tags of a git module. `None` if git cannot list them.
     pub fn refs_of(runner: &Runner, source: &RemoteSource) -> Option<GitRefs> {
@@ -127,6 +112,17 @@ impl ModuleReleases {
         let releases = releases.inspect_err(|error| tracing::debug!("{error:#}"));
         releases.ok()?.git_refs().cloned()
     }
+}
+
+/// The errors of a `validate -json`. It is an error if it failed before it could look at the code.
+fn errors_of_validate(outcome: &Outcome) -> Result<Vec<Diagnostic>> {
+    let errors = outcome.errors();
+    ensure!(
+        outcome.status.success() == errors.is_empty(),
+        "validate cannot run: {}",
+        outcome.complaint()
+    );
+    Ok(errors)
 }
 
 impl ScratchCopy {

@@ -222,12 +222,6 @@ impl ScratchCopy {
         self.runner.scratch_command(&self.dir, arguments)
     }
 
-    /// Installs modules and providers, and touches no backend. Threads that share a cache take turns.
-    pub fn init(&self) -> Result<Outcome> {
-        let init = self.command(&["init", "-backend=false"]);
-        self.cache.install(init)
-    }
-
     /// Runs a command such as `["validate", "-json"]`.
     pub fn run(&self, arguments: &[&str]) -> Result<Outcome> {
         Ok(supervise(self.command(arguments), Output::Captured)?)

@@ -70,7 +70,7 @@ impl Store {
     /// A copy in which nothing is installed yet.
     pub fn copy_of(&self, project: &Project, replaced: &[Replacement]) -> Result<ScratchCopy> {
         let mut replaced = replaced.to_vec();
-        replaced.extend(super::stand_ins_for_aliases(project));
+        replaced.extend(super::aliases::stand_ins_for_aliases(project));
         ScratchCopy::new(&self.runner_for(project), &self.cache, project, &replaced)
     }
 }

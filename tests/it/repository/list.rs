@@ -5,6 +5,7 @@ use serde_json::json;
 use super::{repository, unit};
 use crate::sandbox::Sandbox;
 use crate::sandbox::projects::{PET, TLS_3_CODE, call, requiring};
+use crate::team::released::assert_keeps;
 
 fn with_roots_on_two_majors() -> Sandbox {
     let sandbox = repository();
@@ -45,6 +46,7 @@ fn each_format_shows_what_runs_where_with_no_terraform() {
         insta::assert_snapshot!(format, sandbox.transcript(&run));
     }
     let run = sandbox.tfguard("list --format json live/old live/unit");
+    assert_keeps(&run.json(), include_str!("../team/released/list.json"));
     insta::assert_snapshot!("json", sandbox.transcript(&run));
 }
 

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 
 use crate::sandbox::projects::{PET, TLS_3_CODE, requiring};
+use crate::sandbox::registry::{HOST, Registry};
 use crate::sandbox::{REPOSITORY, Sandbox};
 
 fn read(relative: impl AsRef<Path>) -> String {
@@ -30,8 +31,33 @@ fn blocks<'a>(page: &'a str, language: &str) -> Vec<&'a str> {
         .collect()
 }
 
-fn stage(name: &str, page: &str) -> Sandbox {
+/// A module whose 2.0.0 renames its password and makes it longer, and a root that has applied 1.0.0.
+fn login_applied(sandbox: &Sandbox) -> Registry {
+    let registry = sandbox.start_registry();
+    for (version, name, length) in [("1.0.0", "this", 20), ("2.0.0", "admin", 32)] {
+        let code = format!(
+            "variable \"length\" {{\n  default = {length}\n}}\n\
+             resource \"random_password\" \"{name}\" {{\n  length = var.length\n}}\n"
+        );
+        registry.publish_module("acme/login/random", version, &[("main.tf", &code)]);
+    }
+    let call = format!(
+        "module \"login\" {{\n  source  = \"{HOST}/acme/login/random\"\n  version = \"1.0.0\"\n}}\n"
+    );
+    sandbox.write("main.tf", call).apply();
+    registry
+}
+
+/// The registry serves for as long as it is kept.
+fn stage(name: &str, page: &str) -> (Sandbox, Option<Registry>) {
+    if name == "tls-moved" {
+        return (crate::cures::certificate_after_a_move(), None);
+    }
     let sandbox = Sandbox::default();
+    if name == "login-applied" {
+        let registry = login_applied(&sandbox);
+        return (sandbox, Some(registry));
+    }
     let tls_root = |dir: &str, code: &str| {
         sandbox.write(
             &format!("{dir}/versions.tf"),
@@ -62,7 +88,7 @@ fn stage(name: &str, page: &str) -> Sandbox {
         }
         _ => panic!("there is no stage named {name}"),
     };
-    sandbox
+    (sandbox, None)
 }
 
 /// A `terraform` example shows tfguard's own lines, with `...` for Terraform's. Any other shows
@@ -87,7 +113,8 @@ fn each_console_example_is_real_output() {
         for example in examples {
             let stage_name = example.split(' ').next().unwrap();
             let (command, shown) = blocks(example, "console")[0].split_once('\n').unwrap();
-            let real = replay(command, &stage(stage_name, &page));
+            let (sandbox, _registry) = stage(stage_name, &page);
+            let real = replay(command, &sandbox);
             if shown.replace("...\n", "") != real {
                 outdated += &format!("\n{}: {command} prints:\n{real}", path.display());
             }

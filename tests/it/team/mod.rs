@@ -6,6 +6,6 @@ mod download;
 mod install;
 mod pipelines;
 mod platforms;
-mod released;
+pub mod released;
 mod reports;
 mod waivers;

@@ -1,4 +1,4 @@
-//! Policy format 1 and JSON report 1 only gain things.
+//! Policy format 1, and version 1 of each JSON report, only gain things.
 //!
 //! The folder `released` holds a policy, a project and what tfguard 0.1.0 printed for them.
 
@@ -7,7 +7,9 @@ use serde_json::Value;
 use crate::sandbox::Sandbox;
 
 /// Their wording may change, but not their type.
-const PROSE: [&str; 7] = ["cause", "do", "help", "message", "note", "notes", "reason"];
+const PROSE: [&str; 10] = [
+    "cause", "detail", "do", "help", "message", "note", "notes", "reason", "step", "text",
+];
 
 fn project() -> Sandbox {
     let sandbox = Sandbox::default();
@@ -57,10 +59,15 @@ fn the_json_report_keeps_every_released_field() {
             .tfguard(&format!("{command} --format json"))
             .fails()
             .json();
-        let released: Value = serde_json::from_str(released).unwrap();
-        assert!(
-            still_holds(&now, &released),
-            "{now:#}\nlacks something of\n{released:#}"
-        );
+        assert_keeps(&now, released);
     }
+}
+
+#[track_caller]
+pub fn assert_keeps(now: &Value, released: &str) {
+    let released: Value = serde_json::from_str(released).unwrap();
+    assert!(
+        still_holds(now, &released),
+        "{now:#}\nlacks something of\n{released:#}"
+    );
 }

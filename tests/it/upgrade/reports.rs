@@ -3,6 +3,7 @@
 use super::{HELM, RELEASE, write_helm_root};
 use crate::sandbox::running::Running;
 use crate::sandbox::{Sandbox, TFGUARD};
+use crate::team::released::assert_keeps;
 
 #[test]
 fn a_rewrite_needs_consent_and_a_plain_move_does_not() {
@@ -48,5 +49,6 @@ fn a_bot_gets_json_and_markdown() {
         .tfguard("upgrade helm --to 3 --yes --format json")
         .fails()
         .json();
+    assert_keeps(&report, include_str!("../team/released/upgrade.json"));
     insta::assert_snapshot!("json", format!("{report:#}"));
 }
