@@ -6,7 +6,7 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
-use super::private_dir_in;
+use super::files::scratch::scratch_dir;
 
 /// It waits for the end of its input, which also comes when tfguard is killed.
 const REMOVER: &str = r#"read -r _; rm -rf -- "$1""#;
@@ -54,7 +54,7 @@ impl MemoryFile {
     }
 
     fn on_disk() -> Result<Self> {
-        let dir = private_dir_in(&std::env::temp_dir(), "tfguard-file-")?;
+        let dir = scratch_dir()?;
         let remover = Command::new("/bin/sh")
             .args(["-c", REMOVER, "tfguard-remover"])
             .arg(dir.path())

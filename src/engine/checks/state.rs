@@ -51,7 +51,8 @@ fn obstacles(trial: &Trial, address: &ProviderAddress, moved: &Move) -> Result<V
     };
     let Some(state) = state else {
         let goes_down_a_major = moved.goes_down() && moved.crosses_a_major();
-        let is_a_guess = goes_down_a_major && project.has_unreadable_state();
+        let may_be_behind = goes_down_a_major || moved.from.is_none() && goes_down;
+        let is_a_guess = may_be_behind && project.has_unreadable_state();
         return Ok(Vec::from_iter(is_a_guess.then_some(StateObstacle::Unread)));
     };
     if !state

@@ -1,15 +1,12 @@
 //! The user's arguments for the plans.
 
 use std::ffi::OsString;
-use std::io::Read;
 use std::path::Path;
-use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 
 use crate::invocation::Invocation;
-use crate::sys::{MemoryFile, environment};
-use crate::text;
+use crate::sys::environment;
 
 const VARIABLES: [&str; 2] = ["var", "var-file"];
 /// With one of these, a plan covers only a part of the root.
@@ -37,11 +34,9 @@ const NAMING_A_FILE: [&str; 5] = [
 ];
 
 /// Flags in the form `-name=value`, those of `TF_CLI_ARGS_plan` first.
-#[derive(Clone, Default)]
+#[derive(Clone)]
 pub struct PlanArguments {
     flags: Vec<OsString>,
-    /// What pipes held, as each can be read only once.
-    _drained: Vec<Arc<MemoryFile>>,
 }
 
 fn heeded() -> Vec<&'static str> {
@@ -86,28 +81,14 @@ impl PlanArguments {
         if !command.operands.is_empty() {
             bail!("only flags of `plan` may follow `--`; put paths before it");
         }
-        let mut arguments = Self::default();
-        for flag in Self::taken_from(&command) {
-            arguments.push_lasting(flag)?;
-        }
-        Ok(arguments)
+        command.keep_pipes_for_reruns()?;
+        Ok(Self::of(&command))
     }
 
-    fn push_lasting(&mut self, mut flag: OsString) -> Result<()> {
-        if let (name, Some(value)) = split(&flag)
-            && NAMING_A_FILE.contains(&&*name)
-            && let path = Path::new(&value)
-            && path.exists()
-            && (path.starts_with("/dev") || !path.is_file())
-        {
-            let bytes = read_stream(path);
-            let bytes = bytes.with_context(|| format!("cannot read {}", text::path(path)))?;
-            let file = MemoryFile::holding(&bytes)?;
-            flag = with_value(&name, file.path());
-            self._drained.push(Arc::new(file));
+    fn of(command: &Invocation) -> Self {
+        Self {
+            flags: command.flags_for_own_run(&heeded()),
         }
-        self.flags.push(flag);
-        Ok(())
     }
 
     /// A relative path starts at the root, as for Terraform, or else where tfguard was started.
@@ -133,11 +114,7 @@ impl PlanArguments {
     /// These flags, after those that Terragrunt would give.
     pub(super) fn after(&self, earlier: &[OsString], dir: &Path) -> Self {
         let command = Invocation::parse([&["plan".into()], earlier].concat());
-        let earlier = Self {
-            flags: Self::taken_from(&command),
-            ..self.clone()
-        };
-        let mut all = earlier.for_root(dir);
+        let mut all = Self::of(&command).for_root(dir);
         all.flags.extend_from_slice(&self.flags);
         all
     }
@@ -176,14 +153,4 @@ impl PlanArguments {
     pub(super) fn is_targeted(&self) -> bool {
         !self.named(&NARROWING).is_empty()
     }
-}
-
-fn read_stream(path: &Path) -> Result<Vec<u8>> {
-    const LIMIT: u64 = 64 << 20;
-    let mut bytes = Vec::new();
-    std::fs::File::open(path)?
-        .take(LIMIT + 1)
-        .read_to_end(&mut bytes)?;
-    anyhow::ensure!(bytes.len() as u64 <= LIMIT, "it holds more than 64 MiB");
-    Ok(bytes)
 }

@@ -116,7 +116,7 @@ pub(super) fn pull(root: &Root, setting: &Setting, record: Option<&[u8]>) -> Res
         // It may hold the backend's password.
         stage.put_secret(".terraform/terraform.tfstate".as_ref(), record)?;
     } else {
-        let mut flags = root.runner.init.flags_named(&["backend-config"]);
+        let mut flags = root.runner.init.flags_for_own_run(&["backend-config"]);
         flags.extend(setting.init_arguments.for_backend());
         let Some(settings) = folder.init(flags)? else {
             return Ok(Pulled::State {

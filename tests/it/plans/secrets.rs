@@ -31,7 +31,7 @@ fn no_report_or_log_holds_a_value_or_the_key_of_a_map() {
         let run = sandbox
             .shell(&format!("{logging} tfguard {UPGRADE} --format {format}"))
             .fails();
-        run.prints("terraform_data.secret")
+        run.prints("data.secret")
             .never_prints(SECRET)
             .never_prints("PRIVATE KEY");
     }
