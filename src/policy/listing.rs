@@ -51,6 +51,9 @@ impl Listing {
         if let Some(paths) = &waiver.paths {
             line += &format!(" in {paths}");
         }
+        if let Some(folders) = &waiver.folders {
+            line += &format!(" for the folders {folders}");
+        }
         for pattern in waiver.providers.iter().flatten() {
             line += &format!(" for {}", pattern.written);
         }
@@ -59,6 +62,9 @@ impl Listing {
         }
         if let Some(blocks) = &waiver.blocks {
             line += &format!(" on {}", text::hcl_list(blocks));
+        }
+        if let Some(versions) = &waiver.versions {
+            line += &format!(" at \"{versions}\"");
         }
         if waiver.has_expired() {
             line += &format!(" expired after {}", waiver.until);

@@ -238,9 +238,19 @@ fn waivers(
 }
 
 fn waiver(block: Item, dir: &Path, rule_names: &[&'static str]) -> Result<Waiver, ReadError> {
-    let keys = ["paths", "providers", "modules", "blocks", "until", "reason"];
+    let keys = [
+        "paths",
+        "folders",
+        "providers",
+        "modules",
+        "blocks",
+        "versions",
+        "until",
+        "reason",
+    ];
     let body = Body::new(block.items(), &keys, &[])?;
     let rule = rule_named_by(block, rule_names)?;
+    let folders = body.value("folders", |list| paths(list, dir))?;
     let paths = body.value("paths", |list| paths(list, dir))?;
     let providers = body.value("providers", provider_patterns)?;
     let modules = body.value("modules", module_patterns)?;
@@ -256,6 +266,8 @@ fn waiver(block: Item, dir: &Path, rule_names: &[&'static str]) -> Result<Waiver
     Ok(Waiver {
         rule,
         paths,
+        folders,
+        versions: body.value("versions", provider_constraint)?,
         providers,
         modules,
         blocks: blocks.map(BTreeSet::from_iter),

@@ -9,15 +9,20 @@ use jiff::tz::Offset;
 use super::patterns::{Paths, ProviderPattern};
 use super::{Layer, ModulePattern, Policy};
 use crate::hcl::Location;
+use crate::version::Constraint;
 
 /// Each list that it has narrows it.
 pub struct Waiver {
     pub rule: &'static str,
     pub paths: Option<Paths>,
+    /// The roots, units and modules whose check it holds for. Unlike `paths`, it covers no caller.
+    pub folders: Option<Paths>,
     pub providers: Option<Vec<ProviderPattern>>,
     pub modules: Option<Vec<ModulePattern>>,
     /// Top-level blocks by their kind and labels, such as `module.vpc`.
     pub blocks: Option<BTreeSet<String>>,
+    /// For a finding about versions, those that it may be about.
+    pub versions: Option<Constraint>,
     pub until: Date,
     pub reason: String,
     pub location: Location,
