@@ -28,6 +28,7 @@ impl<'a> Engine<'a> {
         if goal.target == Target::WithinMajor {
             self.agree_on_shared_files(goal, &together, &mut outcomes)?;
         }
+        together.agree_on_rewrites(&mut outcomes)?;
         together.block_those_held_back(&mut outcomes);
         self.note_pipelines_behind(goal, &mut outcomes);
         Ok((outcomes, together))

@@ -14,6 +14,7 @@ use crate::hcl::Location;
 use crate::plan;
 use crate::policy::{Setting, Terms};
 use crate::rewrite::migration;
+use crate::rewrite::module_major::{Misfit, Rehearsal, Rewrite};
 use crate::schema::Mismatch;
 use crate::version::{Constraint, Version};
 
@@ -26,6 +27,10 @@ pub struct Findings {
     pub consent_for: Vec<ConsentReason>,
     /// What the real plans say. `None` if the proposal did not get that far.
     pub plan: Option<PlanVerdict>,
+    /// What the code of a module's releases says, where no real plan was made.
+    pub rehearsal: Option<Rehearsal>,
+    /// The changes of the rehearsal, if there is something for them to change.
+    pub rehearsed: Vec<plan::Change>,
 }
 
 /// Something that stands between a root and a release.
@@ -65,6 +70,8 @@ pub enum Cause {
     /// The rewrite for a provider's release leaves something to a person.
     Rewrite(Destination, migration::Problem),
     Terraform(Arc<CoreTarget>, CoreObstacle),
+    /// A call does not fit its module's new release.
+    ModuleCall(Box<Misfit>),
     Mocks(MockObstacle),
     State(Destination, StateObstacle),
     /// The move would do this to something that exists.
@@ -168,6 +175,13 @@ pub enum Note {
     /// These majors are crossed, and no recipes tell of their defaults. A real plan makes up for that.
     UnknownDefaults(Destination, Vec<u64>),
     OtherToolsFilesNotRewritten(Tool),
+    /// What was done to one call for its module's new release.
+    ModuleRewrites(Vec<Rewrite>),
+    ModuleCall(Box<Misfit>),
+    /// The resources of which a rehearsal cannot tell whether they change.
+    Unaccounted(Vec<String>),
+    /// The folder has no state, and a rehearsal shows what the move does to one.
+    HarmWhereApplied(Vec<plan::Change>),
     NoLockFile,
     /// The new release of Terraform is not on this machine.
     NotInstalled(Arc<CoreTarget>),
@@ -245,6 +259,9 @@ impl Findings {
 
     /// What the move does to the plan, harmless or not.
     pub fn changes(&self) -> &[plan::Change] {
+        if !self.rehearsed.is_empty() {
+            return &self.rehearsed;
+        }
         self.plan.as_ref().map_or(&[], PlanVerdict::changes)
     }
 
@@ -300,6 +317,7 @@ impl Cause {
             | Self::Unavailable(..)
             | Self::Invalid(_)
             | Self::Rewrite(..)
+            | Self::ModuleCall(_)
             | Self::PlanChanges(_)
             | Self::PlanFails(..)
             | Self::Terraform(..)

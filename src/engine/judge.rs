@@ -182,6 +182,7 @@ fn decide(
             .remarks
             .retain(|it| !matches!(it.note, Note::UnknownDefaults(..)));
     }
+    super::module_majors::explain_harm(&mut findings);
     checks::writable::check(&proposal, &mut findings);
     if proposal.is_rewritten {
         findings.ask_consent(ConsentReason::RewritesCode);

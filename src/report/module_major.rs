@@ -1,24 +1,31 @@
 //! The words for what `upgrade` does to a module's call, and for what it cannot do.
 
-use crate::rewrite::module_major::{Misfit, MisfitKind, Rehearsal, Rewrite, RewriteKind};
+use super::plans;
+use crate::plan::Change;
+use crate::rewrite::module_major::{Misfit, MisfitKind, Rewrite, RewriteKind};
 use crate::text;
 
-pub fn rewrite(rewrite: &Rewrite) -> String {
-    let call = &rewrite.call;
-    match &rewrite.kind {
-        RewriteKind::RenamedInput { from, to } => format!("{call}: the input {from} is now {to}"),
-        RewriteKind::ConvertedInput(input) => {
-            format!("{call}: {input} is converted to its new type")
+/// One line for all that was done to a call.
+pub fn rewrites(rewrites: &[Rewrite]) -> String {
+    let mut groups: Vec<(&str, Vec<String>)> = Vec::new();
+    for rewrite in rewrites {
+        let (what, item) = match &rewrite.kind {
+            RewriteKind::RenamedInput { from, to } => ("renames", format!("{from} to {to}")),
+            RewriteKind::ConvertedInput(input) => ("converts", input.clone()),
+            RewriteKind::RemovedInput(input) => ("leaves out", input.clone()),
+            RewriteKind::KeptDefault(input) => ("keeps the old value of", input.clone()),
+            RewriteKind::RenamedOutput { from, to } => ("reads", format!("{to} for {from}")),
+            RewriteKind::Moved { from, .. } => ("adds a moved block for", from.clone()),
+        };
+        match groups.iter_mut().find(|(known, _)| *known == what) {
+            Some((_, items)) => items.push(item),
+            None => groups.push((what, vec![item])),
         }
-        RewriteKind::RemovedInput(input) => {
-            format!("{call}: the input {input} is gone, and is left out")
-        }
-        RewriteKind::KeptDefault(input) => {
-            format!("{call}: {input} is now set, to keep what the old release did")
-        }
-        RewriteKind::RenamedOutput { from, to } => format!("{call}: the output {from} is now {to}"),
-        RewriteKind::Moved { from, to } => format!("a moved block takes {from} to {to}"),
     }
+    let words = |(what, items): &(&str, Vec<String>)| format!("{what} {}", text::list(items));
+    let parts: Vec<String> = groups.iter().map(words).collect();
+    let call = rewrites.first().map_or("", |rewrite| &rewrite.call);
+    format!("the rewrite of {call} {}", parts.join("; "))
 }
 
 /// What is wrong, and the step that mends it.
@@ -107,13 +114,17 @@ pub fn misfit(misfit: &Misfit) -> (String, Option<String>) {
     (reason, Some(step))
 }
 
-/// What a rehearsal could not tell, if anything.
-pub fn unaccounted(rehearsal: &Rehearsal) -> Option<String> {
-    if rehearsal.unaccounted.is_empty() {
-        return None;
-    }
-    Some(format!(
-        "the move was rehearsed from the two releases' code, which cannot account for {}",
-        rehearsal.unaccounted.join(", ")
-    ))
+pub fn unaccounted(resources: &[String]) -> String {
+    format!(
+        "the two releases' code does not tell whether these change, so read them in the first plan: {}",
+        resources.join(", ")
+    )
+}
+
+pub fn harm_where_applied(changes: &[Change]) -> String {
+    let changes: Vec<String> = changes.iter().map(plans::change).collect();
+    format!(
+        "wherever this code has been applied, the move {}",
+        changes.join(", ")
+    )
 }

@@ -4,6 +4,7 @@ mod constraints;
 pub mod mocks;
 mod plan;
 pub mod policy;
+mod rehearsal;
 mod state;
 mod validate;
 pub(super) mod writable;
@@ -15,13 +16,14 @@ use super::real_plans::PlanVerdict;
 use super::{Checking, Findings, Proposal, SetUp, progress};
 
 /// Cheapest first.
-const CHECKS: [Check; 6] = [
+const CHECKS: [Check; 7] = [
     Check::always(policy::check),
     Check::always(constraints::check),
     Check::always(validate::check),
     Check::always(state::check),
     Check::plan(plan::check),
     Check::plan(mocks::check),
+    Check::plan(rehearsal::check),
 ];
 
 type Run = fn(&Trial, &mut Findings) -> Result<()>;

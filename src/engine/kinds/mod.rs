@@ -61,7 +61,7 @@ pub(super) fn mend(
     tried: &Findings,
     findings: &mut Findings,
 ) -> Result<bool> {
-    module::majors::mend(proposal, tried, findings)
+    super::module_majors::mend(proposal, tried, findings)
 }
 
 /// Records in the lock files what the trial installed.

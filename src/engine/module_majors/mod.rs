@@ -1,94 +1,147 @@
 //! Takes a caller across a module's major: rewrites the call, mends what its plan shows, and
-//! rehearses the move where there is no state.
+//! rehearses the move where no real plan can be made.
 
 mod variables;
 
 use anyhow::Result;
 
-use crate::config::RemoteSource;
+use super::real_plans::PlanVerdict;
+use super::{Cause, Findings, Move, Note, Place, Proposal};
 use crate::edit::PendingEdits;
-use crate::policy::Policy;
-use crate::repository::Project;
-use crate::rewrite::module_major::{CallMove, ModuleMajor, STACK_BYTES};
-pub use crate::rewrite::module_major::{Misfit, RealPlan, Rehearsal, Rewrite, Rewritten};
-use crate::version::Version;
+use crate::rewrite::module_major::{
+    CallMove, ModuleMajor, RealPlan, Rehearsal, Rewrite, STACK_BYTES, Side,
+};
 
-#[derive(Clone)]
-pub struct MovedCall {
-    /// Its key in the tree. `None` for a unit's source.
-    pub key: Option<String>,
-    pub source: RemoteSource,
-    pub from: Version,
-    pub to: Version,
+/// Adds the edits that the new releases need in any case: recipes, inputs, outputs and `moved` blocks.
+pub(super) fn rewrite(proposal: &mut Proposal, findings: &mut Findings) -> Result<()> {
+    let (edits, rewritten) = work_out(proposal, |major| major.rewrite())?;
+    for misfit in rewritten.misfits {
+        let place = Place::of(&proposal.root.project, &misfit.location);
+        findings.block_at(place, Cause::ModuleCall(misfit.into()));
+    }
+    for remark in rewritten.remarks {
+        let place = Place::of(&proposal.root.project, &remark.location);
+        findings.note_at(place, Note::ModuleCall(remark.into()));
+    }
+    take(proposal, &edits, rewritten.rewrites, findings)
 }
 
-/// A root or unit, and the calls that move in it.
-pub struct Crossing<'a> {
-    /// With the old releases downloaded.
-    pub before: &'a Project,
-    /// With the new releases downloaded, and its own files at the user's paths.
-    pub after: &'a Project,
-    pub calls: Vec<MovedCall>,
-    pub policy: &'a Policy,
-    pub plan_arguments: &'a [String],
+/// Adds the old defaults and `moved` blocks that a trial has shown to be missing. Returns whether there were any.
+pub(super) fn mend(
+    proposal: &mut Proposal,
+    tried: &Findings,
+    findings: &mut Findings,
+) -> Result<bool> {
+    let real = match (&tried.plan, &tried.rehearsal) {
+        _ if !proposal.moves_a_module() => return Ok(false),
+        (_, Some(rehearsal)) if *rehearsal != Rehearsal::default() => None,
+        // A plan that fails, as under `prevent_destroy`, does not show all that it would change.
+        (Some(PlanVerdict::Fails(_)), _) => None,
+        (Some(PlanVerdict::Compared(it)), None) if !it.difference.changes.is_empty() => {
+            Some(RealPlan {
+                plan: &it.after,
+                difference: &it.difference,
+            })
+        }
+        _ => return Ok(false),
+    };
+    if real.is_some_and(|real| !real.changes_a_resource()) {
+        return Ok(false);
+    }
+    let (edits, rewrites) = work_out(proposal, |major| major.mend(real))?;
+    let is_mended = !rewrites.is_empty();
+    take(proposal, &edits, rewrites, findings)?;
+    Ok(is_mended)
 }
 
-impl Crossing<'_> {
-    /// Adds the edits that the new releases need in any case: recipes, inputs, outputs and `moved` blocks.
-    pub fn rewrite(&self, pending: &mut PendingEdits) -> Result<Rewritten> {
-        let (edits, rewritten) = self.work_out(pending, |major| major.rewrite())?;
-        pending.merge(&edits)?;
-        Ok(rewritten)
-    }
+pub(super) fn rehearse(proposal: &Proposal) -> Result<Rehearsal> {
+    work_out(proposal, |major| major.rehearse())
+}
 
-    /// Adds the old defaults and `moved` blocks that a real plan asks for, or else that a rehearsal does.
-    pub fn mend(&self, real: Option<RealPlan>, pending: &mut PendingEdits) -> Result<Vec<Rewrite>> {
-        let (edits, rewrites) = self.work_out(pending, |major| major.mend(real))?;
-        pending.merge(&edits)?;
-        Ok(rewrites)
+/// A move that its plan blocks shows no notes, and these may be why it is blocked.
+pub(super) fn explain_harm(findings: &mut Findings) {
+    let is_of_the_plan =
+        |cause: &Cause| matches!(cause, Cause::PlanChanges(_) | Cause::PlanFails(..));
+    if !findings
+        .obstacles
+        .iter()
+        .any(|it| is_of_the_plan(&it.cause))
+    {
+        return;
     }
+    for remark in findings.remarks.clone() {
+        if let (Note::ModuleCall(misfit), Some(place)) = (remark.note, remark.place)
+            && misfit.may_change_the_plan()
+        {
+            findings.block_at(place, Cause::ModuleCall(misfit));
+        }
+    }
+}
 
-    pub fn rehearse(&self, pending: &PendingEdits) -> Result<Rehearsal> {
-        self.work_out(pending, |major| major.rehearse())
+fn take(
+    proposal: &mut Proposal,
+    edits: &PendingEdits,
+    rewrites: Vec<Rewrite>,
+    findings: &mut Findings,
+) -> Result<()> {
+    if rewrites.is_empty() {
+        return Ok(());
     }
+    proposal.edits.merge(edits)?;
+    proposal.is_rewritten = true;
+    for moved in proposal.moves.clone() {
+        let is_its = |rewrite: &&Rewrite| key_of(&moved).is_some_and(|key| key == rewrite.key);
+        let own: Vec<Rewrite> = rewrites.iter().filter(is_its).cloned().collect();
+        if own.is_empty() {
+            continue;
+        }
+        for change in edits.changes() {
+            proposal.note_edit(&moved.dependency, change.path());
+        }
+        findings.note(Note::ModuleRewrites(own));
+    }
+    proposal.read_again()
+}
 
-    /// Modules nest their expressions deeper than a worker's stack allows.
-    fn work_out<T: Send>(
-        &self,
-        pending: &PendingEdits,
-        work: impl FnOnce(&ModuleMajor) -> T + Send,
-    ) -> Result<T> {
-        let major = ModuleMajor {
-            before: self.before,
-            after: self.after,
-            calls: self
-                .calls
-                .iter()
-                .filter_map(|it| self.call_move(it))
-                .collect(),
-            assignments: variables::assignments(self.before, self.policy, self.plan_arguments),
-            unit_files: variables::unit_files(self.before),
-            edited: pending.changes().map(|it| it.after.clone()).collect(),
-        };
-        std::thread::scope(|scope| {
-            let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
-            let thread = builder.spawn_scoped(scope, || work(&major))?;
-            Ok(thread
-                .join()
-                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        })
-    }
+/// That of a unit's source is empty.
+fn key_of(moved: &Move) -> Option<String> {
+    Some(moved.module()?.key.clone().unwrap_or_default())
+}
 
-    fn call_move(&self, call: &MovedCall) -> Option<CallMove> {
-        let mut requests = self.before.module_requests().into_iter();
-        let request = requests.find(|request| request.call.map(|it| it.key()) == call.key)?;
-        let terms = self.policy.module(&call.source, self.before.tool);
-        Some(CallMove {
-            key: call.key.clone().unwrap_or_default(),
-            location: request.location.clone(),
-            recipes: terms.module_recipes(&call.from, &call.to),
-            from: call.from.clone(),
-            to: call.to.clone(),
-        })
-    }
+/// Modules nest their expressions deeper than a worker's stack allows.
+fn work_out<T: Send>(
+    proposal: &Proposal,
+    work: impl FnOnce(&ModuleMajor) -> T + Send,
+) -> Result<T> {
+    let root = proposal.root;
+    let code = |project, loader| Side {
+        project,
+        unit_files: variables::unit_files(project, loader),
+    };
+    let moves = proposal.moves.iter();
+    let major = ModuleMajor {
+        before: code(&root.project, &root.edits.loader),
+        after: code(&proposal.project, &proposal.edits.loader),
+        calls: moves.filter_map(|it| call_move(proposal, it)).collect(),
+        assignments: variables::assignments(root),
+    };
+    std::thread::scope(|scope| {
+        let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
+        let finished = builder.spawn_scoped(scope, || work(&major))?.join();
+        Ok(finished.unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+    })
+}
+
+fn call_move(proposal: &Proposal, moved: &Move) -> Option<CallMove> {
+    let (root, call) = (proposal.root, moved.module()?);
+    let (from, to) = (moved.old_version()?, &moved.to.version);
+    let terms = root.dir.policy.module(&call.source, root.project.tool);
+    Some(CallMove {
+        key: key_of(moved)?,
+        location: call.request_in(&root.project)?.location.clone(),
+        recipes: terms.module_recipes(from, to),
+        from: from.clone(),
+        to: to.clone(),
+        crosses_a_major: moved.crosses_a_major(),
+    })
 }

@@ -3,21 +3,27 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use crate::config::Module;
+use crate::config::{Loader, Module};
+use crate::engine::Root;
 use crate::hcl::{File, Location, Span};
-use crate::policy::Policy;
+
 use crate::repository::{Project, Role};
 use crate::rewrite::module_major::Assignments;
 use crate::sys::environment;
 use crate::text::hcl_string;
 
 /// In Terraform's order, of which the later ones win.
-pub fn assignments(project: &Project, policy: &Policy, plan_arguments: &[String]) -> Assignments {
+pub fn assignments(root: &Root) -> Assignments {
+    let project = &root.project;
     let module = project.module();
     let names = module.blocks("variable").map(|it| it.label(0).into_owned());
-    if project.unit.is_none() && policy.role_of(project, false) == Role::Reusable {
+    if root.dir.role() == Role::Reusable {
         return names.map(|name| (name, None)).collect();
     }
+    let plan_arguments = root.engine.plans.arguments().iter();
+    let plan_arguments: Vec<String> = plan_arguments
+        .map(|it| it.to_string_lossy().into())
+        .collect();
     let mut values = Assignments::new();
     for name in names {
         if let Some(text) = environment::variable(&format!("TF_VAR_{name}")) {
@@ -30,7 +36,7 @@ pub fn assignments(project: &Project, policy: &Policy, plan_arguments: &[String]
         values.extend(values_in(&path));
     }
     let mut names_a_file = false;
-    for (flag, operand) in flags(plan_arguments) {
+    for (flag, operand) in flags(&plan_arguments) {
         match (flag, operand.split_once('=')) {
             ("var", Some((name, text))) => {
                 values.insert(name.into(), Some(typed_value(module, name, text)));
@@ -115,11 +121,11 @@ fn typed_value(module: &Module, name: &str, text: &str) -> Location {
 }
 
 /// The unit's own file, after the included ones that have `inputs`.
-pub fn unit_files(project: &Project) -> Vec<Arc<File>> {
+pub fn unit_files(project: &Project, loader: &Loader) -> Vec<Arc<File>> {
     let Some(unit) = &project.unit else {
         return Vec::new();
     };
-    let Ok(own) = File::read(&unit.config_path) else {
+    let Ok(own) = loader.file(&unit.config_path) else {
         return Vec::new();
     };
     let includes: Vec<String> = (own.items().blocks("include"))
@@ -134,7 +140,7 @@ pub fn unit_files(project: &Project) -> Vec<Arc<File>> {
         **path != unit.config_path && includes.iter().any(names_it)
     };
     let included = unit.read_files.iter().filter(is_included);
-    let mut files: Vec<Arc<File>> = included.flat_map(|path| File::read(path)).collect();
+    let mut files: Vec<Arc<File>> = included.flat_map(|path| loader.file(path)).collect();
     files.retain(|file| file.items().attribute("inputs").is_some());
     files.push(own);
     files

@@ -1,6 +1,7 @@
 //! Folders that share a file move together: after all edits, each must run the very code that its trial ran.
 
 mod merge;
+mod rewrites;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};

@@ -3,7 +3,7 @@
 use crate::config::Tool;
 use crate::engine::Dependency;
 use crate::engine::{Destination, Inputs, Move, NotCompared, Note, Proof, Stay};
-use crate::report::migration;
+use crate::report::{migration, module_major};
 use crate::text;
 use crate::version::Version;
 
@@ -60,6 +60,13 @@ pub fn note(note: &Note) -> String {
         Note::PipelineBehind(version) => {
             format!("this still names {version}, and tfguard does not edit pipelines")
         }
+        Note::ModuleRewrites(rewrites) => module_major::rewrites(rewrites),
+        Note::ModuleCall(misfit) => match module_major::misfit(misfit) {
+            (reason, Some(step)) => format!("{reason}; {step}"),
+            (reason, None) => reason,
+        },
+        Note::Unaccounted(resources) => module_major::unaccounted(resources),
+        Note::HarmWhereApplied(changes) => module_major::harm_where_applied(changes),
         Note::NoLockFile => {
             "it has no lock file, so init takes the newest release that the pin allows".into()
         }

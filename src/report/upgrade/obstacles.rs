@@ -9,7 +9,7 @@ use crate::engine::{
     Breach, Cause, Companion, InUse, MockObstacle, Obstacle, Place, Rule, Standing, StateObstacle,
 };
 use crate::report::module_lock::LockWording;
-use crate::report::plans;
+use crate::report::{module_major, plans};
 use crate::text;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -170,6 +170,13 @@ fn cause(cause: &Cause, code: Group) -> Said {
             }
         }
         Cause::Terraform(target, obstacle) => terraform(target, obstacle, code),
+        Cause::ModuleCall(misfit) => {
+            let (reason, step) = module_major::misfit(misfit);
+            Said {
+                step,
+                ..Said::new(code, reason)
+            }
+        }
         Cause::Mocks(obstacle) => {
             Said::new(Group::OwnCode, mocks(obstacle)).with_step("move this folder by hand")
         }

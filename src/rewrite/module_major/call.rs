@@ -107,7 +107,7 @@ impl<'a> Call<'a> {
     pub fn rewrite(&self, kind: RewriteKind) -> Rewrite {
         Rewrite {
             call: self.asked.name(),
-            location: self.location.clone(),
+            key: self.asked.key.clone(),
             kind,
         }
     }

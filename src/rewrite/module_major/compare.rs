@@ -26,7 +26,21 @@ pub enum DifferenceKind {
         /// All the arguments that the instance had.
         old: Value,
         fails: bool,
+        /// It was not set, and is now false, zero or empty, which is most providers' default.
+        fills_in_a_zero: bool,
     },
+}
+
+impl Difference {
+    pub fn only_fills_in_a_zero(&self) -> bool {
+        matches!(
+            self.kind,
+            DifferenceKind::Argument {
+                fills_in_a_zero: true,
+                ..
+            }
+        )
+    }
 }
 
 /// How far a call is from keeping the plan. The worst comes first.
@@ -149,6 +163,7 @@ impl<'a> Matching<'a> {
                         path: leaf.path,
                         old: old.arguments.clone(),
                         fails: leaf.fails,
+                        fills_in_a_zero: leaf.fills_in_a_zero,
                     },
                 });
             }
@@ -172,6 +187,7 @@ struct Leaf {
     path: Vec<String>,
     is_certain: bool,
     fails: bool,
+    fills_in_a_zero: bool,
 }
 
 struct Comparer {
@@ -207,6 +223,7 @@ impl Comparer {
                 path: Vec::new(),
                 is_certain: false,
                 fails: new.gates.iter().any(Value::is_failed),
+                fills_in_a_zero: false,
             });
         }
     }
@@ -280,6 +297,8 @@ impl Comparer {
             path: place.path.clone(),
             is_certain: place.is_telling && is_definite(old) && is_definite(new),
             fails: new.holds_a_failure() && !old.holds_a_failure(),
+            fills_in_a_zero: old.is_null()
+                && matches!(new.as_text().as_deref(), Some("false" | "0" | "")),
         });
     }
 }

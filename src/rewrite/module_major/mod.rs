@@ -52,6 +52,7 @@ pub struct CallMove {
     pub location: Location,
     pub from: Version,
     pub to: Version,
+    pub crosses_a_major: bool,
     pub recipes: Vec<ModuleRecipe>,
 }
 
@@ -80,16 +81,19 @@ pub struct RealPlan<'a> {
     pub difference: &'a plan::Difference,
 }
 
+/// The code on one side of the move.
+pub struct Side<'a> {
+    pub project: &'a Project,
+    /// The unit's files that have `inputs`, its own last.
+    pub unit_files: Vec<Arc<File>>,
+}
+
 /// A project on the old and on the new releases. Its methods need a stack of `STACK_BYTES`.
 pub struct ModuleMajor<'a> {
-    pub before: &'a Project,
-    pub after: &'a Project,
+    pub before: Side<'a>,
+    pub after: Side<'a>,
     pub calls: Vec<CallMove>,
     pub assignments: Assignments,
-    /// The unit's files that have `inputs`, its own last, as they are before any edit.
-    pub unit_files: Vec<Arc<File>>,
-    /// The files that have been edited since.
-    pub edited: Vec<Arc<File>>,
 }
 
 impl ModuleMajor<'_> {
@@ -109,7 +113,7 @@ impl ModuleMajor<'_> {
             call.apply_recipes(&mut draft, &mut told);
             call.follow_outputs(&mut draft);
         }
-        let unit = self.before.unit.as_ref();
+        let unit = self.before.project.unit.as_ref();
         for call in &mut calls {
             let unplaced = call.follow_inputs(&mut draft);
             call.settle_unplaced(&mut draft, unplaced, &mut told);
@@ -138,7 +142,13 @@ impl ModuleMajor<'_> {
             let Some(call) = Call::new(asked, &before, &draft.program) else {
                 continue;
             };
-            call.keep_defaults(&mut draft, &|it| real.is_none_or(|real| real.shows(it)));
+            // A routine move is rewritten only to avert harm. Across a major, the plan is kept as it is.
+            let counts = |it: &Difference| match (real, asked.crosses_a_major) {
+                (Some(real), _) => real.shows(it, asked.crosses_a_major),
+                (None, true) => !it.only_fills_in_a_zero(),
+                (None, false) => it.is_certain && !matches!(it.kind, DifferenceKind::New),
+            };
+            call.keep_defaults(&mut draft, &counts);
             // An old default may bring back a resource that has moved.
             call.follow_resources(&mut draft);
             if let Some(real) = real
@@ -157,17 +167,26 @@ impl ModuleMajor<'_> {
 
     fn programs(&self) -> (Program<'_>, Draft<'_>) {
         let keys: BTreeSet<String> = self.calls.iter().map(|call| call.key.clone()).collect();
-        let program = |project, label| {
-            Program::new(project, label, &keys, &self.assignments, &self.unit_files)
-        };
-        let mut before = program(self.before, "the old release");
-        let mut after = program(self.after, "the new release");
+        let [mut before, mut after] = [
+            (&self.before, "the old release"),
+            (&self.after, "the new release"),
+        ]
+        .map(|(side, label)| {
+            Program::new(
+                side.project,
+                label,
+                &keys,
+                &self.assignments,
+                &side.unit_files,
+            )
+        });
 
         // Terragrunt's own reader sees inputs that come from other files.
         let written = before.top_inputs();
         let mut assignments = self.assignments.clone();
         let names = self
             .before
+            .project
             .unit
             .iter()
             .flat_map(|unit| &unit.input_names)
@@ -180,7 +199,6 @@ impl ModuleMajor<'_> {
         before.assignments = Rc::new(assignments);
         after.assignments = before.assignments.clone();
 
-        self.edited.iter().for_each(|file| after.assume(file));
         let draft = Draft {
             program: after,
             edits: PendingEdits::default(),
@@ -191,9 +209,15 @@ impl ModuleMajor<'_> {
 }
 
 impl RealPlan<'_> {
-    fn shows(&self, difference: &Difference) -> bool {
+    pub fn changes_a_resource(&self) -> bool {
+        let mut changes = self.difference.changes.iter();
+        changes.any(|it| it.action != Action::Move && !it.address.starts_with("output."))
+    }
+
+    fn shows(&self, difference: &Difference, even_if_harmless: bool) -> bool {
         let block = difference.address.block();
         let changes = self.difference.changes.iter();
+        let changes = changes.filter(|it| even_if_harmless || it.is_harm());
         let mut changes = changes.filter(|it| plan::without_keys(&it.address) == block);
         changes.any(|change| match (&difference.kind, change.action) {
             (DifferenceKind::Gone(_), Action::Delete | Action::Forget) => true,

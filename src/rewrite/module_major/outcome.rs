@@ -7,7 +7,8 @@ use crate::plan::Change;
 pub struct Rewrite {
     /// As in `module.network`.
     pub call: String,
-    pub location: Location,
+    /// The call's key in the tree.
+    pub key: String,
     pub kind: RewriteKind,
 }
 
@@ -74,6 +75,17 @@ pub enum MisfitKind {
     NotCompared,
 }
 
+impl Misfit {
+    pub fn may_change_the_plan(&self) -> bool {
+        matches!(
+            self.kind,
+            MisfitKind::DroppedInput { .. }
+                | MisfitKind::MaybeDropped(_)
+                | MisfitKind::AmbiguousMove { .. }
+        )
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Rewritten {
     pub rewrites: Vec<Rewrite>,
@@ -87,6 +99,6 @@ pub struct Rewritten {
 pub struct Rehearsal {
     /// What a real plan is sure to show. An `update` may turn out to be a replacement.
     pub changes: Vec<Change>,
-    /// The addresses that may change, each with the arguments in doubt.
+    /// The blocks of the resources that may change, each with the arguments in doubt.
     pub unaccounted: Vec<String>,
 }

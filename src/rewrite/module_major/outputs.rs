@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::call::{Call, Draft};
 use super::digest::Digests;
-use super::evaluate::{Declarations, Extent, Value};
+use super::evaluate::{Declarations, Extent, Kind, Value};
 use super::given::is_a_list;
 use super::interface::Interface;
 use super::outcome::{Misfit, MisfitKind, RewriteKind};
@@ -227,7 +227,13 @@ impl<'a> Successors<'a> {
         let signature = signature(old, new, output);
         let reads_alike =
             |name: &&String| !signature.is_empty() && self::signature(new, old, name) == signature;
-        let alike: Vec<&String> = new.outputs.keys().filter(reads_alike).collect();
+        let mut alike: Vec<&String> = new.outputs.keys().filter(reads_alike).collect();
+        if alike.is_empty() && !signature.is_empty() {
+            // Two resources of one type may have become one.
+            let reads_the_type =
+                |name: &&String| by_type(&self::signature(new, old, name)) == by_type(&signature);
+            alike.extend(new.outputs.keys().filter(reads_the_type));
+        }
         let is_equal = |name: &&String| {
             self.new
                 .get(*name)
@@ -292,15 +298,61 @@ impl<'a> Successors<'a> {
             .filter(is_new)
             .collect();
         match fitting.as_slice() {
-            [only] if !new.outputs.contains_key(output) => Ok(only.to_string()),
+            [only]
+                if !new.outputs.contains_key(output)
+                    && [&old.outputs[output], &new.outputs[*only]]
+                        .iter()
+                        .all(|it| only_passes_on(it, 0)) =>
+            {
+                Ok(only.to_string())
+            }
             _ => Err(alike.into_iter().cloned().collect()),
         }
     }
 }
 
+/// Whether it gives attributes as they are, however it picks them, or else something empty.
+fn only_passes_on(value: &Value, depth: usize) -> bool {
+    const PICKERS: [&str; 9] = [
+        "any",
+        "coalesce",
+        "coalescelist",
+        "compact",
+        "concat",
+        "flatten",
+        "join",
+        "one",
+        "try",
+    ];
+    let parts = match value.as_term() {
+        _ if depth > 8 => return false,
+        _ if value.is_from_a_provider() => return true,
+        None if value.as_text().is_some_and(|text| !text.is_empty()) => return false,
+        None => return value.parts().all(|it| only_passes_on(it, depth + 1)),
+        Some(term) => match (&term.kind, term.function()) {
+            (Kind::Choice, _) => &term.operands[1..],
+            (Kind::Loop, _) => &term.operands[2..3],
+            (_, Some(function)) if PICKERS.contains(&function) => &term.operands[..],
+            _ => return false,
+        },
+    };
+    parts.iter().all(|part| only_passes_on(part, depth + 1))
+}
+
+fn by_type<'a>(signature: &BTreeSet<(&'a str, &'a str)>) -> BTreeSet<(&'a str, &'a str)> {
+    let type_of = |block: &'a str| match block.starts_with("data.") {
+        true => block,
+        false => block.rsplit('.').nth(1).unwrap_or(block),
+    };
+    signature
+        .iter()
+        .map(|&(block, attribute)| (type_of(block), attribute))
+        .collect()
+}
+
 fn is_a_resource(value: &Value) -> bool {
     let kind = value.as_term().map(|term| &term.kind);
-    matches!(kind, Some(super::evaluate::Kind::Resource(_)))
+    matches!(kind, Some(Kind::Resource(_)))
 }
 
 /// The attributes that an output reads, in terms that both releases share.

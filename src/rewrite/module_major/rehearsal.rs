@@ -15,7 +15,7 @@ pub fn rehearse(before: &Program, after: &Program) -> Rehearsal {
     );
     let matching = Matching::new(&before, &after);
     let mut certain: BTreeMap<(Address, Action), BTreeSet<String>> = BTreeMap::new();
-    let mut doubtful: BTreeMap<Address, BTreeSet<String>> = BTreeMap::new();
+    let mut doubtful: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
     for difference in matching.differences() {
         // Deeper names may be the keys of a map, which are values.
         let (action, argument) = match difference.kind {
@@ -25,7 +25,7 @@ pub fn rehearse(before: &Program, after: &Program) -> Rehearsal {
         };
         let arguments = match difference.is_certain {
             true => certain.entry((difference.address, action)).or_default(),
-            false => doubtful.entry(difference.address).or_default(),
+            false => doubtful.entry(difference.address.block()).or_default(),
         };
         arguments.extend(argument);
     }
@@ -36,12 +36,12 @@ pub fn rehearse(before: &Program, after: &Program) -> Rehearsal {
         if instance.arguments.holds_a_failure() || instance.gates.iter().any(Value::is_failed) {
             let arguments = instance.arguments.members().into_iter().flatten();
             let failing = arguments.filter(|(_, value)| value.holds_a_failure());
-            let names = doubtful.entry(address.clone()).or_default();
+            let names = doubtful.entry(address.block()).or_default();
             names.extend(failing.map(|(name, _)| name.clone()));
         }
     }
     for module in before.unread.iter().chain(&after.unread) {
-        doubtful.entry(module.clone()).or_default();
+        doubtful.entry(module.block()).or_default();
     }
 
     let change = |((address, action), paths): ((Address, Action), BTreeSet<String>)| Change {
@@ -57,8 +57,8 @@ pub fn rehearse(before: &Program, after: &Program) -> Rehearsal {
     };
     let mut changes: Vec<Change> = certain.into_iter().map(change).collect();
     changes.sort_by_key(|change| std::cmp::Reverse(change.weight));
-    let name = |(address, arguments): (Address, BTreeSet<String>)| match arguments.is_empty() {
-        true => address.to_string(),
+    let name = |(address, arguments): (String, BTreeSet<String>)| match arguments.is_empty() {
+        true => address,
         false => format!("{address} ({})", Vec::from_iter(arguments).join(", ")),
     };
     Rehearsal {

@@ -2,7 +2,7 @@
 
 mod choice;
 mod companion;
-pub(super) mod majors;
+
 mod version;
 
 pub(super) use choice::{choose, dependencies, in_use};

@@ -2,10 +2,11 @@
 
 use anyhow::{Context, Result};
 
-use super::majors;
 use crate::config::Wanted;
 use crate::edit::{Edit, Fix};
-use crate::engine::{Cause, Findings, ModuleCall, Move, Note, Pin, Proposal, Rewriting};
+use crate::engine::{
+    Cause, Findings, ModuleCall, Move, Note, Pin, Proposal, Rewriting, module_majors,
+};
 use crate::repository::ModuleRequest;
 use crate::rewrite::module_call;
 use crate::sys;
@@ -26,7 +27,7 @@ pub(in crate::engine) fn rewrite(
         fetch(proposal, findings)?;
     }
     if !findings.is_blocked() && rewriting.is_of_code() {
-        majors::rewrite(proposal, findings)?;
+        module_majors::rewrite(proposal, findings)?;
     }
     Ok(())
 }
