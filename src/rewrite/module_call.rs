@@ -1,5 +1,7 @@
 //! Edits that change which release of a module a call gets.
 
+use super::constant;
+use super::generated::at_source;
 use crate::config::{Call, CallVersion, RemoteSource, Wanted, is_hash, tag_comment};
 use crate::edit::Edit;
 use crate::edit::layout::{add_member, append_to_block, indent_at};
@@ -19,6 +21,9 @@ pub fn set_release(
     let Some(tag) = &release.tag else {
         return match &request.call {
             Some(call) => set_version(call.call, pin),
+            None if request.wanted.can_move() && source.revision().is_some() => {
+                set_revision(source, request.location, &pin.to_string(), None)
+            }
             None => set_revision(source, request.location, &release.version.to_string(), None),
         };
     };
@@ -37,15 +42,16 @@ pub fn set_release(
     set_revision(source, request.location, &revision, Some(&tag.name))
 }
 
-/// Writes `version`, below `source` if it is new. `None` if the old one is an expression.
+/// Writes `version`, below `source` if it is new. `None` if the old one is computed.
 pub fn set_version(call: &Call, constraint: &Constraint) -> Option<Vec<Edit>> {
     let version = hcl_string(&constraint.to_string());
     match &call.version {
+        _ if call.evaluated_version.is_some() => constant::set_version(call, constraint),
         CallVersion::Written(written) => {
-            Some(vec![Edit::replace(written.location.clone(), version)])
+            at_source(vec![Edit::replace(written.location.clone(), version)])
         }
         CallVersion::Unknown => None,
-        CallVersion::Absent => add_version(call, &version),
+        CallVersion::Absent => at_source(add_version(call, &version)?),
     }
 }
 
@@ -83,7 +89,8 @@ fn add_version(call: &Call, version: &str) -> Option<Vec<Edit>> {
 }
 
 /// Writes a branch, tag or commit into the source at `location`. `tag` is what the new revision is
-/// known as, for a comment that names the old one. `None` if the old revision is not written there.
+/// known as, for a comment that names the old one. Where the source is built from constants, it
+/// goes to the one that holds the old revision. `None` if that is computed.
 pub fn set_revision(
     source: &RemoteSource,
     location: &Location,
@@ -99,8 +106,15 @@ pub fn set_revision(
     if is_hash(revision) {
         new = new.with_parameter("depth", None);
     }
-    let mut edits = vec![replace_query(source, &new, location)?];
-    if let Some((old, comment)) = tag_comment(location)
+    let (mut edits, place) = match replace_query(source, &new, location) {
+        Some(edit) => (at_source(vec![edit])?, location.as_written()),
+        None if new.parameter("depth") != source.parameter("depth") => return None,
+        None => (
+            constant::set_revision(source, revision)?,
+            source.revision_location()?,
+        ),
+    };
+    if let Some((old, comment)) = tag_comment(&place)
         && let Some(tag) = tag
         && source
             .revision()
