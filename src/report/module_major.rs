@@ -51,13 +51,13 @@ pub fn misfit(misfit: &Misfit) -> (String, Option<String>) {
                 "{release} requires {}, which {call} does not set",
                 all(inputs)
             ),
-            "set each, together with the new version".into(),
+            "add each to it, and run this again".into(),
         ),
         MisfitKind::UnfitInput(input) => (
             format!(
                 "{release} gives {input} another type, which the value in {call} does not have"
             ),
-            "convert the value, together with the new version".into(),
+            "convert the value, and run this again".into(),
         ),
         MisfitKind::MaybeDropped(inputs) => (
             format!(
@@ -96,8 +96,7 @@ pub fn misfit(misfit: &Misfit) -> (String, Option<String>) {
         }
         MisfitKind::AmbiguousMove { from, candidates } => (
             format!("{from} may have become {}", candidates.join(" or ")),
-            "name the right one in a `moved` recipe, or in a moved block beside the new version"
-                .into(),
+            "write the right moved block beside the call, and run this again".into(),
         ),
         MisfitKind::Advice(advice) => return (format!("{call}: {advice}"), None),
         MisfitKind::RecipeFailed(place) => (

@@ -47,6 +47,7 @@ fn has_nothing_to_lose(root: &Root, plan: Option<&PlanVerdict>) -> bool {
     let has_no_backend = project.module().backend_block().is_none();
     match plan {
         _ if root.dir.role() != Role::Root => true,
+        _ if project.is_stack() => false,
         Some(PlanVerdict::Compared(_)) => true,
         // The file of a `local` backend that was never set up here may lie on another machine.
         Some(PlanVerdict::NotPlanned {

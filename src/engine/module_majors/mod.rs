@@ -3,11 +3,16 @@
 
 mod variables;
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 
+use super::place::file_in;
 use super::real_plans::PlanVerdict;
 use super::{Cause, Findings, Move, Note, Place, Proposal};
-use crate::edit::PendingEdits;
+use crate::edit::{Change, PendingEdits};
+use crate::hcl::File;
+use crate::rewrite::generated;
 use crate::rewrite::module_major::{
     CallMove, ModuleMajor, RealPlan, Rehearsal, Rewrite, STACK_BYTES, Side,
 };
@@ -87,7 +92,10 @@ fn take(
     if rewrites.is_empty() {
         return Ok(());
     }
-    proposal.edits.merge(edits)?;
+    let mut written = Vec::new();
+    for change in edits.changes() {
+        written.extend(write(proposal, change, findings)?);
+    }
     proposal.is_rewritten = true;
     for moved in proposal.moves.clone() {
         let is_its = |rewrite: &&Rewrite| key_of(&moved).is_some_and(|key| key == rewrite.key);
@@ -95,12 +103,34 @@ fn take(
         if own.is_empty() {
             continue;
         }
-        for change in edits.changes() {
-            proposal.note_edit(&moved.dependency, change.path());
+        for path in &written {
+            proposal.note_edit(&moved.dependency, path);
         }
         findings.note(Note::ModuleRewrites(own));
     }
     proposal.read_again()
+}
+
+/// Generated code is changed where its text is written. Returns the files that change.
+fn write(
+    proposal: &mut Proposal,
+    change: &Change,
+    findings: &mut Findings,
+) -> Result<Vec<PathBuf>> {
+    let known = file_in(&proposal.project, change.path()).map(|(_, file)| file.clone());
+    let Some((file, origin)) = known.and_then(|it| Some((it.clone(), it.generated_at.clone()?)))
+    else {
+        let before = File::unparsed(change.path(), change.before.clone().unwrap_or_default());
+        proposal.edits.replace_file(&before, change.after.clone());
+        return Ok(vec![change.path().into()]);
+    };
+    let Some(edits) = generated::carry_back(&file, &change.after.bytes) else {
+        findings.block(Cause::Generated(origin));
+        return Ok(Vec::new());
+    };
+    let paths = edits.iter().map(|edit| edit.path().into()).collect();
+    proposal.edits.apply_edits(edits)?;
+    Ok(paths)
 }
 
 /// That of a unit's source is empty.

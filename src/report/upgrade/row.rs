@@ -117,6 +117,10 @@ impl Row {
             waiting: outcome.waiting.clone(),
         };
         if !outcome.decision.passes() {
+            // Whoever is asked for consent should hear what it is for.
+            if row.obstacles.iter().all(|it| it.group == Group::Consent) {
+                row.add_notes(findings);
+            }
             return row;
         }
         row.add_notes(findings);

@@ -79,7 +79,8 @@ impl<'a> Call<'a> {
     }
 
     pub fn given(&self, draft: &Draft) -> Given {
-        let instances = self.evaluate(draft).calls.into_iter();
+        let outcome = draft.program.evaluate(Extent::InputsOf(&self.asked.key));
+        let instances = outcome.calls.into_iter();
         let mut inputs: Vec<Value> = instances.map(|it| Value::object(it.inputs)).collect();
         if let Some((caller, name)) = &self.block
             && (inputs.is_empty() || *caller != ModuleId::TOP)

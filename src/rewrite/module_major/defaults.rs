@@ -79,7 +79,14 @@ impl Call<'_> {
                 it.members()
                     .is_some_and(|all| !all.contains_key(&path[parent.len()]))
             };
-            if field.default.is_none() && !was_required && given.at(parent).iter().any(lacks_it) {
+            let objects = || given.at(parent);
+            // A value that is not known may be merged in, and may have it.
+            let is_known = || !objects().iter().any(Value::is_unknown);
+            if field.default.is_none()
+                && !was_required
+                && objects().iter().any(lacks_it)
+                && is_known()
+            {
                 missing.push(path);
             }
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::evaluate::{Kind, Type, Value};
+use super::evaluate::{Kind, Term, Type, Value};
 use super::feeds::InputPath;
 use super::interface::{Interface, inside};
 use crate::config::EVERY;
@@ -80,8 +80,7 @@ impl Given {
 }
 
 pub fn is_a_list(value: &Value) -> bool {
-    let is_a_loop =
-        |it: &super::evaluate::Term| matches!(it.kind, Kind::Loop) && it.operands[1].is_null();
+    let is_a_loop = |it: &Term| matches!(it.kind, Kind::Loop) && it.operands[1].is_null();
     value.elements().is_some() || value.as_term().is_some_and(is_a_loop)
 }
 

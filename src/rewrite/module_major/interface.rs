@@ -1,10 +1,14 @@
 //! What one release takes and gives, and what each of its inputs feeds, whoever calls it.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::evaluate::{Field, Members, Program, Type, Value};
 use super::feeds::{Feeds, InputPath, Role, Sink};
 use crate::config::{EVERY, ModuleId};
+
+/// Each of a resource's arguments with an input that feeds it, and with no argument each block that reads it.
+pub type Wiring = BTreeSet<(String, String)>;
 
 pub struct Interface {
     /// An object with a field for each variable.
@@ -13,6 +17,7 @@ pub struct Interface {
     pub feeds: Feeds,
     /// Its resources' blocks, and `output.NAME` for each output.
     blocks: BTreeSet<String>,
+    wiring: OnceCell<BTreeMap<String, Wiring>>,
 }
 
 impl Interface {
@@ -42,6 +47,7 @@ impl Interface {
             outputs,
             feeds,
             blocks,
+            wiring: OnceCell::new(),
         };
         let fields = interface.fields().into_values();
         let defaults: Vec<Value> = fields.filter_map(|it| it.default.clone()).collect();
@@ -135,26 +141,32 @@ impl Interface {
         block.rsplit('.').nth(1).unwrap_or(block)
     }
 
-    /// Each of a resource's arguments with an input that feeds it, and with no argument each block that reads it.
-    pub fn wiring_of(&self, block: &str) -> BTreeSet<(&str, String)> {
-        let mut wiring = BTreeSet::new();
+    pub fn wiring_of(&self, block: &str) -> &Wiring {
+        static NONE: Wiring = Wiring::new();
+        let by_block = self.wiring.get_or_init(|| self.wiring_by_block());
+        by_block.get(block).unwrap_or(&NONE)
+    }
+
+    fn wiring_by_block(&self) -> BTreeMap<String, Wiring> {
+        let mut by_block: BTreeMap<String, Wiring> = BTreeMap::new();
         for (path, sinks) in &self.feeds.sinks {
-            for sink in sinks.iter().filter(|it| it.block == block) {
-                if let (Some(argument), Role::Value) = (sink.path.first(), sink.role) {
-                    wiring.insert((argument.as_str(), path.join(".")));
-                }
+            for sink in sinks.iter().filter(|sink| sink.role == Role::Value) {
+                let wiring = by_block.entry(sink.block.clone()).or_default();
+                wiring.extend(sink.path.first().map(|it| (it.clone(), path.join("."))));
             }
         }
         for (reader, reads) in &self.feeds.reads {
-            if reads.iter().any(|(read, _)| read == block) {
-                wiring.insert(("", reader.clone()));
+            for (block, _) in reads {
+                let wiring = by_block.entry(block.clone()).or_default();
+                wiring.insert((String::new(), reader.clone()));
             }
         }
-        wiring
+        by_block
     }
 
     /// Makes what is known of an input hold for its new path.
     pub fn rename_input(&mut self, from: &[String], to: &[String]) {
+        self.wiring.take();
         let below: Vec<InputPath> = self.feeds_below(from).map(|(it, _)| it.clone()).collect();
         for path in below.into_iter().filter(|path| path.starts_with(from)) {
             let sinks = self.feeds.sinks.remove(&path).unwrap_or_default();

@@ -7,8 +7,10 @@ mod address;
 mod arguments;
 mod call;
 mod compare;
+mod comparer;
 mod defaults;
 mod digest;
+mod editor;
 mod entries;
 mod evaluate;
 mod feeds;
@@ -24,6 +26,7 @@ mod pairing;
 mod recipes;
 mod rehearsal;
 mod reshape;
+mod successors;
 
 use std::collections::BTreeSet;
 use std::rc::Rc;
@@ -33,6 +36,7 @@ use call::{Call, Draft};
 use compare::{Difference, DifferenceKind};
 use evaluate::Program;
 pub use evaluate::{Assignments, STACK_BYTES};
+use moved::Defaults;
 pub use outcome::{Misfit, MisfitKind, Rehearsal, Rewrite, RewriteKind, Rewritten};
 
 use crate::config::ModuleRecipe;
@@ -121,7 +125,8 @@ impl ModuleMajor<'_> {
             let knows_all_inputs =
                 call.block.is_some() || unit.is_some_and(|it| it.input_names.is_some());
             call.check_inputs(&draft, knows_all_inputs, &mut told);
-            told.remarks.extend(call.follow_resources(&mut draft));
+            told.remarks
+                .extend(call.follow_resources(&mut draft, Defaults::Untried));
         }
         for call in &calls {
             told.misfits.extend(call.follow_outputs(&mut draft));
@@ -139,6 +144,9 @@ impl ModuleMajor<'_> {
     pub fn mend(&self, real: Option<RealPlan>) -> (PendingEdits, Vec<Rewrite>) {
         let (before, mut draft) = self.programs();
         for asked in &self.calls {
+            if real.is_some_and(|real| !real.touches(asked)) {
+                continue;
+            }
             let Some(call) = Call::new(asked, &before, &draft.program) else {
                 continue;
             };
@@ -150,7 +158,7 @@ impl ModuleMajor<'_> {
             };
             call.keep_defaults(&mut draft, &counts);
             // An old default may bring back a resource that has moved.
-            call.follow_resources(&mut draft);
+            call.follow_resources(&mut draft, Defaults::Kept);
             if let Some(real) = real
                 && draft.rewrites.is_empty()
             {
@@ -214,6 +222,15 @@ impl RealPlan<'_> {
         changes.any(|it| it.action != Action::Move && !it.address.starts_with("output."))
     }
 
+    fn touches(&self, call: &CallMove) -> bool {
+        let mut changes = self.difference.changes.iter();
+        // A local module may be called under several names, of which the key holds only the first.
+        let name = call.key.rsplit('.').next().unwrap_or_default();
+        call.key.is_empty()
+            || changes
+                .any(|it| plan::without_keys(&it.address).contains(&format!("module.{name}.")))
+    }
+
     fn shows(&self, difference: &Difference, even_if_harmless: bool) -> bool {
         let block = difference.address.block();
         let changes = self.difference.changes.iter();
@@ -222,14 +239,14 @@ impl RealPlan<'_> {
         changes.any(|change| match (&difference.kind, change.action) {
             (DifferenceKind::Gone(_), Action::Delete | Action::Forget) => true,
             (DifferenceKind::New, Action::Create) => true,
+            // It has no `moved` block yet, so the plan shows none of its arguments.
+            (DifferenceKind::Argument { .. }, Action::Create) => true,
             (DifferenceKind::Argument { path, .. }, Action::Update | Action::Replace) => {
                 let is_it = |it: &String| it.split('.').next() == path.first().map(String::as_str);
                 change.paths.is_empty() || change.paths.iter().any(is_it)
             }
             // Whether it exists depends on a value that only the run knows.
-            (DifferenceKind::Argument { path, .. }, Action::Create | Action::Delete) => {
-                path.is_empty()
-            }
+            (DifferenceKind::Argument { path, .. }, Action::Delete) => path.is_empty(),
             _ => false,
         })
     }

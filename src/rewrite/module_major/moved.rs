@@ -16,11 +16,26 @@ use crate::plan::{Action, Instance, Plan};
 /// those of its source, so the name must be one that no module has.
 const FILE_NAME: &str = "moved_by_upgrade.tf";
 
+/// Whether the old defaults have been tried yet.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Defaults {
+    Untried,
+    Kept,
+}
+
 impl Call<'_> {
     /// Writes the moves that the two releases show, and names those that could go two ways.
-    pub fn follow_resources(&self, draft: &mut Draft) -> Vec<Misfit> {
+    pub fn follow_resources(&self, draft: &mut Draft, defaults: Defaults) -> Vec<Misfit> {
         let after = self.evaluate(draft);
-        let (matching, torn) = self.matching(&after);
+        let (mut matching, torn) = self.matching(&after);
+        // A block that the new release still has may only be switched off, by a default that changed.
+        let may_come_back = |it: &Moved| {
+            after.declared.contains(&it.from.with_key(Key::None))
+                && it.from.block() != it.to.block()
+        };
+        matching
+            .paired
+            .retain(|it| defaults == Defaults::Kept || !may_come_back(it));
         let unmoved: Vec<Address> = matching.gone.keys().cloned().collect();
         self.write_moves(
             draft,
@@ -83,7 +98,7 @@ impl Call<'_> {
                 let shared = self
                     .old
                     .wiring_of(&old_block.block())
-                    .intersection(&wiring)
+                    .intersection(wiring)
                     .count();
                 let has_unknown_keys = |all: &Outcome, address: &Address| {
                     all.instances
@@ -172,6 +187,9 @@ impl Call<'_> {
     }
 
     fn place_blocks(&self, draft: &Draft, text: &str) -> Option<Edit> {
+        if !draft.program.takes_moved_blocks(self.caller()) {
+            return None;
+        }
         let module = draft.program.module(self.caller());
         if let Some((_, name)) = &self.block {
             let mut blocks = module

@@ -1,12 +1,12 @@
 //! Finds where the resources went that a release moved without a `moved` block.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::address::{Address, Key, Moved};
 use super::compare::Matching;
 use super::digest::Digests;
 use super::evaluate::Instance;
-use super::interface::Interface;
+use super::interface::{Interface, Wiring};
 
 /// A round pairs the resources that refer only to those of earlier rounds.
 const MAX_ROUNDS: usize = 8;
@@ -90,8 +90,7 @@ struct Profile<'a> {
     address: &'a Address,
     arguments: BTreeMap<&'a str, u64>,
     gates: Vec<u64>,
-    /// Each argument with an input that feeds it, and each reader with no argument.
-    wiring: BTreeSet<(&'a str, String)>,
+    wiring: &'a Wiring,
 }
 
 impl<'a> Profile<'a> {
@@ -120,16 +119,12 @@ impl<'a> Profile<'a> {
         if has_other_keys || self.address.resource_type() != new.address.resource_type() {
             return None;
         }
-        let shared: Vec<_> = self
-            .wiring
-            .iter()
-            .filter(|it| new.wiring.contains(it))
-            .collect();
+        let shared: Vec<_> = self.wiring.intersection(new.wiring).collect();
         let (mut equal, mut fed_alike, mut unlike) = (0, 0, 0);
         for (name, digest) in &self.arguments {
             match new.arguments.get(name) {
                 Some(other) if other == digest => equal += 1,
-                _ if shared.iter().any(|(argument, _)| argument == name) => fed_alike += 1,
+                _ if shared.iter().any(|(argument, _)| argument == *name) => fed_alike += 1,
                 Some(_) => unlike += 1,
                 None => {}
             }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::call::{Call, Draft};
 use super::compare::Cost;
-use super::evaluate::{Type, Value};
+use super::evaluate::{Kind, Type, Value};
 use super::feeds::InputPath;
 use super::given::{Given, is_a_list};
 use crate::config::{InputEdit, InputOperation};
@@ -32,6 +32,11 @@ fn form_of_value(value: &Value) -> Option<Form> {
     match value {
         _ if is_a_list(value) => Some(Form::List),
         Value::Object(_) => Some(Form::Object),
+        Value::Unknown(term)
+            if matches!(term.kind, Kind::Loop) || term.function() == Some("merge") =>
+        {
+            Some(Form::Map)
+        }
         _ if value.as_text().is_some() || value.arguments_of("jsonencode").is_some() => {
             Some(Form::Plain)
         }
@@ -108,10 +113,17 @@ impl Call<'_> {
             (Some(old), Some(new)) => old != new,
             _ => false,
         };
-        let is_unknown = given.at(path).iter().any(Value::is_unknown);
+        let has_no_form = |value: &Value| value.is_unknown() && form_of_value(value).is_none();
+        let is_unknown = given.at(path).iter().any(has_no_form);
         let is_unknown_and_old =
             has_another_form && is_unknown && self.is_untouched(draft, &path[0]);
-        is_unknown_and_old || !given.has_form_of(path, kind)
+        // What the old release would not take either is no doing of the move.
+        let fitted = self
+            .old
+            .inputs
+            .at(path)
+            .is_none_or(|old| given.has_form_of(path, old));
+        is_unknown_and_old || fitted && !given.has_form_of(path, kind)
     }
 
     fn reshaped<'d>(

@@ -7,6 +7,7 @@ mod access;
 mod declarations;
 mod expression;
 mod functions;
+mod operators;
 mod program;
 mod repetition;
 mod resource;
@@ -30,7 +31,7 @@ use super::address::{Address, Key, Moved};
 use crate::config::ModuleId;
 use crate::hcl::{File, Location, Span};
 
-/// Bounds the time and memory of one evaluation. The largest public modules need a fiftieth.
+/// Bounds the time and memory of one evaluation.
 const MAX_WORK: usize = 20_000_000;
 /// Bounds the stack, across the locals and modules that refer to each other.
 const MAX_DEPTH: usize = 1500;
@@ -49,7 +50,6 @@ pub struct Instance {
 
 /// One instance of a call that moves.
 pub struct CallInstance {
-    pub key: String,
     pub address: Address,
     pub inputs: Members,
     pub outputs: Members,
@@ -82,6 +82,8 @@ pub struct Outcome {
 pub enum Extent<'a> {
     /// The resources of the call with this key.
     Call(&'a str),
+    /// Only what that call is given.
+    InputsOf(&'a str),
     Whole,
 }
 
@@ -135,7 +137,7 @@ impl Program<'_> {
         let top = evaluator.add_top(ModuleId::TOP, Inputs::Given(inputs.clone()));
         if self.moving.contains("") {
             evaluator.scopes[top].is_moving = true;
-            evaluator.add_call("", top, Members::clone(&inputs));
+            evaluator.add_call(top, Members::clone(&inputs), extent);
         }
         let takes_all = matches!(extent, Extent::Whole | Extent::Call(""));
         evaluator.visit(top, extent, takes_all);
@@ -224,9 +226,14 @@ impl<'a> Evaluator<'a> {
         if takes_all {
             self.take_resources(scope);
         }
+        // What a caller does with a module may show only in its outputs.
+        if extent == Extent::Whole {
+            self.outputs(scope);
+        }
         for (name, body) in &declarations.calls {
             let key = self.key_of(scope, name);
-            let is_wanted = takes_all || extent == Extent::Call(&key);
+            let is_wanted =
+                takes_all || [Extent::Call(&key), Extent::InputsOf(&key)].contains(&extent);
             if !is_wanted && !self.calls_own_code(scope, name) {
                 continue;
             }
@@ -236,9 +243,11 @@ impl<'a> Evaluator<'a> {
             for (&child, (_, at)) in call.scopes.iter().zip(&call.repetition.instances) {
                 if is_wanted && self.program.moving.contains(&key) {
                     let inputs = self.inputs_of(at, body);
-                    self.add_call(&key, child, inputs);
+                    self.add_call(child, inputs, extent);
                 }
-                self.visit(child, extent, is_wanted);
+                if extent != Extent::InputsOf(&key) {
+                    self.visit(child, extent, is_wanted);
+                }
             }
         }
         self.depth -= 1;
@@ -259,18 +268,19 @@ impl<'a> Evaluator<'a> {
             let address = self.scopes[scope].address.child(name, Key::None);
             self.outcome.declared.insert(address);
         }
-        // What the caller does with a module may show only in its outputs and locals.
-        self.outputs(scope);
+
         let instances = std::mem::take(&mut self.scopes[scope].instances);
         self.outcome.instances.extend(instances);
     }
 
-    fn add_call(&mut self, key: &str, scope: usize, inputs: Members) {
+    fn add_call(&mut self, scope: usize, inputs: Members, extent: Extent) {
         let call = CallInstance {
-            key: key.into(),
             address: self.scopes[scope].address.clone(),
             inputs,
-            outputs: self.outputs(scope),
+            outputs: match extent {
+                Extent::InputsOf(_) => Members::new(),
+                _ => self.outputs(scope),
+            },
         };
         self.outcome.calls.push(call);
     }

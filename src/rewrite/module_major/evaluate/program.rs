@@ -58,6 +58,11 @@ impl<'a> Program<'a> {
         self.modules[&id].clone()
     }
 
+    /// A Stack's files have no `moved` blocks.
+    pub fn takes_moved_blocks(&self, id: ModuleId) -> bool {
+        id != ModuleId::TOP || !self.project.is_stack()
+    }
+
     /// What the top module's variables are given.
     pub fn top_inputs(&self) -> Members {
         Evaluator::new(self).top_inputs()

@@ -1,0 +1,100 @@
+//! The `moved` blocks that a caller gets.
+
+use super::{Major, call, moved, resource, variable};
+
+fn inside(name: &str) -> String {
+    format!("module.it.terraform_data.{name}")
+}
+
+#[test]
+fn from_count_to_for_each_each_instance_goes_where_its_arguments_went() {
+    let old = variable("names", "")
+        + &resource(
+            "net",
+            "count = length(var.names)\ninput = var.names[count.index]",
+        )
+        + &resource(
+            "route",
+            "count = length(var.names)\ninput = terraform_data.net[count.index].id",
+        );
+    let new = variable("names", "")
+        + &resource("net", "for_each = toset(var.names)\ninput = each.key")
+        + &resource(
+            "link",
+            "for_each = terraform_data.net\ninput = each.value.id",
+        );
+    let code = call("  names  = [\"b\", \"a\"]\n");
+    let moves = [
+        ("net[0]", "net[\"b\"]"),
+        ("net[1]", "net[\"a\"]"),
+        ("route[0]", "link[\"b\"]"),
+        ("route[1]", "link[\"a\"]"),
+    ];
+    let blocks = moves.map(|(from, to)| moved(&inside(from), &inside(to)));
+    Major::new(&old, &new)
+        .applied(&code)
+        .moves_to(&(code.clone() + &blocks.concat()));
+}
+
+#[test]
+fn the_modules_own_blocks_are_neither_repeated_nor_contradicted() {
+    let old = resource("told", "input = 1") + &resource("untold", "input = 2");
+    let new = resource("a", "input = 1")
+        + &resource("b", "input = 2")
+        + &moved("terraform_data.told", "terraform_data.a")
+        + &moved("terraform_data.between", "terraform_data.b");
+    Major::new(&old, &new)
+        .applied(&call(""))
+        .moves_to(&(call("") + &moved(&inside("untold"), &inside("between"))));
+}
+
+#[test]
+fn keys_that_only_a_run_can_tell_come_from_the_real_plan() {
+    let code = call("\n  for_each = fileset(path.module, \"*.txt\")\n");
+    let [from, to] = ["a", "b"].map(|it| format!("module.it[\"red.txt\"].terraform_data.{it}"));
+    Major::new(&resource("a", "input = 1"), &resource("b", "input = 1"))
+        .write("red.txt", "")
+        .applied(&code)
+        .moves_to(&(code.clone() + &moved(&from, &to)));
+}
+
+#[test]
+fn two_candidates_are_named_and_the_users_choice_is_taken() {
+    let major = Major::new(
+        &resource("key", ""),
+        &(resource("a", "") + &resource("b", "")),
+    );
+    major
+        .applied(&call(""))
+        .is_blocked()
+        .prints(&format!("deletes {}", inside("key")))
+        .prints(&format!(
+            "may have become {} or {}",
+            inside("a"),
+            inside("b")
+        ));
+
+    let chosen = call("") + &moved(&inside("key"), &inside("b"));
+    major
+        .write("main.tf", &chosen)
+        .upgrade("")
+        .passes()
+        .prints("creates module.it.terraform_data.a");
+    major.has("main.tf", &chosen);
+}
+
+#[test]
+fn what_is_gone_is_not_paired_with_a_stranger_and_blocks_until_it_is_accepted() {
+    let major = Major::new(
+        &resource("ledger", "input = 1"),
+        &resource("audit", "input = 2"),
+    );
+    major
+        .applied(&call(""))
+        .is_blocked()
+        .prints(&format!("deletes {}", inside("ledger")));
+    major
+        .upgrade(&format!("--accept {}", inside("ledger")))
+        .passes();
+    major.has("main.tf", &call(""));
+}

@@ -1,0 +1,72 @@
+//! Calls that are not in the root itself: in a local module, or as a unit's source.
+
+use super::{Major, call, moved, resource, variable};
+
+fn release(input: &str, size: u8, name: &str) -> String {
+    variable(input, "")
+        + &variable("size", &format!("default = {size}"))
+        + &resource(name, &format!("input = [var.{input}, var.size]"))
+}
+
+#[test]
+fn a_module_that_two_roots_share_gets_the_blocks_of_both() {
+    let major = Major::new(&release("title", 1, "a"), &release("name", 1, "b"));
+    let site = |input: &str| {
+        variable("teams", "")
+            + &call(&format!(
+                "\n  for_each = toset(var.teams)\n  {input} = each.key\n"
+            ))
+    };
+    major.write("site/main.tf", &site("title   "));
+    for team in ["blue", "red"] {
+        let code =
+            format!("module \"site\" {{\n  source = \"../site\"\n  teams  = [\"{team}\"]\n}}\n");
+        major.write(&format!("{team}/main.tf"), &code);
+        for command in ["init", "apply -auto-approve"] {
+            major
+                .sandbox
+                .terraform(&format!("-chdir={team} {command}"))
+                .passes();
+        }
+    }
+    major.upgrade("").passes();
+
+    let block = |team: &str| {
+        let [from, to] = ["a", "b"].map(|it| format!("module.it[\"{team}\"].terraform_data.{it}"));
+        moved(&from, &to)
+    };
+    major.has(
+        "site/main.tf",
+        &(site("name    ") + &block("red") + &block("blue")),
+    );
+    major.plans_nothing_in("blue");
+    major.plans_nothing_in("red");
+}
+
+#[test]
+fn a_unit_gets_its_inputs_rewritten_and_a_file_of_moved_blocks() {
+    let output =
+        |name: &str, of: &str| format!("output \"{name}\" {{ value = terraform_data.{of}.id }}\n");
+    let old = release("title", 1, "a") + &output("this_id", "a");
+    let new = release("name", 2, "b") + &output("id", "b");
+    let unit =
+        |inputs: &str| format!("terraform {{\n  source = SOURCE\n}}\n\ninputs = {{\n{inputs}}}\n");
+    let major = Major::new(&old, &new);
+    major
+        .write(
+            "app/terragrunt.hcl",
+            &unit("  title = get_env(\"TITLE\", \"x\")\n"),
+        )
+        .upgrade("")
+        .passes()
+        .prints("this_id is now id");
+    major
+        .has(
+            "app/terragrunt.hcl",
+            &unit("  name = get_env(\"TITLE\", \"x\")\n  size = 1\n"),
+        )
+        .has(
+            "app/moved_by_upgrade.tf",
+            &moved("terraform_data.a", "terraform_data.b")[1..],
+        );
+}
