@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail};
 
+use crate::config::Module;
 use crate::invocation::Invocation;
 use crate::sys::environment;
 
@@ -117,6 +118,18 @@ impl PlanArguments {
         let mut all = Self::of(&command).for_root(dir);
         all.flags.extend_from_slice(&self.flags);
         all
+    }
+
+    /// One `-var` serves all roots, and Terraform refuses one that a root does not declare.
+    pub(super) fn declared_in(mut self, module: &Module) -> Self {
+        self.flags.retain(|flag| match split(flag) {
+            (name, Some(assignment)) if name == "var" => {
+                let (variable, _) = environment::split_at_equals(&assignment);
+                module.declares(&format!("var.{}", variable.display()))
+            }
+            _ => true,
+        });
+        self
     }
 
     pub fn all(&self) -> &[OsString] {

@@ -139,7 +139,7 @@ fn collect_strings(value: &Value, strings: &mut Vec<String>) {
 }
 
 /// Each value that the environment, a flag or a file gives to a variable, and each string inside one.
-fn variable_values(snapshot: &Snapshot, dir: &Path) -> Vec<String> {
+pub(super) fn variable_values(snapshot: &Snapshot, dir: &Path) -> Vec<String> {
     let setting = &snapshot.setting;
     let mut values = Vec::new();
     let inherited =

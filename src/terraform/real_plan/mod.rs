@@ -6,6 +6,7 @@
 mod arguments;
 mod backend;
 mod diagnostics;
+mod missing_files;
 mod other_states;
 mod run;
 mod snapshot;

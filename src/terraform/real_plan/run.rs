@@ -7,7 +7,8 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
-use super::diagnostics::{errors_of, mask_values, warnings_among};
+use super::diagnostics::{errors_of, mask_values, variable_values, warnings_among};
+use super::missing_files::{add_missing, paths_in};
 use super::other_states::states_that_may_be_read;
 use super::stage::Stage;
 use super::{NotPlanned, PlanFailure, Root, Snapshot};
@@ -20,6 +21,8 @@ use crate::terraform::{Outcome, Output, ScratchCopy, supervise};
 /// A provider whose cloud does not answer may try for an hour.
 const PATIENCE: Duration = Duration::from_secs(180);
 const PATIENCE_PER_RESOURCE: Duration = Duration::from_secs(3);
+/// How often a plan is made again with files that its errors name.
+const MAX_RETRIES: usize = 3;
 
 pub enum PlanRun<'a> {
     Finished(FinishedPlan<'a>),
@@ -135,9 +138,30 @@ impl<'a> Planner<'a> {
         self.run(arguments, &[])
     }
 
-    fn plan(self) -> Result<PlanRun<'a>> {
+    fn plan_with_its_files(&mut self, file: &MemoryFile) -> Result<Outcome> {
+        // `fileset` and `fileexists` give no error for what is missing.
+        let values = variable_values(self.snapshot, &self.copy.dir);
+        add_missing(
+            &mut self.stage,
+            self.root,
+            self.copy,
+            values.iter().map(String::as_str),
+        )?;
+        let mut outcome = self.plan_into(file)?;
+        for _ in 0..MAX_RETRIES {
+            let errors = outcome.errors();
+            let named = errors.iter().flat_map(|error| paths_in(&error.text));
+            if !add_missing(&mut self.stage, self.root, self.copy, named)? {
+                break;
+            }
+            outcome = self.plan_into(file)?;
+        }
+        Ok(outcome)
+    }
+
+    fn plan(mut self) -> Result<PlanRun<'a>> {
         let file = MemoryFile::holding(b"")?;
-        let outcome = self.plan_into(&file)?;
+        let outcome = self.plan_with_its_files(&file)?;
         if !outcome.status.success() {
             let mut errors = errors_of(&outcome);
             mask_values(&mut errors, self.snapshot, &self.copy.dir);

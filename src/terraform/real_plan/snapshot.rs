@@ -99,7 +99,10 @@ impl Setting {
             .unwrap_or(&root.runner.workspace);
         Self {
             workspace: workspace.clone(),
-            arguments: root.arguments.after(&unit.plan_arguments, &root.dir),
+            arguments: root
+                .arguments
+                .after(&unit.plan_arguments, &root.dir)
+                .declared_in(&backend_module),
             init_arguments: root.arguments.after(&unit.init_arguments, &root.dir),
             backend_module,
             unit,

@@ -54,8 +54,8 @@ fn proof_of(run: &Run) -> Value {
 fn changes_of(run: &Run) -> Vec<String> {
     let report = run.json();
     let changes = report["folders"][0]["changes"].as_array().unwrap().iter();
-    let told = |change: &Value| format!("{} {}", change["action"], change["address"]);
+    let text = |field: &Value| field.as_str().unwrap().to_owned();
     changes
-        .map(|change| told(change).replace('"', ""))
+        .map(|it| text(&it["action"]) + " " + &text(&it["address"]))
         .collect()
 }

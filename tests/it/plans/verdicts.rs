@@ -179,3 +179,31 @@ fn a_provider_that_only_the_state_needs_does_not_stop_the_plans() {
         [format!("replace {REPLACED}")]
     );
 }
+
+#[test]
+fn files_that_the_code_finds_through_variables_reach_the_plans() {
+    let variables = r#"variable "hosts" {}
+variable "team" {}
+"#;
+    let sandbox = Sandbox::default();
+    let hours = r#"file(join("/", ["..", var.team, "hours"]))
+  for_each = fileset(var.hosts, "*")"#;
+    sandbox
+        .write_certificate("site")
+        .replace("site/certificate.tf", "8760", hours)
+        .write("site/variables.tf", variables)
+        .write(
+            "site/terraform.tfvars",
+            "hosts = \"../hosts\"\nteam = \"web\"\n",
+        )
+        .write("hosts/shop", "")
+        .write("web/hours", "8760");
+    sandbox
+        .shell("cd site && terraform init && terraform apply -auto-approve")
+        .passes();
+    let run = sandbox
+        .release_tls_4_2()
+        .upgrade_as_json("-- -var of_another_root=1")
+        .fails();
+    assert_eq!(changes_of(&run), [format!("replace {REPLACED}[\"shop\"]")]);
+}
