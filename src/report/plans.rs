@@ -24,6 +24,9 @@ pub fn not_planned(reason: &NotPlanned) -> String {
         NotPlanned::RemoteRuns => {
             "its runs are remote, and tfguard starts none; read the plan of the pull request".into()
         }
+        NotPlanned::Stack => {
+            "a Stack's state is in HCP Terraform; run a speculative plan there".into()
+        }
         NotPlanned::StateUnread(complaint) => format!("the state cannot be read: {complaint}"),
         NotPlanned::UnitUnread(complaint) => complaint.clone(),
         NotPlanned::Fails(failure) => match missing_variables(failure).as_slice() {

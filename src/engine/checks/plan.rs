@@ -46,10 +46,10 @@ pub(super) fn check(trial: &Trial, findings: &mut Findings) -> Result<()> {
 }
 
 impl Trial<'_> {
-    /// `None` for a reusable module, which has no state, and for a Stack, which runs remotely.
+    /// `None` for a reusable module, which has no state.
     pub(super) fn plan(&self) -> Result<Option<&PlanVerdict>> {
         let root = self.proposal.root;
-        if root.dir.role() != Role::Root || root.project.is_stack() {
+        if root.dir.role() != Role::Root {
             return Ok(None);
         }
         let judge = || {

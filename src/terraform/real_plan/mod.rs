@@ -40,6 +40,8 @@ pub enum NotPlanned {
     FreshCheckout,
     /// With `cloud` or `remote`, a plan may be a run on another machine.
     RemoteRuns,
+    /// Only HCP Terraform plans a Stack.
+    Stack,
     /// With Terraform's complaint.
     StateUnread(String),
     /// Terragrunt is missing, or cannot tell a unit's inputs.
@@ -61,6 +63,7 @@ pub struct Root {
     arguments: PlanArguments,
     /// Whether every command needs the variables, and not only `plan`.
     loads_with_variables: bool,
+    is_stack: bool,
 }
 
 impl Root {
@@ -82,6 +85,7 @@ impl Root {
             module: project.tree[ModuleId::TOP].module.clone(),
             unit: project.unit.clone(),
             arguments: arguments.for_root(project.dir()),
+            is_stack: project.is_stack(),
             loads_with_variables: project.needs_variables_to_load(),
         }
     }

@@ -221,6 +221,9 @@ impl Root {
 
     /// Reaches a backend only if the user has set it up, or if `may_set_up`.
     pub fn snapshot(&self, may_set_up: bool, dead: &DeadBackends) -> Result<Snapshot, NotPlanned> {
+        if self.is_stack {
+            return Err(NotPlanned::Stack);
+        }
         let record = self.backend_record();
         let may_reach_out = may_set_up || record.is_some();
         let mut unit = Rendered::default();
