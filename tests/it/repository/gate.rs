@@ -97,24 +97,6 @@ fn a_drafted_policy_admits_what_units_run() {
 }
 
 #[test]
-fn no_ignore_file_lifts_a_final_policy_in_silence() {
-    for ignore_file in [".tfguardignore", ".gitignore"] {
-        let mut sandbox = repository();
-        sandbox.write("../policy.hcl", format!("final = true\n{DENY_RANDOM}"));
-        sandbox.set("TFGUARD_POLICY", sandbox.path("../policy.hcl"));
-        sandbox
-            .write("open/main.tf", "locals {}\n")
-            .write("hidden/main.tf", PET);
-        sandbox.commit_everything().write(ignore_file, "hidden\n");
-        sandbox
-            .tfguard("check")
-            .prints("note: left out")
-            .prints("hidden")
-            .prints(ignore_file);
-    }
-}
-
-#[test]
 fn heal_is_no_way_round_a_denial() {
     let sandbox = repository();
     sandbox

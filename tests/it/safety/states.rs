@@ -90,6 +90,7 @@ fn where_the_home_folder_is_thrown_away_the_backup_lies_beside_the_code() {
 #[test]
 fn a_file_is_not_restored_over_a_later_apply() {
     let sandbox = with_template_left_in("-state=prod.tfstate");
+    sandbox.write("motd.tf", TEMPLATE);
     let heal = sandbox
         .tfguard("heal --yes -- plan -state=prod.tfstate")
         .passes();

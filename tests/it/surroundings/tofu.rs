@@ -157,8 +157,15 @@ fn an_encrypted_remote_state_is_backed_up_encrypted() {
     let restore = format!(
         "cp encryption.tf {folder:?} && set -o pipefail &&
          tofu -chdir={folder:?} state pull -var-file=$PWD/keys.tfvars |
-         tofu state push -var-file=keys.tfvars -force -"
+         tofu state push -var-file=keys.tfvars -"
     );
+    let healed = backend.state();
+    sandbox.write("later.tf", "resource \"terraform_data\" \"later\" {}\n");
+    let apply = sandbox.terraform("apply -auto-approve -var-file=keys.tfvars");
+    apply.passes();
+    sandbox.shell(&restore).fails();
+
+    backend.stored.lock().unwrap().state = healed;
     sandbox.shell(&restore).passes();
     let list = sandbox.terraform("state list -var-file=keys.tfvars");
     list.passes().prints("data.template_file.motd");
