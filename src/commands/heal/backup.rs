@@ -126,11 +126,12 @@ impl Backup {
         // With the next serial, `state push` needs no `-force`. So it refuses any other state, and
         // this one too once somebody has changed it.
         let next_serial = after["serial"].as_u64().unwrap_or(0) + 1;
-        let to_push = with_serial(&self.original, next_serial);
         if self.is_for_push {
-            write_privately(&self.path, &to_push)?;
+            write_privately(&self.path, &with_serial(&self.original, next_serial))?;
         } else if self.location.file.is_none() {
-            write_privately(&self.path, &access.encrypted(project, to_push)?)?;
+            // OpenTofu raises the serial by one as it stores the copy.
+            let plain = with_serial(&self.original, next_serial - 1);
+            write_privately(&self.path, &access.encrypted(project, plain)?)?;
         } else {
             write_privately(&self.path_of_healed(), &access.stored_bytes(project)?)?;
         }
