@@ -8,6 +8,9 @@ use crate::engine::Repository;
 use crate::report::Format;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tfguard check
+  tfguard check --format github $(git diff --name-only main)")]
 pub struct Options {
     /// Folders to search for modules, or files that stand for all that use them
     #[arg(default_value = ".", value_name = "PATH")]

@@ -6,11 +6,13 @@ use super::repository::distrust_checkouts_of;
 use super::{ExitStatus, write};
 use crate::edit::Recovery;
 use crate::engine::Repository;
-use crate::invocation::keep_pipes_of_environment;
 use crate::report::{Format, console};
 use crate::terraform::Binary;
 
 #[derive(clap::Args)]
+#[command(after_help = "Examples:
+  tfguard fix --diff         show what would change
+  tfguard fix --resolve web  also pin the providers that nothing is locked for")]
 pub struct Options {
     /// Folders to search for modules, or files that stand for all that use them
     #[arg(default_value = ".", value_name = "PATH")]
@@ -47,9 +49,7 @@ impl Options {
 }
 
 pub fn run(options: Options) -> Result<ExitStatus> {
-    if options.resolve {
-        keep_pipes_of_environment()?;
-    } else {
+    if !options.resolve {
         distrust_checkouts_of(&options.paths);
     }
     if options.diff {

@@ -13,69 +13,74 @@ const LINE_WIDTH: usize = 100;
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Subject {
     Provider(String),
-    Module(String),
     Block(String),
     WholeFile,
 }
 
 /// One finding, in a waiver's terms.
 pub struct Waived {
-    pub rule: &'static str,
-    pub path: String,
+    pub terms: Terms,
     pub subject: Subject,
+    /// The root, unit or module whose check gave it.
+    pub folder: String,
+    /// Its file, unless it may move within the folder's code.
+    pub file: Option<String>,
 }
 
-/// What the findings of one waiver have in common.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Group {
-    rule: &'static str,
-    list_name: Option<&'static str>,
-    paths: BTreeSet<String>,
+/// What must be the same for all the findings of one waiver.
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Terms {
+    pub rule: &'static str,
+    /// The source of the call that a `Subject::Block` names.
+    pub module: Option<String>,
+    pub versions: Option<String>,
 }
 
-/// A waiver covers each of its subjects at each of its paths, so only subjects with the very same
-/// paths share one.
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord)]
+struct Places {
+    folders: BTreeSet<String>,
+    files: BTreeSet<String>,
+}
+
+/// A waiver covers each of its subjects in each of its places, so only subjects with the very same
+/// places share one.
 pub fn waiver_blocks(waived: Vec<Waived>, until: Date, reason: &str) -> Vec<String> {
-    let mut paths_by_subject: BTreeMap<(&str, Subject), BTreeSet<String>> = BTreeMap::new();
-    for Waived {
-        rule,
-        path,
-        subject,
-    } in waived
-    {
-        paths_by_subject
-            .entry((rule, subject))
-            .or_default()
-            .insert(path);
+    let mut places_by_subject: BTreeMap<(Terms, Subject), Places> = BTreeMap::new();
+    for each in waived {
+        let places = places_by_subject
+            .entry((each.terms, each.subject))
+            .or_default();
+        places.folders.insert(each.folder);
+        places.files.extend(each.file);
     }
 
-    let mut groups: BTreeMap<Group, Vec<String>> = BTreeMap::new();
-    for ((rule, subject), paths) in paths_by_subject {
+    let mut groups: BTreeMap<(Terms, Option<&str>, Places), Vec<String>> = BTreeMap::new();
+    for ((terms, subject), places) in places_by_subject {
         let (list_name, entry) = match subject {
             Subject::Provider(address) => (Some("providers"), Some(address)),
-            Subject::Module(source) => (Some("modules"), Some(source)),
             Subject::Block(block) => (Some("blocks"), Some(block)),
             Subject::WholeFile => (None, None),
         };
-        let group = Group {
-            rule,
-            list_name,
-            paths,
-        };
-        groups.entry(group).or_default().extend(entry);
+        groups
+            .entry((terms, list_name, places))
+            .or_default()
+            .extend(entry);
     }
 
     let mut blocks = Vec::new();
-    for (group, subjects) in groups {
+    for ((terms, list_name, places), subjects) in groups {
         let mut attributes = vec![
             ("until", text::hcl_string(&until.to_string())),
             ("reason", text::hcl_string(reason)),
         ];
-        if let Some(list_name) = group.list_name {
-            attributes.push((list_name, wrapped_list(&subjects)));
+        attributes.extend(list_name.map(|name| (name, wrapped_list(&subjects))));
+        attributes.extend(terms.module.map(|it| ("modules", text::hcl_list([it]))));
+        attributes.extend(terms.versions.map(|it| ("versions", text::hcl_string(&it))));
+        attributes.push(("folders", wrapped_list(&Vec::from_iter(places.folders))));
+        if !places.files.is_empty() {
+            attributes.push(("paths", wrapped_list(&Vec::from_iter(places.files))));
         }
-        attributes.push(("paths", wrapped_list(&Vec::from_iter(group.paths))));
-        blocks.push(block(group.rule, &attributes));
+        blocks.push(block(terms.rule, &attributes));
     }
     blocks
 }

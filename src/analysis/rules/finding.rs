@@ -7,6 +7,7 @@ use crate::config::{ProviderAddress, RemoteSource};
 use crate::edit::Fix;
 use crate::hcl::{Location, ReadError, Value};
 use crate::policy::Level;
+use crate::version::Constraint;
 
 #[derive(Clone)]
 pub struct Finding {
@@ -19,6 +20,8 @@ pub struct Finding {
     pub message: String,
     pub provider: Option<ProviderAddress>,
     pub module: Option<RemoteSource>,
+    /// The versions that it objects to.
+    pub versions: Option<Constraint>,
     pub notes: Vec<String>,
     pub help: Option<String>,
     pub fix: Option<Fix>,
@@ -42,6 +45,7 @@ impl Finding {
             message: error.cause,
             provider: None,
             module: None,
+            versions: None,
             notes: Vec::new(),
             help: None,
             fix: None,
@@ -72,6 +76,10 @@ impl Finding {
             module: Some(source.clone()),
             ..self
         }
+    }
+
+    pub fn about_versions(self, versions: Option<Constraint>) -> Self {
+        Self { versions, ..self }
     }
 
     pub fn with_notes(mut self, notes: impl IntoIterator<Item = String>) -> Self {

@@ -35,8 +35,10 @@ fn check(context: &Context) -> Vec<Finding> {
         if context.is_known_root() && only_lacks_a_pin(provider) {
             continue;
         }
-        let outside =
-            |allowed: &Constraint| constraint_outside(provider, allowed, context.is_known_root());
+        let outside = |allowed: &Constraint| {
+            let finding = constraint_outside(provider, allowed, context.is_known_root())?;
+            Some(finding.about_versions(Some(provider.requirement.constraint())))
+        };
         findings.extend(against_each_allowance(
             provider.address,
             provider.terms(),
@@ -94,7 +96,8 @@ fn locked_outside(
     let help = format!(
         "run `tfguard upgrade {address}`, or `tfguard heal` once the pin is within what is allowed"
     );
-    Some(Finding::new(locked.location.clone(), message).help(help))
+    let finding = Finding::new(locked.location.clone(), message).help(help);
+    Some(finding.about_versions(Some(Constraint::exactly(&locked.version))))
 }
 
 fn constraint_outside(

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use super::waivers::{WaiverMatch, WaiverPart};
 use super::{Finding, Rule, outside_allowed_terraform};
-use crate::policy::{Level, Policy, Waiver};
+use crate::policy::{Level, Paths, Policy, Waiver};
 use crate::text;
 
 pub static RULE: Rule = Rule {
@@ -80,7 +80,11 @@ fn ignored(waiver: &Waiver, policy: &Policy) -> Option<Finding> {
     Some(Finding::new(waiver.location.clone(), message).help(help))
 }
 
-fn unused(waiver: &Waiver, used: &HashSet<&WaiverMatch>, coverage: &Coverage) -> Option<Finding> {
+fn unused<'a>(
+    waiver: &'a Waiver,
+    used: &HashSet<&WaiverMatch>,
+    coverage: &Coverage,
+) -> Option<Finding> {
     // It may be there for the binary, which only a run sees.
     if waiver.rule == outside_allowed_terraform::RULE.name {
         return None;
@@ -88,15 +92,19 @@ fn unused(waiver: &Waiver, used: &HashSet<&WaiverMatch>, coverage: &Coverage) ->
     let is_used = |part: WaiverPart| used.contains(&WaiverMatch::new(waiver, part));
     let mut unused_entries = Vec::new();
     let mut has_seen_all = true;
-    if let Some(paths) = &waiver.paths {
+    let mut look_at = |list: &'a Option<Paths>, part: fn(String) -> WaiverPart| {
+        let Some(paths) = list else { return };
         for path in &paths.written {
             if !coverage.has_seen(&paths.reach_of(path)) {
                 has_seen_all = false;
-            } else if !is_used(WaiverPart::Path(path.clone())) {
+            } else if !is_used(part(path.clone())) {
                 unused_entries.push(path);
             }
         }
-    } else {
+    };
+    look_at(&waiver.folders, WaiverPart::Folder);
+    look_at(&waiver.paths, WaiverPart::Path);
+    if waiver.paths.is_none() && waiver.folders.is_none() {
         has_seen_all = coverage.has_seen(waiver.location.file.path.parent()?);
     }
 

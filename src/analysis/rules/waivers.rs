@@ -12,6 +12,7 @@ use crate::policy::Waiver;
 pub enum WaiverPart {
     Whole,
     Path(String),
+    Folder(String),
     Provider(String),
     Module(String),
     Block(String),
@@ -120,6 +121,21 @@ impl Scope<'_> {
             }
             for pattern in matching {
                 parts.push(WaiverPart::Path(pattern.into()));
+            }
+        }
+
+        if let Some(folders) = &waiver.folders {
+            let matching = folders.matching(&self.dir);
+            if matching.is_empty() {
+                return None;
+            }
+            parts.extend(matching.into_iter().map(|it| WaiverPart::Folder(it.into())));
+        }
+
+        if let Some(waived) = &waiver.versions {
+            let found = finding.versions.as_ref()?;
+            if !found.is_within(waived) {
+                return None;
             }
         }
 

@@ -1,6 +1,5 @@
 //! Turns today's errors into waivers, so that `check` can be required before they are fixed.
 
-use std::collections::HashSet;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -8,18 +7,17 @@ use anyhow::{Result, bail, ensure};
 use jiff::civil::Date;
 
 use super::init::HEADER;
-use crate::analysis::rules::{Finding, denied_module};
+use crate::analysis::rules::{Finding, denied_module, outside_allowed_modules};
 use crate::commands::{ExitStatus, write};
-use crate::config::ProviderAddress;
 use crate::edit::PendingEdits;
 use crate::edit::layout::append_to_file;
 use crate::engine::Repository;
 use crate::hcl::File;
 use crate::policy::{Level, ModulePattern, POLICY_FILE, Paths, PolicyStore, is_past};
 use crate::report::console;
-use crate::repository::Graph;
-use crate::rewrite::waivers::{Subject, Waived, waiver_blocks};
+use crate::rewrite::waivers::{Subject, Terms, Waived, waiver_blocks};
 use crate::text;
+use crate::version::{Constraint, series_start};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -76,15 +74,8 @@ fn add_waivers(dir: &Path, options: &Options) -> Result<usize> {
     let checked = repository.check();
     let mut errors: Vec<(&Path, &Finding)> = checked.findings_by_dir().collect();
     errors.retain(|(_, finding)| finding.level == Level::Error && !finding.is_waived);
-    let known: HashSet<Fault> = errors
-        .iter()
-        .map(|(dir, finding)| Fault::new(dir, finding))
-        .collect();
-    let mut waived = Vec::new();
-    for (checked_dir, finding) in errors {
-        let source = source_at_fault(&repository.graph, &known, checked_dir, finding);
-        waived.push(narrowest_terms(finding, source.unwrap_or(checked_dir), dir));
-    }
+    let narrowest = |(checked_dir, finding)| narrowest_terms(finding, checked_dir, dir);
+    let waived: Vec<Waived> = errors.into_iter().map(narrowest).collect();
     if !waived.is_empty() {
         let path = dir.join(POLICY_FILE);
         refuse_below_final(dir, &path)?;
@@ -93,64 +84,46 @@ fn add_waivers(dir: &Path, options: &Options) -> Result<usize> {
     Ok(checked.report().count(Level::Error))
 }
 
-/// What one folder's check found, and in which folder.
-#[derive(PartialEq, Eq, Hash)]
-struct Fault<'a> {
-    checked_dir: &'a Path,
-    found_in: Option<&'a Path>,
-    rule: &'static str,
-    provider: Option<&'a ProviderAddress>,
-}
-
-impl<'a> Fault<'a> {
-    fn new(checked_dir: &'a Path, finding: &'a Finding) -> Self {
-        Self {
-            checked_dir,
-            found_in: finding.path.parent(),
-            rule: finding.rule,
-            provider: finding.provider.as_ref(),
-        }
+/// The majors that some versions lie in, so that a waiver outlasts a patch and no other major.
+fn majors_of(versions: &Constraint) -> Option<Constraint> {
+    let mut majors = Constraint::at_least(&series_start(&versions.lowest()?));
+    if let Some(end) = versions.end_of_series() {
+        majors = majors.and(&Constraint::below(&end));
     }
-}
-
-/// A unit's source, if the finding lies there and all that use the source have it. That one folder
-/// then stands for all its units.
-fn source_at_fault<'a>(
-    graph: &'a Graph,
-    known: &HashSet<Fault>,
-    checked_dir: &Path,
-    finding: &Finding,
-) -> Option<&'a Path> {
-    let source = graph.unit(checked_dir)?.code_dir()?;
-    let has_it = |user| known.contains(&Fault::new(user, finding));
-    if finding.path.parent() != Some(source) || !graph.callers(source).all(has_it) {
-        return None;
-    }
-    Some(source)
-}
-
-/// A finding about a provider moves as the code that uses the provider changes, so its folder is
-/// the narrowest path that lasts. Any other stays in its file.
-fn narrowest_terms(finding: &Finding, checked_dir: &Path, policy_dir: &Path) -> Waived {
-    let (path, subject) = if let Some(address) = &finding.provider {
-        (checked_dir, Subject::Provider(address.to_string()))
-    } else if let Some(source) = &finding.module
-        && finding.is(&denied_module::RULE)
-    {
-        // A waiver for the block would also cover any other denied source that is put there.
-        (
-            finding.path.as_path(),
-            Subject::Module(ModulePattern::label_for(source)),
-        )
-    } else if let Some(block) = finding.block() {
-        (finding.path.as_path(), Subject::Block(block))
+    // No range holds a pre-release.
+    Some(if versions.is_within(&majors) {
+        majors
     } else {
-        (finding.path.as_path(), Subject::WholeFile)
+        versions.clone()
+    })
+}
+
+fn narrowest_terms(finding: &Finding, checked_dir: &Path, policy_dir: &Path) -> Waived {
+    let subject = match (&finding.provider, finding.block()) {
+        (Some(address), _) => Subject::Provider(address.to_string()),
+        (None, Some(block)) => Subject::Block(block),
+        (None, None) => Subject::WholeFile,
     };
+    // A block's name alone would also cover any other forbidden source that is put there.
+    let is_about_source =
+        finding.is(&denied_module::RULE) || finding.is(&outside_allowed_modules::RULE);
+    let source = finding.module.as_ref().filter(|_| is_about_source);
+    // A finding about a provider moves with the code that uses it. One about its versions does not,
+    // and a wide constraint must not excuse what the lock file holds later.
+    let has_own_file = finding.provider.is_none() || finding.versions.is_some();
     Waived {
-        rule: finding.rule,
-        path: Paths::pattern_for(path, policy_dir),
+        terms: Terms {
+            rule: finding.rule,
+            module: source.map(ModulePattern::label_for),
+            versions: finding
+                .versions
+                .as_ref()
+                .and_then(majors_of)
+                .map(|it| it.to_string()),
+        },
         subject,
+        folder: Paths::pattern_for(checked_dir, policy_dir),
+        file: has_own_file.then(|| Paths::pattern_for(&finding.path, policy_dir)),
     }
 }
 

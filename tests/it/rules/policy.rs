@@ -416,7 +416,7 @@ fn init_drafts_a_policy_that_todays_roots_meet() {
 }
 
 #[test]
-fn a_missing_pin_in_a_source_of_units_is_one_finding_and_one_path_in_a_waiver() {
+fn a_missing_pin_in_a_source_of_units_is_one_finding_and_its_waiver_names_the_units() {
     let sandbox = Sandbox::default();
     let lock = "provider \"registry.terraform.io/hashicorp/random\" {\n  version = \"3.6.3\"\n}\n";
     for unit in ["live/a", "live/b"] {
@@ -439,7 +439,7 @@ fn a_missing_pin_in_a_source_of_units_is_one_finding_and_one_path_in_a_waiver() 
     assert!(
         sandbox
             .read(".tfguard.hcl")
-            .contains("paths     = [\"stacks/pet\"]")
+            .contains("folders   = [\"live/a\", \"live/b\"]")
     );
     sandbox
         .tfguard("check")
