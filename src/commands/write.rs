@@ -48,13 +48,6 @@ pub fn recover_from_kills<'a>(dirs: impl IntoIterator<Item = &'a Path>) -> Resul
     edit::recover_from_kills(dirs, announce)
 }
 
-/// Passes edits through the gate, as those of a command that names their folders.
-pub fn commit(pending: &PendingEdits) -> Result<()> {
-    let dirs = pending.changes().flat_map(|change| change.path().parent());
-    let scope = WriteScope::for_moves(&dirs.map(Into::into).collect::<Vec<_>>());
-    approve_and_save(pending.clone(), &scope)
-}
-
 /// For a command that has nothing more to say of a refusal than its words.
 pub fn approve_and_save(pending: PendingEdits, scope: &WriteScope) -> Result<()> {
     match edit::approve(pending, scope) {

@@ -21,18 +21,6 @@ pub enum Declined {
 }
 
 impl PendingEdits {
-    /// Gives an outcome for each fix. One that is declined does not stop the others.
-    pub fn apply_harmless(&mut self, fixes: &[&Fix]) -> Vec<FixOutcome> {
-        let dirs = fixes
-            .iter()
-            .flat_map(|fix| fix.edits.first()?.path().parent());
-        let scope = match &self.only_dir {
-            Some(dir) => WriteScope::for_unasked_edits(dir),
-            None => WriteScope::for_moves(&dirs.map(Into::into).collect::<Vec<_>>()),
-        };
-        self.apply_within(&scope, fixes)
-    }
-
     /// Applies the fixes that `approve` would pass, and gives an outcome for each. One that is
     /// declined does not stop the others.
     pub fn apply_within(&mut self, scope: &WriteScope, fixes: &[&Fix]) -> Vec<FixOutcome> {

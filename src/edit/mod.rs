@@ -114,10 +114,4 @@ impl Fix {
         let parts = |edit: &Edit| (edit.path().into(), edit.location.span, edit.text.clone());
         FixIdentity(self.edits.iter().map(parts).collect())
     }
-
-    /// Why one of its files must not be written.
-    pub fn refusal(&self) -> Option<Refusal> {
-        let dir = self.edits.first()?.path().parent()?;
-        WriteScope::for_unasked_edits(dir).refusal_of_fix(self)
-    }
 }

@@ -44,8 +44,6 @@ pub struct PendingEdits {
     /// By target, so that all the links to a file share one change.
     changes: BTreeMap<PathBuf, Change>,
     moving: BTreeSet<PathBuf>,
-    /// The one folder whose code may change, if there is such a limit.
-    pub(super) only_dir: Option<PathBuf>,
     /// Built when the edits are first checked, unless it was given.
     graph: OnceLock<Arc<Graph>>,
 }
@@ -72,12 +70,6 @@ impl PendingEdits {
             graph: graph.clone().into(),
             ..Self::default()
         }
-    }
-
-    /// For edits that nobody asked for. Whether those suit another root would depend on whether
-    /// that one has run yet, so they reach no other.
-    pub fn limit_to(&mut self, dir: &Path) {
-        self.only_dir = Some(dir.into());
     }
 
     /// Applies each fix that touches no earlier one, and says which did. The others must be worked
@@ -221,12 +213,7 @@ impl PendingEdits {
         Some(self.graph.get_or_init(|| Arc::new(Graph::around(dirs))))
     }
 
-    /// What the changes would break elsewhere in the repository, if anything.
-    pub fn harm(&self) -> Option<Harm> {
-        let changes: Vec<&Change> = self.changes().collect();
-        self.harm_by(&changes, self.only_dir.as_deref())
-    }
-
+    /// What some of the changes would break elsewhere in the repository, if anything.
     /// With `only_dir`, it is harm enough that another folder runs the changed code.
     pub(super) fn harm_by(&self, changes: &[&Change], only_dir: Option<&Path>) -> Option<Harm> {
         let targets = |kind: Kind| -> Vec<&Path> {

@@ -146,13 +146,6 @@ impl Transaction {
         self.apply(&approved.context("init has changed a lock file that is a link")?)
     }
 
-    /// Passes edits through the gate, as those of a command in the transaction's folder.
-    pub fn write(&mut self, pending: &PendingEdits) -> Result<()> {
-        let scope = WriteScope::for_moves(std::slice::from_ref(&self.staging.anchor));
-        let approved = approve(pending.clone(), &scope).map_err(|mut all| all.remove(0))?;
-        self.apply(&approved)
-    }
-
     /// After an error, the transaction must not be committed.
     pub fn apply(&mut self, approved: &ApprovedEdits) -> Result<()> {
         if let Some(path) = approved.basis.changed_file() {

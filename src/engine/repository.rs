@@ -165,18 +165,4 @@ impl Repository {
     pub fn scope_for_moves(&self) -> WriteScope {
         WriteScope::for_moves(&self.named_dirs)
     }
-
-    /// Whether edits in a folder are welcome.
-    pub fn may_edit(&self, dir: &Path) -> bool {
-        self.unnamed_submodule_of(dir).is_none()
-    }
-
-    pub fn unnamed_submodule_of<'a>(&self, dir: &'a Path) -> Option<&'a Path> {
-        let top = crate::git::nearest_git_top(dir)?;
-        let is_named = self.named_dirs.iter().any(|named| named.starts_with(top));
-        if is_named || crate::git::is_repository_top(top) {
-            return None;
-        }
-        Some(top)
-    }
 }
