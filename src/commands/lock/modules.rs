@@ -3,6 +3,7 @@
 use anyhow::{Context, Result};
 use globset::{Glob, GlobMatcher};
 
+use crate::commands::shim::gate;
 use crate::config::module_lock::{UNIT_SOURCE, name_of};
 use crate::config::{Downloads, Loader};
 use crate::engine::{ModuleDir, progress};
@@ -51,6 +52,11 @@ impl ModuleLocker<'_> {
             settled: Settled::default(),
             failure: None,
         };
+        if gate::denies_a_module(project, &dir.policy) {
+            let cause = "it calls a module that the policy denies; `tfguard check` names it";
+            outcome.failure = Some(cause.into());
+            return Ok(outcome);
+        }
         let runner = Runner::new(self.binary, project);
         let loader = &dir.graph.loader;
         let last_run = Project::unit_as_last_run(loader, &dir.dir, project.tool);

@@ -142,7 +142,8 @@ impl GuardedRun<'_> {
         Ok(settled)
     }
 
-    /// `init` may have fetched modules itself: all under `-upgrade`, and those that `get` could not.
+    /// `init` may have fetched modules itself: all under `-upgrade`, those that `get` could not,
+    /// and any whose record it does not take for its own.
     fn conclude_lock(
         &mut self,
         guard: &LockGuard,
@@ -152,7 +153,7 @@ impl GuardedRun<'_> {
         if self.invocation.is_off("get") {
             return Ok(Verdict::GoOn);
         }
-        if !settled.is_whole() || self.updates_modules() {
+        if !settled.is_whole() || self.updates_modules() || !settled.installed.is_empty() {
             if !settled.is_whole() {
                 settled = self.get_locked_modules(guard, project)?;
             } else {

@@ -193,8 +193,11 @@ impl Installer<'_> {
             super::release_in(&installation.manifest, download, &installation.working_dir)
         });
         let Some(in_use) = in_use else {
-            self.settled.missing.push(key.clone());
-            return Ok(None);
+            let Some(entry) = self.store.selection_for(&order.source, &site.call) else {
+                self.settled.missing.push(key.clone());
+                return Ok(None);
+            };
+            return Ok(Some(Order { entry, ..order }));
         };
         order.entry = LockedModule {
             source: order.entry.source,
@@ -203,6 +206,8 @@ impl Installer<'_> {
         if !self.fresh.contains(key) {
             return Ok(Some(order));
         }
+        self.store
+            .note_selection(&order.source, &site.call, &order.entry);
         let package_dir = installation.package_dir(key);
         let listing = Listing::of(&package_dir)?;
         receipts::keep(&installation.data_dir, &listing);
@@ -259,7 +264,6 @@ impl Installer<'_> {
         let download = self.installation.download_of(site);
         let download = download.filter(|download| self.has_release_of(&entry, download));
         let changed = download.map(|it| package.listing.differences_in(&it.package_dir));
-        let was_another_commit = download.is_some_and(|it| it.commit() != entry.commit);
 
         match changed {
             Some(files) if files.is_empty() => {}
@@ -271,6 +275,7 @@ impl Installer<'_> {
                 return Ok(());
             }
             files => {
+                let was_another_commit = download.is_some_and(|it| it.commit() != entry.commit);
                 let restored = files.filter(|_| !was_another_commit).map(|files| {
                     let key = key.clone();
                     Notice::Restored { key, files }

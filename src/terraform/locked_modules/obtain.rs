@@ -62,13 +62,13 @@ impl Order {
             let cause = format!("it has no folder {}", locked.subfolder());
             return Err(Fault::Unavailable { locked, cause });
         }
-        let came = self.entry_of(&package.listing, &package.checkout);
+        let came = || self.entry_of(&package.listing, package.checkout());
         let entry = if locked.hashes.is_empty() {
-            came
+            came()
         } else if locked.holds(&package.listing) {
             locked
         } else {
-            let came = Box::new(came);
+            let came = Box::new(came());
             return Err(Fault::OtherContents { locked, came });
         };
         Ok(Obtained {
@@ -102,7 +102,7 @@ pub(super) fn obtain(
             obtained.notice = Some(Notice::TagMoved {
                 key: order.key.clone(),
                 locked: order.entry.clone(),
-                commit: at_the_tag.and_then(|package| package.checkout.commit.clone()),
+                commit: at_the_tag.and_then(|package| package.checkout().commit.clone()),
             });
             results[index] = Ok(obtained);
         }

@@ -2,13 +2,13 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Result, ensure};
 use tempfile::TempDir;
 
-use crate::config::module_lock::{Checkout, Listing};
-use crate::config::{Getter, RemoteSource, Tool};
+use crate::config::module_lock::{Checkout, Listing, LockedModule};
+use crate::config::{Call, CallVersion, Getter, RemoteSource, Tool};
 use crate::diagnostic::Diagnostic;
 use crate::sys;
 use crate::terraform::{Outcome, Output, PluginCache, Runner, ScratchCopy, scratch_dir, supervise};
@@ -64,7 +64,7 @@ pub(super) struct Package {
     /// Where its files are now.
     dir: Mutex<PathBuf>,
     pub listing: Listing,
-    pub checkout: Checkout,
+    checkout: OnceLock<Checkout>,
 }
 
 /// The error is Terraform's message.
@@ -82,9 +82,16 @@ pub struct ModuleStore {
     /// A folder beside the downloads of the one folder that it serves, to which it moves packages.
     home: Option<PathBuf>,
     contents: Mutex<Contents>,
+    /// The releases that Terraform has selected, by what a call asked for.
+    selected: Mutex<HashMap<(RemoteSource, String), LockedModule>>,
 }
 
 impl Package {
+    /// This starts git, which a package with the locked contents is spared.
+    pub fn checkout(&self) -> &Checkout {
+        self.checkout.get_or_init(|| Checkout::in_dir(&self.dir()))
+    }
+
     pub fn dir(&self) -> PathBuf {
         self.dir.lock().expect("no thread panicked").clone()
     }
@@ -119,6 +126,22 @@ impl ModuleStore {
         Ok(requests.iter().map(answer).collect())
     }
 
+    /// Spares the next folder with the same call a download of its own.
+    pub(super) fn note_selection(
+        &self,
+        source: &RemoteSource,
+        call: &Call,
+        release: &LockedModule,
+    ) {
+        let mut selected = self.selected.lock().expect("no thread panicked");
+        selected.extend(question(source, call).map(|it| (it, release.clone())));
+    }
+
+    pub(super) fn selection_for(&self, source: &RemoteSource, call: &Call) -> Option<LockedModule> {
+        let selected = self.selected.lock().expect("no thread panicked");
+        selected.get(&question(source, call)?).cloned()
+    }
+
     fn new_folder(&self) -> Result<TempDir> {
         let Some(home) = &self.home else {
             return Ok(scratch_dir()?);
@@ -140,6 +163,15 @@ impl ModuleStore {
         *package.dir.lock().expect("no thread panicked") = place.into();
         Ok(())
     }
+}
+
+fn question(source: &RemoteSource, call: &Call) -> Option<(RemoteSource, String)> {
+    let range = match &call.version {
+        CallVersion::Absent => String::new(),
+        CallVersion::Written(written) => written.constraint.to_string(),
+        CallVersion::Unknown => return None,
+    };
+    Some((source.clone(), range))
 }
 
 fn download(runner: &Runner, requests: &[&Request], data_dir: &Path) -> Result<Vec<Fetched>> {
@@ -170,7 +202,7 @@ fn download(runner: &Runner, requests: &[&Request], data_dir: &Path) -> Result<V
         }
         fetched.push(Ok(Arc::new(Package {
             listing: Listing::of(&dir)?,
-            checkout: Checkout::in_dir(&dir),
+            checkout: OnceLock::new(),
             dir: Mutex::new(dir),
         })));
     }

@@ -224,6 +224,22 @@ fn roots_that_lock_one_release_share_its_download() {
 }
 
 #[test]
+fn a_first_lock_does_not_download_for_each_root() {
+    const ROOTS: usize = 9;
+    let sandbox = Sandbox::default();
+    let registry = sandbox.start_registry();
+    publish(&registry, "note", "1.0.0", "");
+    for number in 0..ROOTS {
+        sandbox.write(&format!("{number}/main.tf"), call("note", "note", "~> 1.0"));
+    }
+    sandbox.tfguard("lock").passes();
+    // Each of at most six workers has Terraform select a release, and the others share one download.
+    assert!(registry.take_downloads().len() <= 7);
+    let lock_in = |number: usize| sandbox.read(&format!("{number}/{MODULE_LOCK}"));
+    assert!((1..ROOTS).all(|number| lock_in(number) == lock_in(0)));
+}
+
+#[test]
 fn init_prints_its_downloads_where_bare_terraform_does() {
     for tool in [Tool::Terraform1_15, Tool::Tofu] {
         let sandbox = Sandbox::with(tool);
