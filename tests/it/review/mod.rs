@@ -4,6 +4,7 @@ mod modules;
 mod providers;
 
 use crate::sandbox::Sandbox;
+use crate::sandbox::projects::{KEY, TLS, requiring};
 
 const GIT: &str = "git -c user.name=test -c user.email=test@example.invalid";
 
@@ -18,6 +19,32 @@ fn start_branch(sandbox: &Sandbox) {
     sandbox.shell("git init -q -b main").passes();
     commit(sandbox);
     sandbox.shell("git switch -q -c bump").passes();
+}
+
+/// tls 4.2.0 replaces each certificate that 4.1.0 made.
+pub fn stage_a_bump_of_tls(sandbox: &Sandbox) -> &Sandbox {
+    let certificate = "resource \"tls_self_signed_cert\" \"site\" {\n  private_key_pem       = tls_private_key.this.private_key_pem\n  validity_period_hours = 8760\n  allowed_uses          = [\"server_auth\"]\n}\n";
+    sandbox.write("main.tf", format!("{KEY}\n{certificate}"));
+    sandbox.write("versions.tf", requiring(&[(TLS, "~> 4.1")]));
+    start_branch(sandbox.init().apply());
+    sandbox.offer(TLS, "4.2.0", ("tls", "4.2.0"));
+    sandbox.terraform("init -upgrade").passes();
+    sandbox
+}
+
+#[test]
+fn a_release_that_replaces_something_fails() {
+    let sandbox = Sandbox::default();
+    let review = stage_a_bump_of_tls(&sandbox).tfguard("review").fails();
+    println!("{review}");
+    review
+        .prints("hashicorp/tls 4.1.0 -> 4.2.0")
+        .prints("tls_self_signed_cert.site");
+    sandbox.tfguard("review --fix --yes").fails();
+    sandbox
+        .tfguard("review --no-plan")
+        .passes()
+        .prints("no real plan");
 }
 
 #[test]

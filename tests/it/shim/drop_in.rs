@@ -17,11 +17,25 @@ fn assert_same(ours: &Run, theirs: &Run) {
 }
 
 #[test]
+fn help_and_a_slip_get_terraforms_answer_and_a_pointer() {
+    let sandbox = Sandbox::default();
+    for (command, pointer) in [
+        ("", "`tfguard help`"),
+        ("--help", "`tfguard help`"),
+        ("--version", env!("CARGO_PKG_VERSION")),
+        ("chekc", "did you mean `tfguard check`?"),
+    ] {
+        let (ours, theirs) = (sandbox.tfguard(command), sandbox.terraform(command));
+        assert_eq!((ours.status, &ours.stdout), (theirs.status, &theirs.stdout));
+        ours.says(pointer);
+    }
+}
+
+#[test]
 fn streams_and_exit_codes_are_terraforms() {
     on_each_tool(|sandbox| {
         sandbox.write_pinned_pet();
         let commands = [
-            "",
             "-version",
             "-help",
             "version -json",

@@ -174,6 +174,43 @@ fn each_package_is_fetched_once_for_all_roots_and_units() {
 }
 
 #[test]
+fn a_later_run_does_not_fetch_a_registrys_package_again() {
+    let sandbox = Sandbox::default();
+    let registry = registry_with(&sandbox, "3.6.3");
+    write_root(&sandbox, ".", &format!("{HOST}/acme/random"));
+    let plain_lock = sandbox.read(LOCK);
+    sandbox.write(POLICY, BOTH).tfguard("lock").passes();
+    let full_lock = sandbox.read(LOCK);
+
+    registry.take_requests();
+    sandbox.write(LOCK, plain_lock).tfguard("lock").passes();
+    assert_eq!(sandbox.read(LOCK), full_lock);
+    assert_eq!(registry.take_downloads(), [""; 0]);
+}
+
+#[test]
+fn lock_keeps_to_the_sources_that_init_would_use() {
+    let mut sandbox = Sandbox::default();
+    let registry = registry_with(&sandbox, "3.6.3");
+    write_root(&sandbox, ".", &format!("{HOST}/acme/random"));
+    let before = sandbox.write(POLICY, BOTH).files();
+    registry.take_requests();
+
+    sandbox.write("../vetted/.keep", "");
+    sandbox.set("TF_CLI_ARGS_init", "-plugin-dir=../vetted");
+    sandbox.tfguard("lock").fails().says("cannot fetch");
+    sandbox.set("TF_CLI_ARGS_init", "");
+    let config = sandbox.read("../terraformrc");
+    let (hosts, _) = config.split_once("provider_installation").unwrap();
+    let only_oci = "provider_installation {\n  oci_mirror {\n    repository_template = \"127.0.0.1:1/${type}\"\n  }\n}\n";
+    sandbox.write("../terraformrc", format!("{hosts}{only_oci}"));
+    sandbox.tfguard("lock").fails().says("names no source");
+
+    assert_eq!(registry.take_requests(), [""; 0]);
+    assert_eq!(sandbox.files(), before);
+}
+
+#[test]
 fn a_package_that_changed_in_a_mirror_is_refused() {
     let sandbox = Sandbox::default();
     offer(&sandbox, "darwin_arm64", "3.6.3", "first");
