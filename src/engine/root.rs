@@ -4,7 +4,6 @@ use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, ensure};
 
-use super::module_lock::lock_dir;
 use super::place::has_remote_source;
 use super::real_plans::RootPlans;
 use super::set_up::FetchedModules;
@@ -58,7 +57,7 @@ impl<'a> Root<'a> {
             root.project = root.read(loader, None)?;
             root.plans = engine.plans.of_root(&root.project);
         }
-        let is_locked = ModuleLock::read_in(loader, lock_dir(&root.project))?.is_some();
+        let is_locked = ModuleLock::read_in(loader, root.project.lock_dir())?.is_some();
         if is_locked || !root.project.tree.missing.is_empty() {
             progress::doing(&dir.dir, "fetching its modules");
             // A module that cannot be had may be the very one to move.

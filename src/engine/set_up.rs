@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 
-use super::module_lock::{self, Settled, lock_dir};
+use super::module_lock::{self, Settled};
 use super::{Cause, Dependency, ModuleCall, Move, Obstacle, Release, Root};
 use crate::config::module_lock::{ModuleLock, UNIT_SOURCE};
 use crate::config::{Downloads, Loader, ProviderAddress};
@@ -58,7 +58,7 @@ pub(super) fn locked_version(
     loader: &Loader,
     call: &ModuleCall,
 ) -> Result<Option<Version>> {
-    let lock = ModuleLock::read_in(loader, lock_dir(project))?;
+    let lock = ModuleLock::read_in(loader, project.lock_dir())?;
     let key = call.key.as_deref().unwrap_or(UNIT_SOURCE);
     let entry = lock.as_ref().and_then(|lock| lock.entries.get(key));
     Ok(entry

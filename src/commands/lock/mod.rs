@@ -13,7 +13,6 @@ use super::{ExitStatus, write};
 use crate::analysis::rules::{Context, Finding, missing_module_lock, stale_module_lock};
 use crate::config::module_lock::ModuleLock;
 use crate::edit::{PendingEdits, WriteScope};
-pub use crate::engine::platforms::keep_platforms;
 use crate::engine::{ModuleDir, Repository, workers};
 use crate::policy::POLICY_FILE;
 use crate::report::lock::{LockReport, ModuleOutcome, SkipReason};

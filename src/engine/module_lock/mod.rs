@@ -11,10 +11,6 @@ pub use crate::terraform::locked_modules::{Fault, Found, ModuleStore, Notice, Pr
 use crate::terraform::locked_modules::{Installer, UnitSourceLock};
 use crate::terraform::{Runner, ScratchCopy};
 
-pub fn lock_dir(project: &Project) -> &std::path::Path {
-    project.lock_dir()
-}
-
 /// Gives a copy of a project the locked releases. Call it before the copy's `init`. `None` if the
 /// project has no lock.
 ///

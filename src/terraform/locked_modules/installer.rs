@@ -48,6 +48,8 @@ pub struct Installer<'a> {
     pub(super) computed: Vec<String>,
     pub(super) settled: Settled,
     pub(super) new_keys: Vec<String>,
+    /// The fresh downloads of this walk.
+    pub(super) hashed: Vec<(Order, Listing)>,
 }
 
 /// What a download is, beside its entry.
@@ -83,9 +85,22 @@ impl Installer<'_> {
             level = next_level;
         }
         self.settled.complete_twins(&self.new_keys);
+        self.share_whole_packages()?;
         self.new_keys.retain(|key| !(self.is_accepted)(key));
         for key in self.settled.hold_against(&self.known, &self.new_keys) {
             self.installation.discard(&key)?;
+        }
+        Ok(())
+    }
+
+    /// A copy without dot files would give another folder another hash.
+    fn share_whole_packages(&mut self) -> Result<()> {
+        for (order, listing) in self.hashed.drain(..) {
+            if self.settled.entries[&order.key].hashes[0] == listing.hash() {
+                let dir = self.installation.package_dir(&order.key);
+                self.store
+                    .adopt(order.first_request(self.runner), &dir, listing)?;
+            }
         }
         Ok(())
     }
@@ -214,6 +229,7 @@ impl Installer<'_> {
         let entry = order.entry_of(&listing, &Checkout::in_dir(&package_dir));
         self.settled.entries.insert(key.clone(), entry);
         self.new_keys.push(key.clone());
+        self.hashed.push((order, listing));
         Ok(None)
     }
 

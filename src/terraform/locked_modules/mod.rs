@@ -96,6 +96,7 @@ impl<'a> Installer<'a> {
             computed: Vec::new(),
             settled: Settled::default(),
             new_keys: Vec::new(),
+            hashed: Vec::new(),
         }
     }
 

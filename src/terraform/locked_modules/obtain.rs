@@ -41,7 +41,7 @@ impl Order {
     }
 
     /// A locked tag is asked for by name, so that a clone may be shallow and a move is noticed.
-    fn first_request(&self, runner: &Runner) -> Request {
+    pub fn first_request(&self, runner: &Runner) -> Request {
         let goes_by_commit = self.entry.is_branch || self.entry.hashes.is_empty();
         let by_commit = self.by_commit(runner).filter(|_| goes_by_commit);
         let version = self.entry.version.as_ref();

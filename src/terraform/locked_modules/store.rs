@@ -137,6 +137,24 @@ impl ModuleStore {
         selected.extend(question(source, call).map(|it| (it, release.clone())));
     }
 
+    /// Keeps a copy of a package that Terraform has fetched into one of many folders.
+    pub(super) fn adopt(&self, request: Request, dir: &Path, listing: Listing) -> Result<()> {
+        let mut contents = self.contents.lock().expect("no thread panicked");
+        if self.home.is_some() || contents.fetched.contains_key(&request) {
+            return Ok(());
+        }
+        let folder = self.new_folder()?;
+        copy_package(dir, folder.path())?;
+        let package = Package {
+            dir: Mutex::new(folder.path().into()),
+            listing,
+            checkout: Checkout::in_dir(dir).into(),
+        };
+        contents.fetched.insert(request, Ok(Arc::new(package)));
+        contents.folders.push(folder);
+        Ok(())
+    }
+
     pub(super) fn selection_for(&self, source: &RemoteSource, call: &Call) -> Option<LockedModule> {
         let selected = self.selected.lock().expect("no thread panicked");
         selected.get(&question(source, call)?).cloned()

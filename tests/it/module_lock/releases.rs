@@ -233,10 +233,34 @@ fn a_first_lock_does_not_download_for_each_root() {
         sandbox.write(&format!("{number}/main.tf"), call("note", "note", "~> 1.0"));
     }
     sandbox.tfguard("lock").passes();
-    // Each of at most six workers has Terraform select a release, and the others share one download.
-    assert!(registry.take_downloads().len() <= 7);
+    // Each of at most six workers has Terraform select a release, and the other roots share those downloads.
+    assert!(registry.take_downloads().len() <= 6);
     let lock_in = |number: usize| sandbox.read(&format!("{number}/{MODULE_LOCK}"));
     assert!((1..ROOTS).all(|number| lock_in(number) == lock_in(0)));
+}
+
+#[test]
+fn upgrade_moves_the_lock_with_one_download_of_each_release() {
+    let sandbox = Sandbox::default();
+    let registry = with_a_locked_note(&sandbox);
+    publish(&registry, "note", "1.1.0", "");
+    registry.take_requests();
+    sandbox
+        .tfguard("upgrade --module acme/note/null --yes")
+        .passes();
+    let mut downloads = registry.take_downloads();
+    downloads.sort();
+    assert!(
+        downloads.is_sorted_by(|first, second| first < second),
+        "{downloads:?}"
+    );
+
+    publish(&registry, "note", "1.2.0", "");
+    sandbox
+        .tfguard("init -lockfile=readonly")
+        .passes()
+        .says_nothing();
+    sandbox.tfguard("plan").passes().prints("note 1.1.0");
 }
 
 #[test]

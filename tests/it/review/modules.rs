@@ -2,6 +2,7 @@
 
 use super::start_branch;
 use crate::sandbox::Sandbox;
+use crate::sandbox::projects::{RANDOM, requiring};
 use crate::sandbox::registry::{HOST, Registry};
 
 const NOTE: &str = "acme/note/null";
@@ -128,4 +129,48 @@ fn a_units_source_is_followed_into_the_file_that_holds_its_tag() {
 
     let review = sandbox.tfguard("review").fails().prints("v1.0.0 -> v1.1.0");
     review.prints("undeclared input variable");
+}
+
+#[test]
+fn a_new_address_fails_until_its_moved_block_is_written() {
+    for has_state in [true, false] {
+        let sandbox = Sandbox::default();
+        let registry = with_notes(&sandbox);
+        let renamed = note("text", 1).replace("\"it\"", "\"this\"");
+        registry.publish_module(NOTE, "3.0.0", &[("main.tf", &renamed)]);
+        sandbox.write("main.tf", call("1.0.0")).init().apply();
+        start_branch(&sandbox);
+        if !has_state {
+            sandbox.write("backend.tf", "terraform {\n  backend \"http\" {}\n}\n");
+            sandbox.remove(".terraform").remove("terraform.tfstate");
+        }
+        sandbox.write("main.tf", call("3.0.0"));
+
+        sandbox.tfguard("review").fails().prints("mends this");
+        sandbox.tfguard("review --fix --yes").passes();
+        let code: String = sandbox.files().into_values().collect();
+        assert!(code.contains("from = module.note.terraform_data.it"));
+        sandbox.tfguard("review").passes();
+    }
+}
+
+#[test]
+fn fix_brings_the_provider_that_a_modules_release_needs() {
+    let sandbox = Sandbox::default();
+    let registry = sandbox.start_registry();
+    for (version, random) in [("1.0.0", ">= 3.0"), ("1.1.0", ">= 3.7")] {
+        let code = requiring(&[(RANDOM, random)]) + &note("text", 1);
+        registry.publish_module(NOTE, version, &[("main.tf", &code)]);
+    }
+    sandbox.write("main.tf", call("1.0.0"));
+    start_branch(sandbox.init_at(&[(RANDOM, "3.6.3")]));
+    sandbox.write("main.tf", call("1.1.0"));
+
+    sandbox
+        .tfguard("review")
+        .fails()
+        .prints("the lock file holds 3.6.3");
+    sandbox.tfguard("review --fix --yes").passes();
+    assert_eq!(sandbox.locked(RANDOM), "3.7.2");
+    sandbox.terraform("init").passes();
 }
