@@ -100,6 +100,16 @@ impl<'a> ModuleRequest<'a> {
         calls.first().map_or(self.location, RemoteCall::location)
     }
 
+    /// Where its version is kept, which may be a constant in another file.
+    pub fn version_location(&self) -> Location {
+        let evaluated = self.call.and_then(|it| it.call.evaluated_version.as_ref());
+        let constant = match evaluated {
+            Some(text) => text.place_of(text.len().saturating_sub(1)..text.len()),
+            None => self.source.revision_location(),
+        };
+        constant.unwrap_or_else(|| self.location.as_written())
+    }
+
     /// The release in use, as far as the code and Terraform's record tell.
     pub fn version(&self) -> Option<Version> {
         match &self.call {

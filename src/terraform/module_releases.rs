@@ -1,18 +1,27 @@
 //! Which releases of a module exist: the real binary tells a registry's, and git a repository's tags.
 
+use std::collections::BTreeSet;
+use std::io::ErrorKind;
 use std::process::{Command, Stdio};
+use std::sync::Mutex;
+use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::module_fetch::{complaint_in_full, fail_if_a_source_failed, fetch_module, module_probe};
 use super::{Outcome, Output, PluginCache, Runner, supervise};
-use crate::config::{Announced, Getter, Manifest, RemoteSource};
+use crate::config::{Announced, Getter, Manifest, RemoteSource, Tool};
 use crate::git;
 use crate::repository::ModuleRequest;
 use crate::version::{GitRefs, ModuleRelease};
 
 use crate::text::{self, pattern};
 use crate::version::{Constraint, Version, parse_tolerantly};
+
+/// A list of releases is small, so a source that takes longer will not answer at all.
+const PATIENCE: Duration = Duration::from_secs(45);
+/// How long git itself waits for a silent web server. It then ends its helpers, which a kill would not.
+const SILENT_SECONDS: &str = "20";
 
 /// The releases of one package. All calls of that package can share them.
 pub struct ModuleReleases {
@@ -95,6 +104,29 @@ impl ModuleReleases {
     }
 }
 
+/// A host that never answers costs one wait, however many modules it has.
+fn ask_host_of(source: &RemoteSource, command: Command) -> Result<Outcome> {
+    static SILENT_HOSTS: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    let silent_hosts = || SILENT_HOSTS.lock().expect("no thread panicked");
+    let identity = source.identity(Tool::Terraform);
+    let host = identity.split('/').next().filter(|host| !host.is_empty());
+    let host = host.unwrap_or(&identity);
+    let silence = format!("{host} does not answer");
+    ensure!(!silent_hosts().contains(host), silence);
+
+    let program = command.get_program().to_string_lossy().into_owned();
+    let outcome = supervise(command, Output::CapturedWithin(PATIENCE));
+    let is_silent = match &outcome {
+        Ok(outcome) => String::from_utf8_lossy(&outcome.stderr).contains("Operation too slow"),
+        Err(error) => error.kind() == ErrorKind::TimedOut,
+    };
+    if is_silent {
+        silent_hosts().insert(host.into());
+        bail!(silence);
+    }
+    outcome.with_context(|| format!("cannot run {program}"))
+}
+
 /// Under a constraint that nothing meets, the error names the newest version and the debug log all.
 fn list_registry(runner: &Runner, cache: &PluginCache, source: &RemoteSource) -> Result<Listing> {
     let impossible = Constraint::below(&Version::new(0, 0, 0));
@@ -102,7 +134,7 @@ fn list_registry(runner: &Runner, cache: &PluginCache, source: &RemoteSource) ->
     let log_path = probe.dir.join("debug.log");
     let mut get = probe.command(&["get"]);
     get.env("TF_LOG", "debug").env("TF_LOG_PATH", &log_path);
-    let outcome = supervise(get, Output::Captured)?;
+    let outcome = ask_host_of(source, get)?;
     fail_if_a_source_failed(&outcome)?;
 
     let log = std::fs::read(log_path).unwrap_or_default();
@@ -144,12 +176,14 @@ fn list_git(runner: &Runner, cache: &PluginCache, source: &RemoteSource) -> Resu
         let clone = fetch_module(runner, cache, &whole, &Constraint::default())?;
         return git::refs_of_clone(&clone.package_dir).context("git cannot read the clone");
     }
-    let mut git = Command::new("git");
+    let mut git = git::command_for_remote();
     git.args(["ls-remote", "--symref", "--"])
         .args(source.git_url())
         .env("GIT_TERMINAL_PROMPT", "0")
+        .env("GIT_HTTP_LOW_SPEED_LIMIT", "1")
+        .env("GIT_HTTP_LOW_SPEED_TIME", SILENT_SECONDS)
         .stdin(Stdio::null());
-    let outcome = supervise(git, Output::Captured).context("cannot run git")?;
+    let outcome = ask_host_of(source, git)?;
     if !outcome.status.success() {
         let message = String::from_utf8_lossy(&outcome.stderr);
         let words: Vec<&str> = message.split_whitespace().collect();

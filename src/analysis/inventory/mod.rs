@@ -1,21 +1,22 @@
 //! What runs where: each folder with the providers, modules and Terraform that it asks for.
 
+mod module_entry;
 mod next_major;
 mod summary;
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
+pub use module_entry::ModuleEntry;
 pub use next_major::NextMajor;
-pub use summary::{ModuleSummary, ProviderSummary, Series};
+pub use summary::{Lagging, ModuleSummary, ProviderSummary, Series};
 
 use super::pin::RootProvider;
-use crate::config::{Call, CallVersion, ModuleSource, ProviderAddress};
-use crate::hcl::Value;
+use crate::config::{Call, ProviderAddress};
+use crate::hcl::Location;
 use crate::policy::Policy;
-use crate::repository::{Project, Role, RoleReason};
-use crate::terragrunt::{SourceKind, Stack, UnitSource};
-use crate::text;
+use crate::repository::{ModuleRequest, Project, Role, RoleReason};
+use crate::terragrunt::Stack;
 use crate::version::{Constraint, Version, series_start};
 
 #[derive(Default)]
@@ -50,6 +51,9 @@ pub struct ProviderEntry {
     pub locked: Option<Version>,
     /// Known only if Terraform was asked.
     pub newest: Option<Version>,
+    pub newest_in_major: Option<Version>,
+    /// Where the folder's own constraint is kept.
+    pub written_at: Option<Location>,
     /// `None` in a reusable module, and where the series is open.
     pub next_major: Option<NextMajor>,
 }
@@ -67,18 +71,12 @@ impl ProviderEntry {
         }
         Some(lowest)
     }
-}
 
-pub struct ModuleEntry {
-    /// `source` for the source of a unit.
-    pub name: String,
-    /// As written, without credentials.
-    pub source: String,
-    pub is_local: bool,
-    /// Its `version`, or the `ref` of a git source.
-    pub version: Option<String>,
-    /// Known only if Terraform was asked.
-    pub newest: Option<String>,
+    /// Whether it runs an older release than this one, as it has locked one or allows no newer.
+    pub fn is_below(&self, release: &Version) -> bool {
+        let highest = self.locked.clone().or_else(|| self.constraint.highest());
+        highest.is_some_and(|highest| highest < *release)
+    }
 }
 
 impl FolderEntry {
@@ -104,6 +102,11 @@ impl FolderEntry {
                 .filter(is_own)
                 .map(ModuleEntry::from_call),
         );
+        for request in project.module_requests().iter().filter(|it| it.is_at_top()) {
+            if let Some(entry) = modules.iter_mut().find(|entry| entry.is_for(request)) {
+                entry.add_release(request, project.locked_module(request));
+            }
+        }
         Self {
             dir: project.dir().into(),
             kind,
@@ -117,10 +120,14 @@ impl FolderEntry {
 
     /// A stack stands for those of its units that nobody can read before Terragrunt fetches them.
     pub fn from_stack(dir: &Path, stack: &Stack) -> Option<Self> {
-        let modules: Vec<_> = stack
-            .remote_templates()
-            .map(ModuleEntry::from_unit_source)
-            .collect();
+        let mut modules = Vec::new();
+        for template in stack.remote_templates() {
+            let mut entry = ModuleEntry::from_unit_source(template);
+            if let Some(request) = ModuleRequest::from_unit(template) {
+                entry.add_release(&request, None);
+            }
+            modules.push(entry);
+        }
         if modules.is_empty() {
             return None;
         }
@@ -143,7 +150,12 @@ impl FolderEntry {
 
 fn required_version(project: &Project) -> Option<String> {
     let values = project.module().core_version_values(project.tool);
-    let written: Vec<_> = values.iter().filter_map(|value| value.string()).collect();
+    let mut written: Vec<_> = values.iter().filter_map(|value| value.string()).collect();
+    let of_unit = project
+        .unit
+        .iter()
+        .flat_map(|unit| &unit.version_constraint);
+    written.extend(of_unit.filter_map(|it| it.value.text()).map(Into::into));
     if written.is_empty() {
         return None;
     }
@@ -158,11 +170,14 @@ fn providers(project: &Project, policy: &Policy, kind: FolderKind) -> Vec<Provid
     for address in addresses {
         let requirement = project.tree.requirements.get(address);
         let constraint = requirement.map(|requirement| requirement.constraint());
+        let own = requirement.and_then(|requirement| requirement.own_constraints().next());
         let mut entry = ProviderEntry {
             address: address.clone(),
             constraint: constraint.unwrap_or_default(),
             locked: project.locked(address).map(|locked| locked.version.clone()),
             newest: None,
+            newest_in_major: None,
+            written_at: own.map(|written| written.location.as_written()),
             next_major: None,
         };
         if kind != FolderKind::Reusable
@@ -174,40 +189,4 @@ fn providers(project: &Project, policy: &Policy, kind: FolderKind) -> Vec<Provid
         entries.push(entry);
     }
     entries
-}
-
-fn revision(source: &ModuleSource) -> Option<String> {
-    Some(source.remote()?.revision()?.into())
-}
-
-impl ModuleEntry {
-    fn from_call(call: &Call) -> Self {
-        let written = Value::new(&call.source_location.file, call.source_location.span);
-        let source = written.string().unwrap_or_else(|| written.source());
-        let version = match &call.version {
-            CallVersion::Written(written) => Some(written.constraint.to_string()),
-            CallVersion::Absent | CallVersion::Unknown => revision(&call.source),
-        };
-        Self {
-            name: call.name.clone(),
-            source: text::without_secrets(&source).into(),
-            is_local: matches!(call.source, ModuleSource::Local(_)),
-            version,
-            newest: None,
-        }
-    }
-
-    fn from_unit_source(source: &UnitSource) -> Self {
-        let version = match &source.kind {
-            SourceKind::Remote(remote) => revision(remote),
-            _ => None,
-        };
-        Self {
-            name: "source".into(),
-            source: text::without_secrets(&source.text).into(),
-            is_local: !matches!(source.kind, SourceKind::Remote(_)),
-            version,
-            newest: None,
-        }
-    }
 }

@@ -7,7 +7,7 @@ use std::path::Path;
 use super::{Inventory, NextMajor};
 use crate::config::ProviderAddress;
 use crate::schema;
-use crate::version::{Version, next_breaking, series_start};
+use crate::version::{ModuleRelease, Version, next_breaking, series_start};
 
 /// The roots and units that run one major of a provider, or below 1.0 one minor.
 #[derive(Default)]
@@ -91,7 +91,9 @@ pub struct ModuleSummary<'a> {
     pub source: &'a str,
     /// `None` is a call that names no version.
     pub calls_by_version: BTreeMap<Option<&'a str>, usize>,
-    pub newest: Option<&'a str>,
+    pub newest: Option<&'a ModuleRelease>,
+    /// Each file and line that keeps a version of it.
+    pub places: BTreeSet<String>,
 }
 
 impl ModuleSummary<'_> {
@@ -100,7 +102,57 @@ impl ModuleSummary<'_> {
     }
 }
 
+/// The folders that are behind one release, within its major.
+pub struct Lagging<'a> {
+    /// A provider or a module.
+    pub name: &'a str,
+    pub release: String,
+    pub dirs: Vec<&'a Path>,
+}
+
 impl Inventory {
+    /// What has the most folders behind comes first. The newest release is the source's if that was
+    /// asked, and else the newest that is locked here.
+    pub fn lagging(&self) -> Vec<Lagging<'_>> {
+        let run = self.folders.iter().filter(|folder| folder.is_run());
+        let providers = run.flat_map(|folder| folder.providers.iter().map(|it| (&folder.dir, it)));
+        let mut newest: BTreeMap<_, Option<&Version>> = BTreeMap::new();
+        for (_, provider) in providers.clone() {
+            let known = newest
+                .entry((&provider.address, provider.series()))
+                .or_default();
+            *known = (*known).max(provider.locked.as_ref());
+        }
+
+        let mut dirs: BTreeMap<(&str, String), BTreeSet<&Path>> = BTreeMap::new();
+        for (dir, provider) in providers {
+            let locked_here = newest[&(&provider.address, provider.series())];
+            let release = provider.newest_in_major.as_ref().or(locked_here);
+            if let Some(release) = release.filter(|release| provider.is_below(release)) {
+                let key = (provider.address.name.as_str(), release.to_string());
+                dirs.entry(key).or_default().insert(dir);
+            }
+        }
+        for folder in &self.folders {
+            for module in &folder.modules {
+                if let Some(release) = module.missed_release() {
+                    let name = module.source.split('?').next().unwrap_or_default();
+                    dirs.entry((name, release.to_string()))
+                        .or_default()
+                        .insert(&folder.dir);
+                }
+            }
+        }
+        let lagging = |((name, release), dirs)| Lagging {
+            name,
+            release,
+            dirs: Vec::from_iter(dirs),
+        };
+        let mut all: Vec<Lagging> = dirs.into_iter().map(lagging).collect();
+        all.sort_by_key(|lagging| Reverse(lagging.dirs.len()));
+        all
+    }
+
     /// Those with the most roots behind come first, and then the most used.
     pub fn by_provider(&self) -> Vec<ProviderSummary<'_>> {
         let mut summaries: BTreeMap<&ProviderAddress, ProviderSummary> = BTreeMap::new();
@@ -143,7 +195,10 @@ impl Inventory {
             let source = module.source.split('?').next().unwrap_or_default();
             let summary = summaries.entry(source).or_default();
             summary.source = source;
-            summary.newest = summary.newest.or(module.newest.as_deref());
+            summary.newest = summary.newest.or(module.newest.as_ref());
+            summary
+                .places
+                .extend(module.written_at.as_ref().map(ToString::to_string));
             *summary
                 .calls_by_version
                 .entry(module.version.as_deref())

@@ -2,10 +2,12 @@
 
 mod rows;
 mod screen;
+mod table;
 
 use serde_json::{Value, json};
 
 use crate::analysis::inventory::{FolderEntry, FolderKind, Inventory, ModuleEntry, ProviderEntry};
+use crate::hcl::Location;
 use crate::text;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -64,6 +66,8 @@ fn provider(provider: &ProviderEntry) -> Value {
         "constraint": constraint.map(ToString::to_string),
         "locked": provider.locked.as_ref().map(ToString::to_string),
         "newest": provider.newest.as_ref().map(ToString::to_string),
+        "newest_in_major": provider.newest_in_major.as_ref().map(ToString::to_string),
+        "written_at": provider.written_at.as_ref().map(place),
         "obstacles": obstacles.collect::<Vec<_>>(),
     })
 }
@@ -73,6 +77,17 @@ fn module(module: &ModuleEntry) -> Value {
         "name": module.name,
         "source": module.source,
         "version": module.version,
-        "newest": module.newest,
+        "written_at": module.written_at.as_ref().map(place),
+        "locked": module.locked,
+        "newest": module.newest.as_ref().map(ToString::to_string),
+        "newest_in_major": module.newest_in_major.as_ref().map(ToString::to_string),
     })
+}
+
+fn place(location: &Location) -> String {
+    format!(
+        "{}:{}",
+        text::relative_path(&location.file.path),
+        location.line()
+    )
 }

@@ -65,7 +65,7 @@ fn rows_of(folder: &FolderEntry) -> Vec<Row> {
             module.name.clone(),
             module.source.clone(),
             or_empty(module.version.as_ref()),
-            none(),
+            or_empty(module.locked.as_ref()),
             or_empty(module.newest.as_ref()),
         ];
         rows.push(row("module", cells));

@@ -1,11 +1,9 @@
 //! The inventory as a summary for people. Each part is cut short, so that the whole fits one screen.
 
-use std::collections::BTreeMap;
-use std::path::Path;
-
 use super::role_word;
+use super::table::{folder_list, spread, table};
 use crate::analysis::inventory::{
-    FolderEntry, FolderKind, Inventory, ModuleSummary, ProviderSummary, Series,
+    FolderEntry, FolderKind, Inventory, Lagging, ModuleSummary, ProviderSummary, Series,
 };
 use crate::text;
 use crate::version::{Version, next_breaking};
@@ -17,10 +15,6 @@ const BEHIND_ROWS: usize = 6;
 const NEXT_MAJOR_ROWS: usize = 8;
 const OBSTACLES_OF_EACH: usize = 2;
 const MODULE_ROWS: usize = 4;
-/// How many characters a cell that lists things may take.
-const LIST_WIDTH: usize = 64;
-
-type Row = Vec<String>;
 
 pub(super) fn render(inventory: &Inventory) -> String {
     let providers = inventory.by_provider();
@@ -29,6 +23,7 @@ pub(super) fn render(inventory: &Inventory) -> String {
         folders(inventory),
         providers_in_use(&providers),
         behind(&providers),
+        lagging(&inventory.lagging()),
         next_majors(&providers),
         modules(&inventory.by_module()),
         required_versions(inventory),
@@ -40,62 +35,6 @@ pub(super) fn render(inventory: &Inventory) -> String {
     ];
     let parts: Vec<String> = parts.into_iter().filter(|part| !part.is_empty()).collect();
     parts.join("\n")
-}
-
-/// Aligned columns under a heading, or nothing if there is no row.
-fn table(heading: &[&str], mut rows: Vec<Row>, most: usize) -> String {
-    if rows.is_empty() {
-        return String::new();
-    }
-    let more = rows.len().saturating_sub(most);
-    rows.truncate(most);
-    rows.insert(0, heading.iter().map(|cell| cell.to_string()).collect());
-    for cell in rows.iter_mut().flatten() {
-        *cell = text::escape_controls(cell).into();
-    }
-    let width_of = |column: usize| {
-        rows.iter()
-            .map(|row| row[column].chars().count())
-            .max()
-            .unwrap_or(0)
-    };
-    let widths: Vec<usize> = (0..heading.len()).map(width_of).collect();
-
-    let mut table = String::new();
-    for row in &rows {
-        let cells = row
-            .iter()
-            .zip(&widths)
-            .map(|(cell, width)| format!("{cell:width$}  "));
-        table += cells.collect::<String>().trim_end();
-        table.push('\n');
-    }
-    if more > 0 {
-        table += &format!("and {more} more; --format csv and json have everything\n");
-    }
-    table
-}
-
-/// As many items as fit a cell, and a count of what the others stand for.
-fn weighted_list(items: &[(String, usize)]) -> String {
-    let mut list = String::new();
-    for (index, (item, _)) in items.iter().enumerate() {
-        if index > 0 && list.len() + item.len() > LIST_WIDTH {
-            let others: usize = items[index..].iter().map(|(_, weight)| weight).sum();
-            return format!("{list} and {others} more");
-        }
-        if index > 0 {
-            list += ", ";
-        }
-        list += item;
-    }
-    list
-}
-
-/// "6.x in 33, 5.x in 54"
-fn spread(counts: impl Iterator<Item = (String, usize)>) -> String {
-    let items = counts.map(|(what, count)| (format!("{what} in {count}"), count));
-    weighted_list(&items.collect::<Vec<_>>())
 }
 
 fn headline(inventory: &Inventory) -> String {
@@ -193,29 +132,6 @@ fn locked_range(provider: &ProviderSummary) -> String {
     }
 }
 
-/// Folders with a common parent are named together, the largest group first.
-fn folder_list(dirs: &[&Path]) -> String {
-    let mut by_parent: BTreeMap<Option<&Path>, Vec<&Path>> = BTreeMap::new();
-    for dir in dirs {
-        by_parent.entry(dir.parent()).or_default().push(dir);
-    }
-    let mut groups: Vec<_> = by_parent.into_iter().collect();
-    groups.sort_by_key(|(_, group)| std::cmp::Reverse(group.len()));
-    let mut names = Vec::new();
-    for (parent, group) in &groups {
-        match parent {
-            Some(parent) if group.len() > 3 && groups.len() > 1 => {
-                names.push((
-                    format!("{} in {}/", group.len(), text::path(parent)),
-                    group.len(),
-                ));
-            }
-            _ => names.extend(group.iter().map(|dir| (text::path(dir), 1))),
-        }
-    }
-    weighted_list(&names)
-}
-
 fn behind(providers: &[ProviderSummary]) -> String {
     let mut rows = Vec::new();
     for provider in providers {
@@ -233,6 +149,18 @@ fn behind(providers: &[ProviderSummary]) -> String {
         }
     }
     table(&["BEHIND", "ROOTS", "WHERE"], rows, BEHIND_ROWS)
+}
+
+fn lagging(all: &[Lagging]) -> String {
+    let row = |lagging: &Lagging| {
+        vec![
+            format!("{} below {}", lagging.name, lagging.release),
+            lagging.dirs.len().to_string(),
+            folder_list(&lagging.dirs),
+        ]
+    };
+    let heading = ["BEHIND WITHIN A MAJOR", "ROOTS", "WHERE"];
+    table(&heading, all.iter().map(row).collect(), BEHIND_ROWS)
 }
 
 fn next_majors(providers: &[ProviderSummary]) -> String {
@@ -301,6 +229,11 @@ fn modules(modules: &[ModuleSummary]) -> String {
         let versions = module.calls_by_version.iter().rev();
         let mut versions =
             spread(versions.map(|(version, calls)| (short_version(*version).into(), *calls)));
+        if let [place] = Vec::from_iter(&module.places)[..]
+            && module.call_count() > 1
+        {
+            versions += &format!(", kept at {place}");
+        }
         if let Some(newest) = module.newest {
             versions += &format!("; the newest is {newest}");
         }

@@ -52,7 +52,7 @@ fn each_module_of_a_repository_has_its_own_tags() {
 }
 
 #[test]
-fn a_source_that_fails_is_a_note_without_its_token() {
+fn a_source_that_fails_is_named_without_its_token() {
     let sandbox = Sandbox::default();
     let registry = registry_with_buckets(&sandbox);
     let source = format!(
@@ -65,7 +65,7 @@ fn a_source_that_fails_is_a_note_without_its_token() {
     for format in ["text", "json", "csv", "markdown"] {
         let run = sandbox
             .tfguard(&format!("list --outdated --format {format}"))
-            .passes();
+            .exits(2);
         run.prints("cannot list the releases")
             .prints("2.1.0")
             .never_prints("s3cret");

@@ -55,10 +55,13 @@ fn outdated_asks_once_for_each_provider_and_writes_nothing() {
     let sandbox = with_roots_on_two_majors();
     sandbox.remove("live/unit");
     let files = sandbox.files();
-    let run = sandbox
-        .tfguard("list --outdated")
-        .passes()
-        .says("2 providers");
+    let run = sandbox.tfguard("list --outdated").passes();
+    assert_eq!(
+        run.stderr.matches("hashicorp/random").count(),
+        1,
+        "{}",
+        run.stderr
+    );
     insta::assert_snapshot!(run.stdout);
     assert_eq!(sandbox.files(), files);
 
