@@ -37,6 +37,7 @@ pub struct Module {
     pub block_versions: Vec<(String, WrittenConstraint)>,
     pub calls: Vec<Call>,
     declared: OnceLock<HashSet<String>>,
+    pub(super) feature_uses: OnceLock<Vec<super::core_releases::FeatureUse>>,
     pub module_references: OnceLock<Vec<Reference>>,
 }
 

@@ -52,7 +52,6 @@ pub(super) struct Config {
     /// The `version` beside a `tfr://` source.
     pub source_version: Option<Setting>,
     pub exclude_from_copy: Vec<Setting>,
-    pub extra_arguments: BTreeMap<String, Value>,
     /// By name. Each is located at its `contents`.
     pub generate: BTreeMap<String, Setting>,
     pub remote_state: Option<Setting>,
@@ -101,9 +100,6 @@ impl Config {
         }
         for (name, block) in included.generate {
             self.generate.entry(name).or_insert(block);
-        }
-        for (name, block) in included.extra_arguments {
-            self.extra_arguments.entry(name).or_insert(block);
         }
         self.inputs = match (included.inputs, self.inputs.take()) {
             (Some(earlier), Some(later)) if is_deep => Some(merged_deeply(&earlier, &later)),

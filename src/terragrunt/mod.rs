@@ -10,7 +10,6 @@ mod source;
 mod stack;
 mod unit;
 
-pub use config::Setting;
 pub use copy::{MANIFEST as COPY_MANIFEST, is_signed_copy};
 pub use copy::{copy_of_unit, is_terragrunt_copy, terragrunt_unit};
 pub use reader::SharedReading;

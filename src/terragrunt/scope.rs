@@ -155,10 +155,6 @@ impl<'r, 'a> FileScope<'r, 'a> {
                 "source" => config.source = Some(self.setting(item)),
                 "version" => config.source_version = Some(self.setting(item)),
                 "exclude_from_copy" => config.exclude_from_copy.push(self.setting(item)),
-                "extra_arguments" => {
-                    let name = item.label(0).into();
-                    config.extra_arguments.insert(name, self.item(item));
-                }
                 _ => {}
             }
         }

@@ -1,6 +1,6 @@
 //! A folder that Terragrunt runs: its source, its own files and what it generates.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -61,12 +61,9 @@ pub struct Unit {
     pub input_names: Option<BTreeSet<String>>,
     /// An object, or unknown if not even its names can be told.
     pub inputs: Value,
-    /// Its `extra_arguments` blocks as objects, by name.
-    pub extra_arguments: BTreeMap<String, Value>,
-    /// The arguments of its `remote_state`, as an object.
-    pub remote_state: Option<Setting>,
     /// Its `terraform_version_constraint`.
     pub version_constraint: Option<Setting>,
+    remote_state: Option<Setting>,
     generated: Vec<GeneratedFile>,
     /// The files that Terragrunt leaves out of its copy.
     excluded: GlobSet,
@@ -119,7 +116,6 @@ impl Unit {
             heading: file.map(|file| file.location(file.line_span(1))),
             input_names: inputs.members().map(|it| it.keys().cloned().collect()),
             inputs,
-            extra_arguments: config.extra_arguments,
             remote_state: config.remote_state,
             version_constraint: config.version_constraint,
             generated,
@@ -148,8 +144,7 @@ impl Unit {
             let generated: Vec<_> = unit.generated.iter().map(|it| &it.file.bytes).collect();
             let settings = [&unit.remote_state, &unit.version_constraint];
             let settings = settings.map(|setting| setting.as_ref().map(|it| &it.value));
-            let arguments = (&unit.inputs, &unit.extra_arguments);
-            (sources, generated, settings, arguments, &unit.errors)
+            (sources, generated, settings, &unit.inputs, &unit.errors)
         }
         self.gaps.is_empty() && other.gaps.is_empty() && facts(self) == facts(other)
     }

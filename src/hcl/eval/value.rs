@@ -120,8 +120,7 @@ impl Value {
 
     pub(super) fn number(number: f64) -> Self {
         if number.abs() < MAX_EXACT_NUMBER {
-            // Adding zero takes the sign off a negative zero.
-            return Self::Number(number + 0.0);
+            return Self::Number(number);
         }
         Self::Unknown
     }

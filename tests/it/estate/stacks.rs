@@ -72,7 +72,8 @@ fn list_and_check_cover_a_stack() {
     sandbox
         .tfguard("check")
         .passes()
-        .prints("0 errors and 0 warnings");
+        .prints("in 2 modules")
+        .never_prints(FILE);
 
     sandbox.replace(FILE, "~> 2.12", "~> 2.12.0");
     let check = sandbox.tfguard("check").fails();
