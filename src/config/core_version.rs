@@ -44,7 +44,7 @@ impl Tree {
 
 impl WrittenConstraint {
     /// A constraint on Terraform's or OpenTofu's own version. `None` for any other value.
-    pub fn on_core(value: Value) -> Option<Self> {
+    fn on_core(value: Value) -> Option<Self> {
         Some(Self {
             constraint: Constraint::parse_for_module(&value.string()?).ok()?,
             location: value.location(),

@@ -111,11 +111,11 @@ fn argument_findings(caller: &Module, call: &Call, callee: &Module) -> Vec<Findi
         }
     }
     let given: HashSet<_> = arguments.iter().map(|argument| argument.name()).collect();
-    let mut missing: Vec<_> = required_variables(callee)
-        .iter()
-        .map(|it| it.label(0))
-        .collect();
-    missing.retain(|name| !given.contains(name));
+    let mut missing: Vec<_> = required_variables(callee).iter().map(|it| it.label(0)).collect();
+    // Terraform wants a required argument in the block itself, whatever an override file adds.
+    let escaped = call.item().items().blocks("_").flat_map(Item::items);
+    let in_base: HashSet<_> = call.item().items().chain(escaped).map(Item::name).collect();
+    missing.retain(|name| !in_base.contains(name));
     arguments.retain(|argument| !callee.declares(&format!("var.{}", argument.name())));
     if missing.is_empty() && arguments.is_empty() {
         return Vec::new();

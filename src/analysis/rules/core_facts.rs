@@ -1,9 +1,9 @@
 //! Which releases of Terraform or OpenTofu may run a project, for the rules that ask.
 
 use super::Context;
-use crate::config::core_releases::{FeatureUse, VersionFile, terragrunt_constraint};
+use crate::config::core_releases::{FeatureUse, VersionFile};
 use crate::config::{InModule, ModuleId, Tool, WrittenConstraint};
-use crate::repository::Role;
+use crate::repository::{Project, Role};
 use crate::version::Constraint;
 
 pub(super) type Demand = InModule<WrittenConstraint>;
@@ -21,11 +21,20 @@ pub(super) struct CoreFacts {
     pub uses: Vec<FeatureUse>,
 }
 
+/// A unit's `terraform_version_constraint`, if its value is known.
+pub fn terragrunt_constraint(project: &Project) -> Option<WrittenConstraint> {
+    let setting = project.unit.as_ref()?.version_constraint.as_ref()?;
+    Some(WrittenConstraint {
+        constraint: Constraint::parse_for_module(setting.value.text()?).ok()?,
+        location: setting.location.clone(),
+    })
+}
+
 fn demands(context: &Context, tool: Tool) -> Vec<Demand> {
     let tree = &context.project.tree;
     let mut demands = tree.core_constraints(tool);
     demands.retain(|demand| !tree.is_for_tests(demand.module));
-    let of_terragrunt = terragrunt_constraint(&context.surroundings.unit_files);
+    let of_terragrunt = terragrunt_constraint(context.project);
     demands.extend(of_terragrunt.map(|item| InModule {
         module: ModuleId::TOP,
         item,

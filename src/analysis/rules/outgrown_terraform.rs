@@ -129,7 +129,8 @@ fn beyond_every_release(context: &Context, core: &CoreFacts) -> Option<Finding> 
 
 fn false_promise(context: &Context, core: &CoreFacts) -> Option<Finding> {
     let tree = &context.project.tree;
-    let own = core.demands.iter().find(|it| it.module == ModuleId::TOP)?;
+    let written = tree.core_constraints(core.tool);
+    let own = written.iter().find(|it| it.module == ModuleId::TOP)?;
     let wanted = core.wanted();
     let lowest = wanted.lowest()?.max(core.tool.first_release());
     // A module that makes a promise of its own answers for it, and a download differs by machine.

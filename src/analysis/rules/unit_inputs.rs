@@ -10,7 +10,7 @@ use crate::hcl::{File, Item, Value};
 use crate::text::{self, pattern};
 
 pub(super) fn findings(context: &Context) -> Vec<Finding> {
-    let Some(own_file) = context.surroundings.unit_files.first() else {
+    let Some(own_file) = &context.surroundings.unit_file else {
         return Vec::new();
     };
     let mut findings = Vec::from_iter(missing_inputs(context, own_file));

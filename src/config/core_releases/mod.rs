@@ -8,8 +8,8 @@ mod version_files;
 
 pub use backend_record::{BackendRecord, ROLE_ARGUMENTS};
 pub use feature::Feature;
-pub use uses::FeatureUse;
-pub use version_files::{VersionFile, terragrunt_constraint};
+pub use uses::{FeatureUse, remote_state_arguments};
+pub use version_files::VersionFile;
 
 use super::Tool;
 use crate::version::Version;

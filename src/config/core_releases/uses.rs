@@ -58,6 +58,13 @@ impl Module {
     }
 }
 
+/// The names and values that Terragrunt's `remote_state` writes out for its backend.
+pub fn remote_state_arguments(state: Item<'_>) -> Vec<(Value<'_>, Value<'_>)> {
+    let config = state.get("config").or_else(|| state.value().member("config"));
+    let config = config.filter(|_| state.is("remote_state"));
+    config.and_then(Value::members).unwrap_or_default()
+}
+
 #[derive(Default)]
 struct Scan {
     uses: Vec<FeatureUse>,
@@ -162,6 +169,11 @@ impl Scan {
     fn backend(&mut self, backend: Item) {
         let kind = backend.label(0);
         self.note(&["backend", &kind], || backend.head());
+        let origin = backend.file.generated_at.as_ref();
+        let state = origin.and_then(|it| it.file.top_level_item_at(it.span.start()));
+        for (name, _) in state.map(remote_state_arguments).unwrap_or_default() {
+            self.note(&["backend", &kind, &name.key()], || name.location());
+        }
         for item in backend.items() {
             self.note(&["backend", &kind, &item.name()], || item.head());
             if !item.is_block() && has_references(item.value()) {

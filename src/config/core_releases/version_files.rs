@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use crate::config::{Loader, Tool, WrittenConstraint};
+use crate::config::{Loader, Tool};
 use crate::hcl::{File, Location, Span};
 use crate::version::{Constraint, Version, parse_tolerantly};
 
@@ -168,18 +168,4 @@ impl VersionFile {
             precision => Constraint::pessimistic(&version, precision + 1),
         })
     }
-}
-
-/// Terragrunt's `terraform_version_constraint`, from a unit's own file and those that it includes.
-/// It may be written out, or be a local of the same file that is.
-pub fn terragrunt_constraint(unit_files: &[Arc<File>]) -> Option<WrittenConstraint> {
-    let mut files = unit_files.iter();
-    let attribute =
-        files.find_map(|file| file.items().attribute("terraform_version_constraint"))?;
-    let mut value = attribute.value();
-    if let Some(name) = value.source().strip_prefix("local.") {
-        let mut blocks = value.file.items().blocks("locals");
-        value = blocks.find_map(|locals| locals.get(name))?;
-    }
-    WrittenConstraint::on_core(value)
 }

@@ -5,13 +5,14 @@ use std::collections::HashSet;
 use anyhow::Result;
 
 use super::CoreTarget;
-use crate::analysis::rules::{legacy_collection_call, quoted_type};
-use crate::config::core_releases::{Feature, FeatureUse, VersionFile, terragrunt_constraint};
-use crate::config::{Loader, ModuleId, WrittenConstraint};
+use crate::analysis::rules::{legacy_collection_call, quoted_type, terragrunt_constraint};
+use crate::config::core_releases::{Feature, FeatureUse, VersionFile};
+use crate::config::{InModule, Loader, ModuleId, WrittenConstraint};
 use crate::edit::{Edit, Fix, PendingEdits};
 use crate::engine::Place;
 use crate::repository::Project;
-use crate::rewrite::core_version::{admitting, as_written, moved_file, replacement, with_floor};
+use crate::rewrite::core_version::{admitting, admitting_in_unit, moved_file, replacement, with_floor};
+use crate::rewrite::generated::at_source;
 use crate::version::{Constraint, Version};
 
 /// Edits that touch each other wait for the next round, and calls of `list()` nest.
@@ -80,22 +81,18 @@ impl CoreTarget {
                 edits.extend(moved_file(&file, &self.release));
             }
         }
-        let unit_files: Vec<_> = project
-            .unit
-            .iter()
-            .flat_map(|it| it.hcl_files(loader))
-            .collect();
-        let of_terragrunt = terragrunt_constraint(&unit_files).map(|it| (ModuleId::TOP, it));
-        let of_modules = project.tree.core_constraints(self.tool).into_iter();
-        for (module, written) in of_modules
-            .map(|it| (it.module, it.item))
-            .chain(of_terragrunt)
-        {
-            if !self.is_shut_out_by(&written) {
-                continue;
-            }
+        let mut demands = Vec::new();
+        for InModule { module, item } in project.tree.core_constraints(self.tool) {
+            let moved = admitting(&item, &self.release).and_then(|it| at_source(vec![it]));
+            demands.push((module, item, moved));
+        }
+        let setting = project.unit.as_ref().and_then(|it| it.version_constraint.as_ref());
+        if let Some((setting, written)) = setting.zip(terragrunt_constraint(project)) {
+            demands.push((ModuleId::TOP, written, admitting_in_unit(&setting.value, &self.release)));
+        }
+        demands.retain(|(_, written, _)| self.is_shut_out_by(written));
+        for (module, written, moved) in demands {
             let place = Place::of(project, &written.location);
-            let moved = admitting(&written, &self.release).and_then(|it| as_written(vec![it]));
             match moved {
                 Some(moved) if place.module.is_none() => {
                     edits.extend(moved);
@@ -184,11 +181,7 @@ impl CoreTarget {
                 && demand.constraint.allows(needed)
                 && demand.constraint.overlaps(&Constraint::below(needed))
             {
-                edits.extend(
-                    as_written(vec![with_floor(&demand, needed)])
-                        .into_iter()
-                        .flatten(),
-                );
+                edits.extend(at_source(vec![with_floor(&demand, needed)]).into_iter().flatten());
             }
         }
         edits
@@ -206,9 +199,7 @@ impl CoreTarget {
         };
         match self.in_use(loader, project) {
             Some(in_use) => in_use < *until,
-            None => {
-                super::wanted_by(loader, project, self.tool).overlaps(&Constraint::below(until))
-            }
+            None => super::wanted_by(project, self.tool).overlaps(&Constraint::below(until)),
         }
     }
 }

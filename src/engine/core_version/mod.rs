@@ -12,7 +12,8 @@ pub use edits::{CoreObstacle, Rewritten};
 pub use pipelines::PipelineLine;
 
 use super::{Repository, Target};
-use crate::config::core_releases::{VersionFile, terragrunt_constraint};
+use crate::analysis::rules::terragrunt_constraint;
+use crate::config::core_releases::VersionFile;
 use crate::config::{Loader, Tool};
 use crate::repository::Project;
 use crate::terraform::{Binary, other_release};
@@ -83,19 +84,14 @@ impl CoreTarget {
         let files = VersionFile::all_for(loader, project.dir());
         let mut own_files = files.iter().filter(|file| file.tool == self.tool);
         let named = own_files.find_map(VersionFile::version);
-        named.or_else(|| wanted_by(loader, project, self.tool).only_version())
+        named.or_else(|| wanted_by(project, self.tool).only_version())
     }
 }
 
 /// What a folder's code and Terragrunt ask of the tool.
-fn wanted_by(loader: &Loader, project: &Project, tool: Tool) -> Constraint {
-    let unit_files = project.unit.iter().flat_map(|unit| unit.hcl_files(loader));
-    let of_terragrunt = terragrunt_constraint(&unit_files.collect::<Vec<_>>());
-    let of_modules = project
-        .tree
-        .core_constraints(tool)
-        .into_iter()
-        .map(|it| it.item);
+fn wanted_by(project: &Project, tool: Tool) -> Constraint {
+    let of_terragrunt = terragrunt_constraint(project);
+    let of_modules = project.tree.core_constraints(tool).into_iter().map(|it| it.item);
     let all: Vec<_> = of_modules.chain(of_terragrunt).collect();
     Constraint::all_of(all.iter().map(|written| &written.constraint))
 }
@@ -124,7 +120,7 @@ fn earlier_binary(repository: &Repository, tool: Tool, dirs: &[&Path]) -> Option
     let loader = &repository.graph.loader;
     let mut accepted = Constraint::default();
     for dir in &repository.dirs {
-        accepted = accepted.and(&wanted_by(loader, &dir.project(loader, Some(tool)), tool));
+        accepted = accepted.and(&wanted_by(&dir.project(loader, Some(tool)), tool));
         let files = VersionFile::all_for(loader, &dir.dir);
         let own_file = files.iter().find(|file| file.tool == tool);
         accepted = accepted.and(&own_file.and_then(VersionFile::releases).unwrap_or_default());

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::CoreTarget;
-use crate::config::core_releases::{VersionFile, terragrunt_constraint};
+use crate::config::core_releases::VersionFile;
 use crate::engine::{Cause, Outcome, Repository, Standing};
 use crate::git;
 use crate::repository::{Graph, Role, Selection};
@@ -15,13 +15,15 @@ impl CoreTarget {
     fn choosing_files(&self, graph: &Graph, dir: &Path) -> Vec<PathBuf> {
         let mut files = VersionFile::all_for(&graph.loader, dir);
         files.retain(|file| file.tool == self.tool);
-        let unit_files = graph.unit(dir).map(|unit| unit.hcl_files(&graph.loader));
-        let of_terragrunt = terragrunt_constraint(&unit_files.unwrap_or_default());
-        let locations = files.into_iter().map(|file| file.location);
-        let locations = locations.chain(of_terragrunt.map(|it| it.location));
-        locations
-            .map(|location| location.file.path.clone())
-            .collect()
+        let mut locations: Vec<_> = files.into_iter().map(|file| file.location).collect();
+        if let Some(setting) = graph.unit(dir).and_then(|it| it.version_constraint.as_ref()) {
+            let text = setting.value.in_template();
+            // Its last number may be kept in another file.
+            locations.extend(text.place_of(text.len().saturating_sub(1)..text.len()));
+            locations.push(setting.location.clone());
+        }
+        let locations = locations.into_iter();
+        locations.map(|location| location.file.path.clone()).collect()
     }
 
     /// Blocks each move that changes such a file for a root which does not go along. Returns whether

@@ -3,7 +3,8 @@
 use crate::config::WrittenConstraint;
 use crate::config::core_releases::{VersionFile, short_name};
 use crate::edit::Edit;
-use crate::hcl::Value;
+use crate::hcl::{Value, eval};
+use crate::rewrite::constant;
 use crate::text::{hcl_string, pattern};
 use crate::version::{Constraint, Version, parse_version};
 
@@ -84,11 +85,19 @@ fn replace(written: &WrittenConstraint, terms: &[String]) -> Edit {
     Edit::replace(written.location.clone(), hcl_string(&terms.join(",")))
 }
 
+fn text_admitting(text: &str, release: &Version) -> Option<String> {
+    let terms = text.split(',').map(|it| Term::read(it).admitting(release));
+    Some(terms.collect::<Option<Vec<_>>>()?.join(","))
+}
+
 /// Moves the terms that shut a release out, and no others. `None` if one names it with `!=`.
 pub fn admitting(written: &WrittenConstraint, release: &Version) -> Option<Edit> {
-    let text = text_of(written);
-    let terms = text.split(',').map(|it| Term::read(it).admitting(release));
-    Some(replace(written, &terms.collect::<Option<Vec<_>>>()?))
+    Some(replace(written, &[text_admitting(&text_of(written), release)?]))
+}
+
+/// The same for a value that Terragrunt works out, which changes wherever its parts are written.
+pub fn admitting_in_unit(value: &eval::Value, release: &Version) -> Option<Vec<Edit>> {
+    constant::replace(&value.in_template(), &text_admitting(value.text()?, release)?)
 }
 
 /// Makes a constraint start at a release that it allows.

@@ -1,9 +1,10 @@
 //! Replaces what a release of Terraform removed, where that takes no judgement.
 
-use super::{as_written, role};
-use crate::config::core_releases::{FeatureUse, ROLE_ARGUMENTS};
+use super::role;
+use crate::config::core_releases::{FeatureUse, ROLE_ARGUMENTS, remote_state_arguments};
 use crate::edit::{Edit, Fix};
 use crate::hcl::{Item, Location, Value};
+use crate::rewrite::generated::at_source;
 
 /// All uses that one edit replaces give the same fix.
 pub fn replacement(used: &FeatureUse) -> Option<Fix> {
@@ -20,13 +21,11 @@ pub fn replacement(used: &FeatureUse) -> Option<Fix> {
         (edits, summary)
     } else if feature.name.starts_with("experiment.") {
         let summary = format!("deleted {feature} at {location}");
-        (as_written(without_experiment(location)?)?, summary)
+        (at_source(without_experiment(location)?)?, summary)
     } else {
-        let (edit, done) = argument_edit(feature.name, item_at(location)?)?;
-        (
-            as_written(vec![edit])?,
-            format!("{done} {feature} at {location}"),
-        )
+        let argument = item_at(location).filter(|item| item.is(word))?;
+        let (edit, done) = argument_edit(feature.name, argument)?;
+        (at_source(vec![edit])?, format!("{done} {feature} at {location}"))
     };
     // A changed backend takes another `init`, and the new form needs a later release.
     Some(Fix::changing_plans(summary, edits))
@@ -42,20 +41,16 @@ fn item_at(location: &Location) -> Option<Item<'_>> {
 }
 
 fn role_edits(location: &Location) -> Option<Vec<Edit>> {
-    if let Some(origin) = &location.file.generated_at
-        && let Some(state) = origin.file.top_level_item_at(origin.span.start())
-        && state.is("remote_state")
-    {
-        let config = state.get("config").or(state.value().member("config"))?;
-        return role::nested(&config.members()?);
-    }
     let terraform = location.file.top_level_item_at(location.span.start())?;
+    if terraform.is("remote_state") {
+        return role::nested(&remote_state_arguments(terraform));
+    }
     let backend = terraform.items().blocks("backend").last()?;
     let argument = |item: Item<'_>| (item.head().span, item.value().span);
     let at = |span| Value::new(&location.file, span);
     let spans = backend.items().map(argument);
     let arguments: Vec<_> = spans.map(|(name, value)| (at(name), at(value))).collect();
-    as_written(role::nested(&arguments)?)
+    at_source(role::nested(&arguments)?)
 }
 
 fn without_experiment(location: &Location) -> Option<Vec<Edit>> {

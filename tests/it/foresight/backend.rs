@@ -10,6 +10,8 @@ use crate::sandbox::{Sandbox, Tool};
 const CREDENTIALS: &str = "<AssumeRoleResponse><AssumeRoleResult><Credentials><AccessKeyId>a</AccessKeyId>\
     <SecretAccessKey>b</SecretAccessKey><SessionToken>c</SessionToken><Expiration>2099-01-01T00:00:00Z</Expiration>\
     </Credentials></AssumeRoleResult></AssumeRoleResponse>";
+const IDENTITY: &str = "<GetCallerIdentityResponse><GetCallerIdentityResult><Account>111122223333</Account>\
+    <Arn>arn:aws:iam::111122223333:user/a</Arn></GetCallerIdentityResult></GetCallerIdentityResponse>";
 const FLAT: &str = r#"    role_arn = "arn:aws:iam::111122223333:role/keeper" # of the state
     session_name = "nightly"
     assume_role_duration_seconds = 1800
@@ -21,7 +23,7 @@ const NESTED: &str = r#"    assume_role = {
     }
 "#;
 
-/// Stands in for STS and an empty bucket. Returns a root with this role, and the requests for roles.
+/// Stands in for STS and an empty bucket. Writes a root with this role, and returns what STS is sent.
 fn with_bucket(sandbox: &mut Sandbox, role: &str) -> Arc<Mutex<String>> {
     let server = Server::http("127.0.0.1:0").unwrap();
     let url = format!("http://{}", server.server_addr());
@@ -29,17 +31,15 @@ fn with_bucket(sandbox: &mut Sandbox, role: &str) -> Arc<Mutex<String>> {
     let log = roles.clone();
     std::thread::spawn(move || {
         for mut request in server.incoming_requests() {
+            let mut sent = String::new();
+            request.as_reader().read_to_string(&mut sent).unwrap();
             let (status, body) = match request.method() {
-                Method::Post => (200, CREDENTIALS),
-                _ if request.url().contains("prefix=") => {
-                    (200, "<ListBucketResult></ListBucketResult>")
-                }
+                Method::Post if sent.contains("AssumeRole") => (200, CREDENTIALS),
+                Method::Post => (200, IDENTITY),
+                _ if request.url().contains("prefix=") => (200, "<ListBucketResult></ListBucketResult>"),
                 _ => (404, "<Error><Code>NoSuchKey</Code></Error>"),
             };
-            request
-                .as_reader()
-                .read_to_string(&mut log.lock().unwrap())
-                .unwrap();
+            log.lock().unwrap().push_str(&sent);
             _ = request.respond(Response::from_string(body).with_status_code(status));
         }
     });

@@ -24,10 +24,11 @@ fn schemas_give_the_floor_whatever_a_caller_has_locked() {
 #[test]
 fn an_attribute_that_is_only_read_raises_the_floor() {
     let sandbox = Sandbox::default();
-    let read = "output \"a\" {\n  value = tls_private_key.this.private_key_pem_pkcs8\n}\n";
-    sandbox.write("modules/key/main.tf", KEY.to_owned() + read);
+    let code = "data \"http\" \"a\" {\n  url = \"https://example.test\"\n}\n";
+    let read = "output \"a\" {\n  value = data.http.a.ca_cert_pem\n}\n";
+    sandbox.write("modules/a/main.tf", code.to_owned() + read);
     sandbox.tfguard("fix").passes();
-    assert!(sandbox.read("modules/key/versions.tf").contains("\">= 4.0"));
+    assert!(sandbox.read("modules/a/versions.tf").contains("\">= 3.2\""));
 }
 
 #[test]
@@ -93,11 +94,8 @@ fn what_an_override_file_sets_or_unsets_decides_the_pin() {
     let overriding = |value: &str| {
         format!("resource \"tls_cert_request\" \"site\" {{\n  key_algorithm = {value}\n}}\n")
     };
-    let without = TLS_3_CODE.replace("  key_algorithm   = \"ECDSA\"\n", "");
-    for (code, value, version) in [
-        (TLS_3_CODE, "null", "4.1.0"),
-        (&without, "\"ECDSA\"", "3.1.0"),
-    ] {
+    let unset = TLS_3_CODE.replace("key_algorithm   = \"ECDSA\"", "key_algorithm   = null");
+    for (code, value, version) in [(TLS_3_CODE, "null", "4.1.0"), (&unset, "\"ECDSA\"", "3.1.0")] {
         let sandbox = Sandbox::default();
         sandbox
             .write("main.tf", code)

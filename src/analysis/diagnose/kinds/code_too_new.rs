@@ -44,7 +44,10 @@ fn is_about(error: &Diagnostic, feature: &Feature) -> bool {
         }
         name if name.starts_with("form.") => pattern!("^(Variables|Function calls) not allowed"),
         name if name.starts_with("experiment.") => pattern!("[Ee]xperiment"),
-        _ if !error.says(&format!("\"{}\"", feature.word())) => return false,
+        // An older release takes the type for a resource's, before it misses the function.
+        "convert()" if error.says("must be followed by") => pattern!("^Invalid reference"),
+        // A later word may be Terraform's guess at what was meant.
+        _ if error.capture(pattern!(r#""([\w-]+)""#)) != Some(feature.word()) => return false,
         _ => pattern!(
             "^(Unsupported (argument|block|backend)|Reserved|Call to unknown function|Invalid (type specification|resource type)|Extraneous JSON|The .* provisioner)"
         ),

@@ -96,7 +96,15 @@ fn own_code(context: &FailureContext, until: &Version) -> Option<Diagnosis> {
     let tool = context.project.tool;
     let uses = lost_uses(context, until);
     let first = uses.first()?;
-    let what = text::list(uses.iter().map(|used| used.feature));
+    let mut names = vec![first.feature.to_string()];
+    for used in &uses[1..] {
+        let is_alike = used.feature.is_of_a_backend() && first.feature.is_of_a_backend();
+        let name = if is_alike { format!("`{}`", used.feature.word()) } else { used.feature.to_string() };
+        if !names.contains(&name) {
+            names.push(name);
+        }
+    }
+    let what = text::list(names);
     let was_had = first.feature.lifetime(tool).is_some();
     let cause = if was_had {
         has_moved(tool, until, &what)

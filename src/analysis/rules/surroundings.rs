@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{Graph, Project};
 use crate::config::core_releases::VersionFile;
 use crate::config::{Loader, Module, normalize};
 use crate::hcl::{File, Item};
+use crate::repository::{Graph, Project};
 use crate::terragrunt::Unit;
 use crate::text::pattern;
 
@@ -14,8 +14,8 @@ use crate::text::pattern;
 pub struct Surroundings {
     /// The version managers' files that apply in its folder.
     pub version_files: Vec<VersionFile>,
-    /// For a unit, its own file, and then the others that were read for it.
-    pub unit_files: Vec<Arc<File>>,
+    /// A unit's own file.
+    pub unit_file: Option<Arc<File>>,
     /// For a unit, the variables that files beside it set. `None` if that cannot be told.
     pub variables_from_files: Option<BTreeSet<String>>,
     /// For a unit, the code of each unit that it depends on, by the label of the `dependency`.
@@ -29,28 +29,26 @@ impl Surroundings {
             ..Self::default()
         };
         if let Some(unit) = &project.unit {
-            let files = unit.hcl_files(loader);
+            let files = hcl_files(loader, unit);
             surroundings.variables_from_files = variables_from_files(loader, project, &files);
             let blocks = files.iter().take(1).flat_map(|own| own.items());
             surroundings.dependencies = blocks
                 .filter_map(|block| dependency(graph, loader, project, block))
                 .collect();
-            surroundings.unit_files = files;
+            surroundings.unit_file = files.into_iter().next();
         }
         surroundings
     }
 }
 
-impl Unit {
-    /// Its own file, and then the other files of Terragrunt's that were read for it.
-    pub fn hcl_files(&self, loader: &Loader) -> Vec<Arc<File>> {
-        let others = self.read_files.iter().filter(|path| {
-            **path != self.config_path && path.extension().is_some_and(|ending| ending == "hcl")
-        });
-        let paths = std::iter::once(&self.config_path).chain(others);
-        let readable = paths.filter(|path| loader.may_read_for(&self.dir, path));
-        readable.flat_map(|path| loader.shared_file(path)).collect()
-    }
+/// A unit's own file, and then the other files of Terragrunt's that were read for it.
+fn hcl_files(loader: &Loader, unit: &Unit) -> Vec<Arc<File>> {
+    let others = unit.read_files.iter().filter(|path| {
+        **path != unit.config_path && path.extension().is_some_and(|ending| ending == "hcl")
+    });
+    let paths = std::iter::once(&unit.config_path).chain(others);
+    let readable = paths.filter(|path| loader.may_read_for(&unit.dir, path));
+    readable.flat_map(|path| loader.shared_file(path)).collect()
 }
 
 fn variables_from_files(
