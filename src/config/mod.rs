@@ -15,7 +15,6 @@ mod module;
 pub mod module_lock;
 mod module_recipe;
 mod module_source;
-mod overrides;
 mod path_ending;
 mod paths;
 mod platform;

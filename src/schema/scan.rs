@@ -157,7 +157,9 @@ impl Scan<'_> {
         for name in self.section.listed_names(key, REQUIRED_LIST) {
             let is_it = |item: Item| item.is(name) || is_dynamic(item) && item.label(0) == name;
             // Terraform wants a required argument in the block itself, whatever an override adds.
-            let mut blocks = items.clone().filter(|item| item.is_block() || item.file.is_json);
+            let mut blocks = items
+                .clone()
+                .filter(|item| item.is_block() || item.file.is_json);
             if block.items().any(is_it) || blocks.any(is_it) {
                 continue;
             }

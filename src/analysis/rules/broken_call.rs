@@ -111,7 +111,10 @@ fn argument_findings(caller: &Module, call: &Call, callee: &Module) -> Vec<Findi
         }
     }
     let given: HashSet<_> = arguments.iter().map(|argument| argument.name()).collect();
-    let mut missing: Vec<_> = required_variables(callee).iter().map(|it| it.label(0)).collect();
+    let mut missing: Vec<_> = required_variables(callee)
+        .iter()
+        .map(|it| it.label(0))
+        .collect();
     // Terraform wants a required argument in the block itself, whatever an override file adds.
     let escaped = call.item().items().blocks("_").flat_map(Item::items);
     let in_base: HashSet<_> = call.item().items().chain(escaped).map(Item::name).collect();

@@ -5,14 +5,14 @@ use std::path::{Path, PathBuf};
 
 use super::core_facts::CoreFacts;
 use super::{
-    ALL, Finding, ONLY_FOR_CHECK, Rule, Surroundings, denied_module, outside_allowed_modules, outside_allowed_terraform,
-    unpinned_module, unreadable_file,
+    ALL, Finding, ONLY_FOR_CHECK, Rule, denied_module, outside_allowed_modules,
+    outside_allowed_terraform, unpinned_module, unreadable_file,
 };
 use crate::analysis::pin::RootProvider;
 use crate::config::Tool;
 use crate::edit::{Edit, Fix};
 use crate::policy::{Level, Policy};
-use crate::repository::{ModuleRequest, Project, Role};
+use crate::repository::{ModuleRequest, Project, Role, Surroundings};
 use crate::rewrite::generated;
 use crate::terragrunt::{Stack, UnitSource};
 use crate::version::Version;

@@ -5,14 +5,12 @@ mod core_facts;
 mod failing_now;
 mod finding;
 mod missing_output;
-mod surroundings;
 mod unit_inputs;
 mod waivers;
 
 pub use context::{Context, Scope, stack_findings};
 pub use core_facts::terragrunt_constraint;
 pub use finding::{Finding, sort_and_merge};
-pub use surroundings::Surroundings;
 
 use crate::policy::Policy;
 use crate::repository::{ModuleRequest, Project};
@@ -85,7 +83,6 @@ pub static ALL: &[&Rule] = &[
     &outside_allowed_versions::RULE,
     &quoted_reference::RULE,
     &quoted_type::RULE,
-    &stale_module_lock::RULE,
     &removed_feature::RULE,
     &stale_module_lock::RULE,
     &unbounded_module::RULE,

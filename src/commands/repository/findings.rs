@@ -6,11 +6,11 @@ use std::path::Path;
 use rayon::prelude::*;
 
 use crate::analysis::rules::unused_waiver::{self, Coverage};
-use crate::analysis::rules::{self, Context, Finding, Surroundings, denied_provider};
+use crate::analysis::rules::{self, Context, Finding, denied_provider};
 use crate::config::Loader;
 use crate::engine::{ModuleDir, Repository};
 use crate::report::Report;
-use crate::repository::{Project, Role};
+use crate::repository::{Project, Role, Surroundings};
 
 /// The repository's projects at one moment, and what the rules find in them.
 pub struct Checked<'a> {

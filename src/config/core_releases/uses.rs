@@ -60,7 +60,9 @@ impl Module {
 
 /// The names and values that Terragrunt's `remote_state` writes out for its backend.
 pub fn remote_state_arguments(state: Item<'_>) -> Vec<(Value<'_>, Value<'_>)> {
-    let config = state.get("config").or_else(|| state.value().member("config"));
+    let config = state
+        .get("config")
+        .or_else(|| state.value().member("config"));
     let config = config.filter(|_| state.is("remote_state"));
     config.and_then(Value::members).unwrap_or_default()
 }

@@ -11,7 +11,9 @@ use crate::config::{InModule, Loader, ModuleId, WrittenConstraint};
 use crate::edit::{Edit, Fix, PendingEdits};
 use crate::engine::Place;
 use crate::repository::Project;
-use crate::rewrite::core_version::{admitting, admitting_in_unit, moved_file, replacement, with_floor};
+use crate::rewrite::core_version::{
+    admitting, admitting_in_unit, moved_file, replacement, with_floor,
+};
 use crate::rewrite::generated::at_source;
 use crate::version::{Constraint, Version};
 
@@ -86,9 +88,16 @@ impl CoreTarget {
             let moved = admitting(&item, &self.release).and_then(|it| at_source(vec![it]));
             demands.push((module, item, moved));
         }
-        let setting = project.unit.as_ref().and_then(|it| it.version_constraint.as_ref());
+        let setting = project
+            .unit
+            .as_ref()
+            .and_then(|it| it.version_constraint.as_ref());
         if let Some((setting, written)) = setting.zip(terragrunt_constraint(project)) {
-            demands.push((ModuleId::TOP, written, admitting_in_unit(&setting.value, &self.release)));
+            demands.push((
+                ModuleId::TOP,
+                written,
+                admitting_in_unit(&setting.value, &self.release),
+            ));
         }
         demands.retain(|(_, written, _)| self.is_shut_out_by(written));
         for (module, written, moved) in demands {
@@ -181,7 +190,11 @@ impl CoreTarget {
                 && demand.constraint.allows(needed)
                 && demand.constraint.overlaps(&Constraint::below(needed))
             {
-                edits.extend(at_source(vec![with_floor(&demand, needed)]).into_iter().flatten());
+                edits.extend(
+                    at_source(vec![with_floor(&demand, needed)])
+                        .into_iter()
+                        .flatten(),
+                );
             }
         }
         edits

@@ -91,7 +91,11 @@ impl CoreTarget {
 /// What a folder's code and Terragrunt ask of the tool.
 fn wanted_by(project: &Project, tool: Tool) -> Constraint {
     let of_terragrunt = terragrunt_constraint(project);
-    let of_modules = project.tree.core_constraints(tool).into_iter().map(|it| it.item);
+    let of_modules = project
+        .tree
+        .core_constraints(tool)
+        .into_iter()
+        .map(|it| it.item);
     let all: Vec<_> = of_modules.chain(of_terragrunt).collect();
     Constraint::all_of(all.iter().map(|written| &written.constraint))
 }

@@ -16,14 +16,19 @@ impl CoreTarget {
         let mut files = VersionFile::all_for(&graph.loader, dir);
         files.retain(|file| file.tool == self.tool);
         let mut locations: Vec<_> = files.into_iter().map(|file| file.location).collect();
-        if let Some(setting) = graph.unit(dir).and_then(|it| it.version_constraint.as_ref()) {
+        if let Some(setting) = graph
+            .unit(dir)
+            .and_then(|it| it.version_constraint.as_ref())
+        {
             let text = setting.value.in_template();
             // Its last number may be kept in another file.
             locations.extend(text.place_of(text.len().saturating_sub(1)..text.len()));
             locations.push(setting.location.clone());
         }
         let locations = locations.into_iter();
-        locations.map(|location| location.file.path.clone()).collect()
+        locations
+            .map(|location| location.file.path.clone())
+            .collect()
     }
 
     /// Blocks each move that changes such a file for a root which does not go along. Returns whether

@@ -92,12 +92,18 @@ fn text_admitting(text: &str, release: &Version) -> Option<String> {
 
 /// Moves the terms that shut a release out, and no others. `None` if one names it with `!=`.
 pub fn admitting(written: &WrittenConstraint, release: &Version) -> Option<Edit> {
-    Some(replace(written, &[text_admitting(&text_of(written), release)?]))
+    Some(replace(
+        written,
+        &[text_admitting(&text_of(written), release)?],
+    ))
 }
 
 /// The same for a value that Terragrunt works out, which changes wherever its parts are written.
 pub fn admitting_in_unit(value: &eval::Value, release: &Version) -> Option<Vec<Edit>> {
-    constant::replace(&value.in_template(), &text_admitting(value.text()?, release)?)
+    constant::replace(
+        &value.in_template(),
+        &text_admitting(value.text()?, release)?,
+    )
 }
 
 /// Makes a constraint start at a release that it allows.

@@ -25,7 +25,10 @@ pub fn replacement(used: &FeatureUse) -> Option<Fix> {
     } else {
         let argument = item_at(location).filter(|item| item.is(word))?;
         let (edit, done) = argument_edit(feature.name, argument)?;
-        (at_source(vec![edit])?, format!("{done} {feature} at {location}"))
+        (
+            at_source(vec![edit])?,
+            format!("{done} {feature} at {location}"),
+        )
     };
     // A changed backend takes another `init`, and the new form needs a later release.
     Some(Fix::changing_plans(summary, edits))

@@ -36,7 +36,9 @@ fn with_bucket(sandbox: &mut Sandbox, role: &str) -> Arc<Mutex<String>> {
             let (status, body) = match request.method() {
                 Method::Post if sent.contains("AssumeRole") => (200, CREDENTIALS),
                 Method::Post => (200, IDENTITY),
-                _ if request.url().contains("prefix=") => (200, "<ListBucketResult></ListBucketResult>"),
+                _ if request.url().contains("prefix=") => {
+                    (200, "<ListBucketResult></ListBucketResult>")
+                }
                 _ => (404, "<Error><Code>NoSuchKey</Code></Error>"),
             };
             log.lock().unwrap().push_str(&sent);

@@ -32,8 +32,16 @@ fn check_fails_where_a_plan_does() {
         (keyed, "module.q[\"k\"].gone", true),
         (keyed, "module.q.k.gone", true),
         (keyed, "module.q[\"k\"].depth.now", false),
-        ("capacity = null\ndepends_on = []", "module.q[\"depth\"].now", false),
-        ("_ {\ncapacity = 1\n}", "try(module.q.gone, \"module.q.gone\")", false),
+        (
+            "capacity = null\ndepends_on = []",
+            "module.q[\"depth\"].now",
+            false,
+        ),
+        (
+            "_ {\ncapacity = 1\n}",
+            "try(module.q.gone, \"module.q.gone\")",
+            false,
+        ),
         ("capacity = 1\ncount = 1", "module.q.*.depth", false),
     ] {
         sandbox.write("app/main.tf", calling(arguments, value));
@@ -49,9 +57,15 @@ fn override_files_count_on_both_sides() {
     let sandbox = Sandbox::default();
     sandbox
         .write("queue/main.tf", QUEUE.to_owned() + "variable \"zone\" {}\n")
-        .write("queue/override.tf", "variable \"zone\" {\n  default = 1\n}\nvariable \"label\" {}\n")
+        .write(
+            "queue/override.tf",
+            "variable \"zone\" {\n  default = 1\n}\nvariable \"label\" {}\n",
+        )
         .write("app/main.tf", calling("capacity = 2", "1"))
-        .write("app/a_override.tf.json", r#"{"module": {"q": {"capacity": 1}}}"#);
+        .write(
+            "app/a_override.tf.json",
+            r#"{"module": {"q": {"capacity": 1}}}"#,
+        );
     sandbox.terraform("-chdir=app init").passes();
     sandbox.terraform("-chdir=app plan").passes();
     assert_found(&sandbox, RULE, &[]);

@@ -95,7 +95,10 @@ fn what_an_override_file_sets_or_unsets_decides_the_pin() {
         format!("resource \"tls_cert_request\" \"site\" {{\n  key_algorithm = {value}\n}}\n")
     };
     let unset = TLS_3_CODE.replace("key_algorithm   = \"ECDSA\"", "key_algorithm   = null");
-    for (code, value, version) in [(TLS_3_CODE, "null", "4.1.0"), (&unset, "\"ECDSA\"", "3.1.0")] {
+    for (code, value, version) in [
+        (TLS_3_CODE, "null", "4.1.0"),
+        (&unset, "\"ECDSA\"", "3.1.0"),
+    ] {
         let sandbox = Sandbox::default();
         sandbox
             .write("main.tf", code)

@@ -99,7 +99,11 @@ fn own_code(context: &FailureContext, until: &Version) -> Option<Diagnosis> {
     let mut names = vec![first.feature.to_string()];
     for used in &uses[1..] {
         let is_alike = used.feature.is_of_a_backend() && first.feature.is_of_a_backend();
-        let name = if is_alike { format!("`{}`", used.feature.word()) } else { used.feature.to_string() };
+        let name = if is_alike {
+            format!("`{}`", used.feature.word())
+        } else {
+            used.feature.to_string()
+        };
         if !names.contains(&name) {
             names.push(name);
         }

@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::{Graph, Project};
 use crate::config::core_releases::VersionFile;
 use crate::config::{Loader, Module, normalize};
 use crate::hcl::{File, Item};
-use crate::repository::{Graph, Project};
 use crate::terragrunt::Unit;
 use crate::text::pattern;
 
