@@ -113,7 +113,7 @@ impl CoreFacts {
         if context.role == Role::Root {
             version_files.clone_from(&context.surroundings.version_files);
         } else {
-            uses.retain(|it| !it.feature.is_of_a_backend());
+            uses.retain(|it| !it.is_in_own_backend());
         }
         let tool = likely_tool(context, &uses);
         Self {

@@ -70,10 +70,7 @@ fn uses_below(
         .filter(|&id| is_wanted(id) && !tree.is_for_tests(id))
     {
         let own = tree[id].module.feature_uses().into_iter();
-        uses.extend(
-            own.filter(|it| !it.feature.is_of_a_backend())
-                .map(|it| (id, it)),
-        );
+        uses.extend(own.filter(|it| !it.is_in_own_backend()).map(|it| (id, it)));
     }
     uses
 }

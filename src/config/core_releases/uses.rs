@@ -14,6 +14,13 @@ pub struct FeatureUse {
 }
 
 impl FeatureUse {
+    /// Whether it says where the module's own state is, and not how to read another's.
+    pub fn is_in_own_backend(&self) -> bool {
+        let Location { file, span } = &self.location;
+        let block = || file.top_level_item_at(span.start());
+        self.feature.is_of_a_backend() && !block().is_some_and(|block| block.is("data"))
+    }
+
     /// An unknown function is an error only where Terraform evaluates it.
     pub fn fails_only_if_evaluated(&self) -> bool {
         match self.feature.name {
@@ -30,7 +37,7 @@ impl Tree {
         let mut uses = Vec::new();
         for module in self.ids().filter(|&id| !self.is_for_tests(id)) {
             for item in self[module].module.feature_uses() {
-                if module == ModuleId::TOP || !item.feature.is_of_a_backend() {
+                if module == ModuleId::TOP || !item.is_in_own_backend() {
                     uses.push(InModule { module, item });
                 }
             }
@@ -58,12 +65,11 @@ impl Module {
     }
 }
 
-/// The names and values that Terragrunt's `remote_state` writes out for its backend.
+/// The names and values of a backend's settings, in Terragrunt's `remote_state` or in a
+/// `terraform_remote_state`.
 pub fn remote_state_arguments(state: Item<'_>) -> Vec<(Value<'_>, Value<'_>)> {
-    let config = state
-        .get("config")
-        .or_else(|| state.value().member("config"));
-    let config = config.filter(|_| state.is("remote_state"));
+    let is_a_state = state.is("remote_state") || state.label(0) == "terraform_remote_state";
+    let config = state.get("config").filter(|_| is_a_state);
     config.and_then(Value::members).unwrap_or_default()
 }
 
@@ -131,6 +137,12 @@ impl Scan {
     }
 
     fn resource(&mut self, block: Item) {
+        for (name, _) in remote_state_arguments(block) {
+            let kind = block.get("backend").and_then(Value::string);
+            self.note(&["backend", &kind.unwrap_or_default(), &name.key()], || {
+                name.location()
+            });
+        }
         if block.label(0) == "terraform_data" {
             self.note(&["terraform_data"], || block.head());
             self.note_items("terraform_data", block);

@@ -14,10 +14,7 @@ pub fn replacement(used: &FeatureUse) -> Option<Fix> {
         && ROLE_ARGUMENTS.iter().any(|(flat, _)| *flat == word);
     let (edits, summary) = if is_of_the_role {
         let edits = role_edits(location)?;
-        let summary = format!(
-            "moved the backend's role into assume_role at {}",
-            edits[0].location
-        );
+        let summary = format!("rewrote the backend's role at {}", edits[0].location);
         (edits, summary)
     } else if feature.name.starts_with("experiment.") {
         let summary = format!("deleted {feature} at {location}");
@@ -44,11 +41,11 @@ fn item_at(location: &Location) -> Option<Item<'_>> {
 }
 
 fn role_edits(location: &Location) -> Option<Vec<Edit>> {
-    let terraform = location.file.top_level_item_at(location.span.start())?;
-    if terraform.is("remote_state") {
-        return role::nested(&remote_state_arguments(terraform));
+    let block = location.file.top_level_item_at(location.span.start())?;
+    if !block.is("terraform") {
+        return at_source(role::nested(&remote_state_arguments(block))?);
     }
-    let backend = terraform.items().blocks("backend").last()?;
+    let backend = block.items().blocks("backend").last()?;
     let argument = |item: Item<'_>| (item.head().span, item.value().span);
     let at = |span| Value::new(&location.file, span);
     let spans = backend.items().map(argument);

@@ -46,18 +46,24 @@ fn with_trailer((name, value): Argument) -> Span {
     )
 }
 
-/// `None` where the role is not all here, or is in both forms.
+/// Arguments that name no role only go. `None` where the role is not all here, or is in both forms.
 pub(super) fn nested(arguments: &[Argument]) -> Option<Vec<Edit>> {
     let is_set = |wanted: &str| {
         let mut all = arguments.iter();
         all.any(|(name, value)| name.key() == wanted && !is_unset(*value))
     };
-    if !is_set("role_arn") || is_set("assume_role") {
-        return None;
-    }
     let flat: Vec<usize> = (0..arguments.len())
         .filter(|&index| nested_name(arguments[index].0).is_some())
         .collect();
+    if flat.iter().all(|&index| is_unset(arguments[index].1)) && !arguments.first()?.0.file.is_json
+    {
+        let mut edits = Vec::new();
+        remove_all(arguments, &flat, &mut edits);
+        return (!edits.is_empty()).then_some(edits);
+    }
+    if !is_set("role_arn") || is_set("assume_role") {
+        return None;
+    }
     let mut members = Vec::new();
     for (name, value) in flat.iter().map(|&index| arguments[index]) {
         let name = nested_name(name)?;
@@ -95,13 +101,18 @@ pub(super) fn nested(arguments: &[Argument]) -> Option<Vec<Edit>> {
     }
     text += &format!("{indent}}}{}", trailer(first.1).0);
     let mut edits = vec![Edit::replace(file.location(with_trailer(first)), text)];
-    for &index in &flat[1..] {
-        let mut removal = layout::remove(&file.location(with_trailer(arguments[index])));
-        // Neighbours on one line would both take the blanks between them.
+    remove_all(arguments, &flat[1..], &mut edits);
+    Some(edits)
+}
+
+fn remove_all(arguments: &[Argument], indexes: &[usize], edits: &mut Vec<Edit>) {
+    for &index in indexes {
+        let argument = arguments[index];
+        let mut removal = layout::remove(&argument.0.file.location(with_trailer(argument)));
+        // Neighbours would both take the blanks between them.
         let span = removal.location.span;
-        let taken = edits.last()?.location.span.end();
+        let taken = edits.last().map_or(0, |edit| edit.location.span.end());
         removal.location.span = Span::new(span.start().max(taken), span.end());
         edits.push(removal);
     }
-    Some(edits)
 }

@@ -138,3 +138,20 @@ fn the_role_is_rewritten_in_json_and_in_terragrunts_files() {
     let nested = "    assume_role = {\n      role_arn = local.role\n    }\n";
     assert!(sandbox.read("unit/terragrunt.hcl").contains(nested));
 }
+
+#[test]
+fn heal_mends_a_remote_state_and_drops_an_empty_role() {
+    let sandbox = Sandbox::default();
+    let reading = |name: &str, role: &str| {
+        format!(
+            "data \"terraform_remote_state\" \"{name}\" {{\n  backend = \"s3\"\n  config = {{\n    \
+             bucket = \"a\", key = \"a\", region = \"eu-west-1\"\n    role_arn = \"{role}\"\n  }}\n}}\n"
+        )
+    };
+    let role = "arn:aws:iam::111122223333:role/reader";
+    sandbox.write("main.tf", reading("a", role) + &reading("b", ""));
+    sandbox.tfguard("validate").fails().says("1.10 removed");
+    sandbox.tfguard("heal --yes").passes();
+    sandbox.terraform("validate").passes();
+    assert_eq!(sandbox.read("main.tf").matches("role_arn").count(), 1);
+}

@@ -5,6 +5,7 @@ mod calls;
 mod features;
 mod floors;
 mod lock_files;
+mod upgrade;
 mod version_files;
 
 use crate::sandbox::Sandbox;

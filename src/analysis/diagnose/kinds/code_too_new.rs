@@ -63,9 +63,13 @@ pub(super) fn rejected_use(
     let site = error.site_in(context.project)?;
     let uses = context.project.tree[site.module].module.feature_uses();
     let item = uses.into_iter().find(|used| {
-        used.location.file.path == site.block.file.path
-            && used.location.covers_line(site.line)
-            && is_about(error, used.feature)
+        let is_here = used.location.file.path == site.block.file.path;
+        // A `terraform_remote_state` is faulted for its `config` as a whole.
+        if error.says(&format!("unexpected attribute \"{}\"", used.feature.word())) {
+            let is_inside = site.block.whole().span.contains(used.location.span);
+            return is_here && is_inside && used.feature.is_of_a_backend();
+        }
+        is_here && used.location.covers_line(site.line) && is_about(error, used.feature)
     })?;
     Some(InModule {
         module: site.module,

@@ -129,7 +129,7 @@ fn own_code(context: &FailureContext, until: &Version) -> Option<Diagnosis> {
     let mut fixes = fixes.unwrap_or_default();
     fixes.dedup_by_key(|fix| fix.identity());
     let mut cure: Vec<Action> = fixes.into_iter().map(Action::Edit).collect();
-    let changes_backend = uses.iter().any(|used| used.feature.is_of_a_backend());
+    let changes_backend = uses.iter().any(|used| used.is_in_own_backend());
     if changes_backend && !cure.is_empty() && is_recorded_as_written(context) {
         diagnosis.steps.push(reconfigure(context));
         cure.push(Action::Reconfigure);
