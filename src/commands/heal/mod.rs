@@ -11,6 +11,7 @@ mod lock_entries;
 mod others;
 mod releases;
 mod rounds;
+mod searches;
 mod session;
 mod state;
 mod terragrunt;
@@ -210,8 +211,10 @@ impl<'a> Healer<'a> {
             self.original.unit.is_some() || self.original.module().backend_block().is_some();
         let shuns_the_backend = has_a_backend && self.goals[0].is_off("backend") && !choices.plan;
         let no_plan = choices.no_plan || shuns_the_backend;
+        // The user's `init` is to set the backend up, and may fail before it gets that far.
+        let names_the_backend = has_a_backend && self.goals[0].command == "init";
         PlanOptions {
-            plan: !no_plan && (choices.plan || goal.plans()),
+            plan: !no_plan && (choices.plan || goal.plans() || names_the_backend),
             no_plan,
             ..PlanOptions::for_command(&self.goals[0])
         }

@@ -7,7 +7,7 @@ use super::tried::Tried;
 use super::{BrokenRoot, Conclusion, Cure, Fault, FaultKind, PlanProof, Suspect};
 use crate::analysis::pin::RootProvider;
 use crate::config::ProviderAddress;
-use crate::engine::{Cause, Move, Pin, Release, Rewriting};
+use crate::engine::{Cause, ConsentReason, Move, Pin, Release, Rewriting, Root};
 use crate::terraform::Offer;
 use crate::version::{Constraint, Version, next_breaking};
 
@@ -119,27 +119,31 @@ impl BrokenRoot<'_> {
     /// Keeps the release in use, and rewrites the code for it as `upgrade` would have. `None` if
     /// there is nothing to rewrite, or the result fails a check.
     pub fn rewrite_for(&self, suspect: &Suspect) -> Result<Option<Cure>> {
+        let root = self.root;
         let mut moves = suspect.moves_to(&suspect.in_use, &Pin::GivesWay);
-        let earlier = suspect
-            .recent()
-            .filter(|recent| **recent < suspect.in_use.version);
-        if let Some(earlier) = earlier {
-            let root = self.root;
-            let range = Constraint::exactly(earlier);
-            let listed =
-                root.engine
-                    .releases
-                    .newest_within(&root.project, suspect.dependency(), &range)?;
-            let from = listed.unwrap_or(Release::in_registry(earlier.clone()));
-            moves
-                .iter_mut()
-                .for_each(|moved| moved.from = Some(from.clone()));
-        } else if suspect.provider().is_none() {
-            return Ok(None);
+        let earlier = self.release_below_that_ran(suspect)?;
+        for moved in &mut moves {
+            moved.from = earlier.clone().or(moved.from.take());
         }
-        let mut decision = self.root.judge(&moves)?;
+        let mut decision = match earlier {
+            _ if suspect.provider().is_some() => root.judge(&moves)?,
+            // A module's rewrites come from both releases' code, so the move is made over again.
+            Some(earlier) => {
+                let pin = Pin::Becomes(Constraint::exactly(&earlier.version));
+                let back = self.judge(&suspect.moves_to(&earlier, &pin), Rewriting::Versions)?;
+                for moved in moves.iter_mut().filter(|_| !suspect.own.is_open()) {
+                    moved.pin = Pin::Becomes(suspect.own.clone());
+                }
+                Root::load_with(root.engine, root.dir, back.edits)?.judge(&moves)?
+            }
+            None => return Ok(None),
+        };
         decision.tried = None;
-        if !decision.passes() || !decision.changes_files() {
+        let rewrites_code = decision
+            .findings
+            .consent_for
+            .contains(&ConsentReason::RewritesCode);
+        if !decision.passes() || !rewrites_code {
             return Ok(None);
         }
         Ok(Some(Cure {
@@ -148,5 +152,19 @@ impl BrokenRoot<'_> {
             evidence: Vec::new(),
             rewriting: Rewriting::OlderCode,
         }))
+    }
+
+    fn release_below_that_ran(&self, suspect: &Suspect) -> Result<Option<Release>> {
+        let root = self.root;
+        let Some(earlier) = suspect
+            .recent()
+            .filter(|recent| **recent < suspect.in_use.version)
+        else {
+            return Ok(None);
+        };
+        let range = Constraint::exactly(earlier);
+        root.engine
+            .releases
+            .newest_within(&root.project, suspect.dependency(), &range)
     }
 }

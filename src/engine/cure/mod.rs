@@ -3,6 +3,7 @@
 //! Such a root has no plan from before. So each candidate gets the engine's other checks and a plan of
 //! its own, and is compared with the release in use and with the other candidates.
 
+mod candidate;
 mod choice;
 mod evidence;
 mod fault;

@@ -8,6 +8,7 @@ use crate::config::ProviderAddress;
 use crate::diagnostic::{Diagnostic, InstanceSite};
 use crate::engine::real_plans::{NotPlanned, PlanFailure, PlanFault, PlanOutcome};
 use crate::engine::{Cause, Decision, Obstacle, SetUp};
+use crate::plan::without_keys;
 use crate::repository::Project;
 use crate::version::Constraint;
 
@@ -60,7 +61,13 @@ impl Tried {
         if let Some(set_up) = decision.tried.as_ref().filter(|set_up| set_up.is_ready())
             && tried.faults.is_empty()
         {
-            tried.plan = Some(tried.note_plan(broken, set_up, suspect)?);
+            let plan = tried.note_plan(broken, set_up, suspect)?;
+            if let (Err(reason), Some(suspect)) = (&plan, suspect)
+                && !matches!(reason, NotPlanned::NothingExists { .. })
+            {
+                tried.note_dropped_resources(broken, &set_up.project, suspect);
+            }
+            tried.plan = Some(plan);
         }
         Ok(tried)
     }
@@ -130,6 +137,33 @@ impl Tried {
         Ok(Err(broken.cannot_plan.get_or_init(|| hopeless).clone()))
     }
 
+    /// Without a plan, the state still shows what a module's release no longer declares.
+    fn note_dropped_resources(
+        &mut self,
+        broken: &BrokenRoot,
+        project: &Project,
+        suspect: &Suspect,
+    ) {
+        if suspect.provider().is_some() {
+            return;
+        }
+        let resources = broken
+            .root
+            .project
+            .state()
+            .into_iter()
+            .flat_map(|state| &state.resources);
+        for resource in resources.filter(|resource| resource.is_managed) {
+            let site = InstanceSite::of(&project.tree, &resource.address);
+            if site.declared.is_none()
+                && suspect.call_that_holds(&site).is_some()
+                && !may_be_moved(project, &resource.address)
+            {
+                self.note_destruction(&resource.address, project, Some(suspect));
+            }
+        }
+    }
+
     fn note_failure(
         &mut self,
         failure: &PlanFailure,
@@ -174,6 +208,15 @@ impl Tried {
     pub fn works(&self) -> bool {
         self.plan.is_some()
     }
+}
+
+/// Whether a `moved` or `removed` block names a part of an address.
+fn may_be_moved(project: &Project, address: &str) -> bool {
+    let address = without_keys(address);
+    let modules = project.tree.nodes.iter().map(|node| &node.module);
+    let blocks = modules.flat_map(|module| module.blocks("moved").chain(module.blocks("removed")));
+    let mut sources = blocks.filter_map(|block| block.get("from"));
+    sources.any(|from| address.contains(&without_keys(&from.key())))
 }
 
 pub(super) fn is_about_the_surroundings(failure: &PlanFailure) -> bool {

@@ -1,7 +1,8 @@
 //! A module's release destroys or breaks something, or its source is miswritten.
 
-use super::{archive_call, commit, publish_archive};
+use super::{ARCHIVE, archive_call, commit, publish_archive};
 use crate::sandbox::Sandbox;
+use crate::sandbox::backend::HttpBackend;
 use crate::sandbox::projects::{KEY, TLS, call, requiring};
 
 const TWO: &str = "  shelves = 2\n";
@@ -135,4 +136,45 @@ fn a_subfolder_after_the_ref_is_put_before_it() {
     sandbox.tfguard("heal --yes").passes();
     let right = module.source("") + "//mailbox?ref=v1.2.0";
     assert_eq!(sandbox.read("main.tf"), call("inbox", &right));
+}
+
+#[test]
+fn a_backend_that_init_has_not_reached_yet_still_protects_its_resources() {
+    let (sandbox, backend) = (Sandbox::default(), HttpBackend::start());
+    let registry = sandbox.start_registry();
+    publish_archive(&registry, "1.2.0", "shelves", "store");
+    let code = archive_call(">= 1.0", TWO);
+    commit(
+        sandbox
+            .write("backend.tf", backend.block())
+            .write("main.tf", &code)
+            .apply(),
+    );
+    publish_archive(&registry, "2.0.0", "shelves", "shelf");
+    publish_archive(&registry, "3.0.0", "size", "shelf");
+    for command in ["heal --yes", "heal --all --yes"] {
+        sandbox
+            .remove(".terraform")
+            .write("main.tf", &code)
+            .tfguard(command)
+            .passes();
+        assert_eq!(sandbox.read("main.tf"), archive_call(">= 1.0, < 2.0", TWO));
+    }
+}
+
+#[test]
+fn a_bump_that_cannot_go_back_gets_its_moved_block() {
+    let sandbox = Sandbox::default();
+    let registry = sandbox.start_registry();
+    publish_archive(&registry, "1.4.0", "shelves", "store");
+    publish_archive(&registry, "2.0.0", "shelves", "shelf");
+    commit(sandbox.write("main.tf", archive_call("1.4.0", TWO)).apply());
+    sandbox.write(
+        ".tfguard.hcl",
+        format!("module \"{ARCHIVE}\" {{\n  allow = \">= 2.0\"\n}}\n"),
+    );
+    sandbox.replace("main.tf", "1.4.0", "2.0.0").init();
+    sandbox.tfguard("heal --yes -- plan").passes();
+    assert!(sandbox.read("main.tf").contains("2.0.0"));
+    sandbox.terraform("plan").passes().prints("0 to destroy");
 }
