@@ -44,6 +44,10 @@ impl Destination<'_> {
                 format!("{}, which the old release does not have either", named(key)),
                 "correct the name, or delete it".into(),
             ),
+            Problem::ReadsDeleted { key } => (
+                format!("this reads {}, which {major} no longer has", named(key)),
+                "delete what reads it, as it had no effect".into(),
+            ),
             Problem::ReadOnly { key } => (
                 format!("{}, which {major} made read-only", named(key)),
                 self.advice(key),
@@ -113,10 +117,18 @@ impl Destination<'_> {
         let major = format!("{} {}", self.address.name, self.version.major);
         let release = format!("{} {}", self.address.name, self.version);
         match note {
-            Note::DefaultWritten { key, value } => format!(
-                "{major} changes the default of {}, so the old one, {value}, is written out",
-                named(key)
-            ),
+            Note::DefaultWritten { key, value, since } => {
+                let since = since.as_ref().unwrap_or(self.version);
+                let release = match since.minor {
+                    0 => since.major.to_string(),
+                    minor => format!("{}.{minor}", since.major),
+                };
+                format!(
+                    "{} {release} changes the default of {}, so the old one, {value}, is written out",
+                    self.address.name,
+                    named(key)
+                )
+            }
             Note::DefaultLost { key, value } => format!(
                 "{release} no longer acts as if {} were {value}, and only a later release has that argument",
                 named(key)

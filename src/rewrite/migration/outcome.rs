@@ -9,6 +9,7 @@ use super::Existing;
 use crate::config::Module;
 use crate::edit::PendingEdits;
 use crate::hcl::Location;
+use crate::version::Version;
 
 /// Something that needs a person. A key is as in `resource.aws_eip.vpc`.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,6 +19,10 @@ pub enum Problem {
     },
     /// Neither release has the name, and a `dynamic` block hid that.
     NeverExisted {
+        key: String,
+    },
+    /// An expression reads an attribute that had no effect, and is gone.
+    ReadsDeleted {
         key: String,
     },
     ReadOnly {
@@ -69,6 +74,8 @@ pub enum Note {
     DefaultWritten {
         key: String,
         value: String,
+        /// The release that changed it.
+        since: Option<Version>,
     },
     /// The release has no argument that would keep the old default.
     DefaultLost {

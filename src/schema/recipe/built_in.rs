@@ -40,8 +40,8 @@ pub fn recipes_between(
     let numbers = |version: &Version| (version.major, version.minor, version.patch);
     let mut crossed = Vec::new();
     for major in from.major..=to.major {
-        for recipe in own(major).into_iter().chain(recipes(address, major)) {
-            let since = recipe.since.as_ref().map_or((major, 0, 0), numbers);
+        for mut recipe in own(major).into_iter().chain(recipes(address, major)) {
+            let since = numbers(recipe.since.get_or_insert(Version::new(major, 0, 0)));
             if numbers(from) < since && since <= numbers(to) {
                 crossed.push(recipe);
             }

@@ -24,7 +24,7 @@ pub struct Recipe {
     /// A condition on the argument and its neighbours.
     pub when: Option<Code>,
     pub overlap: Overlap,
-    /// The release that made the change, unless that is the first of its major.
+    /// The release that made the change. As it is read, `None` is the first of its major.
     pub since: Option<Version>,
     pub location: Location,
 }

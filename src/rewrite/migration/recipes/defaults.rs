@@ -68,7 +68,8 @@ pub(super) fn with_default(
         written.is_null().not().choose(written, fallback).code
     };
     let value = value.code;
-    Some((Some(code), Some(Note::DefaultWritten { key, value })))
+    let since = recipe.since.clone();
+    Some((Some(code), Some(Note::DefaultWritten { key, value, since })))
 }
 
 /// Whether the argument that keeps the old behaviour is in neither release, though its block is.

@@ -134,7 +134,14 @@ impl<'a> Site<'a> {
             tell(self.recipe, holds, self.parent.head(), self.pass);
         }
         for &entry in entries {
-            let holds = self.condition_at(entry);
+            let holds = match self.term(entry.item).filter(|_| !entry.item.is_block()) {
+                // A null that nobody means to pass is worth no remark.
+                Some(value) if !self.scope.expects_null(&value) => condition(
+                    self.recipe,
+                    &self.scope.with_term("value", value.never_null()),
+                ),
+                _ => self.condition_at(entry),
+            };
             tell(self.recipe, holds, entry.item.head(), self.pass);
         }
     }

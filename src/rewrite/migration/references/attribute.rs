@@ -57,6 +57,10 @@ impl<'m> Follower<'_, 'm> {
                     }
                     return (Known::Nothing, rest);
                 }
+                Operation::Delete if recipe.when.is_none() && object.new.at(&path).is_none() => {
+                    self.problems.push(Problem::ReadsDeleted { key });
+                    return (Known::Nothing, rest);
+                }
                 Operation::Unwrap => {
                     self.problems.push(Problem::Reference { key });
                     return (Known::Nothing, rest);

@@ -56,7 +56,7 @@ impl Crossing {
                 let destination = self.destination.clone();
                 match note {
                     _ if place.module.is_none() => {}
-                    migration::Note::DefaultWritten { key, value } => {
+                    migration::Note::DefaultWritten { key, value, .. } => {
                         findings.ask_consent(ConsentReason::ChangesADownloadsDefault);
                         findings.note_at(
                             place,
