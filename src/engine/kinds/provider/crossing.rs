@@ -50,8 +50,16 @@ impl ProviderMove<'_> {
         let Some(origin) = origin.or_else(|| self.origin_in_same_major()) else {
             return Ok(None);
         };
+        let mut migration = self.migration(&origin)?;
+        if rewriting == Rewriting::NeededCode {
+            let new = migration.new.clone();
+            let is_optional = |recipe: &Recipe| {
+                matches!(recipe.operation, Operation::Split(_)) && recipe.is_settable_in(&new)
+            };
+            migration.recipes.retain(|recipe| !is_optional(recipe));
+        }
         Ok(Some(Crossing {
-            migration: self.migration(&origin)?,
+            migration,
             destination: self.destination(),
             old_major: origin.major,
             old_release: origin.release,
