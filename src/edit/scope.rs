@@ -37,6 +37,7 @@ impl WriteScope {
     /// For a command that works on each of some folders by itself.
     pub fn for_folders(named: &[PathBuf], mut folders: Vec<PathBuf>) -> Self {
         folders.sort();
+        folders.dedup();
         Self::new(named, Reach::Folders(folders))
     }
 

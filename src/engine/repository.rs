@@ -156,8 +156,14 @@ impl Repository {
         let mut folders: Vec<PathBuf> = self.dirs.iter().map(|each| each.dir.clone()).collect();
         // The lock file of a stack's unit lies in its template.
         let units = self.dirs.iter().flat_map(|each| self.graph.unit(&each.dir));
-        folders.extend(units.map(|unit| unit.files_dir().to_path_buf()));
+        let units: Vec<_> = units.collect();
+        folders.extend(units.iter().map(|unit| unit.files_dir().to_path_buf()));
         folders.extend(self.stack_dirs.iter().map(|(dir, _)| dir.clone()));
+        // A unit's version may be kept in a file that it reads.
+        let read_files = units.iter().flat_map(|unit| &unit.read_files);
+        let read_dirs = read_files.filter_map(|file| file.parent());
+        let is_named = |dir: &&Path| self.searched_dirs.iter().any(|top| dir.starts_with(top));
+        folders.extend(read_dirs.filter(is_named).map(Path::to_path_buf));
         WriteScope::for_folders(&self.named_dirs, folders)
     }
 

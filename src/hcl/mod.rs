@@ -183,18 +183,6 @@ impl File {
         }
     }
 
-    pub fn parse_generated(
-        path: &Path,
-        bytes: Vec<u8>,
-        origin: Location,
-    ) -> Result<Arc<Self>, ReadError> {
-        let mut file = Self::parse(path, bytes)?;
-        Arc::get_mut(&mut file)
-            .expect("it is not shared yet")
-            .generated_at = Some(origin);
-        Ok(file)
-    }
-
     pub fn from_generated_text(
         path: &Path,
         text: eval::Text,

@@ -1,6 +1,7 @@
 //! Says what a check left out or could not read, each in one line.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 
 use super::findings::Checked;
 use crate::config::{Call, ModuleSource};
@@ -13,6 +14,7 @@ use crate::text;
 impl Repository {
     pub fn notes_for_list(&self, projects: &[Project]) -> Vec<String> {
         let mut notes = Vec::from_iter(self.skipped());
+        notes.extend(self.unread_stack_files());
         notes.extend(self.remote_templates());
         let partly_read = projects
             .iter()
@@ -47,6 +49,22 @@ impl Repository {
         ))
     }
 
+    fn unread_stack_files(&self) -> Option<String> {
+        let is_mixed = |dir: &&Path| {
+            let folder = self.graph.loader.folder(dir);
+            folder.is_ok_and(|folder| folder.has_stack_files() && !folder.is_stack())
+        };
+        let dirs = self.dirs.iter().map(|each| each.dir.as_path());
+        let names: Vec<String> = dirs.filter(is_mixed).map(text::folder).collect();
+        if names.is_empty() {
+            return None;
+        }
+        Some(format!(
+            "the Stack files in {} were not read, as .tf files lie beside them",
+            text::list(names)
+        ))
+    }
+
     fn remote_templates(&self) -> Option<String> {
         let templates: Vec<_> = self
             .stacks()
@@ -72,6 +90,7 @@ impl Checked<'_> {
     pub(super) fn notes(&self) -> Vec<String> {
         let notes = [
             self.repository.skipped(),
+            self.repository.unread_stack_files(),
             self.outside_the_repository(),
             self.not_downloaded(),
             self.remote_units(),

@@ -34,10 +34,8 @@ fn a_new_root_or_unit_that_runs_waived_code_fails() {
 #[test]
 fn a_waiver_holds_within_a_providers_major() {
     let sandbox = checkout();
-    sandbox.write(
-        POLICY,
-        "provider \"hashicorp/tls\" {\n  allow = \"~> 4.0\"\n}\n",
-    );
+    let only_4 = "provider \"hashicorp/tls\" {\n  allow = \"~> 4.0\"\n}\n";
+    sandbox.write(POLICY, only_4);
     let check_with = |constraint, locked| {
         sandbox.write("main.tf", requiring(&[(TLS, constraint)]) + KEY);
         write_lock(&sandbox, ".", TLS, locked);
@@ -50,7 +48,7 @@ fn a_waiver_holds_within_a_providers_major() {
     check_with(">= 3.1", "3.1.0").fails();
 
     // A wide constraint excuses no later entry in the lock file.
-    waive(&sandbox);
+    waive(sandbox.write(POLICY, only_4));
     check_with(">= 3.1", "5.0.0")
         .fails()
         .prints("the lock file holds");
