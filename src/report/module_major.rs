@@ -33,10 +33,14 @@ pub fn misfit(misfit: &Misfit) -> (String, Option<String>) {
     let Misfit { call, release, .. } = misfit;
     let all = |names: &[String]| names.join(", ");
     let (reason, step) = match &misfit.kind {
-        MisfitKind::DroppedInput { input, candidates } => (
-            match input.contains('.') {
-                true => format!("{release} ignores {input}, which {call} sets"),
-                false => format!("{release} takes no input \"{input}\", which {call} sets"),
+        MisfitKind::DroppedInput {
+            input,
+            is_rejected,
+            candidates,
+        } => (
+            match is_rejected {
+                true => format!("{release} takes no input \"{input}\", which {call} sets"),
+                false => format!("{release} ignores {input}, which {call} sets"),
             },
             match candidates.is_empty() {
                 true => "remove it, or pass its value as the module's upgrade guide says".into(),

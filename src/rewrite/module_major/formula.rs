@@ -8,7 +8,8 @@ use crate::text::hcl_string;
 
 /// Puts the caller's code in the place of `value`, and works out what can be.
 pub fn fill(program: &Program, formula: &str, code: &str) -> Option<String> {
-    let written = Code::from_text(code);
+    // A heredoc's marker must end its line.
+    let written = Code::from_text(&format!("{code}\n"));
     let value = written.expr()?;
     let part = |inner: &Expr| Some(code[inner.span.range()].into());
     match (formula, &value.kind, value.arguments_of("jsonencode")) {

@@ -55,7 +55,7 @@ impl Call<'_> {
     fn dropped_inputs(&self, given: &Given) -> Vec<InputPath> {
         let mut paths = given.paths(&self.new);
         paths.retain(|path| match (self.new.takes(path), path.len()) {
-            (true, _) => self.old.reads(path) && !self.new.reads(path),
+            (true, _) => self.new.is_whole && self.old.reads(path) && !self.new.reads(path),
             // Terragrunt passes over an input that is no variable.
             (false, 1) => self.block.is_some() || self.old.takes(path),
             (false, _) => self.old.reads(path),

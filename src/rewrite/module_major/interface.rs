@@ -15,6 +15,8 @@ pub struct Interface {
     pub inputs: Type,
     pub outputs: Members,
     pub feeds: Feeds,
+    /// Whether the code of all that it calls was at hand.
+    pub is_whole: bool,
     /// Its resources' blocks, and `output.NAME` for each output.
     blocks: BTreeSet<String>,
     wiring: OnceCell<BTreeMap<String, Wiring>>,
@@ -46,6 +48,7 @@ impl Interface {
             inputs: Type::Object(variables),
             outputs,
             feeds,
+            is_whole: outcome.unread.is_empty(),
             blocks,
             wiring: OnceCell::new(),
         };
@@ -60,13 +63,6 @@ impl Interface {
     /// Whether this is the code of a constant or a default of the release.
     pub fn has_constant(&self, code: &str) -> bool {
         self.feeds.constants.contains(code)
-    }
-
-    pub fn variable(&self, name: &str) -> Option<&Field> {
-        match &self.inputs {
-            Type::Object(variables) => variables.get(name),
-            _ => None,
-        }
     }
 
     /// Every variable, and every attribute of an object type inside one.

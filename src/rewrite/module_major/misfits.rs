@@ -13,7 +13,7 @@ fn dotted(paths: impl IntoIterator<Item = InputPath>) -> Vec<String> {
 }
 
 impl Call<'_> {
-    /// Takes out the dropped inputs that only repeat the old default, and names the others.
+    /// Takes out the dropped inputs that only repeat the old default or switch something off, and names the others.
     pub fn settle_unplaced(&self, draft: &mut Draft, unplaced: Unplaced, told: &mut Rewritten) {
         let defaults = self.old.defaults();
         for (path, candidates) in unplaced {
@@ -29,13 +29,17 @@ impl Call<'_> {
                 .as_written(draft)
                 .unwrap_or(Given(given.0.clone()))
                 .at(&path);
-            let says_nothing = !written.is_empty() && written.iter().all(is_default);
+            // A feature that is switched off, and is gone. The plan shows if that changes anything.
+            let is_off = |value: &Value| value.is_empty() || matches!(value, Value::Bool(false));
+            let is_gone = candidates.is_empty() && self.old.reads(&path);
+            let has_no_effect = |value: &Value| is_default(value) || is_gone && is_off(value);
+            let says_nothing = !written.is_empty() && written.iter().all(has_no_effect);
             let removal = InputEdit {
                 path: path.clone(),
                 operation: InputOperation::Delete,
             };
             let is_rejected = path.len() == 1 && !self.new.takes(&path);
-            if says_nothing && !is_rejected {
+            if !is_rejected && !written.is_empty() && written.iter().all(is_default) {
                 continue;
             }
             if says_nothing && let Some(edited) = self.edited(draft, &given, &removal) {
@@ -44,6 +48,7 @@ impl Call<'_> {
             }
             let mut misfit = self.misfit(MisfitKind::DroppedInput {
                 input: path.join("."),
+                is_rejected,
                 candidates: dotted(candidates),
             });
             if let Some(location) = self.location_of(&path[0]) {

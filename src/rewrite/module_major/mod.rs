@@ -18,6 +18,7 @@ mod formula;
 mod given;
 mod inputs;
 mod interface;
+mod loadable;
 mod misfits;
 mod moved;
 mod outcome;
@@ -36,6 +37,7 @@ use call::{Call, Draft};
 use compare::{Difference, DifferenceKind};
 use evaluate::Program;
 pub use evaluate::{Assignments, STACK_BYTES};
+pub use loadable::loadable_calls;
 use moved::Defaults;
 pub use outcome::{Misfit, MisfitKind, Rehearsal, Rewrite, RewriteKind, Rewritten};
 

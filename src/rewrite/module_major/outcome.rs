@@ -48,6 +48,8 @@ pub enum MisfitKind {
     /// The call sets it, and the new release has no place for it. The candidates feed some of the same arguments.
     DroppedInput {
         input: String,
+        /// Otherwise it is dropped without a word.
+        is_rejected: bool,
         candidates: Vec<String>,
     },
     RequiredInputs(Vec<String>),

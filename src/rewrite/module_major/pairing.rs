@@ -130,7 +130,12 @@ impl<'a> Profile<'a> {
             }
         }
         let has_the_same_reader = shared.iter().any(|(argument, _)| argument.is_empty());
-        let agreeing = equal + fed_alike + isize::from(has_the_same_reader);
+        let got_for_each = self.address.block() == new.address.block()
+            && matches!(
+                (self.address.key(), new.address.key()),
+                (Key::Index(_), Key::Name(_))
+            );
+        let agreeing = equal + fed_alike + isize::from(has_the_same_reader || got_for_each);
         if unlike >= agreeing && !self.arguments.is_empty() {
             return None;
         }

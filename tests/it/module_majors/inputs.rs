@@ -114,3 +114,33 @@ fn a_call_in_json_is_rewritten_too() {
     major.has("main.tf.json", &json(r#""name": "x", "size": 1"#));
     major.plans_nothing_in(".");
 }
+
+#[test]
+fn an_input_is_followed_into_a_module_that_the_release_downloads() {
+    let major = Major::new("", "");
+    let inner = major.sandbox.git_module("inner");
+    let code = variable("name", "") + &resource("a", "input = var.name");
+    inner.release("v1.0.0", &[("main.tf", &code)]);
+    let release = |input: &str| {
+        let source = inner.source("v1.0.0");
+        variable(input, "")
+            + &format!("module \"inner\" {{\nsource = \"{source}\"\nname = var.{input}\n}}\n")
+    };
+    let outer = major.sandbox.git_module("outer");
+    outer.release("v1.0.0", &[("main.tf", &release("title"))]);
+    outer.release("v2.0.0", &[("main.tf", &release("label"))]);
+    let source = outer.source("");
+    Major { source, ..major }
+        .applied(&call("  title  = \"x\"\n"))
+        .moves_to(&call("  label  = \"x\"\n"));
+}
+
+#[test]
+fn a_dropped_input_that_says_nothing_is_left_out() {
+    let old = variable("tier", "default = \"basic\"")
+        + &variable("classic", "default = true")
+        + &resource("link", "count = var.classic ? 1 : 0\ninput = var.tier");
+    Major::new(&old, "")
+        .applied(&call("\n  tier    = \"basic\"\n  classic = false\n"))
+        .moves_to(&call(""));
+}

@@ -9,6 +9,7 @@ use crate::engine::{
 };
 use crate::repository::ModuleRequest;
 use crate::rewrite::module_call;
+use crate::rewrite::module_major::loadable_calls;
 use crate::sys;
 use crate::version::Constraint;
 
@@ -142,6 +143,24 @@ fn fetch(proposal: &mut Proposal, findings: &mut Findings) -> Result<()> {
             .fetch_modules(&proposal.project, &proposal.edits.loader, &proposal.moves)?;
     findings.obstacles.extend(fetched.obstacles.iter().cloned());
     proposal.downloads = Some(fetched);
+    proposal.read_again()?;
+    if findings.is_blocked() || proposal.project.tree.unread_calls().is_empty() {
+        return Ok(());
+    }
+    fetch_below_misfits(proposal)
+}
+
+/// A call that is not rewritten yet may keep Terraform from fetching what its new release calls.
+fn fetch_below_misfits(proposal: &mut Proposal) -> Result<()> {
+    let root = proposal.root;
+    let mut edits = proposal.edits.clone();
+    edits.apply_edits(loadable_calls(&proposal.project.tree))?;
+    let project = root.read(&edits.loader, proposal.downloads.as_deref())?;
+    let fetched = root.fetch_modules(&project, &edits.loader, &proposal.moves)?;
+    // The trial tells of a release that cannot be had.
+    if fetched.obstacles.is_empty() {
+        proposal.downloads = Some(fetched);
+    }
     proposal.read_again()
 }
 

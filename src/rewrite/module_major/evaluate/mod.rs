@@ -22,6 +22,7 @@ use std::sync::Arc;
 
 pub use declarations::{Code, Declarations};
 pub use program::{Assignments, Program};
+pub use scope::CALL_ARGUMENTS;
 use scope::{Inputs, Scope};
 pub use text_functions::from_json;
 pub use types::{Field, Type};
@@ -148,6 +149,7 @@ impl Program<'_> {
     pub fn evaluate_open(&self, module: ModuleId) -> (BTreeMap<String, Field>, Outcome, Members) {
         let mut evaluator = Evaluator::new(self);
         let top = evaluator.add_top(module, Inputs::Open);
+        evaluator.scopes[top].is_moving = true;
         let mut variables = BTreeMap::new();
         for (name, variable) in &self.module(module).variables {
             variables.insert(name.clone(), evaluator.declared(top, variable).clone());

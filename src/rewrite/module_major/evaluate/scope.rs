@@ -13,7 +13,7 @@ use crate::hcl::expr::{Step, StepKind};
 use crate::rewrite::module_major::address::Address;
 
 /// The arguments of a `module` block that are no inputs.
-const CALL_ARGUMENTS: [&str; 6] = [
+pub const CALL_ARGUMENTS: [&str; 6] = [
     "count",
     "depends_on",
     "for_each",
