@@ -134,13 +134,24 @@ async fn wait(
     }
 }
 
+/// Terraform takes its providers along only if it ends by itself. A second signal makes it hurry.
+async fn stop(child: &mut Child) -> Result<()> {
+    for patience in [Duration::from_secs(1), Duration::from_secs(5)] {
+        forward(libc::SIGTERM, child);
+        if tokio::time::timeout(patience, child.wait()).await.is_ok() {
+            return Ok(());
+        }
+    }
+    child.kill().await
+}
+
 fn run_to_end(command: Command, relays: &[&Relay], limit: Duration) -> Result<ExitStatus> {
     listening(async |signals| {
         let mut child = tokio::process::Command::from(command).spawn()?;
         if let Ok(status) = tokio::time::timeout(limit, wait(&mut child, relays, signals)).await {
             return status;
         }
-        child.kill().await?;
+        stop(&mut child).await?;
         Err(Error::new(ErrorKind::TimedOut, "it did not answer in time"))
     })
 }

@@ -4,7 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::Healer;
 use super::cure::CureOutcome;
-use super::searches::{announcement, no_release};
+use super::searches::{announcement, cannot_tell, no_release};
 use super::session::LiveLine;
 use crate::analysis::diagnose::{Action, Diagnosis, FailureContext, Suspicion, UNIT_SOURCE};
 use crate::commands::consent::Answer;
@@ -203,10 +203,7 @@ impl Healer<'_> {
                 return Ok(Err(CureOutcome::NothingFits));
             }
             if diagnosis.is_quiet || suspect.recent().is_none() {
-                let (name, release) = (suspect.dependency().name(), &suspect.in_use);
-                case.dead_ends.push(format!(
-                    "heal knows no cure for this: validate passes on {name} {release}, so trials of other releases cannot tell"
-                ));
+                case.dead_ends.push(cannot_tell(&search));
                 return Ok(Err(CureOutcome::NothingFits));
             }
         }

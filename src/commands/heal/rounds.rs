@@ -103,7 +103,10 @@ impl Healer<'_> {
         if outcome == CureOutcome::Applied {
             return Ok(None);
         }
-        if outcome == CureOutcome::NothingFits && !diagnosis.is_quiet {
+        let has_advice = !diagnosis.notes.is_empty()
+            || !diagnosis.steps.is_empty()
+            || !diagnosis.alternatives.is_empty();
+        if outcome == CureOutcome::NothingFits && !diagnosis.is_quiet && has_advice {
             console::advise(&[Diagnosis {
                 cause: "heal cannot do this for you".into(),
                 ..diagnosis.clone()

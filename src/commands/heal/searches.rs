@@ -5,6 +5,7 @@ use anyhow::Result;
 use super::releases::Case;
 use crate::analysis::diagnose::Suspicion;
 use crate::engine::cure::{Search, Suspect};
+use crate::report::heal as wording;
 use crate::repository::Project;
 use crate::version::Version;
 use crate::{terraform, text};
@@ -23,6 +24,20 @@ pub(super) fn announcement(project: &Project, suspect: &Suspect) -> String {
     format!(
         "heal can try other releases of {name} in a scratch copy: up to about 8 downloads{downloads}"
     )
+}
+
+/// For a failure that the trial of the release in use does not show.
+pub(super) fn cannot_tell(search: &Search) -> String {
+    let name = search.suspect.dependency().name();
+    let release = &search.suspect.in_use;
+    let why = match search.other_fault() {
+        Some(fault) => format!(
+            "a copy on {name} {release} fails elsewhere ({})",
+            wording::fault(fault)
+        ),
+        None => format!("validate passes on {name} {release}"),
+    };
+    format!("heal knows no cure for this: {why}, so trials of other releases cannot tell")
 }
 
 /// Why a search came to nothing, and the next step if there is one.

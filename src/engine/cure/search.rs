@@ -78,6 +78,11 @@ impl<'a> Search<'a> {
         self.baseline.unavailable.is_some() || self.failure().next().is_some()
     }
 
+    /// What the release in use fails on in a copy, if that is not the suspect's doing.
+    pub fn other_fault(&self) -> Option<&Fault> {
+        self.baseline.faults.first()
+    }
+
     pub fn was_planned(&self) -> bool {
         matches!(self.baseline.plan, Some(Ok(())))
     }
