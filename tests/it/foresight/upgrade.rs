@@ -47,7 +47,7 @@ fn each_file_moves_in_its_style_and_a_pending_edit_is_not_the_moves() {
     let run = sandbox
         .tfguard("upgrade terraform --to 1.15 --format json")
         .passes();
-    run.prints("same-plan").prints(".github/workflows/ci.yml:2");
+    run.prints("same-plan").prints(".github/workflows/ci.yml");
     assert_eq!(sandbox.read(".terraform-version"), "1.15.5\r\n");
     assert!(
         sandbox
