@@ -7,6 +7,7 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 
+use super::comparison::Comparison;
 use super::obtain::{Obtained, Order, obtain};
 use super::problem::{Fault, Found, Notice};
 use super::receipts;
@@ -50,14 +51,6 @@ pub struct Installer<'a> {
     pub(super) new_keys: Vec<String>,
     /// The fresh downloads of this walk.
     pub(super) hashed: Vec<(Order, Listing)>,
-}
-
-/// What a download is, beside its entry.
-enum Comparison {
-    Same,
-    Other(Found),
-    /// Only the package itself can tell whether the module has just written some files.
-    Unknown,
 }
 
 impl Installer<'_> {
@@ -158,7 +151,9 @@ impl Installer<'_> {
             return self.look_at_unlocked(site, order(LockedModule::of_source(&source)), download);
         };
         let comparison = match &download {
-            Some(download) if !entry.hashes.is_empty() => Some(self.compare(&entry, download)?),
+            Some(download) if !entry.hashes.is_empty() => {
+                Some(self.installation.compare(&entry, download)?)
+            }
             _ => None,
         };
         match (comparison, self.goal) {
@@ -233,40 +228,6 @@ impl Installer<'_> {
         Ok(None)
     }
 
-    fn has_release_of(&self, entry: &LockedModule, download: &Download) -> bool {
-        let subfolder = download.subfolder(&self.installation.working_dir);
-        download.version == entry.version && subfolder == Some(entry.subfolder())
-    }
-
-    fn compare(&self, entry: &LockedModule, download: &Download) -> Result<Comparison> {
-        if !self.has_release_of(entry, download) {
-            let release = match &download.version {
-                Some(version) if download.version != entry.version => version.to_string(),
-                _ => "another folder of the package".into(),
-            };
-            return Ok(Comparison::Other(Found::Release(release)));
-        }
-        let data_dir = &self.installation.data_dir;
-        if let Some(listing) = receipts::find(data_dir, entry) {
-            let files = listing.differences_in(&download.package_dir);
-            if files.is_empty() {
-                return Ok(Comparison::Same);
-            }
-            return Ok(Comparison::Other(Found::ChangedFiles(files)));
-        }
-        let listing = Listing::of(&download.package_dir)?;
-        if entry.holds(&listing) {
-            receipts::keep(data_dir, &listing);
-            return Ok(Comparison::Same);
-        }
-        Ok(match (download.commit(), &entry.commit) {
-            (Some(commit), Some(locked)) if commit != *locked => {
-                Comparison::Other(Found::Release(format!("commit {commit}")))
-            }
-            _ => Comparison::Unknown,
-        })
-    }
-
     /// Keeps a download that is the package after all, with the files that its module has written.
     fn take(&mut self, site: &Site, order: &Order, obtained: Obtained) -> Result<()> {
         let Obtained {
@@ -278,7 +239,8 @@ impl Installer<'_> {
         receipts::keep(&self.installation.data_dir, &package.listing);
         self.settled.notices.extend(notice);
         let download = self.installation.download_of(site);
-        let download = download.filter(|download| self.has_release_of(&entry, download));
+        let download =
+            download.filter(|download| self.installation.has_release_of(&entry, download));
         let changed = download.map(|it| package.listing.differences_in(&it.package_dir));
 
         match changed {

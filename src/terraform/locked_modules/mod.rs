@@ -1,5 +1,6 @@
 //! Makes Terraform run the releases of a module lock, in the user's folder or in a scratch copy.
 
+mod comparison;
 mod installer;
 mod obtain;
 mod problem;
