@@ -48,11 +48,6 @@ impl ModuleDir {
         }
     }
 
-    /// A copy that can be given downloads of its own.
-    pub fn without_downloads(&self) -> Self {
-        Self::new(&self.graph, self.dir.clone(), self.policy.clone())
-    }
-
     pub fn role(&self) -> Role {
         self.role_reason.role()
     }
