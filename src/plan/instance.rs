@@ -3,30 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use serde::Deserialize;
-
 use super::attributes::{AttributeChange, attribute_changes};
-use super::values::{is_blank, is_unknown};
 use super::{Action, Change, Values, Weight};
-
-/// What `count` or `for_each` adds to an address.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
-#[serde(untagged)]
-pub enum InstanceKey {
-    Index(u64),
-    Name(String),
-}
 
 #[derive(Clone, Debug)]
 pub struct Instance {
     pub address: String,
     /// The address that the state has, if the plan moves it.
     pub previous_address: Option<String>,
-    /// With its keys, as in `module.a["x"].module.b`. Empty in the root module.
-    pub module_address: String,
     pub resource_type: String,
-    pub name: String,
-    pub key: Option<InstanceKey>,
     /// The key of an object that a failed replacement has left behind.
     pub deposed: Option<String>,
     /// In full, as in `registry.terraform.io/hashicorp/tls`.
@@ -35,8 +20,6 @@ pub struct Instance {
     pub is_managed: bool,
     /// `None` if the object stays as it is. Never `Import` or `Move`, which go with any action.
     pub action: Option<Action>,
-    /// Terraform's word for why, such as `delete_because_no_resource_config`.
-    pub reason: Option<String>,
     pub is_imported: bool,
     /// The object as the refresh found it. Null if there is none.
     pub stored: Values,
@@ -60,18 +43,6 @@ impl Instance {
         let mut changes = attribute_changes(&existing.stored.0, &self.planned.0);
         changes.retain(|change| !change.is_unknown() && !change.only_fills_in());
         self.printable(changes.iter().map(|change| &change.names))
-    }
-
-    /// Of the attributes whose planned value is known and says something: how many `existing` has
-    /// stored just so, and how many otherwise.
-    pub fn likeness(&self, existing: &Self) -> (usize, usize) {
-        let planned = self.planned.0.as_object().into_iter().flatten();
-        let telling = planned.filter(|(_, value)| !is_blank(value) && !is_unknown(value));
-        let (alike, unlike): (Vec<_>, Vec<_>) = telling.partition(|(name, value)| {
-            let changes = attribute_changes(&existing.stored.0[name.as_str()], value);
-            changes.iter().all(AttributeChange::is_unknown)
-        });
-        (alike.len(), unlike.len())
     }
 
     /// What stays the same from one plan of a state to the next.

@@ -17,7 +17,7 @@ use std::collections::BTreeMap;
 pub use accept::AddressPattern;
 pub use change::{Action, Change, Weight};
 pub use difference::Difference;
-pub use instance::{Instance, InstanceKey};
+pub use instance::Instance;
 pub use values::Values;
 
 use crate::text::pattern;

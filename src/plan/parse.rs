@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::instance::Written;
-use super::{Action, Instance, InstanceKey, Output, Plan, Values, without_keys};
+use super::{Action, Instance, Output, Plan, Values, without_keys};
 
 #[derive(Deserialize)]
 struct PrintedPlan {
@@ -23,14 +23,9 @@ struct PrintedPlan {
 struct PrintedInstance {
     address: String,
     previous_address: Option<String>,
-    #[serde(default)]
-    module_address: String,
     mode: String,
     r#type: String,
-    name: String,
-    index: Option<InstanceKey>,
     deposed: Option<String>,
-    action_reason: Option<String>,
     #[serde(default)]
     provider_name: String,
     change: PrintedChange,
@@ -116,15 +111,11 @@ fn read_instance(printed: PrintedInstance, blocks: &BTreeMap<String, Arc<Written
         written: written.cloned().unwrap_or_default(),
         previous_address: printed.previous_address.filter(|it| *it != printed.address),
         address: printed.address,
-        module_address: printed.module_address,
         resource_type: printed.r#type,
-        name: printed.name,
-        key: printed.index,
         deposed: printed.deposed,
         provider: printed.provider_name,
         is_managed: printed.mode == "managed",
         action: change.action(),
-        reason: printed.action_reason,
         is_imported: change.importing.is_some(),
         replace_paths: change.replace_paths.iter().map(names_in).collect(),
         stored: Values(change.before),

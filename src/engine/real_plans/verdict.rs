@@ -75,10 +75,6 @@ impl PlanVerdict {
     pub fn changes(&self) -> &[Change] {
         self.comparison().map_or(&[], |it| &it.difference.changes)
     }
-
-    pub fn warnings(&self) -> &[Diagnostic] {
-        self.comparison().map_or(&[], |it| &it.warnings)
-    }
 }
 
 /// A rewrite shifts lines, so the place does not count.

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::{Result, anyhow, ensure};
 
 use super::Root;
-use super::snapshot::Setting;
+use super::setting::Setting;
 use super::stage::Stage;
 use crate::config::{BackendSettings, DEFAULT_WORKSPACE, Module};
 use crate::terraform::backend_code::{self, BACKEND, ENCRYPTION};
@@ -16,7 +16,6 @@ use crate::text::{self, pattern};
 
 /// How long a backend may take to answer one command.
 const PATIENCE: Duration = Duration::from_secs(60);
-pub(super) const RECORD: &str = "terraform.tfstate";
 
 /// A backend that gives no answer or takes no credentials. It would do the same for the next root.
 #[derive(Debug, thiserror::Error)]

@@ -9,6 +9,7 @@ mod diagnostics;
 mod missing_files;
 mod other_states;
 mod run;
+mod setting;
 mod snapshot;
 mod stage;
 mod unit;
@@ -18,12 +19,12 @@ use std::sync::Arc;
 
 pub use arguments::PlanArguments;
 pub use diagnostics::{PlanFailure, PlanFault};
-pub use run::{FinishedPlan, PlanRun};
+pub use run::PlanRun;
 pub use snapshot::{DeadBackends, Snapshot};
 pub(super) use stage::Stage;
 
 use super::{Binary, Runner};
-use crate::config::{Backend, Module, ModuleId, Tool};
+use crate::config::{Backend, Downloads, Module, ModuleId, Tool};
 use crate::repository::Project;
 use crate::terragrunt::{Unit, copy_of_unit};
 
@@ -73,7 +74,7 @@ impl Root {
         let mut data_dir = project.data_dir.clone();
         if let Some(unit) = &project.unit {
             working_dir = copy_of_unit(&unit.dir).unwrap_or(unit.dir.clone());
-            data_dir = crate::config::Downloads::in_dir(&working_dir).data_dir;
+            data_dir = Downloads::in_dir(&working_dir).data_dir;
         }
         let mut runner = Runner::new(binary, project);
         runner.workspace = Backend::workspace(&data_dir);
