@@ -1,10 +1,9 @@
 //! Words what a rewrite found.
 
-use crate::config::{ProviderAddress, RemoteCall};
+use crate::config::ProviderAddress;
 use crate::rewrite::migration::{Existing, Note, Problem};
 use crate::schema::{self, Mismatch};
 use crate::text;
-use crate::version::ModuleRelease;
 use crate::version::Version;
 
 /// The release that the code moves to.
@@ -195,19 +194,6 @@ impl Destination<'_> {
             ),
             "destroy it with the old release first, or take it out of the state".into(),
         )
-    }
-
-    /// What to do about a downloaded module that stands in the way.
-    pub fn module_step(&self, call: &RemoteCall, fitting: Option<ModuleRelease>) -> String {
-        let name = call.name();
-        let major = format!("{} {}", self.address.name, self.version.major);
-        match fitting {
-            Some(release) => format!(
-                "{release} of {name} fits {major}: ask for it at {}",
-                call.location()
-            ),
-            None => format!("no newer release of {name} was found that fits {major}"),
-        }
     }
 
     pub fn mismatch(&self, key: &str, mismatch: &Mismatch) -> String {

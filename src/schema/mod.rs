@@ -28,7 +28,7 @@ pub use recipe::{
     Code, Conversion, Mismatch, Operation, Overlap, Recipe, Split, knows_defaults_of,
     recipes_between,
 };
-pub use release::{Attribute, Block, NestedBlock, Nesting, PROVIDER_KEY, Schema, TypeSchema};
+pub use release::{Attribute, Block, NestedBlock, Nesting, PROVIDER_KEY, Schema};
 pub use row::Row;
 pub use scan::key_of;
 pub use shape::{Shape, Syntax, SyntaxForm};

@@ -2,6 +2,7 @@
 
 mod draft;
 mod instances;
+mod readers;
 
 use draft::Draft;
 use instances::{Instances, is_set, without_count};
@@ -9,11 +10,10 @@ use instances::{Instances, is_set, without_count};
 use super::blocks::{Entry, bodies_at, named};
 use super::fold::{Binding, Scope, Term};
 use super::recipes::{condition, nested_argument};
-use super::{Existing, Migration, Note, Pass, Problem, dynamic, placement};
+use super::{Existing, Migration, Note, Pass, Problem, placement};
 use crate::config::{Module, is_override, reference_to};
 use crate::edit::{Edit, layout};
-use crate::hcl::expr::{Step, StepKind};
-use crate::hcl::{Item, Span, Value};
+use crate::hcl::{Item, Span};
 use crate::rewrite::indent;
 use crate::schema::{Code, Recipe, Split};
 
@@ -31,7 +31,7 @@ impl Splitter<'_> {
         blocks.retain(|block| reference_to(*block) == address);
         let mut entries = blocks.iter().flat_map(|top| self.entries_in(*top));
         let Some(first) = entries.next() else {
-            return Pass::default();
+            return self.stranded_readers(address);
         };
         // What the new release still takes is split off only where that changes nothing.
         let may_stay = self.recipe.is_settable_in(&self.migration.new);
@@ -69,7 +69,8 @@ impl Splitter<'_> {
         if top.file.is_json
             || is_override(&top.file.path)
             || is_in_dynamic
-            || self.is_managed_elsewhere(top)
+            || self.is_ignored(top)
+            || self.has_its_resource(top)
         {
             return None;
         }
@@ -126,32 +127,10 @@ impl Splitter<'_> {
         if self.existing != Existing::Nothing {
             notes.push(Note::Imports(self.existing));
         }
-        let notes = notes.into_iter();
-        pass.notes.extend(notes.map(|note| (place.clone(), note)));
+        for note in notes {
+            pass.notes.push((place.clone(), note));
+        }
         Some(pass)
-    }
-
-    /// The old resource ignores the setting, or a resource of the new type already refers to it.
-    fn is_managed_elsewhere(&self, top: Item) -> bool {
-        let address = reference_to(top);
-        let names: Vec<&str> = address.split('.').collect();
-        let reads = |value: Value, names: &[&str]| dynamic::reads(&value.source(), names);
-        let mut lifecycles = top.items().blocks("lifecycle");
-        let is_ignored = lifecycles.any(|lifecycle| {
-            let ignored = lifecycle.get("ignore_changes");
-            ignored
-                .is_some_and(|list| reads(list, &[&self.recipe.path[0]]) || reads(list, &["all"]))
-        });
-        let mut others = self
-            .module
-            .blocks("resource")
-            .filter(|it| it.label(0) == self.split.into);
-        let tie = self.split.with.first().map(|(path, _)| &path[0]);
-        is_ignored
-            || others.any(|other| {
-                tie.and_then(|tie| other.get(tie))
-                    .is_some_and(|it| reads(it, &names))
-            })
     }
 
     /// The condition under which the new resource is needed.
@@ -220,55 +199,6 @@ impl Splitter<'_> {
         }
         Some(draft)
     }
-
-    /// The old resource is read before the new one has made its setting, so it would give a stale
-    /// value. `None` if a reader cannot be pointed at the new resource.
-    fn follow_readers(
-        &self,
-        top: Item,
-        address: &str,
-        instances: &Instances,
-        pass: &mut Pass,
-    ) -> Option<()> {
-        let old_address = reference_to(top);
-        let names: Vec<&str> = old_address.split('.').collect();
-        let is_name = |step: &&Step| matches!(step.kind, StepKind::Attribute(_));
-        let blocks = self.module.files.iter().flat_map(|file| file.items());
-        for argument in blocks.flat_map(Item::scoped_arguments) {
-            let value = argument.item.value();
-            let Ok(expression) = value.parse() else {
-                continue;
-            };
-            for reference in expression.references() {
-                if !reference.starts_with(&names) {
-                    continue;
-                }
-                let attribute = reference.steps[1..]
-                    .iter()
-                    .find(is_name)
-                    .and_then(Step::name);
-                let has_moved = self
-                    .split
-                    .attributes
-                    .iter()
-                    .any(|it| Some(it.as_str()) == attribute);
-                let is_stale = if has_moved {
-                    !instances.is_alike
-                } else {
-                    attribute == self.recipe.path.last().map(String::as_str)
-                };
-                if is_stale {
-                    return None;
-                }
-                if has_moved {
-                    let old = value.at(reference.span_of(1));
-                    pass.dropped.add_value(old);
-                    pass.edits.push(Edit::replace(old.location(), address));
-                }
-            }
-        }
-        Some(())
-    }
 }
 
 /// The edits that take entries out of a block, and their text with the comments on their lines.
@@ -281,15 +211,12 @@ fn take_out(parent: Item, entries: &[Entry]) -> (Vec<Edit>, String) {
             span = span.to(comment);
         }
         // Neighbours go as one, or their removals would overlap in the empty line between them.
+        let is_next = |last: &Span| {
+            let gap = Span::new(last.end(), span.start());
+            file.slice(gap).trim_ascii().is_empty()
+        };
         match spans.last_mut() {
-            Some(last)
-                if file
-                    .word(Span::new(last.end(), span.start()))
-                    .trim()
-                    .is_empty() =>
-            {
-                *last = last.to(span)
-            }
+            Some(last) if is_next(last) => *last = last.to(span),
             _ => spans.push(span),
         }
     }
