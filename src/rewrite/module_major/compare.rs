@@ -72,7 +72,6 @@ impl Cost {
 
 /// Which instance of the new release each old one becomes.
 pub struct Matching<'a> {
-    pub before: &'a Outcome,
     pub after: &'a Outcome,
     /// The old instances, by their new addresses.
     pub kept: BTreeMap<Address, &'a Instance>,
@@ -86,7 +85,6 @@ impl<'a> Matching<'a> {
     /// As Terraform matches them: by address, and by the `moved` blocks that there are.
     pub fn new(before: &'a Outcome, after: &'a Outcome) -> Self {
         let mut matching = Self {
-            before,
             after,
             kept: BTreeMap::new(),
             gone: BTreeMap::new(),

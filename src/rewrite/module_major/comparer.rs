@@ -134,9 +134,7 @@ fn have_one_form(old: &Term, new: &Term) -> bool {
         Some(name) => name == "jsonencode" || name.starts_with("data."),
         None => term.operands.first().is_some_and(Value::is_from_a_provider),
     };
-    holds_a_document(old)
-        && format!("{:?}", old.kind) == format!("{:?}", new.kind)
-        && old.operands.len() == new.operands.len()
+    holds_a_document(old) && old.kind == new.kind && old.operands.len() == new.operands.len()
 }
 
 /// A document is the same, however it is spaced or built.

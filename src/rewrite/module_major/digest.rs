@@ -59,7 +59,7 @@ impl Digests {
         let mut hasher = DefaultHasher::new();
         match &term.kind {
             Kind::Resource(address) => self.destination(address).hash(&mut hasher),
-            kind => (format!("{kind:?}"), self.of_all(&term.operands)).hash(&mut hasher),
+            kind => (kind, self.of_all(&term.operands)).hash(&mut hasher),
         }
         let digest = hasher.finish();
         self.known.insert(Rc::as_ptr(term), (digest, term.clone()));

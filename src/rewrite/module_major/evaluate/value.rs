@@ -38,7 +38,7 @@ pub struct Term {
     pub(super) branches: usize,
 }
 
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub enum Kind {
     /// An input of a module that is evaluated for any caller, or a part of one.
     Input(Vec<String>),
