@@ -2,7 +2,7 @@
 
 use super::at;
 use super::notes::{command, major_of, wording};
-use crate::config::Wanted;
+use crate::config::{Wanted, is_configuration};
 use crate::diagnostic::Diagnostic;
 use crate::engine::core_version::{CoreObstacle, CoreTarget};
 use crate::engine::{
@@ -324,7 +324,7 @@ fn terraform(target: &CoreTarget, obstacle: &CoreObstacle, code: Group) -> Said 
         }
         CoreObstacle::Lacks(feature) => Said {
             step: (!feature.instead.is_empty()).then(|| feature.instead.into()),
-            ..Said::new(code, format!("{release} has no `{}`", feature.name))
+            ..Said::new(code, format!("{release} has no {feature}"))
         },
     }
 }
@@ -351,11 +351,16 @@ fn shared(file: &std::path::Path, other: &std::path::Path, standing: Standing) -
         ),
         Standing::NotNamed => ("is not among the paths", "name it too"),
     };
-    let shared = text::folder(file.parent().unwrap_or(file));
-    let reason = format!(
-        "code in {shared} must change, and {}, which also runs it, {state}",
-        text::folder(other)
-    );
+    let other = text::folder(other);
+    let reason = if file.file_name().is_some_and(is_configuration) {
+        let shared = text::folder(file.parent().unwrap_or(file));
+        format!("code in {shared} must change, and {other}, which also runs it, {state}")
+    } else {
+        format!(
+            "{} must change, and {other}, which also reads it, {state}",
+            text::path(file)
+        )
+    };
     Said::new(Group::Other, reason).with_step(step)
 }
 

@@ -2,6 +2,7 @@
 
 mod companions;
 mod downloads;
+mod progress;
 mod weekly;
 
 use crate::sandbox::projects::requiring;

@@ -30,14 +30,6 @@ fn publish(registry: &Registry, module: &str, version: &str, more_code: &str) {
     );
 }
 
-/// For the manual's example. The registry must outlive this call.
-pub fn stage_a_note(sandbox: &Sandbox) -> &Sandbox {
-    let registry = sandbox.start_registry();
-    publish(&registry, "note", "1.0.0", "");
-    std::mem::forget(registry);
-    sandbox.write("main.tf", call("note", "note", "~> 1.0"))
-}
-
 /// A root that has locked `note` 1.0.0 under a range, and has downloaded nothing.
 fn with_a_locked_note(sandbox: &Sandbox) -> Registry {
     let registry = sandbox.start_registry();

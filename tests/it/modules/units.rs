@@ -115,7 +115,7 @@ fn units_that_include_one_registry_source_move_together() {
     sandbox
         .tfguard(&command)
         .fails()
-        .prints("b, which also runs it, is blocked");
+        .prints("b, which also reads it, is blocked");
     assert_eq!(sandbox.read("root.hcl"), at("1.4.0"));
     sandbox
         .write("b/terragrunt.hcl", include)

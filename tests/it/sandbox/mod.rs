@@ -73,9 +73,11 @@ impl Tool {
     }
 }
 
-/// Plays a test on Terraform 1.15, Terraform 1.5 and OpenTofu.
+/// Plays a test on Terraform 1.15, Terraform 1.5 and OpenTofu. The quick tier has only the first.
 pub fn on_each_tool(test: impl Fn(Sandbox)) {
-    for tool in [Tool::Terraform1_15, Tool::Terraform1_5, Tool::Tofu] {
+    let is_quick = std::env::var_os("TFGUARD_QUICK_TESTS").is_some();
+    let tools = [Tool::Terraform1_15, Tool::Terraform1_5, Tool::Tofu];
+    for &tool in &tools[..if is_quick { 1 } else { tools.len() }] {
         println!("on {tool:?}");
         test(Sandbox::with(tool));
     }

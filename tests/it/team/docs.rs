@@ -72,13 +72,9 @@ fn stage(name: &str, page: &str) -> (Sandbox, Option<Registry>) {
     match name {
         "helm-3-locked" => sandbox.write_helm_story().init(),
         "template-in-state" => sandbox.write_template_story(),
+        "tls-bumped" => crate::review::stage_a_bump_of_tls(&sandbox),
         "new-pet" => sandbox.write("main.tf", PET),
         "unpinned-pet" => sandbox.write("main.tf", PET).init(),
-        "lower-bound-only" => sandbox.write(
-            "main.tf",
-            requiring(&[("hashicorp/aws", ">= 5.0")])
-                + "resource \"aws_eip\" \"nat\" {\n  vpc = true\n}\n",
-        ),
         "helm-3-against-policy" => sandbox
             .write(".tfguard.hcl", blocks(page, "hcl")[0])
             .write("versions.tf", requiring(&[("hashicorp/helm", "~> 3.0")])),
