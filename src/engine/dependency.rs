@@ -5,10 +5,7 @@ use std::sync::Arc;
 use super::core_version::CoreTarget;
 use crate::config::{ProviderAddress, RemoteSource};
 use crate::repository::{ModuleRequest, Project};
-use crate::version::{Constraint, ModuleRelease, Version, next_breaking};
-
-/// A module's release in git has a tag. All others are only a version.
-pub type Release = ModuleRelease;
+use crate::version::{Constraint, Release, Version, next_breaking};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Dependency {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::checks::mocks::{Inputs, MockObstacle, NotCompared};
 use super::core_version::{CoreObstacle, CoreTarget};
 use super::real_plans::{NotPlanned, PlanFailure, PlanVerdict};
-use super::{Dependency, ModuleCall, Move, Place, Release, module_lock};
+use super::{Dependency, ModuleCall, Move, Place, module_lock};
 use crate::config::{ProviderAddress, Tool, Wanted};
 use crate::diagnostic::Diagnostic;
 use crate::edit::Refusal;
@@ -16,7 +16,7 @@ use crate::policy::{Setting, Terms};
 use crate::rewrite::migration;
 use crate::rewrite::module_major::{Misfit, Rehearsal, Rewrite};
 use crate::schema::Mismatch;
-use crate::version::{Constraint, Version};
+use crate::version::{Constraint, Release, Version};
 
 #[derive(Clone, Default)]
 pub struct Findings {

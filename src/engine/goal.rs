@@ -5,11 +5,11 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 
 use super::core_version::CoreTarget;
-use super::{Dependency, Move, Obstacle, Release};
+use super::{Dependency, Move, Obstacle};
 use crate::config::{ProviderAddress, Tool};
 use crate::policy::ModulePattern;
 use crate::repository::{ModuleRequest, Project};
-use crate::version::{Constraint, Tag, Version, parse_version};
+use crate::version::{Constraint, Release, Tag, Version, parse_version};
 
 pub struct Goal {
     pub subject: Subject,

@@ -34,7 +34,7 @@ pub mod workers;
 
 use anyhow::Result;
 pub use checks::mocks::{Inputs, MockObstacle, NotCompared};
-pub use dependency::{Dependency, ModuleCall, Move, Pin, Release};
+pub use dependency::{Dependency, ModuleCall, Move, Pin};
 pub use findings::{
     Breach, Cause, Companion, ConsentReason, Destination, Findings, InUse, Note, Obstacle, Proof,
     Rule, Standing, StateObstacle,

@@ -6,10 +6,10 @@ use anyhow::Result;
 
 use super::planner::{self, Ceiling, Ground, HeldBack, RootGround};
 use super::{
-    Cause, Choice, Decision, Dependency, Findings, Goal, Move, Note, Obstacle, Pin, Release, Root,
-    Stay, Want, kinds,
+    Cause, Choice, Decision, Dependency, Findings, Goal, Move, Note, Obstacle, Pin, Root, Stay,
+    Want, kinds,
 };
-use crate::version::{Constraint, next_breaking};
+use crate::version::{Constraint, Release, next_breaking};
 
 #[derive(Default)]
 pub struct Outcome {

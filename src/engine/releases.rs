@@ -5,16 +5,16 @@ use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
 
-use super::{Dependency, Release};
+use super::Dependency;
 use crate::config::{ProviderAddress, RemoteSource};
 use crate::invocation::Invocation;
 use crate::memo::{Answers, Memo};
 use crate::repository::Project;
 use crate::schema::Schema;
 use crate::terraform::{
-    Binary, FetchedModule, ModuleReleases, Offer, Store, fetch_release, newest_release,
+    Binary, FetchedModule, ModuleReleases, Store, fetch_release, newest_release,
 };
-use crate::version::{Constraint, Version};
+use crate::version::{Constraint, Release, Version};
 
 pub struct Releases {
     pub store: Store,
@@ -30,16 +30,16 @@ pub struct Releases {
 /// What a provider's source has answered. Terraform lists no releases: it names the newest that fits.
 #[derive(Default)]
 struct Offers {
-    answers: Vec<(Constraint, Option<Offer>)>,
+    answers: Vec<(Constraint, Option<Release>)>,
     /// A source that fails is not asked again.
     failure: Option<String>,
 }
 
 impl Offers {
     /// The newest release of a range is also the newest of each part of it that holds the release.
-    fn known(&self, range: &Constraint) -> Option<Option<Offer>> {
+    fn known(&self, range: &Constraint) -> Option<Option<Release>> {
         let selects_a_pre_release = range.lowest().is_some_and(|it| !it.pre.is_empty());
-        let settles = |(asked, answer): &&(Constraint, Option<Offer>)| {
+        let settles = |(asked, answer): &&(Constraint, Option<Release>)| {
             let is_a_part = range.is_within(asked) && !selects_a_pre_release;
             asked == range
                 || is_a_part && answer.as_ref().is_none_or(|it| range.allows(&it.version))
@@ -69,10 +69,7 @@ impl Releases {
         range: &Constraint,
     ) -> Result<Option<Release>> {
         match dependency {
-            Dependency::Provider(address) => {
-                let offer = self.offer(project, address, range)?;
-                Ok(offer.map(|offer| Release::in_registry(offer.version)))
-            }
+            Dependency::Provider(address) => self.offer(project, address, range),
             Dependency::Terraform(target) => {
                 let release = Release::in_registry(target.release.clone());
                 Ok(range.allows(&target.release).then_some(release))
@@ -90,7 +87,7 @@ impl Releases {
         project: &Project,
         address: &ProviderAddress,
         range: &Constraint,
-    ) -> Result<Option<Offer>> {
+    ) -> Result<Option<Release>> {
         if !range.is_satisfiable() {
             return Ok(None);
         }
@@ -105,7 +102,7 @@ impl Releases {
         if let Some(failure) = &offers.failure {
             anyhow::bail!("{failure}");
         }
-        let answer = newest_release(&runner, address, range, &self.store.cache)
+        let answer = newest_release(&runner, address, range, &self.store.mirrors)
             .inspect_err(|error| offers.failure = Some(format!("{error:#}")))?;
         offers.answers.push((range.clone(), answer.clone()));
         Ok(answer)
@@ -126,7 +123,7 @@ impl Releases {
             let runner = self.store.runner_for(project);
             Ok(Arc::new(ModuleReleases::ask(
                 &runner,
-                &self.store.cache,
+                &self.store.mirrors,
                 source,
             )?))
         })
@@ -147,7 +144,7 @@ impl Releases {
             let runner = self.store.runner_for(project);
             Ok(Arc::new(fetch_release(
                 &runner,
-                &self.store.cache,
+                &self.store.mirrors,
                 source,
                 release,
             )?))

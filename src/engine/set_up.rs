@@ -6,13 +6,13 @@ use std::sync::Arc;
 use anyhow::Result;
 
 use super::module_lock::{self, Settled};
-use super::{Cause, Dependency, ModuleCall, Move, Obstacle, Release, Root};
+use super::{Cause, Dependency, ModuleCall, Move, Obstacle, Root};
 use crate::config::module_lock::{ModuleLock, UNIT_SOURCE};
 use crate::config::{Downloads, Loader, ProviderAddress};
 use crate::diagnostic::Diagnostic;
 use crate::repository::Project;
 use crate::terraform::{Installation, ModuleDownloads, Replacement, ScratchCopy};
-use crate::version::Version;
+use crate::version::{Release, Version};
 
 /// A copy after its `init`.
 pub struct SetUp {

@@ -18,24 +18,7 @@ pub fn side_by_side<T: Sync, R: Send>(
     work: impl Fn(&T) -> Result<R> + Sync,
 ) -> Result<Vec<R>> {
     let core_count = std::thread::available_parallelism()?.get();
-    with_workers((core_count + 1).min(MAX_WORKERS), items, dir_of, work)
-}
-
-/// For work that asks the user, or writes as it goes.
-pub fn in_turn<T: Sync, R: Send>(
-    items: &[T],
-    dir_of: impl Fn(&T) -> &Path + Sync,
-    work: impl Fn(&T) -> Result<R> + Sync,
-) -> Result<Vec<R>> {
-    with_workers(1, items, dir_of, work)
-}
-
-fn with_workers<T: Sync, R: Send>(
-    worker_count: usize,
-    items: &[T],
-    dir_of: impl Fn(&T) -> &Path + Sync,
-    work: impl Fn(&T) -> Result<R> + Sync,
-) -> Result<Vec<R>> {
+    let worker_count = (core_count + 1).min(MAX_WORKERS);
     let waiting = Mutex::new(items.iter().enumerate());
     let queue = || waiting.lock().expect("no thread panicked");
     let take_next = || {

@@ -8,13 +8,12 @@ use crate::edit::layout::{add_member, append_to_block, indent_at};
 use crate::hcl::{Location, Span};
 use crate::repository::ModuleRequest;
 use crate::text::hcl_string;
-use crate::version::Constraint;
-use crate::version::ModuleRelease;
+use crate::version::{Constraint, Release};
 
 /// Makes a call or a unit ask for a release, in the way that it asks now. `pin` is for a `version` argument.
 pub fn set_release(
     request: &ModuleRequest,
-    release: &ModuleRelease,
+    release: &Release,
     pin: &Constraint,
 ) -> Option<Vec<Edit>> {
     let source = request.source;

@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use serde_json::json;
 
-use super::{Outcome, PluginCache, Runner, ScratchCopy};
+use super::{MirrorCopies, Outcome, Runner, ScratchCopy};
 use crate::config::{Getter, RemoteSource};
 use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::text;
-use crate::version::{Constraint, ModuleRelease};
+use crate::version::{Constraint, Release};
 
 const PROVIDER_FAILURES: [&str; 2] = [
     "Failed to query available provider packages",
@@ -26,7 +26,7 @@ pub struct FetchedModule {
 /// A folder that calls the whole package, and nothing else. `version` is for a registry's module.
 pub(super) fn module_probe(
     runner: &Runner,
-    cache: &PluginCache,
+    mirrors: &MirrorCopies,
     source: &RemoteSource,
     version: &Constraint,
 ) -> Result<ScratchCopy> {
@@ -37,17 +37,17 @@ pub(super) fn module_probe(
         call["version"] = version.to_string().into();
     }
     let code = json!({ "module": { "probe": call } }).to_string();
-    ScratchCopy::with_files(runner, cache, &[("main.tf.json".into(), code.into())])
+    ScratchCopy::with_files(runner, mirrors, &[("main.tf.json".into(), code.into())])
 }
 
 /// Fetches a package whether or not its code loads.
 pub(super) fn fetch_module(
     runner: &Runner,
-    cache: &PluginCache,
+    mirrors: &MirrorCopies,
     source: &RemoteSource,
     version: &Constraint,
 ) -> Result<FetchedModule> {
-    let probe = module_probe(runner, cache, source, version)?;
+    let probe = module_probe(runner, mirrors, source, version)?;
     let outcome = probe.run(&["get"])?;
     fail_if_a_source_failed(&outcome)?;
     let package_dir = probe.dir.join(PROBE_DIR);
@@ -61,14 +61,14 @@ pub(super) fn fetch_module(
 /// The files of one release, or else of what the source itself asks for, as a unit's does.
 pub fn fetch_release(
     runner: &Runner,
-    cache: &PluginCache,
+    mirrors: &MirrorCopies,
     source: &RemoteSource,
-    release: Option<&ModuleRelease>,
+    release: Option<&Release>,
 ) -> Result<FetchedModule> {
     let Some(release) = release else {
         let named = source.revision().map(Constraint::parse_for_module);
         let version = named.and_then(Result::ok).unwrap_or_default();
-        return fetch_module(runner, cache, source, &version);
+        return fetch_module(runner, mirrors, source, &version);
     };
     let source = match &release.tag {
         Some(tag) => source.with_parameter("ref", Some(&tag.name)),
@@ -76,7 +76,7 @@ pub fn fetch_release(
     };
     fetch_module(
         runner,
-        cache,
+        mirrors,
         &source,
         &Constraint::exactly(&release.version),
     )

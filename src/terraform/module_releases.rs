@@ -9,11 +9,11 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 
 use super::module_fetch::{complaint_in_full, fail_if_a_source_failed, fetch_module, module_probe};
-use super::{Outcome, Output, PluginCache, Runner, supervise};
+use super::{MirrorCopies, Outcome, Output, Runner, supervise};
 use crate::config::{Announced, Getter, Manifest, RemoteSource, Tool};
 use crate::git;
 use crate::repository::ModuleRequest;
-use crate::version::{GitRefs, ModuleRelease};
+use crate::version::{GitRefs, Release};
 
 use crate::text::{self, pattern};
 use crate::version::{Constraint, Version, parse_tolerantly};
@@ -26,7 +26,7 @@ const SILENT_SECONDS: &str = "20";
 /// The releases of one package. All calls of that package can share them.
 pub struct ModuleReleases {
     runner: Runner,
-    cache: PluginCache,
+    mirrors: MirrorCopies,
     source: RemoteSource,
     listing: Listing,
 }
@@ -41,10 +41,10 @@ enum Listing {
 
 impl ModuleReleases {
     /// One request and no download. The error of a source that fails is in Terraform's or git's words.
-    pub fn ask(runner: &Runner, cache: &PluginCache, source: &RemoteSource) -> Result<Self> {
+    pub fn ask(runner: &Runner, mirrors: &MirrorCopies, source: &RemoteSource) -> Result<Self> {
         let listing = match source.getter {
-            Getter::Registry => list_registry(runner, cache, source),
-            Getter::Git => list_git(runner, cache, source).map(Listing::Git),
+            Getter::Registry => list_registry(runner, mirrors, source),
+            Getter::Git => list_git(runner, mirrors, source).map(Listing::Git),
             Getter::Mercurial | Getter::Oci | Getter::Other => {
                 bail!("only a registry or git can list the releases of {source}")
             }
@@ -52,7 +52,7 @@ impl ModuleReleases {
         let name = source.name();
         Ok(Self {
             runner: runner.clone(),
-            cache: cache.clone(),
+            mirrors: mirrors.clone(),
             source: source.clone(),
             listing: listing.with_context(|| format!("cannot list the releases of {name}"))?,
         })
@@ -67,11 +67,7 @@ impl ModuleReleases {
     }
 
     /// The newest release that a constraint selects. In git, it is of the request's series of tags.
-    pub fn newest(
-        &self,
-        request: &ModuleRequest,
-        within: &Constraint,
-    ) -> Result<Option<ModuleRelease>> {
+    pub fn newest(&self, request: &ModuleRequest, within: &Constraint) -> Result<Option<Release>> {
         let version = match &self.listing {
             Listing::Git(refs) => {
                 let tags = refs.releases(request.wanted.tag().as_ref(), &request.source.subdir);
@@ -85,14 +81,14 @@ impl ModuleReleases {
             Listing::RegistryNewest(newest) if within.allows(newest) => Some(newest.clone()),
             Listing::RegistryNewest(_) => self.selected_under(within)?,
         };
-        Ok(version.map(ModuleRelease::in_registry))
+        Ok(version.map(Release::in_registry))
     }
 
     fn selected_under(&self, within: &Constraint) -> Result<Option<Version>> {
         if !within.is_satisfiable() {
             return Ok(None);
         }
-        let probe = module_probe(&self.runner, &self.cache, &self.source, within)?;
+        let probe = module_probe(&self.runner, &self.mirrors, &self.source, within)?;
         let outcome = probe.run(&["get"])?;
         let printed = String::from_utf8_lossy(&outcome.stdout);
         let downloads = Announced::all_in(&printed, &Manifest::default());
@@ -128,9 +124,13 @@ fn ask_host_of(source: &RemoteSource, command: Command) -> Result<Outcome> {
 }
 
 /// Under a constraint that nothing meets, the error names the newest version and the debug log all.
-fn list_registry(runner: &Runner, cache: &PluginCache, source: &RemoteSource) -> Result<Listing> {
+fn list_registry(
+    runner: &Runner,
+    mirrors: &MirrorCopies,
+    source: &RemoteSource,
+) -> Result<Listing> {
     let impossible = Constraint::below(&Version::new(0, 0, 0));
-    let probe = module_probe(runner, cache, source, &impossible)?;
+    let probe = module_probe(runner, mirrors, source, &impossible)?;
     let log_path = probe.dir.join("debug.log");
     let mut get = probe.command(&["get"]);
     get.env("TF_LOG", "debug").env("TF_LOG_PATH", &log_path);
@@ -167,13 +167,13 @@ fn newest_in_error(outcome: &Outcome) -> Result<Option<Version>> {
     bail!(complaint_in_full(outcome))
 }
 
-fn list_git(runner: &Runner, cache: &PluginCache, source: &RemoteSource) -> Result<GitRefs> {
+fn list_git(runner: &Runner, mirrors: &MirrorCopies, source: &RemoteSource) -> Result<GitRefs> {
     // Only Terraform knows what to do with a key that is part of the address.
     if source.parameter("sshkey").is_some() {
         let whole = source
             .with_parameter("ref", None)
             .with_parameter("depth", None);
-        let clone = fetch_module(runner, cache, &whole, &Constraint::default())?;
+        let clone = fetch_module(runner, mirrors, &whole, &Constraint::default())?;
         return git::refs_of_clone(&clone.package_dir).context("git cannot read the clone");
     }
     let mut git = git::command_for_remote();

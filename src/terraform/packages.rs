@@ -9,7 +9,7 @@ use anyhow::{Context, Result};
 
 use self::known_checksums::KnownChecksums;
 use super::probe::requiring;
-use super::{Outcome, PluginCache, Runner, ScratchCopy};
+use super::{MirrorCopies, Outcome, Runner, ScratchCopy};
 use crate::config::{LOCK_FILE, Lock, Locked, ProviderAddress, Tool};
 use crate::hcl::File;
 use crate::invocation::{ProviderSource, provider_sources};
@@ -60,7 +60,7 @@ fn sources_of(address: &ProviderAddress, runner: &Runner) -> Vec<ProviderSource>
 
 /// Fetches each package once, however many folders and threads ask for it.
 pub struct Packages {
-    cache: PluginCache,
+    mirrors: MirrorCopies,
     /// Whether to notice that a source which signs nothing has changed a package.
     asks_mirrors_again: bool,
     fetched: Mutex<HashMap<Request, Arc<Mutex<Option<Package>>>>>,
@@ -69,7 +69,7 @@ pub struct Packages {
 impl Packages {
     pub fn new() -> Result<Self> {
         Ok(Self {
-            cache: PluginCache::new()?,
+            mirrors: MirrorCopies::default(),
             asks_mirrors_again: false,
             fetched: Mutex::default(),
         })
@@ -173,7 +173,7 @@ impl Packages {
         } = request;
         tracing::debug!(provider = %address, %version, platform, "fetching a package");
         let module = requiring(address, &Constraint::exactly(version));
-        let copy = ScratchCopy::with_files(runner, &self.cache, &[module])?;
+        let copy = ScratchCopy::with_files(runner, &self.mirrors, &[module])?;
         let platform_flag = format!("-platform={platform}");
         let mirror_flag = source.mirror_flag();
         let mut arguments = vec!["providers", "lock", &platform_flag];

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use super::module_fetch::complaint_in_full;
 use super::{
-    ModuleReleases, Outcome, Output, PluginCache, Replacement, Runner, ScratchCopy, scratch_dir,
+    MirrorCopies, ModuleReleases, Outcome, Output, Replacement, Runner, ScratchCopy, scratch_dir,
     supervise,
 };
 use crate::config::{ProviderAddress, RemoteSource};
@@ -17,18 +17,10 @@ use crate::diagnostic::{Diagnostic, ErrorKind};
 use crate::hcl::eval::HOLE;
 use crate::text::pattern;
 use crate::version::GitRefs;
-use crate::version::{Constraint, Version, parse_version};
+use crate::version::{Constraint, Release, parse_version};
 
 /// Terraform waits without end for a source that takes the request and never answers.
 const LISTING_TIME: Duration = Duration::from_secs(120);
-
-/// A release that a provider's source lists.
-#[derive(Clone, Debug)]
-pub struct Offer {
-    pub version: Version,
-    /// It has a build for this platform and this Terraform, as far as can be told without it.
-    pub is_installable: bool,
-}
 
 /// A module that needs one provider and nothing else.
 pub(super) fn requiring(address: &ProviderAddress, constraint: &Constraint) -> Replacement {
@@ -48,8 +40,8 @@ pub fn newest_release(
     runner: &Runner,
     address: &ProviderAddress,
     constraint: &Constraint,
-    cache: &PluginCache,
-) -> Result<Option<Offer>> {
+    mirrors: &MirrorCopies,
+) -> Result<Option<Release>> {
     // Each empty file stands where Terraform needs a folder.
     let files = [
         requiring(address, constraint),
@@ -59,7 +51,7 @@ pub fn newest_release(
             Vec::new(),
         ),
     ];
-    let probe = ScratchCopy::with_files(runner, cache, &files)?;
+    let probe = ScratchCopy::with_files(runner, mirrors, &files)?;
     let init = |temporary_dir: Option<&Path>| {
         let mut init = probe.command(&["init", "-backend=false", "-no-color"]);
         // A plugin cache would take the download, so the probe has one that is blocked too.
@@ -77,15 +69,12 @@ pub fn newest_release(
     offer_in(&outcome).with_context(|| format!("cannot list the releases of {address}"))
 }
 
-fn offer_in(outcome: &Outcome) -> Result<Option<Offer>> {
+fn offer_in(outcome: &Outcome) -> Result<Option<Release>> {
     let errors = outcome.errors();
     let printed = String::from_utf8_lossy(&outcome.stdout);
     let installing = pattern!(r"(?m)^- Installing \S+ v(\S+?)(?:\.\.\.| )").captures(&printed);
     if let Some(version) = installing.and_then(|found| parse_version(&found[1])) {
-        return Ok(Some(Offer {
-            version,
-            is_installable: true,
-        }));
+        return Ok(Some(Release::in_registry(version)));
     }
     for error in &errors {
         match error.kind {
@@ -94,10 +83,8 @@ fn offer_in(outcome: &Outcome) -> Result<Option<Offer>> {
             | ErrorKind::IncompatibleProtocol
             | ErrorKind::ReleaseFilesGone { .. } => {
                 let named = error.capture(pattern!(r"/[\w-]+ v([0-9][\w.+-]*\w)"));
-                return Ok(Some(Offer {
-                    version: named.and_then(parse_version).context(error.brief())?,
-                    is_installable: false,
-                }));
+                let version = named.and_then(parse_version).context(error.brief())?;
+                return Ok(Some(Release::in_registry(version)));
             }
             _ => {}
         }
@@ -108,7 +95,7 @@ fn offer_in(outcome: &Outcome) -> Result<Option<Offer>> {
 impl ModuleReleases {
     /// The branches and tags of a git module. `None` if git cannot list them.
     pub fn refs_of(runner: &Runner, source: &RemoteSource) -> Option<GitRefs> {
-        let releases = Self::ask(runner, &PluginCache::new().ok()?, source);
+        let releases = Self::ask(runner, &MirrorCopies::default(), source);
         let releases = releases.inspect_err(|error| tracing::debug!("{error:#}"));
         releases.ok()?.git_refs().cloned()
     }

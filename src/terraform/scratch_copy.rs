@@ -9,7 +9,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 use super::copier::{Copier, copy_folder};
-use super::{Outcome, Output, PluginCache, Runner, supervise};
+use super::{MirrorCopies, Outcome, Output, Runner, supervise};
 use crate::config::{Downloads, LOCK_FILE, Loader, Module, ModuleSource};
 use crate::hcl::{allow_reading, read_bytes};
 use crate::repository::Project;
@@ -37,7 +37,7 @@ pub struct ScratchCopy {
     /// The copy of the top module's folder.
     pub dir: PathBuf,
     runner: Runner,
-    cache: PluginCache,
+    mirrors: MirrorCopies,
     copier: Copier,
     _top: TempDir,
 }
@@ -47,7 +47,7 @@ impl ScratchCopy {
     /// repository's own modules. It has no state.
     pub fn new(
         runner: &Runner,
-        cache: &PluginCache,
+        mirrors: &MirrorCopies,
         project: &Project,
         replaced: &[Replacement],
     ) -> Result<Self> {
@@ -59,15 +59,19 @@ impl ScratchCopy {
         // A Terragrunt unit's code lies in another folder than its lock file.
         let mut runner = runner.clone();
         runner.dir = project.module().dir().into();
-        let mut copy = Self::with_files(&runner, cache, &[])?;
+        let mut copy = Self::with_files(&runner, mirrors, &[])?;
         copy.fill(project, replaced)
             .context("cannot make a scratch copy")?;
         Ok(copy)
     }
 
     /// A folder that holds only these files, named relative to it, and sees the project's mirrors.
-    pub fn with_files(runner: &Runner, cache: &PluginCache, files: &[Replacement]) -> Result<Self> {
-        let copy = Self::bare(runner, cache, files)?;
+    pub fn with_files(
+        runner: &Runner,
+        mirrors: &MirrorCopies,
+        files: &[Replacement],
+    ) -> Result<Self> {
+        let copy = Self::bare(runner, mirrors, files)?;
         for mirror in runner.relative_mirrors() {
             copy.offer_mirror(&mirror)
                 .context("cannot copy the project's mirror of providers")?;
@@ -81,12 +85,12 @@ impl ScratchCopy {
         module: &Module,
         files: &[Replacement],
     ) -> Result<Self> {
-        let mut copy = Self::bare(runner, &PluginCache::new()?, files)?;
+        let mut copy = Self::bare(runner, &MirrorCopies::default(), files)?;
         copy.copier.copy_data_of(module, &runner.dir)?;
         Ok(copy)
     }
 
-    fn bare(runner: &Runner, cache: &PluginCache, files: &[Replacement]) -> Result<Self> {
+    fn bare(runner: &Runner, mirrors: &MirrorCopies, files: &[Replacement]) -> Result<Self> {
         let top = scratch_dir()?;
         let copier = Copier::new(top.path());
         let dir = copier.place_of(&runner.dir);
@@ -102,7 +106,7 @@ impl ScratchCopy {
         Ok(Self {
             dir,
             runner: runner.clone(),
-            cache: cache.clone(),
+            mirrors: mirrors.clone(),
             copier,
             _top: top,
         })
@@ -111,7 +115,7 @@ impl ScratchCopy {
     fn offer_mirror(&self, mirror: &Path) -> Result<()> {
         let place = self.copier.make_room_for(mirror)?;
         if mirror.is_dir() && !place.exists() {
-            let copy = self.cache.copy_of(&mirror.canonicalize()?, mirror)?;
+            let copy = self.mirrors.copy_of(mirror)?;
             sys::link_dir(&copy, &place)?;
         }
         Ok(())

@@ -1,6 +1,6 @@
 //! The branches and tags of a git repository.
 
-use super::ModuleRelease;
+use super::Release;
 use super::Tag;
 
 #[derive(Clone, Debug, Default)]
@@ -80,9 +80,9 @@ impl GitRefs {
         tags
     }
 
-    pub fn release(&self, tag: Tag) -> ModuleRelease {
+    pub fn release(&self, tag: Tag) -> Release {
         let git_tag = self.tags.iter().find(|known| known.name == tag.name);
-        ModuleRelease {
+        Release {
             version: tag.version,
             tag: git_tag.cloned(),
         }

@@ -2,17 +2,17 @@
 
 mod git_refs;
 mod lock_form;
-mod module_release;
 mod module_rules;
 mod moving;
+mod release;
 mod tag;
 mod term;
 
 use std::fmt;
 
 pub use git_refs::{GitRefs, GitTag};
-pub use module_release::ModuleRelease;
 pub use module_rules::parse_tolerantly;
+pub use release::Release;
 pub use semver::Version;
 pub use tag::Tag;
 use term::{Operator, Term};

@@ -6,7 +6,7 @@ use crate::hcl::{Location, Value};
 use crate::repository::ModuleRequest;
 use crate::terragrunt::{SourceKind, UnitSource};
 use crate::text;
-use crate::version::{Constraint, ModuleRelease, Version};
+use crate::version::{Constraint, Release, Version};
 
 const UNITS_SOURCE: &str = "source";
 
@@ -25,8 +25,8 @@ pub struct ModuleEntry {
     /// The locked version, or else the highest that it may get.
     pub highest_in_use: Option<Version>,
     /// Known only if its source was asked.
-    pub newest: Option<ModuleRelease>,
-    pub newest_in_major: Option<ModuleRelease>,
+    pub newest: Option<Release>,
+    pub newest_in_major: Option<Release>,
 }
 
 fn revision(source: &ModuleSource) -> Option<String> {
@@ -88,7 +88,7 @@ impl ModuleEntry {
     }
 
     /// The newest release of its major, if it runs an older one.
-    pub fn missed_release(&self) -> Option<&ModuleRelease> {
+    pub fn missed_release(&self) -> Option<&Release> {
         let newest = self.newest_in_major.as_ref()?;
         (self.highest_in_use.as_ref()? < &newest.version).then_some(newest)
     }

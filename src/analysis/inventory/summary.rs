@@ -7,7 +7,7 @@ use std::path::Path;
 use super::{Inventory, NextMajor};
 use crate::config::ProviderAddress;
 use crate::schema;
-use crate::version::{ModuleRelease, Version, next_breaking, series_start};
+use crate::version::{Release, Version, next_breaking, series_start};
 
 /// The roots and units that run one major of a provider, or below 1.0 one minor.
 #[derive(Default)]
@@ -91,7 +91,7 @@ pub struct ModuleSummary<'a> {
     pub source: &'a str,
     /// `None` is a call that names no version.
     pub calls_by_version: BTreeMap<Option<&'a str>, usize>,
-    pub newest: Option<&'a ModuleRelease>,
+    pub newest: Option<&'a Release>,
     /// Each file and line that keeps a version of it.
     pub places: BTreeSet<String>,
 }

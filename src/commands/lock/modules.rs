@@ -12,7 +12,7 @@ use crate::repository::Project;
 use crate::terraform::locked_modules::{
     Installer, ModuleStore, Settled, UnitSourceLock, releases_in_use,
 };
-use crate::terraform::{Binary, PluginCache, Runner, ScratchCopy, scratch_dir};
+use crate::terraform::{Binary, MirrorCopies, Runner, ScratchCopy, scratch_dir};
 
 /// Names calls, as in `module.vpc`, `module.net.module.subnets` or `module.*`. `unit` is a unit's source.
 #[derive(Clone)]
@@ -71,7 +71,7 @@ impl ModuleLocker<'_> {
         let Some(code) = self.code_of(project, last_run, &downloads, &runner, &mut outcome)? else {
             return Ok(outcome);
         };
-        let copy = ScratchCopy::new(&runner, &PluginCache::new()?, &code, &[])?;
+        let copy = ScratchCopy::new(&runner, &MirrorCopies::default(), &code, &[])?;
         let is_accepted = |key: &str| self.is_accepted(key);
         let installer = Installer::in_copy(&copy, &runner, self.store)
             .locked_to(&outcome.before)

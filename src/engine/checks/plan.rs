@@ -5,11 +5,11 @@ use anyhow::{Result, ensure};
 use super::Trial;
 use crate::edit::{Fix, PendingEdits};
 use crate::engine::real_plans::{PlanFault, PlanVerdict};
-use crate::engine::{Cause, ConsentReason, Findings, Move, Proof, Release, Root, SetUp};
+use crate::engine::{Cause, ConsentReason, Findings, Move, Proof, Root, SetUp};
 use crate::repository::Role;
 use crate::rewrite::requirements::replace_version;
 use crate::terraform::Replacement;
-use crate::version::{Constraint, next_breaking};
+use crate::version::{Constraint, Release, next_breaking};
 
 pub(super) fn check(trial: &Trial, findings: &mut Findings) -> Result<()> {
     let Some(verdict) = trial.plan()? else {

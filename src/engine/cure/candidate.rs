@@ -7,8 +7,8 @@ use super::tried::Tried;
 use super::{Event, Fault, Search};
 use crate::analysis::pin::RootProvider;
 use crate::engine::search::{Releases, Verdict};
-use crate::engine::{Move, Pin, Release, Rewriting};
-use crate::version::{Constraint, Version, next_breaking};
+use crate::engine::{Move, Pin, Rewriting};
+use crate::version::{Constraint, Release, Version, next_breaking};
 
 impl Search<'_> {
     /// A fault that is not this release's, and was there before, is for another cure.

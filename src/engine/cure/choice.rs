@@ -7,9 +7,8 @@ use super::tried::Tried;
 use super::{BrokenRoot, Conclusion, Cure, Fault, FaultKind, PlanProof, Suspect};
 use crate::analysis::pin::RootProvider;
 use crate::config::ProviderAddress;
-use crate::engine::{Cause, ConsentReason, Move, Pin, Release, Rewriting, Root};
-use crate::terraform::Offer;
-use crate::version::{Constraint, Version, next_breaking};
+use crate::engine::{Cause, ConsentReason, Move, Pin, Rewriting, Root};
+use crate::version::{Constraint, Release, Version, next_breaking};
 
 pub fn rest_of_its_major(version: &Version) -> Constraint {
     Constraint::at_least(version).and(&Constraint::below(&next_breaking(version)))
@@ -102,7 +101,7 @@ impl BrokenRoot<'_> {
                     .engine
                     .releases
                     .offer(&root.project, provider.address, &range)?;
-                let to = |offer: Offer| {
+                let to = |offer: Release| {
                     Move::of_provider(
                         provider.address,
                         provider.locked(),

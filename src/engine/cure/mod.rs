@@ -24,10 +24,10 @@ use tried::Tried;
 
 use super::real_plans::{NotPlanned, PlanOutcome};
 use super::search::Found;
-use super::{Checking, Decision, Dependency, ModuleCall, Move, Obstacle, Release, Rewriting, Root};
+use super::{Checking, Decision, Dependency, ModuleCall, Move, Obstacle, Rewriting, Root};
 use crate::repository::Project;
 use crate::terraform::Fetched;
-use crate::version::{Constraint, series_start};
+use crate::version::{Constraint, Release, series_start};
 
 pub struct BrokenRoot<'a> {
     pub root: &'a Root<'a>,

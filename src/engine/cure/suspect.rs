@@ -7,9 +7,9 @@ use crate::analysis::pin::RootProvider;
 use crate::config::{Getter, ProviderAddress, Wanted};
 use crate::diagnostic::{Diagnostic, InstanceSite, ModuleFault};
 use crate::engine::search::next_patch;
-use crate::engine::{Dependency, ModuleCall, Move, Pin, Place, Release, Rewriting, Root};
+use crate::engine::{Dependency, ModuleCall, Move, Pin, Place, Rewriting, Root};
 use crate::repository::{EarlierRelease, ModuleRequest, Project};
-use crate::version::{Constraint, Version, next_breaking, series_start};
+use crate::version::{Constraint, Release, Version, next_breaking, series_start};
 
 #[derive(Clone)]
 pub struct Suspect {

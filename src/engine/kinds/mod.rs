@@ -10,11 +10,11 @@ use anyhow::Result;
 use super::SetUp;
 use super::platforms::LostPlatforms;
 use super::{
-    Cause, Checking, Choice, Dependency, Findings, Goal, Proposal, Release, Rewriting, Root,
-    module_lock,
+    Cause, Checking, Choice, Dependency, Findings, Goal, Proposal, Rewriting, Root, module_lock,
 };
 use crate::policy::Terms;
 use crate::sys;
+use crate::version::Release;
 
 /// Those that the goal names. Modules come first, as their releases decide what the providers may be.
 pub(super) fn dependencies(root: &Root, goal: &Goal) -> Result<Vec<Dependency>> {

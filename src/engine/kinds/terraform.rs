@@ -6,10 +6,10 @@ use anyhow::Result;
 
 use crate::engine::core_version::CoreTarget;
 use crate::engine::{
-    Aim, Cause, Choice, ConsentReason, Dependency, Findings, Goal, Move, Note, Pin, Proposal,
-    Release, Root, Stay, Subject, Want,
+    Aim, Cause, Choice, ConsentReason, Dependency, Findings, Goal, Move, Note, Pin, Proposal, Root,
+    Stay, Subject, Want,
 };
-use crate::version::Constraint;
+use crate::version::{Constraint, Release};
 
 pub(super) fn dependency(goal: &Goal) -> Option<Dependency> {
     match &goal.subject {

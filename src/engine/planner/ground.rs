@@ -8,11 +8,10 @@ use super::{Ground, Widening};
 use crate::config::ProviderAddress;
 use crate::engine::kinds::{module, provider};
 use crate::engine::{
-    Cause, Companion, Decision, Dependency, Destination, ModuleCall, Move, Obstacle, Place,
-    Release, Root,
+    Cause, Companion, Decision, Dependency, Destination, ModuleCall, Move, Obstacle, Place, Root,
 };
 use crate::sys;
-use crate::version::Constraint;
+use crate::version::{Constraint, Release};
 
 /// How far a dependency may go, as another folder that runs the same file gets no further.
 #[derive(Clone)]

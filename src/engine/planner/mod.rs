@@ -13,8 +13,8 @@ use anyhow::Result;
 pub(super) use ground::{Ceiling, RootGround};
 pub use widen::Widening;
 
-use super::{Aim, Cause, Decision, Dependency, Findings, Move, Obstacle, Release, Want};
-use crate::version::Constraint;
+use super::{Aim, Cause, Decision, Dependency, Findings, Move, Obstacle, Want};
+use crate::version::{Constraint, Release};
 
 /// What the search needs to know of one root.
 pub trait Ground {

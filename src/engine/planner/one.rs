@@ -6,8 +6,8 @@ use anyhow::{Context, Result};
 
 use super::Planner;
 use crate::engine::search::{self, Verdict};
-use crate::engine::{Cause, Decision, Release, Want};
-use crate::version::{Constraint, Version};
+use crate::engine::{Cause, Decision, Want};
+use crate::version::{Constraint, Release, Version};
 
 impl Planner<'_> {
     pub(super) fn take_one(&mut self, want: &Want) -> Result<()> {

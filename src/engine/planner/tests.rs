@@ -8,8 +8,8 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::{Found, Ground, Widening, search};
 use crate::config::ProviderAddress;
-use crate::engine::{Aim, Cause, Decision, Dependency, InUse, Move, Pin, Release, Want};
-use crate::version::{Constraint, Version};
+use crate::engine::{Aim, Cause, Decision, Dependency, InUse, Move, Pin, Want};
+use crate::version::{Constraint, Release, Version};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Quality {

@@ -6,9 +6,9 @@ use anyhow::{Context, Result};
 
 use crate::config::module_lock::{LockedModule, UNIT_SOURCE};
 use crate::config::{ProviderAddress, Wanted};
-use crate::engine::{Dependency, ModuleCall, Move, Pin, Release, Releases};
+use crate::engine::{Dependency, ModuleCall, Move, Pin, Releases};
 use crate::repository::{ModuleRequest, Project};
-use crate::version::{Constraint, GitTag, Tag, Version};
+use crate::version::{Constraint, GitTag, Release, Tag, Version};
 
 const SHOWN_DIGITS: usize = 12;
 

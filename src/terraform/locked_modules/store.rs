@@ -11,7 +11,9 @@ use crate::config::module_lock::{Checkout, Listing, LockedModule};
 use crate::config::{Call, CallVersion, Getter, RemoteSource, Tool};
 use crate::diagnostic::Diagnostic;
 use crate::sys;
-use crate::terraform::{Outcome, Output, PluginCache, Runner, ScratchCopy, scratch_dir, supervise};
+use crate::terraform::{
+    MirrorCopies, Outcome, Output, Runner, ScratchCopy, scratch_dir, supervise,
+};
 use crate::text::{self, hcl_string, pattern};
 use crate::version::Version;
 
@@ -197,7 +199,7 @@ fn download(runner: &Runner, requests: &[&Request], data_dir: &Path) -> Result<V
     let calls = requests.iter().enumerate();
     let code: String = calls.map(|(index, it)| it.call(&name(index))).collect();
     let files = [("main.tf".into(), code.into())];
-    let probe = ScratchCopy::with_files(runner, &PluginCache::new()?, &files)?;
+    let probe = ScratchCopy::with_files(runner, &MirrorCopies::default(), &files)?;
     let mut get = probe.command(&["get", "-no-color"]);
     get.env("TF_DATA_DIR", data_dir);
     let outcome = supervise(get, Output::Captured)?;

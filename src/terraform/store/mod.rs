@@ -19,7 +19,7 @@ pub use modules::ModuleDownloads;
 use modules::SharedModules;
 pub use package::{Fetched, Package};
 
-use super::{Binary, PluginCache, Replacement, Runner, ScratchCopy};
+use super::{Binary, MirrorCopies, Replacement, Runner, ScratchCopy};
 use crate::config::ProviderAddress;
 use crate::invocation::Invocation;
 use crate::memo::{Answers, Memo};
@@ -38,7 +38,7 @@ pub struct Store {
     pub binary: Binary,
     /// The user's command, whose flags all runs follow.
     command: Option<Invocation>,
-    pub cache: PluginCache,
+    pub mirrors: MirrorCopies,
     downloads: Answers<ReleaseKey, Fetched>,
     /// By a release and the checksums that a lock file has for it.
     at_hand: Memo<(ReleaseKey, Vec<String>), Option<Arc<Package>>>,
@@ -52,7 +52,7 @@ impl Store {
         Ok(Self {
             binary: binary.clone(),
             command: command.cloned(),
-            cache: PluginCache::new()?,
+            mirrors: MirrorCopies::default(),
             downloads: Answers::default(),
             at_hand: Memo::default(),
             lock_files: Memo::default(),
@@ -71,6 +71,6 @@ impl Store {
     pub fn copy_of(&self, project: &Project, replaced: &[Replacement]) -> Result<ScratchCopy> {
         let mut replaced = replaced.to_vec();
         replaced.extend(super::aliases::stand_ins_for_aliases(project));
-        ScratchCopy::new(&self.runner_for(project), &self.cache, project, &replaced)
+        ScratchCopy::new(&self.runner_for(project), &self.mirrors, project, &replaced)
     }
 }

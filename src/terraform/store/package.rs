@@ -160,7 +160,7 @@ impl Store {
                 format!("{}\n", package.entry.text()).into(),
             ),
         ];
-        ScratchCopy::with_files(runner, &self.cache, &files)
+        ScratchCopy::with_files(runner, &self.mirrors, &files)
     }
 
     fn kept_or_downloaded(
@@ -197,7 +197,7 @@ impl Store {
     ) -> Result<Fetched> {
         tracing::debug!(%address, %version, "fetching a release");
         let files = [requiring(address, &Constraint::exactly(version))];
-        let probe = ScratchCopy::with_files(runner, &self.cache, &files)?;
+        let probe = ScratchCopy::with_files(runner, &self.mirrors, &files)?;
         let outcome = init_without_cache(&probe, &[])?;
         if let Some(error) = outcome.errors().iter().find(|it| is_about_the_release(it)) {
             return Ok(Fetched::Unavailable(message_of(error)));

@@ -6,13 +6,12 @@ use crate::config::Wanted;
 use crate::engine::checks::policy::breaches;
 use crate::engine::set_up::locked_version;
 use crate::engine::{
-    Aim, Cause, Choice, Dependency, Goal, ModuleCall, Move, Obstacle, Pin, Place, Release, Root,
-    Stay, Want,
+    Aim, Cause, Choice, Dependency, Goal, ModuleCall, Move, Obstacle, Pin, Place, Root, Stay, Want,
 };
 use crate::policy::Terms;
 use crate::repository::ModuleRequest;
 use crate::terraform::ModuleReleases;
-use crate::version::{Constraint, next_breaking, series_start};
+use crate::version::{Constraint, Release, next_breaking, series_start};
 
 pub(in crate::engine) fn dependencies(root: &Root, goal: &Goal) -> Vec<Dependency> {
     let requests = goal.requests_in(&root.project);

@@ -3,10 +3,10 @@
 use anyhow::{Context, Result};
 
 use super::choice::release_in_use;
-use crate::engine::{Dependency, ModuleCall, Move, Pin, Release, Root};
+use crate::engine::{Dependency, ModuleCall, Move, Pin, Root};
 use crate::repository::Project;
 use crate::sys;
-use crate::version::{Constraint, Version, next_breaking};
+use crate::version::{Constraint, Release, Version, next_breaking};
 
 /// How a release's constraints stand to the providers that move.
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -7,12 +7,12 @@ use crate::analysis::pin::RootProvider;
 use crate::config::ProviderAddress;
 use crate::engine::checks::policy::breaches;
 use crate::engine::{
-    Aim, Cause, Choice, Dependency, Goal, Move, Obstacle, Pin, Place, Release, Root, Stay, Subject,
-    Target, Want,
+    Aim, Cause, Choice, Dependency, Goal, Move, Obstacle, Pin, Place, Root, Stay, Subject, Target,
+    Want,
 };
 use crate::repository::Role;
 use crate::text;
-use crate::version::{Constraint, Version, next_breaking, series_start};
+use crate::version::{Constraint, Release, Version, next_breaking, series_start};
 
 pub(in crate::engine) fn dependencies(root: &Root, goal: &Goal) -> Result<Vec<Dependency>> {
     // A reusable module has no pin to stay within.
@@ -231,5 +231,5 @@ pub(in crate::engine) fn in_use(root: &Root, address: &ProviderAddress) -> Resul
         .engine
         .releases
         .offer(project, address, &range.unwrap_or_default())?;
-    Ok(offer.map(|offer| Release::in_registry(offer.version)))
+    Ok(offer)
 }

@@ -10,12 +10,13 @@ use crate::analysis::pin::RootProvider;
 use crate::config::{ModuleId, Node};
 use crate::edit::{Change, Edit};
 use crate::engine::place::is_fetched;
-use crate::engine::{Cause, ConsentReason, Findings, Note, Proposal, Release, Rewriting};
+use crate::engine::{Cause, ConsentReason, Findings, Note, Proposal, Rewriting};
 use crate::hcl::File;
 use crate::repository::{Project, Role};
 use crate::rewrite::generated;
 use crate::rewrite::migration::{self, Rewritten};
 use crate::terraform::Fetched;
+use crate::version::Release;
 
 #[derive(Default)]
 struct NewCode {

@@ -1,4 +1,4 @@
-//! One release of a module.
+//! One release of a provider, a module or Terraform.
 
 use std::fmt;
 
@@ -6,18 +6,18 @@ use super::{GitTag, Version};
 
 /// A version in a registry, or a tag in git.
 #[derive(Clone, Debug)]
-pub struct ModuleRelease {
+pub struct Release {
     pub version: Version,
     pub tag: Option<GitTag>,
 }
 
-impl ModuleRelease {
+impl Release {
     pub fn in_registry(version: Version) -> Self {
         Self { version, tag: None }
     }
 }
 
-impl fmt::Display for ModuleRelease {
+impl fmt::Display for Release {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.tag {
             Some(tag) => f.write_str(&tag.name),
