@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use super::Migration;
 use crate::config::Tool;
 use crate::plan::{Instance, Plan};
-use crate::schema::{Field, Fields, Nesting, Operation, Recipe, Syntax};
+use crate::schema::{Field, Fields, Nesting, Operation, Syntax};
 
 /// For each address and path of names: the values there, in a form that does not depend on the release.
 type Values = BTreeMap<String, Vec<String>>;
@@ -87,15 +87,16 @@ impl Migration {
 
     /// Renames are followed. What a recipe computes or deletes has no equal on the other side.
     fn apply_recipes(&self, type_key: &str, after: &mut Value, side: Side) {
-        let mut changed: Vec<Vec<String>> = Vec::new();
-        for recipe in self.recipes.iter().filter(|it| it.type_key == type_key) {
-            // The new plan has an earlier recipe's work where this one has moved it.
-            let moved = changed.iter().filter_map(|path| moved_by(recipe, path));
-            let moved: Vec<Vec<String>> = moved.collect();
-            changed.extend(moved);
-            changed.extend(recipe.changed_paths());
-            for path in &changed {
-                remove(after, path);
+        for (index, recipe) in self.recipes.iter().enumerate() {
+            if recipe.type_key != type_key {
+                continue;
+            }
+            for path in recipe.changed_paths() {
+                remove(after, &path);
+                // The new plan has it where later recipes have moved it.
+                if let Some(moved) = recipe.moved(path, &self.recipes[index + 1..]) {
+                    remove(after, &moved);
+                }
             }
             if side == Side::Old
                 && let Some((name, parents)) = recipe.path.split_last()
@@ -105,17 +106,6 @@ impl Migration {
                 }
             }
         }
-    }
-}
-
-/// Where a recipe takes what lies at a path. `None` if it stays.
-fn moved_by(recipe: &Recipe, path: &[String]) -> Option<Vec<String>> {
-    let inside = path.strip_prefix(&recipe.path[..])?;
-    let (_, parents) = recipe.path.split_last()?;
-    match &recipe.operation {
-        Operation::Rename { to } => Some([parents, &to[..], inside].concat()),
-        Operation::Unwrap if !inside.is_empty() => Some([parents, inside].concat()),
-        _ => None,
     }
 }
 
