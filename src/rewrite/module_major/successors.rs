@@ -52,95 +52,118 @@ impl<'a> Successors<'a> {
         Self { call, old, new }
     }
 
-    /// The output that gives what an old one gave, or else those that read the same.
+    /// The output that gives what an old one gave, or else those that may.
     pub fn of(&self, output: &str) -> Result<String, Vec<String>> {
-        let (old, new) = (&self.call.old, &self.call.new);
-        let values = self.old.get(output).map_or(&[][..], Vec::as_slice);
-        let digests = |values: &[(Value, u64)]| Vec::from_iter(values.iter().map(|it| it.1));
-        let signature = signature(old, new, output);
-        let reads_alike =
-            |name: &&String| !signature.is_empty() && self::signature(new, old, name) == signature;
-        let mut alike: Vec<&String> = new.outputs.keys().filter(reads_alike).collect();
-        if alike.is_empty() && !signature.is_empty() {
-            // Two resources of one type may have become one.
-            let reads_the_type =
-                |name: &&String| by_type(&self::signature(new, old, name)) == by_type(&signature);
-            alike.extend(new.outputs.keys().filter(reads_the_type));
-        }
-        let is_equal = |name: &&String| {
-            self.new
-                .get(*name)
-                .is_some_and(|it| digests(it) == digests(values))
-        };
-        let equal: Vec<&String> = self.new.keys().filter(is_equal).collect();
-        if equal.iter().any(|name| *name == output) {
+        let alike = self.reading_the_same(output);
+        let equal = self.with_equal_values(output);
+        if alike.iter().chain(&equal).any(|name| name == output) {
             return Ok(output.into());
         }
-
-        // Many outputs are empty or false, so such a value is no evidence.
-        let is_telling = |(value, _): &(Value, u64)| {
-            !value.is_empty()
-                && !value.is_failed()
-                && value.as_bool().is_none()
-                && value.as_text() != Some("".into())
-        };
-        let mut same: Vec<&String> = match values.iter().any(is_telling) {
-            true => equal,
-            false => equal
-                .into_iter()
-                .filter(|name| alike.contains(name))
-                .collect(),
-        };
-        let is_the_same_code = |name: &str| {
-            let code =
-                |it: &Interface, name| it.outputs.get(name).map(|it| Digests::default().of(it));
-            code(old, output) == code(new, name)
-        };
+        let mut same = equal;
+        if !self.has_a_telling_value(output) {
+            same.retain(|name| alike.contains(name) || self.has_the_same_code(output, name));
+        }
         // Those that are the same for every caller come first.
         let rank = |name: &String| {
+            let has_the_same_code = self.has_the_same_code(output, name);
             (
-                !is_the_same_code(name),
-                !alike.contains(&name),
+                !has_the_same_code,
+                !alike.contains(name),
                 name.contains('.'),
             )
         };
-        let best = same.iter().map(|name| rank(name)).min();
+        let best = same.iter().map(rank).min();
         same.retain(|name| Some(rank(name)) == best);
-        let is_known = values.iter().all(|(value, _)| value.is_known());
-        match same.as_slice() {
-            [only] => return Ok(only.to_string()),
-            // Equal terms are equal in every run, while known values may meet by chance.
-            [first, ..] if !is_known => return Ok(first.to_string()),
-            [_, ..] => return Err(same.into_iter().cloned().collect()),
-            [] => {}
+
+        // Equal terms are equal in every run, while known values may meet by chance.
+        let is_known = self.old_values(output).iter().all(|it| it.0.is_known());
+        if same.len() > 1 && is_known {
+            return Err(same);
         }
-        let has_same_form = |name: &&String| {
-            let is_a_list_in = |it: &Interface, name: &str| is_a_list(&it.outputs[name]);
-            let mut pairs = values.iter().zip(self.new.get(*name).into_iter().flatten());
-            let differ = |a: &Value, b: &Value| {
-                !a.is_empty() && !b.is_empty() && is_a_list(a) != is_a_list(b)
-            };
-            !pairs.any(|((a, _), (b, _))| differ(a, b))
-                && (!values.is_empty() || is_a_list_in(old, output) == is_a_list_in(new, name))
+        let first = same.into_iter().next();
+        first
+            .or_else(|| self.sole_heir(output, &alike))
+            .ok_or(alike)
+    }
+
+    fn old_values(&self, output: &str) -> &[(Value, u64)] {
+        self.old.get(output).map_or(&[][..], Vec::as_slice)
+    }
+
+    /// The new outputs that read the attributes that an old one read.
+    fn reading_the_same(&self, output: &str) -> Vec<String> {
+        let (old, new) = (&self.call.old, &self.call.new);
+        let wanted = signature(old, new, output);
+        if wanted.is_empty() {
+            return Vec::new();
+        }
+        let mut alike: Vec<String> = new.outputs.keys().cloned().collect();
+        alike.retain(|name| by_type(&signature(new, old, name)) == by_type(&wanted));
+        // Two resources of one type may have become one, so the type is enough where no block is the same.
+        let is_exact = |name: &String| signature(new, old, name) == wanted;
+        if alike.iter().any(is_exact) {
+            alike.retain(is_exact);
+        }
+        alike
+    }
+
+    fn with_equal_values(&self, output: &str) -> Vec<String> {
+        let digests = |values: &[(Value, u64)]| Vec::from_iter(values.iter().map(|it| it.1));
+        let wanted = digests(self.old_values(output));
+        let equal = self.new.iter().filter(|(_, it)| digests(it) == wanted);
+        equal.map(|(name, _)| name.clone()).collect()
+    }
+
+    /// Many outputs are empty, false or 1. And one that has kept its name may only have another default.
+    fn has_a_telling_value(&self, output: &str) -> bool {
+        let is_gone = !self.call.new.outputs.contains_key(output);
+        self.old_values(output).iter().any(|(value, _)| {
+            let is_common = value.is_empty()
+                || value.as_bool().is_some()
+                || value.as_number().is_some()
+                || value.as_text().is_some_and(|text| text.is_empty());
+            !value.is_failed() && (!value.is_known() || is_gone && !is_common)
+        })
+    }
+
+    /// A constant does not count, as any two outputs may have the same.
+    fn has_the_same_code(&self, output: &str, successor: &str) -> bool {
+        let old = self.call.old.outputs.get(output);
+        let Some((old, new)) = old.zip(self.call.new.outputs.get(successor)) else {
+            return false;
         };
-        let is_new = |name: &&String| !old.outputs.contains_key(*name);
-        let fitting: Vec<&String> = alike
-            .iter()
-            .copied()
-            .filter(has_same_form)
-            .filter(is_new)
-            .collect();
-        match fitting.as_slice() {
-            [only]
-                if !new.outputs.contains_key(output)
-                    && [&old.outputs[output], &new.outputs[*only]]
-                        .iter()
-                        .all(|it| only_passes_on(it, 0)) =>
-            {
-                Ok(only.to_string())
-            }
-            _ => Err(alike.into_iter().cloned().collect()),
+        let mut digests = Digests::default();
+        !old.is_known() && digests.of(old) == digests.of(new)
+    }
+
+    /// The one new output that passes on the same attributes in the same form, though its value cannot be compared.
+    fn sole_heir(&self, output: &str, alike: &[String]) -> Option<String> {
+        let (old, new) = (&self.call.old.outputs, &self.call.new.outputs);
+        if new.contains_key(output) || !only_passes_on(old.get(output)?, 0) {
+            return None;
         }
+        let mut heirs = alike.to_vec();
+        heirs.retain(|name| !old.contains_key(name) && self.has_the_same_form(output, name));
+        match heirs.as_slice() {
+            [only] if only_passes_on(&new[only], 0) => Some(only.clone()),
+            _ => None,
+        }
+    }
+
+    /// Whether both are lists, or neither is.
+    fn has_the_same_form(&self, output: &str, successor: &str) -> bool {
+        let old_values = self.old_values(output);
+        if old_values.is_empty() {
+            let old = &self.call.old.outputs[output];
+            return is_a_list(old) == is_a_list(&self.call.new.outputs[successor]);
+        }
+        let new_values = self.new.get(successor).into_iter().flatten();
+        old_values
+            .iter()
+            .zip(new_values)
+            .all(|((old, _), (new, _))| {
+                old.is_empty() || new.is_empty() || is_a_list(old) == is_a_list(new)
+            })
     }
 }
 

@@ -54,3 +54,17 @@ fn an_output_that_only_reads_the_same_attribute_is_no_successor() {
         .is_blocked()
         .prints("main.tf:5: 2.0.0 has no output \"command\"");
 }
+
+#[test]
+fn an_output_is_not_left_for_another_that_has_its_old_value_by_chance() {
+    let release = |least: u8| {
+        super::variable("least", &format!("default = {least}"))
+            + &super::variable("wanted", "default = 1")
+            + &output("least", "var.least")
+            + &output("wanted", "var.wanted")
+    };
+    let code = call("") + &output("it", "module.it.least");
+    let major = Major::new(&release(1), &release(2));
+    major.write("main.tf", &code).upgrade("").passes();
+    major.has("main.tf", &code);
+}
