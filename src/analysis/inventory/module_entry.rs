@@ -15,6 +15,8 @@ pub struct ModuleEntry {
     pub name: String,
     /// As written or evaluated, without credentials.
     pub source: String,
+    /// Its package and subfolder, however it is reached. `None` unless it is remote and known.
+    package: Option<String>,
     pub is_local: bool,
     /// Its `version`, or the `ref` of a git source.
     pub version: Option<String>,
@@ -67,6 +69,12 @@ impl ModuleEntry {
         }
     }
 
+    /// What it is called on a screen: without its version, and the way to fetch it.
+    pub fn short_source(&self) -> &str {
+        let without_query = self.source.split('?').next().unwrap_or_default();
+        self.package.as_deref().unwrap_or(without_query)
+    }
+
     pub fn is_for(&self, request: &ModuleRequest) -> bool {
         match request.call {
             Some(call) => self.name == call.call.name,
@@ -83,6 +91,10 @@ impl ModuleEntry {
                 .highest()
         };
         self.highest_in_use = locked.and_then(|it| it.version.clone()).or_else(allowed);
+        self.package = Some(match request.source.subdir.as_str() {
+            "" => request.source.name(),
+            subdir => format!("{}//{subdir}", request.source.name()),
+        });
         self.locked = locked.map(LockedModule::release);
         self.written_at = self.version.as_ref().map(|_| request.version_location());
     }

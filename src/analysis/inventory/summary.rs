@@ -136,7 +136,7 @@ impl Inventory {
         for folder in &self.folders {
             for module in &folder.modules {
                 if let Some(release) = module.missed_release() {
-                    let name = module.source.split('?').next().unwrap_or_default();
+                    let name = module.short_source();
                     dirs.entry((name, release.to_string()))
                         .or_default()
                         .insert(&folder.dir);
@@ -192,7 +192,7 @@ impl Inventory {
             if module.is_local {
                 continue;
             }
-            let source = module.source.split('?').next().unwrap_or_default();
+            let source = module.short_source();
             let summary = summaries.entry(source).or_default();
             summary.source = source;
             summary.newest = summary.newest.or(module.newest.as_ref());

@@ -283,21 +283,4 @@ impl Value {
     pub fn json_text(&self) -> Option<Value> {
         super::functions::call("jsonencode", std::slice::from_ref(self))
     }
-
-    /// `None` unless all of it is known.
-    pub fn to_json(&self) -> Option<serde_json::Value> {
-        Some(match self {
-            Self::Unknown | Self::Failed | Self::Either(_) => return None,
-            Self::Null => serde_json::Value::Null,
-            Self::Bool(value) => (*value).into(),
-            Self::Number(number) if number.fract() == 0.0 => (*number as i64).into(),
-            Self::Number(number) => (*number).into(),
-            Self::Text(_) => self.text()?.into(),
-            Self::List(elements) => elements.iter().map(Self::to_json).collect::<Option<_>>()?,
-            Self::Object(members) => {
-                let member = |(key, value): (&String, &Self)| Some((key.clone(), value.to_json()?));
-                members.iter().map(member).collect::<Option<_>>()?
-            }
-        })
-    }
 }

@@ -300,7 +300,30 @@ impl Graph {
             .into_iter()
             .flatten()
             .map(PathBuf::as_path);
-        self.with_all_callers(readers.chain(file.parent()))
+        let own_dir = file.parent().filter(|dir| !self.holds_only_text(dir));
+        self.with_all_callers(readers.chain(own_dir))
+    }
+
+    /// Whether a folder's code is only there for units to read into `generate`, so that it is no module.
+    fn holds_only_text(&self, dir: &Path) -> bool {
+        let is_read_by_a_unit = |file: PathBuf| {
+            let mut readers = self.readers.get(&file).into_iter().flatten();
+            readers.any(|it| {
+                self.unit(it)
+                    .is_some_and(|unit| unit.read_files.contains(&file))
+            })
+        };
+        if self.units.is_empty() || !self.found.module_dirs.contains(dir) {
+            return false;
+        }
+        let Ok(folder) = self.loader.folder(dir) else {
+            return false;
+        };
+        folder
+            .configuration_files(Tool::Tofu)
+            .all(is_read_by_a_unit)
+            && self.usage(dir) == Usage::Uncalled
+            && !self.runs_on_its_own(dir)
     }
 
     /// The roots, units and Stacks that run otherwise with the text that `edited` gives a file, and

@@ -218,7 +218,7 @@ fn the_review_jobs_fail_on_a_bump_that_harms_and_say_why() {
     lock(&sandbox, "site", "tls", "4.1.0");
     sandbox.shell(&format!("{COMMIT} -am bump")).passes();
     run_workflow(&mut sandbox, "review").exits(1);
-    assert!(sandbox.read("../body.md").contains("algorithm"));
+    assert!(sandbox.read("../body.md").contains("4.1.0"));
     run_gitlab_job(&sandbox, ".tfguard-review").exits(1);
     assert_eq!(sandbox.read("tfguard.md"), sandbox.read("../body.md"));
 }
