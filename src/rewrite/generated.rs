@@ -3,13 +3,13 @@
 
 use std::collections::BTreeMap;
 use std::ops::Range;
-use std::path::Path;
+use std::path::PathBuf;
 
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::constant::{Constants, replace_part, without_repeats};
 use crate::config::stacks::STAND_IN;
-use crate::edit::{Edit, Fix};
+use crate::edit::{Edit, Fix, PendingEdits};
 use crate::hcl::File;
 use crate::hcl::eval::{HOLE, Text};
 use crate::text::pattern;
@@ -70,28 +70,22 @@ fn change(text: &Text, lines: Range<usize>, new: &str) -> Option<Vec<Edit>> {
 /// The same edits, with those of generated files carried back. `None` if one cannot be.
 pub fn at_source(all: Vec<Edit>) -> Option<Vec<Edit>> {
     let mut at_source = Vec::new();
-    let mut by_file: BTreeMap<&Path, Vec<&Edit>> = BTreeMap::new();
-    for edit in &all {
+    let mut by_file: BTreeMap<PathBuf, Vec<Edit>> = BTreeMap::new();
+    for edit in all {
         match edit.location.file.generated_at {
-            Some(_) => by_file.entry(edit.path()).or_default().push(edit),
-            None => at_source.push(edit.clone()),
+            Some(_) => by_file.entry(edit.path().into()).or_default().push(edit),
+            None => at_source.push(edit),
         }
     }
     if by_file.is_empty() {
         return Some(at_source);
     }
-    for mut in_file in by_file.into_values() {
-        in_file.sort_by_key(|edit| edit.location.span);
-        let before = &in_file[0].location.file;
-        let mut after = Vec::new();
-        let mut copied = 0;
-        for edit in &in_file {
-            after.extend(before.bytes.get(copied..edit.location.span.start())?);
-            after.extend(edit.text.bytes());
-            copied = edit.location.span.end();
-        }
-        after.extend(&before.bytes[copied..]);
-        at_source.extend(carry_back(before, &after)?);
+    for in_file in by_file.into_values() {
+        let before = in_file[0].location.file.clone();
+        let mut pending = PendingEdits::default();
+        pending.apply_edits(in_file).ok()?;
+        let after = &pending.changes().next()?.after;
+        at_source.extend(carry_back(&before, &after.bytes)?);
     }
     without_repeats(at_source)
 }
