@@ -82,6 +82,10 @@ replacement "resource.aws_route.instance_id" {
   advice = "set `network_interface_id` to the instance's `primary_network_interface_id`"
 }
 
+replacement "resource.aws_s3_bucket.grant" {
+  advice = "move it to an `aws_s3_bucket_acl` with the ID of the bucket's owner, and import that"
+}
+
 replacement "resource.aws_vpc.enable_classiclink" {
   advice = "delete it, as EC2-Classic is retired"
 }

@@ -65,17 +65,21 @@ impl Entry<'_> {
         Some(is_not_empty(&self.collection_where(&condition, module)?))
     }
 
-    /// For a `dynamic` block that makes at most one block: a value in it, or else null.
-    pub fn only_value(self, value: Term, module: &Module) -> Option<Term> {
+    /// For a `dynamic` block that makes at most one block: a value in it, or else another.
+    pub fn only_value(self, value: Term, otherwise: Term, module: &Module) -> Option<Term> {
         let iterator = self.item.iterator()?;
         let value = with_only_element(&iterator, &value, module).unwrap_or(value);
         if !reads(&value.code, &[&iterator.name]) {
-            return Some(self.makes_a_block(module)?.choose(value, Term::null()));
+            return Some(self.makes_a_block(module)?.choose(value, otherwise));
         }
         let uses_key = reads(&value.code, &[&iterator.name, "key"]);
         let head = head(&iterator, uses_key, module)?;
         let value = in_loop(&iterator, &value)?;
-        Some(Term::simple(format!("one([{head} {value}])")))
+        let only = Term::simple(format!("one([{head} {value}])"));
+        if otherwise.is_null().holds() == Some(true) {
+            return Some(only);
+        }
+        Some(self.makes_a_block(module)?.choose(only, otherwise))
     }
 
     /// A `dynamic` block's collection, without the elements for which a condition does not hold.

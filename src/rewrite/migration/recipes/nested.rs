@@ -1,6 +1,7 @@
 //! `delete` and `unwrap`: take a block away, always or under a condition, or only its braces.
 
 use super::Site;
+use crate::config::Module;
 use crate::edit::{Edit, layout};
 use crate::hcl::Item;
 use crate::rewrite::expression::comments_outside;
@@ -65,12 +66,12 @@ impl<'a> Site<'a> {
                 if is_taken(&inner) {
                     self.both_are_set(entry, &path);
                 }
-                lines.push(block_out_of(entry, inner)?);
+                lines.push(block_out_of(entry, inner, self.scope.module)?);
                 continue;
             }
             let mut value = self.term(inner.item)?;
             if entry.is_dynamic() {
-                value = entry.only_value(value, self.scope.module)?;
+                value = entry.only_value(value, Term::null(), self.scope.module)?;
             }
             if !is_taken(&inner) {
                 lines.push(format!("{} = {}", path[0], value.code));
@@ -97,14 +98,26 @@ impl<'a> Site<'a> {
     }
 }
 
-/// A block that was inside another. `None` if both are dynamic.
-fn block_out_of(outer: Entry, inner: Entry) -> Option<String> {
+/// A block that was inside another. `None` if it would need the iterators of both.
+fn block_out_of(outer: Entry, inner: Entry, module: &Module) -> Option<String> {
     let Some(iterator) = outer.item.iterator() else {
         let whole = inner.item.whole();
         return Some(whole.file.word(whole.span).into());
     };
-    if inner.is_dynamic() {
-        return None;
+    if let Some(own) = inner.item.iterator() {
+        let content = inner.body()?.value().source();
+        if own.name != iterator.name && content.contains(&format!("{}.value", iterator.name)) {
+            return None;
+        }
+        let collection = Term::written(&own.collection.source(), module)?;
+        let collection = outer.only_value(collection, Term::simple("[]".into()), module)?;
+        let name = inner.name();
+        return Some(placement::dynamic_block(
+            &name,
+            &collection.code,
+            &own.name,
+            &content,
+        ));
     }
     Some(placement::dynamic_block(
         &inner.name(),
