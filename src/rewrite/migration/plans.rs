@@ -52,17 +52,16 @@ impl Migration {
             };
             let type_key = format!("{kind}.{}", instance.resource_type);
             let mut after = instance.planned.expose();
-            match of_old.get(&*instance.address) {
-                // What the old release leaves open, the new one may know.
-                Some(old) => {
-                    for path in old.planned.unknown_paths() {
-                        remove(&mut after, &path);
-                    }
-                }
+            // What the old release leaves open, the new one may know.
+            let open = match of_old.get(&*instance.address) {
+                Some(old) => old.planned.unknown_paths(),
                 None if self.splits_off(&instance.resource_type) => continue,
-                None => {}
-            }
+                None => Vec::new(),
+            };
+            open.iter().for_each(|path| remove(&mut after, path));
             self.apply_recipes(&type_key, &mut after, side);
+            // A renamed value may have come to such a path, which the new plan now lacks.
+            open.iter().for_each(|path| remove(&mut after, path));
             let old = self.old.as_ref().and_then(|old| old.fields_of(&type_key));
             let schemas = [old, self.new.fields_of(&type_key)];
             values.insert(instance.address.clone(), Vec::new());
