@@ -71,7 +71,14 @@ impl Call<'_> {
         path: &InputPath,
     ) -> Result<Placing<'d>, Vec<InputPath>> {
         let candidates = self.candidates(given, path);
-        if candidates.is_empty() {
+        // One that is only ignored stays if it is required, or if the plan gains nothing without it.
+        let is_declared = self.new.takes(path);
+        let is_required = self
+            .new
+            .fields()
+            .get(path)
+            .is_some_and(|it| it.default.is_none());
+        if candidates.is_empty() || is_required {
             return Err(Vec::new());
         }
         let cost_if_dropped = self.cost(draft);
@@ -84,7 +91,7 @@ impl Call<'_> {
             let Some((draft, cost)) = self.best_form(draft, given, path, to) else {
                 continue;
             };
-            let is_alike = *likeness >= ALIKE && self.is_likeliest_source(path, to);
+            let is_alike = !is_declared && *likeness >= ALIKE && self.is_likeliest_source(path, to);
             if cost < cost_if_dropped || cost == cost_if_dropped && is_alike {
                 placings.push(Placing {
                     to: to.clone(),
