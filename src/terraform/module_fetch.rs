@@ -110,7 +110,12 @@ pub(super) fn fail_if_a_source_failed(outcome: &Outcome) -> Result<()> {
 
 /// Terraform's own words. An error about a source quotes no value but its address.
 pub(super) fn message_of(error: &Diagnostic) -> String {
-    text::without_secrets(&error.text).into_owned()
+    let detail = error.text.strip_prefix(&error.summary).unwrap_or_default();
+    let message = match detail.trim_start_matches([':', ' ']) {
+        "" => error.text.clone(),
+        detail => format!("{}: {detail}", error.summary),
+    };
+    text::without_secrets(&message).into_owned()
 }
 
 pub(super) fn complaint_in_full(outcome: &Outcome) -> String {

@@ -54,9 +54,19 @@ pub struct Held {
     pub needs_the_user: bool,
 }
 
+/// A package may hold many modules, so a module is named with its folder.
+pub(super) fn name_in_full(dependency: &Dependency) -> String {
+    match dependency {
+        Dependency::Module(call) if !call.source.subdir.is_empty() => {
+            format!("{}//{}", dependency.name(), call.source.subdir)
+        }
+        _ => dependency.name(),
+    }
+}
+
 /// As in "hashicorp/tls 3.1.0 -> 4.1.0".
 pub fn move_in_full(moved: &Move) -> String {
-    format!("{} {}", moved.dependency.name(), releases_of(moved))
+    format!("{} {}", name_in_full(&moved.dependency), releases_of(moved))
 }
 
 fn releases_of(moved: &Move) -> String {
@@ -87,15 +97,25 @@ impl Held {
         }
     }
 
-    /// Each starts with the release, as in "hashicorp/tls 4.2.0: ".
+    /// As in "hashicorp/tls 4.2.0".
+    pub fn name(&self) -> String {
+        let name = name_in_full(&self.dependency);
+        match &self.moved {
+            Some(moved) => format!("{name} {}", moved.to),
+            None => name,
+        }
+    }
+
+    /// Each follows the release's name.
     pub fn reasons(&self) -> impl Iterator<Item = String> {
-        let name = match &self.moved {
-            Some(moved) => format!("{} {}", self.dependency.name(), moved.to),
-            None => self.dependency.name(),
-        };
-        let named_again = format!(" {name}:");
+        let release = self
+            .moved
+            .as_ref()
+            .map(|moved| moved.to.to_string())
+            .unwrap_or_default();
+        let named_again = format!("cannot install {} {release}:", self.dependency.name());
         let lines = self.obstacles.iter().map(Said::line);
-        lines.map(move |line| format!("{name}: {}", line.replacen(&named_again, " it:", 1)))
+        lines.map(move |line| line.replacen(&named_again, "cannot install it:", 1))
     }
 }
 
@@ -226,7 +246,10 @@ impl Row {
         }
         let mut lines = Vec::new();
         for held in &self.held_back {
-            lines.extend(held.reasons().map(|reason| format!("left out {reason}")));
+            lines.extend(
+                held.reasons()
+                    .map(|reason| format!("left out {}: {reason}", held.name())),
+            );
         }
         lines.dedup();
         lines

@@ -4,9 +4,9 @@ use std::collections::BTreeMap;
 
 use super::notes::{command, major_of, proof_level};
 use super::pages::fence_for;
-use super::row::{RowResult, move_in_full};
+use super::row::{RowResult, name_in_full};
 use super::{Row, Upgrade, at};
-use crate::engine::ConsentReason;
+use crate::engine::{ConsentReason, Move, Proof};
 use crate::report::markdown::escaped;
 use crate::report::plans;
 use crate::text::{self, escape_controls};
@@ -55,6 +55,15 @@ struct Sections {
     notes: Section,
 }
 
+/// As in "hashicorp/tls 4.0.6 to 4.1.0".
+fn told(moved: &Move) -> String {
+    let name = name_in_full(&moved.dependency);
+    match &moved.from {
+        Some(from) => format!("{name} {from} to {}", moved.to),
+        None => format!("{name} to {}", moved.to),
+    }
+}
+
 impl Sections {
     fn of(rows: &[Row]) -> Self {
         let mut sections = Self::default();
@@ -65,12 +74,23 @@ impl Sections {
             sections.add_obstacles(row);
             for moved in &row.waiting {
                 let from = moved.old_version().map(major_of).unwrap_or_default();
-                let line = format!("{} {from} -> {}", moved.dependency.name(), moved.to);
+                let line = format!(
+                    "{} {from}.x to {}",
+                    name_in_full(&moved.dependency),
+                    moved.to
+                );
                 let command = text::shell_command(command(moved, &major_of(&moved.to.version)));
                 sections.waiting.add_with_command(row, line, Some(command));
             }
             for note in &row.notes {
-                sections.notes.add(row, at(&note.place, &note.text));
+                // With no real plan, a note may be all that warns of a change.
+                let is_unproved = row.is_moved() && row.proof != Some(Proof::SamePlan);
+                let section = if is_unproved {
+                    &mut sections.to_decide
+                } else {
+                    &mut sections.notes
+                };
+                section.add(row, at(&note.place, &note.text));
             }
         }
         sections
@@ -80,11 +100,11 @@ impl Sections {
         let proof = row.proof.as_ref().map_or("none", proof_level);
         for moved in row.distinct_moves() {
             self.moved
-                .add(row, format!("{}, proof: {proof}", move_in_full(moved)));
+                .add(row, format!("{}, proof: {proof}", told(moved)));
             if moved.goes_down() || moved.crosses_a_major() {
                 let line = format!(
                     "{}, as the pin or the policy rules the old release out",
-                    move_in_full(moved)
+                    told(moved)
                 );
                 self.to_decide.add(row, line);
             }
@@ -115,13 +135,24 @@ impl Sections {
                     .add(row, format!("blocked: {}", obstacle.line()));
             }
         }
+        // One source that is down, or one error, may hold back every move of a folder.
+        let mut names_by_reason: BTreeMap<(bool, String), Vec<String>> = BTreeMap::new();
         for held in &row.held_back {
-            let section = if held.needs_the_user {
+            for reason in held.reasons() {
+                let names = names_by_reason
+                    .entry((held.needs_the_user, reason))
+                    .or_default();
+                names.push(held.name());
+                names.dedup();
+            }
+        }
+        for ((needs_the_user, reason), names) in names_by_reason {
+            let section = if needs_the_user {
                 &mut self.to_decide
             } else {
                 &mut self.held_back
             };
-            held.reasons().for_each(|reason| section.add(row, reason));
+            section.add(row, format!("{}: {reason}", text::list(names)));
         }
     }
 
@@ -153,7 +184,7 @@ impl Upgrade {
             "moved"
         };
         let current = self.rows.len() - moved - blocked;
-        format!("Of {folders}: {moved} {verb}, {blocked} held back, {current} up to date.")
+        format!("Of {folders}: {moved} {verb}, {blocked} could not, {current} up to date.")
     }
 
     pub(super) fn weekly_text(&self) -> String {
