@@ -1,9 +1,10 @@
 //! Chooses the lower bound that a reusable module should declare.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::RootProvider;
 use crate::config::{ModuleId, reference_to};
+use crate::hcl::Item;
 use crate::repository::Project;
 use crate::schema::Compatibility;
 use crate::version::{Constraint, FIRST, Version};
@@ -95,14 +96,17 @@ impl RootProvider<'_> {
         let by_reference: HashMap<String, _> = own
             .map(|block| (reference_to(block.item), block.item))
             .collect();
-        let prefix = format!("{}_", self.address.name);
-        let finder = memchr::memmem::Finder::new(&prefix);
+        // Types share their first word, and a search for that spares most values the parser.
+        let first_word = |block: &Item| block.label(0).split('_').next().map(String::from);
+        let resources = by_reference.values().filter(|block| !block.is("provider"));
+        let first_words: HashSet<String> = resources.filter_map(first_word).collect();
         for (_, attribute) in tree[id].module.attributes() {
             let value = attribute.value();
-            let may_swallow = ["try(", "can("]
+            let source = value.source();
+            let may_read = first_words
                 .iter()
-                .any(|it| value.source().contains(it));
-            if finder.find(value.bytes()).is_none() || may_swallow {
+                .any(|word| source.contains(word.as_str()));
+            if !may_read || source.contains("try(") || source.contains("can(") {
                 continue;
             }
             for traversal in value.traversals() {

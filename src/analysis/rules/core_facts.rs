@@ -108,7 +108,7 @@ fn likely_tool(context: &Context, uses: &[FeatureUse]) -> Tool {
 
 impl CoreFacts {
     pub fn new(context: &Context) -> Self {
-        let mut uses = context.project.module().feature_uses();
+        let mut uses = context.project.module().feature_uses().to_vec();
         let mut version_files = Vec::new();
         if context.role == Role::Root {
             version_files.clone_from(&context.surroundings.version_files);

@@ -69,7 +69,7 @@ fn uses_below(
         .skip(1)
         .filter(|&id| is_wanted(id) && !tree.is_for_tests(id))
     {
-        let own = tree[id].module.feature_uses().into_iter();
+        let own = tree[id].module.feature_uses().iter().cloned();
         uses.extend(own.filter(|it| !it.is_in_own_backend()).map(|it| (id, it)));
     }
     uses

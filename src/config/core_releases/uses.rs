@@ -36,7 +36,7 @@ impl Tree {
     pub fn feature_uses(&self) -> Vec<InModule<FeatureUse>> {
         let mut uses = Vec::new();
         for module in self.ids().filter(|&id| !self.is_for_tests(id)) {
-            for item in self[module].module.feature_uses() {
+            for item in self[module].module.feature_uses().iter().cloned() {
                 if module == ModuleId::TOP || !item.is_in_own_backend() {
                     uses.push(InModule { module, item });
                 }
@@ -47,7 +47,11 @@ impl Tree {
 }
 
 impl Module {
-    pub fn feature_uses(&self) -> Vec<FeatureUse> {
+    pub fn feature_uses(&self) -> &[FeatureUse] {
+        self.feature_uses.get_or_init(|| self.find_feature_uses())
+    }
+
+    fn find_feature_uses(&self) -> Vec<FeatureUse> {
         let mut scan = Scan::default();
         for block in self.files.iter().flat_map(|file| file.items()) {
             scan.top_level(block);

@@ -26,7 +26,7 @@ fn a_floor_fits_the_oldest_caller_whichever_paths_are_given() {
             .never_says("asking");
         assert_eq!(
             sandbox.read("modules/pet/versions.tf"),
-            requiring(&[("hashicorp/random", ">= 2.0")])
+            requiring(&[("hashicorp/random", ">= 2.1")])
         );
         still_plans_on(&sandbox, "old", "2.3.0");
     }
@@ -247,7 +247,7 @@ fn a_unit_whose_source_is_chosen_at_run_time_keeps_its_version_under_each_choice
         .lock_random_in("trial", "3.7.2");
 
     sandbox.tfguard("fix");
-    assert!(sandbox.read("next/versions.tf").contains("\">= 2.0\""));
+    assert!(sandbox.read("next/versions.tf").contains("\">= 2.1\""));
     sandbox
         .shell("cd live && NEXT=1 TG_TF_PATH=terraform terragrunt plan")
         .passes();

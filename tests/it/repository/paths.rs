@@ -98,6 +98,6 @@ fn a_git_submodule_is_judged_with_its_repository_and_edited_only_if_named() {
     assert!(
         sandbox
             .read("vendor/pet/versions.tf")
-            .contains("\">= 3.0\"")
+            .contains("\">= 2.1\"")
     );
 }

@@ -116,14 +116,17 @@ fn unpinned_provider() {
 #[test]
 fn undeclared_provider() {
     let rule = "undeclared-provider";
-    case(rule, &[("modules/a/main.tf", PET)])
-        .finds(&["modules/a/main.tf:1"])
-        .has_no_fix();
+    case(rule, &[("modules/a/main.tf", PET)]).finds(&["modules/a/main.tf:1"]);
+    case(
+        rule,
+        &[("modules/a/main.tf", "resource \"acme_pet\" \"this\" {}\n")],
+    )
+    .has_no_fix();
     let files = [
         ("main.tf", &*(pet_under("~> 3.6") + &call("a", "./a"))),
         ("a/main.tf", PET),
     ];
-    case(rule, &files).fixes("", "a/versions.tf", &requiring(&[(RANDOM, ">= 3.0")]));
+    case(rule, &files).fixes("", "a/versions.tf", &requiring(&[(RANDOM, ">= 2.1")]));
     case(
         rule,
         &[

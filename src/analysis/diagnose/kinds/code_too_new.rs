@@ -62,7 +62,7 @@ pub(super) fn rejected_use(
 ) -> Option<InModule<FeatureUse>> {
     let site = error.site_in(context.project)?;
     let uses = context.project.tree[site.module].module.feature_uses();
-    let item = uses.into_iter().find(|used| {
+    let item = uses.iter().find(|used| {
         let is_here = used.location.file.path == site.block.file.path;
         // A `terraform_remote_state` is faulted for its `config` as a whole.
         if error.says(&format!("unexpected attribute \"{}\"", used.feature.word())) {
@@ -73,7 +73,7 @@ pub(super) fn rejected_use(
     })?;
     Some(InModule {
         module: site.module,
-        item,
+        item: item.clone(),
     })
 }
 
