@@ -22,8 +22,8 @@ Given a module's changed files, `check` runs it on every caller.
 
 Terragrunt ignores an input that the module lacks, and a unit's variables may also come from the
 environment. So a required variable that a unit lacks is a warning, unless the unit's own `inputs` hold
-a name that the module lacks too, as after a rename. Nothing is said of a secret, or if the unit has other
-ways to set variables. A `dependency` output that the other unit's code lacks is a warning.
+a name that the module lacks too, as after a rename. Nothing is said of a secret, of a variable that a
+pipeline sets, or if the unit has other ways to set variables. A `dependency` output that the other unit's code lacks is a warning.
 
 Change the call, or give the module its variable or output back.
 "#,
@@ -45,7 +45,17 @@ const META_ARGUMENTS: [&str; 8] = [
 fn check(context: &Context) -> Vec<Finding> {
     let tree = &context.project.tree;
     let mut findings = Vec::new();
-    for id in tree.ids().filter(|&id| !tree[id].is_downloaded) {
+    // A module that is checked by itself answers for its calls, but only a root has their downloads.
+    let is_left_to_this = |id: ModuleId| {
+        let mut calls = tree[id].module.calls.iter();
+        id == ModuleId::TOP
+            || !context.surroundings.modules_checked_apart.contains(&id)
+            || calls.any(|call| call.source.remote().is_some())
+    };
+    for id in tree
+        .ids()
+        .filter(|&id| !tree[id].is_downloaded && is_left_to_this(id))
+    {
         for call in &tree[id].module.calls {
             if let Some(callee) = known_callee(tree, id, call) {
                 findings.extend(argument_findings(&tree[id].module, call, callee));
@@ -110,7 +120,6 @@ fn argument_findings(caller: &Module, call: &Call, callee: &Module) -> Vec<Findi
             arguments.push(item);
         }
     }
-    let given: HashSet<_> = arguments.iter().map(|argument| argument.name()).collect();
     let mut missing: Vec<_> = required_variables(callee)
         .iter()
         .map(|it| it.label(0))
@@ -126,7 +135,7 @@ fn argument_findings(caller: &Module, call: &Call, callee: &Module) -> Vec<Findi
 
     let (module, note) = describe(call, callee);
     let mut unset: Vec<_> = callee.blocks("variable").map(|it| it.label(0)).collect();
-    unset.retain(|name| !given.contains(name));
+    unset.retain(|name| !in_base.contains(name));
     let mut findings = Vec::new();
     for argument in arguments {
         let name = argument.name();

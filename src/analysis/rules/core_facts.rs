@@ -1,7 +1,7 @@
 //! Which releases of Terraform or OpenTofu may run a project, for the rules that ask.
 
 use super::Context;
-use crate::config::core_releases::{FeatureUse, VersionFile};
+use crate::config::core_releases::{Feature, FeatureUse, VersionFile};
 use crate::config::{InModule, ModuleId, Tool, WrittenConstraint};
 use crate::repository::{Project, Role};
 use crate::version::Constraint;
@@ -17,7 +17,7 @@ pub(super) struct CoreFacts {
     pub version_files: Vec<VersionFile>,
     /// Each tool that may run it, with the releases that may. Empty if none can.
     pub runners: Vec<(Tool, Constraint)>,
-    /// Those of the top module.
+    /// Those of the top module that may matter.
     pub uses: Vec<FeatureUse>,
 }
 
@@ -106,15 +106,30 @@ fn likely_tool(context: &Context, uses: &[FeatureUse]) -> Tool {
     guess
 }
 
+/// The top module's uses of what some release lacks that is allowed, or that a file may choose.
+fn uses_that_matter(context: &Context, version_files: &[VersionFile]) -> Vec<FeatureUse> {
+    let tool = context.project.tool;
+    let demands = demands(context, tool);
+    let mut lowest = Constraint::all_of(demands.iter().map(|it| &it.constraint)).lowest();
+    if demands.is_empty() && version_files.is_empty() {
+        // Nothing is promised, so nothing is too new.
+        lowest = Constraint::default().highest();
+    }
+    let lowest = lowest.unwrap_or(tool.first_release());
+    let matters = |feature: &Feature| {
+        let may_run_it = |other: Tool| version_files.iter().any(|file| file.tool == other);
+        !feature.is_in_all_from(tool, &lowest) || may_run_it(tool.other())
+    };
+    context.project.module().uses_of(&matters)
+}
+
 impl CoreFacts {
     pub fn new(context: &Context) -> Self {
-        let mut uses = context.project.module().feature_uses().to_vec();
-        let mut version_files = Vec::new();
-        if context.role == Role::Root {
-            version_files.clone_from(&context.surroundings.version_files);
-        } else {
-            uses.retain(|it| !it.is_in_own_backend());
-        }
+        let is_root = context.role == Role::Root;
+        let mut version_files = context.surroundings.version_files.clone();
+        version_files.retain(|_| is_root);
+        let mut uses = uses_that_matter(context, &version_files);
+        uses.retain(|it| is_root || !it.is_in_own_backend());
         let tool = likely_tool(context, &uses);
         Self {
             tool,

@@ -1,9 +1,10 @@
 use super::core_facts::CoreFacts;
 use super::failing_now::spare_what_may_be_skipped;
 use super::{Context, Finding, Rule};
-use crate::config::ModuleId;
 use crate::config::core_releases::{FeatureUse, short_name};
+use crate::config::{ModuleId, is_configuration};
 use crate::edit::Fix;
+use crate::hcl::File;
 use crate::rewrite::core_version::with_floor;
 use crate::version::{Constraint, Version};
 
@@ -133,7 +134,17 @@ fn false_promise(context: &Context, core: &CoreFacts) -> Option<Finding> {
     // A module that makes a promise of its own answers for it, and a download differs by machine.
     let relies_on_top =
         |id: ModuleId| !tree[id].is_downloaded && core.demands.iter().all(|it| it.module != id);
-    let uses = uses_below(context, relies_on_top);
+    let mut uses = uses_below(context, relies_on_top);
+    // A unit's source makes no promise about the backend and the code that Terragrunt adds to it.
+    let dir = own.location.file.path.parent();
+    let is_added = |id: ModuleId, file: &File| {
+        let is_code = file.path.file_name().is_some_and(is_configuration);
+        id == ModuleId::TOP
+            && (!is_code || file.generated_at.is_some() || file.path.parent() != dir)
+    };
+    if own.location.file.generated_at.is_none() {
+        uses.retain(|(id, used)| !is_added(*id, &used.location.file));
+    }
     let mut newer: Vec<(&Version, &FeatureUse)> = uses
         .iter()
         .filter_map(|(_, used)| Some((used.feature.since(core.tool)?, used)))

@@ -52,7 +52,7 @@ fn finding(core: &CoreFacts, used: &FeatureUse) -> Option<Finding> {
         used.feature
     );
     let finding = Finding::new(used.location.clone(), message)
-        .help(used.feature.instead)
+        .help(used.instead())
         .fixed_by(replacement(used));
     Some(finding.failing_now_if(core.none_has(used)))
 }

@@ -1,6 +1,6 @@
 //! Runs the rules on every folder, and again only on those that an edit reaches.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::Path;
 
 use rayon::prelude::*;
@@ -78,6 +78,9 @@ impl Checked<'_> {
     fn run_rules(&mut self, loader: &Loader, has_changed: impl Fn(&Project) -> bool + Sync) {
         let repository = self.repository;
         let callers = callers_by_dir(&self.projects);
+        let checked_dirs: HashSet<&Path> =
+            repository.dirs.iter().map(|it| it.dir.as_path()).collect();
+        let is_checked = |dir: &Path| checked_dirs.contains(dir);
         let folders = self
             .findings
             .par_iter_mut()
@@ -87,7 +90,12 @@ impl Checked<'_> {
             let callers = callers.get(project.dir()).map_or(&[][..], Vec::as_slice);
             if has_changed(project) || callers.iter().any(|caller| has_changed(caller)) {
                 *findings = Context::new(project, &dir.policy, dir.role(), callers)
-                    .with_surroundings(Surroundings::read(&repository.graph, loader, project))
+                    .with_surroundings(Surroundings::read(
+                        &repository.graph,
+                        loader,
+                        project,
+                        is_checked,
+                    ))
                     .findings_for_check();
                 if dir.role() == Role::Reusable {
                     findings.retain(|finding| !is_in_ignored_lock(loader, project, finding));

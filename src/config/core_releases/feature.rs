@@ -71,14 +71,8 @@ impl Feature {
         Self::table().get(name)
     }
 
-    /// The same for a function's bare name. This is asked for every call in the code.
-    pub(super) fn function(name: &str) -> Option<&'static Self> {
-        static FUNCTIONS: LazyLock<HashMap<&str, &Feature>> = LazyLock::new(|| {
-            let all = Feature::table().values();
-            all.filter_map(|it| Some((it.name.strip_suffix("()")?, it)))
-                .collect()
-        });
-        FUNCTIONS.get(name).copied()
+    pub(super) fn all() -> impl Iterator<Item = &'static Self> {
+        Self::table().values()
     }
 
     /// `None` if no release of the tool has it.
@@ -100,6 +94,14 @@ impl Feature {
     pub fn is_in(&self, tool: Tool, release: &Version) -> bool {
         self.lifetime(tool)
             .is_some_and(|lifetime| lifetime.releases().accepts_core(release))
+    }
+
+    /// Whether the tool has it in a release and in every later one.
+    pub fn is_in_all_from(&self, tool: Tool, release: &Version) -> bool {
+        self.lifetime(tool)
+            .is_some_and(|Lifetime { since, until }| {
+                until.is_none() && since.as_ref().is_none_or(|since| since <= release)
+            })
     }
 
     /// Whether any release of the tool that a constraint allows has it.

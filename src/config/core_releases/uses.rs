@@ -1,11 +1,12 @@
 //! Finds the places in a module that some release cannot read.
 
+use std::iter::once;
+
 use super::Feature;
-use super::functions::calls_in;
+use super::functions::Functions;
 use crate::config::{InModule, Module, ModuleId, Tree, is_override};
 use crate::hcl::expr::{ExprKind, Reference};
-use crate::hcl::{Item, Location, Value};
-use crate::text::pattern;
+use crate::hcl::{Item, Location, Span, Value};
 
 #[derive(Clone, Debug)]
 pub struct FeatureUse {
@@ -14,6 +15,20 @@ pub struct FeatureUse {
 }
 
 impl FeatureUse {
+    /// What to do on a release that has removed it.
+    pub fn instead(&self) -> &'static str {
+        let Location { file, span } = &self.location;
+        let rest = file.word(Span::new(
+            span.end(),
+            file.line_around(span.end()).end().max(span.end()),
+        ));
+        let value = rest.trim_start_matches([' ', '\t', '=', ':']);
+        if value.starts_with("\"\"") || value.starts_with("null") {
+            return "delete it, as it is empty";
+        }
+        self.feature.instead
+    }
+
     /// Whether it says where the module's own state is, and not how to read another's.
     pub fn is_in_own_backend(&self) -> bool {
         let Location { file, span } = &self.location;
@@ -48,15 +63,21 @@ impl Tree {
 
 impl Module {
     pub fn feature_uses(&self) -> &[FeatureUse] {
-        self.feature_uses.get_or_init(|| self.find_feature_uses())
+        self.feature_uses.get_or_init(|| self.uses_of(&|_| true))
     }
 
-    fn find_feature_uses(&self) -> Vec<FeatureUse> {
-        let mut scan = Scan::default();
+    /// Parsing expressions takes most of the time, and only the wanted features are worth it.
+    pub fn uses_of(&self, is_wanted: &dyn Fn(&Feature) -> bool) -> Vec<FeatureUse> {
+        let forms = ["form.validation_of_others", "form.computed_error_message"];
+        let mut forms = forms.into_iter().filter_map(Feature::named);
+        let mut scan = Scan {
+            reads_validations: forms.any(is_wanted),
+            ..Scan::default()
+        };
         for block in self.files.iter().flat_map(|file| file.items()) {
             scan.top_level(block);
         }
-        scan.calls(self);
+        scan.calls(self, &Functions::new(is_wanted));
         if let Some(backend) = self.backend_block().filter(|block| block.is("backend")) {
             scan.backend(backend);
         }
@@ -65,6 +86,7 @@ impl Module {
         if scan.uses.iter().any(|it| it.feature.name == experiment) {
             scan.uses.retain(|it| it.feature.name != "optional()");
         }
+        scan.uses.retain(|it| is_wanted(it.feature));
         scan.uses
     }
 }
@@ -82,6 +104,7 @@ struct Scan {
     uses: Vec<FeatureUse>,
     /// Holds each name that is looked up, to spare an allocation for every argument.
     name: String,
+    reads_validations: bool,
 }
 
 fn has_references(value: Value) -> bool {
@@ -127,7 +150,7 @@ impl Scan {
             "resource" | "data" | "ephemeral" => return self.resource(block),
             "locals" => return,
             "terraform" => self.settings(block),
-            "variable" => self.validations(block),
+            "variable" if self.reads_validations => self.validations(block),
             "module" => self.module_call(block),
             "moved" => self.moved(block),
             "import" => {
@@ -235,7 +258,9 @@ impl Scan {
             } else if argument != "error_message" {
                 continue;
             } else if let Some(text) = expression.constant() {
-                if pattern!(r"^[a-z]|[^.?!\s]\s*$").is_match(text.trim_start()) {
+                if text.trim().starts_with(char::is_lowercase)
+                    || !text.trim().ends_with(['.', '?', '!'])
+                {
                     self.note_form("free_error_message", value);
                 }
             } else if !references.is_empty() || matches!(expression.kind, ExprKind::Call(_)) {
@@ -244,27 +269,27 @@ impl Scan {
         }
     }
 
-    fn calls(&mut self, module: &Module) {
+    fn calls(&mut self, module: &Module, functions: &Functions) {
         let has_overrides = module.files.last().is_some_and(|it| is_override(&it.path));
-        for block in module.files.iter().flat_map(|file| file.items()) {
-            if !has_overrides || block.is("locals") {
-                block.descendants().for_each(|item| self.calls_in(item));
-            } else if !module.is_an_override(block) {
-                for item in module.merged_items(block) {
-                    self.calls_in(item);
-                    item.descendants().for_each(|inner| self.calls_in(inner));
+        let files = module.files.iter();
+        let calling = files.filter(|it| has_overrides || functions.may_be_called_in(&it.bytes));
+        for block in calling.flat_map(|file| file.items()) {
+            let mut items: Vec<Item> = block.items().collect();
+            if has_overrides && !block.is("locals") {
+                if module.is_an_override(block) {
+                    continue;
+                }
+                items = module.merged_items(block);
+            }
+            let all = items
+                .into_iter()
+                .flat_map(|it| once(it).chain(it.descendants()));
+            for argument in all.filter(|item| !item.is_block()) {
+                for (feature, span) in functions.calls_in(argument.value()) {
+                    let location = argument.file.location(span);
+                    self.uses.push(FeatureUse { feature, location });
                 }
             }
-        }
-    }
-
-    fn calls_in(&mut self, item: Item) {
-        if item.is_block() {
-            return;
-        }
-        for (feature, span) in calls_in(item.value()) {
-            let location = item.file.location(span);
-            self.uses.push(FeatureUse { feature, location });
         }
     }
 }

@@ -8,8 +8,7 @@ mod sharing;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-pub use edits::{CoreObstacle, Rewritten};
-pub use pipelines::PipelineLine;
+pub use edits::CoreObstacle;
 
 use super::{Repository, Target};
 use crate::analysis::rules::terragrunt_constraint;

@@ -122,6 +122,10 @@ fn a_unit_may_give_more_than_its_module_takes_and_not_less() {
         sandbox.write("live/terragrunt.hcl", unit(inputs));
         assert_found(&sandbox, RULE, expected);
     }
+    sandbox.shell("git init -q").passes();
+    sandbox.write(".github/workflows/a.yml", "env:\n  TF_VAR_capacity: 1\n");
+    assert_found(&sandbox, RULE, &[]);
+    sandbox.remove(".github");
     sandbox.write("live/terraform.tfvars", "capacity = 1\n");
     assert_found(&sandbox, RULE, &[]);
 

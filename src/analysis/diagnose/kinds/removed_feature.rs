@@ -116,7 +116,7 @@ fn own_code(context: &FailureContext, until: &Version) -> Option<Diagnosis> {
         format!("{} has never had {what}", tool.product())
     };
     let step = |used: &InModule<FeatureUse>| {
-        Step::by_hand(format!("at {}, {}", used.location, used.feature.instead))
+        Step::by_hand(format!("at {}, {}", used.location, used.instead()))
     };
     let mut diagnosis = Diagnosis::new(&KIND, cause)
         .at(&first.location)
@@ -166,7 +166,10 @@ fn in_backend_config(context: &FailureContext, error: &Diagnostic) -> Option<Dia
         None => "in -backend-config".into(),
     };
     let cause = has_moved(tool, until, &feature.to_string());
-    let step = Step::by_hand(format!("{place}, {}", feature.instead));
+    let mut step = Step::by_hand(format!("{place}, {}", feature.instead));
+    if error.location.is_none() && feature.instead.contains("assume_role") {
+        step = step.with_note(r#"as in -backend-config='assume_role={role_arn="..."}'"#);
+    }
     let diagnosis = Diagnosis::new(&KIND, cause).with_steps([step]);
     Some(diagnosis.with_alternative([go_back(tool, until)]))
 }
