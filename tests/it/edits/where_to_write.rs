@@ -81,7 +81,7 @@ fn a_reusable_module_gets_a_floor_and_no_cap() {
         .passes();
     assert_eq!(
         sandbox.read("modules/pet/versions.tf"),
-        requiring(&[("hashicorp/random", ">= 3.0")])
+        requiring(&[("hashicorp/random", ">= 2.1")])
     );
 }
 
