@@ -144,7 +144,7 @@ fn fix_resolve_reads_downloads_and_leaves_the_folder_otherwise_untouched() {
     assert_eq!(
         sandbox.read("versions.tf"),
         requiring(&[
-            ("hashicorp/helm", "~> 2.12"),
+            ("hashicorp/helm", "~> 2.17"),
             ("hashicorp/time", "~> 0.13.1")
         ])
     );

@@ -52,6 +52,7 @@ fn a_lower_bound_spares_those_whose_source_may_lead_back_here() {
             "git::https://example.test/infra.git//modules/other",
         ),
     ];
+    let needs_random_3 = "ephemeral \"random_password\" \"a\" {\n  length = 8\n}\n";
     let gets_a_bound = |(name, source): (&str, &str)| {
         let sandbox = repository();
         let source = source.replace("TOP/", sandbox.path("").to_str().unwrap());
@@ -67,7 +68,7 @@ fn a_lower_bound_spares_those_whose_source_may_lead_back_here() {
             .write("new/main.tf", call("pet", "../modules/pet"))
             .lock_random_in("new", "3.7.2");
         sandbox
-            .write("modules/pet/main.tf", PET)
+            .write("modules/pet/main.tf", needs_random_3)
             .tfguard("fix modules")
             .passes();
         sandbox.has("modules/pet/versions.tf")
