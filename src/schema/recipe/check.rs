@@ -62,7 +62,7 @@ impl Recipe {
     }
 
     /// Where the later recipes leave a path. `None` if one of them replaces what is there.
-    fn moved(&self, mut path: Vec<String>, later: &[Self]) -> Option<Vec<String>> {
+    pub fn moved(&self, mut path: Vec<String>, later: &[Self]) -> Option<Vec<String>> {
         for recipe in later.iter().filter(|it| it.type_key == self.type_key) {
             if recipe.path.is_empty() || !path.starts_with(&recipe.path) {
                 continue;
