@@ -207,7 +207,7 @@ fn the_review_jobs_fail_on_a_bump_that_harms_and_say_why() {
     sandbox
         .shell(&format!("git add site && {COMMIT} -m site"))
         .passes();
-    sandbox.set("CI_MERGE_REQUEST_DIFF_BASE_SHA", "HEAD^");
+    sandbox.set("CI_MERGE_REQUEST_DIFF_BASE_SHA", "HEAD^1");
 
     lock(&sandbox, "my app", "random", "3.7.2");
     sandbox.shell(&format!("{COMMIT} -am bump")).passes();
