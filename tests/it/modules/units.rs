@@ -87,7 +87,7 @@ fn a_unit_moves_unless_its_inputs_no_longer_fit() {
     let run = sandbox.tfguard(&format!("upgrade --module {} --to 2", module.source("")));
     run.fails()
         .prints("takes no input \"acl\"")
-        .prints("requires the variable zone")
+        .prints("requires zone")
         .prints("has no folder gone");
     expected.insert(
         sandbox.path("fits/terragrunt.hcl"),
