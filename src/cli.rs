@@ -56,6 +56,7 @@ Variables:
   TFGUARD_POLICY     The organisation's policy file
   TFGUARD_REPORT     A file for the JSON report of a guarded run
   TFGUARD_LOG        A tracing filter, such as debug
+  TFGUARD_EPHEMERAL_HOME  If set, as in the image, state backups go beside the code
 
 The manual is README.md and the docs folder of tfguard's source; `man tfguard` has every flag.";
 
@@ -93,6 +94,7 @@ enum Command {
     /// Show tfguard's version and the binary that it found
     About(about::Options),
     /// Print a completion script for tfguard's own commands
+    #[command(after_help = "Example:\n  source <(tfguard completions bash)")]
     Completions { shell: clap_complete::Shell },
 }
 

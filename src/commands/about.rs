@@ -9,6 +9,7 @@ use crate::terraform::{Binary, Bypass};
 use crate::text;
 
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  TFGUARD_TERRAFORM=tofu tfguard about")]
 pub struct Options {
     /// Print the manual page
     #[arg(long, hide = true)]

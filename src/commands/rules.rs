@@ -11,6 +11,7 @@ const WHERE_TERRAFORM_WOULD: &str =
     "error in `check` where Terraform is sure to reject the code, and otherwise warning";
 
 #[derive(clap::Args)]
+#[command(after_help = "Example:\n  tfguard rules unpinned-provider")]
 pub struct Options {
     /// The rule whose page to show
     rule: Option<String>,

@@ -19,12 +19,14 @@ use crate::text;
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Show the policy in force, and where each value came from
+    #[command(after_help = "Example:\n  tfguard policy show envs/prod")]
     Show {
         /// The folder whose policy to show
         #[arg(default_value = ".")]
         path: PathBuf,
     },
     /// Draft a .tfguard.hcl from the versions that are in use below a folder
+    #[command(after_help = "Example:\n  tfguard policy init --print")]
     Init {
         /// The folder that gets the file
         #[arg(default_value = ".")]

@@ -25,7 +25,7 @@ fn a_log_gets_a_plain_line_for_each_root_on_stderr() {
         .tfguard("upgrade --all --diff")
         .passes();
     assert_eq!(run.stderr, "tfguard: [1/2] east\ntfguard: [2/2] west\n");
-    run.never_prints("[1/2]");
+    assert!(!run.stdout.contains("[1/2]"));
 }
 
 #[test]
