@@ -207,15 +207,11 @@ fn a_source_gets_no_block_beside_the_one_that_its_unit_generates() {
     );
     sandbox.write("live/terragrunt.hcl", unit("../pet") + &versions);
     sandbox.bare_terragrunt_in("live", "plan").passes();
-    let files = sandbox.files();
 
-    // It offers no fix that it would then decline.
-    sandbox
-        .tfguard("check")
-        .fails()
-        .never_prints("`tfguard fix` fixes");
-    sandbox.tfguard("fix --resolve").fails();
-    assert_eq!(sandbox.files(), files);
+    sandbox.tfguard("fix").passes();
+    assert!(sandbox.read("live/terragrunt.hcl").contains("\"~> 3.2\""));
+    assert!(!sandbox.has("pet/versions.tf"));
+    sandbox.bare_terragrunt_in("live", "plan").passes();
 }
 
 #[test]
