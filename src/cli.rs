@@ -158,7 +158,8 @@ fn pointer_for(words: &[OsString]) -> Option<String> {
             env!("CARGO_PKG_VERSION")
         )),
         word => {
-            let meant = text::misspelling_of(word?, OWN_WORDS)?;
+            let word = word.filter(|word| !word.starts_with('-'))?;
+            let meant = text::misspelling_of(word, OWN_WORDS)?;
             Some(format!(
                 "did you mean `tfguard {meant}`? `tfguard help` lists its commands"
             ))
