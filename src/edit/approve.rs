@@ -37,7 +37,10 @@ impl PendingEdits {
             }
         }
         let changes: Vec<&Change> = self.changes().collect();
-        refusals.extend(self.harm_by(&changes, scope.only_dir()).map(Refusal::Harm));
+        refusals.extend(
+            self.harm_by(&changes, scope.only_dir())
+                .map(|harm| Refusal::Harm(harm.into())),
+        );
         refusals
     }
 }

@@ -99,6 +99,6 @@ impl PendingEdits {
         for (path, change) in paths.into_iter().zip(earlier) {
             self.go_back(path, change);
         }
-        Err(Declined::Refused(harm.into()))
+        Err(Declined::Refused(Refusal::Harm(harm.into())))
     }
 }

@@ -37,5 +37,5 @@ pub enum Refusal {
     Disagreement(PathBuf),
     /// The edits would break a root or unit, or move its versions unasked.
     #[error(transparent)]
-    Harm(#[from] Harm),
+    Harm(Box<Harm>),
 }

@@ -149,7 +149,7 @@ pub enum Standing {
 
 #[derive(Clone, Debug)]
 pub enum Companion {
-    NoneFits(ModuleCall, Destination),
+    NoneFits(Box<ModuleCall>, Box<Destination>),
     /// It would cross a major, and the command names none.
     OutOfReach(Box<Move>),
 }

@@ -29,7 +29,7 @@ pub fn show(event: Event) {
 pub fn fault(fault: &Fault) -> String {
     match &fault.kind {
         FaultKind::Invalid(error) => error.brief(),
-        FaultKind::Blocked(obstacle) => obstacles(std::slice::from_ref(obstacle)).concat(),
+        FaultKind::Blocked(obstacle) => obstacles(std::slice::from_ref(&**obstacle)).concat(),
         FaultKind::PlanFails(error) => format!("the plan ends in {}", plans::diagnostic(error)),
         FaultKind::Destroys { instance, .. } => format!("the plan would destroy {instance}"),
     }

@@ -62,7 +62,8 @@ fn check(context: &Context) -> Vec<Finding> {
             "\"{wanted}\" allows {} {outsider}, outside the allowed \"{allowed}\"",
             tool.product()
         );
-        let mut finding = outside(own.location.clone(), message, terms, allow);
+        let finding = outside(own.location.clone(), message, terms, allow);
+        let mut finding = finding.about_versions(Some(wanted.clone()));
         if wanted.overlaps(&terms.allowed()) {
             finding = with_narrower_constraint(finding, own, terms);
         }

@@ -78,10 +78,13 @@ pub(super) fn findings(requests: &[ModuleRequest]) -> Vec<Finding> {
 fn unpinned_by_source<'r, 'a>(
     requests: &'r [ModuleRequest<'a>],
 ) -> Vec<Vec<&'r ModuleRequest<'a>>> {
-    let mut by_source: HashMap<&RemoteSource, Vec<&ModuleRequest>> = HashMap::new();
+    let mut by_source: HashMap<&str, Vec<&ModuleRequest>> = HashMap::new();
     for request in requests {
         if Fault::find(request).is_some() {
-            by_source.entry(request.source).or_default().push(request);
+            by_source
+                .entry(request.source.with_secrets())
+                .or_default()
+                .push(request);
         }
     }
     by_source.into_values().collect()

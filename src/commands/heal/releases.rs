@@ -36,7 +36,7 @@ pub(super) struct Case<'a> {
 /// One of a diagnosis's ways to a release.
 enum Lead<'a> {
     Search(Box<Search<'a>>, Suspicion),
-    Reselection(Suspect, Option<&'a Constraint>),
+    Reselection(Box<Suspect>, Option<&'a Constraint>),
 }
 
 impl<'a> Case<'a> {
@@ -149,7 +149,7 @@ impl Healer<'_> {
             } => (self.provider_suspect(case, provider)?, suspicion.clone()),
             Action::Reselect { provider, pin } => {
                 let suspect = self.provider_suspect(case, provider)?;
-                let lead = suspect.map(|suspect| Lead::Reselection(suspect, pin.as_ref()));
+                let lead = suspect.map(|suspect| Lead::Reselection(suspect.into(), pin.as_ref()));
                 return Ok(lead.ok_or(CureOutcome::IsLeftToInit));
             }
             Action::Rewrite(provider) => {

@@ -169,7 +169,8 @@ impl Locker<'_> {
         let is_root = dir.role() != Role::Reusable;
         let tree = &project.tree;
         let may_need_providers = !tree.requirements.is_empty() || !tree.missing.is_empty();
-        if !has_lock_file && !(is_root && may_need_providers) {
+        let needs_a_lock_file = is_root && may_need_providers;
+        if !has_lock_file && !needs_a_lock_file {
             return false;
         }
         if is_root {

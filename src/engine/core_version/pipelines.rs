@@ -10,6 +10,13 @@ use crate::git;
 use crate::hcl::read_at_most;
 use crate::text::pattern;
 
+const SKIPPED_FOLDERS: [&str; 5] = [
+    ".git",
+    ".terraform",
+    ".terragrunt-cache",
+    ".venv",
+    "node_modules",
+];
 const MAX_FILE_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,9 +63,10 @@ impl CoreTarget {
             return Vec::new();
         };
         let mut walk = ignore::WalkBuilder::new(git::checkout_of(&first.dir));
-        walk.hidden(false).filter_entry(|entry| {
+        // An ignore file may be a link to what has no end.
+        walk.standard_filters(false).filter_entry(|entry| {
             let name = entry.file_name();
-            name != ".git" && name != ".terraform" && name != ".terragrunt-cache"
+            !SKIPPED_FOLDERS.iter().any(|skipped| name == *skipped)
         });
         let mut found = Vec::new();
         for entry in walk.build().flatten() {

@@ -17,7 +17,7 @@ pub enum FaultKind {
     /// An error of `init` or `validate`.
     Invalid(Diagnostic),
     /// Any other of the engine's checks fails.
-    Blocked(Obstacle),
+    Blocked(Box<Obstacle>),
     PlanFails(Diagnostic),
     /// The plan deletes, replaces or forgets this instance.
     Destroys {
@@ -110,7 +110,7 @@ impl Fault {
         };
         Self {
             place: Place::Named(name),
-            kind: FaultKind::Blocked(obstacle.clone()),
+            kind: FaultKind::Blocked(obstacle.clone().into()),
             blame,
         }
     }

@@ -136,7 +136,10 @@ impl Ground for RootGround<'_> {
                     address: address.clone(),
                     version: to.version.clone(),
                 };
-                return Ok(Widening::DeadEnd(Companion::NoneFits(call, destination)));
+                return Ok(Widening::DeadEnd(Companion::NoneFits(
+                    call.into(),
+                    destination.into(),
+                )));
             };
             companions.push(companion);
         }

@@ -112,7 +112,7 @@ impl Installer<'_> {
         for ((site, order), result) in sites.into_iter().zip(&orders).zip(results) {
             match result {
                 Ok(obtained) => self.take(site, order, obtained)?,
-                Err(fault) => self.go_without(order, fault)?,
+                Err(fault) => self.go_without(order, *fault)?,
             }
         }
         if self.goal == Goal::Verify {

@@ -48,19 +48,19 @@ impl Order {
         by_commit.unwrap_or_else(|| Request::new(&self.source, version, runner.binary.tool))
     }
 
-    fn judge(&self, fetched: &Fetched) -> Result<Obtained, Fault> {
+    fn judge(&self, fetched: &Fetched) -> Result<Obtained, Box<Fault>> {
         let locked = self.entry.clone();
         let package = match fetched {
             Ok(package) => package.clone(),
             Err(cause) => {
                 let cause = cause.clone();
-                return Err(Fault::Unavailable { locked, cause });
+                return Err(Fault::Unavailable { locked, cause }.into());
             }
         };
         let lacks_the_module = !package.dir().join(locked.subfolder()).is_dir();
         if locked.hashes.is_empty() && lacks_the_module {
             let cause = format!("it has no folder {}", locked.subfolder());
-            return Err(Fault::Unavailable { locked, cause });
+            return Err(Fault::Unavailable { locked, cause }.into());
         }
         let came = || self.entry_of(&package.listing, package.checkout());
         let entry = if locked.hashes.is_empty() {
@@ -69,7 +69,7 @@ impl Order {
             locked
         } else {
             let came = Box::new(came());
-            return Err(Fault::OtherContents { locked, came });
+            return Err(Fault::OtherContents { locked, came }.into());
         };
         Ok(Obtained {
             entry,
@@ -84,7 +84,7 @@ pub(super) fn obtain(
     store: &ModuleStore,
     runner: &Runner,
     orders: &[Order],
-) -> Result<Vec<Result<Obtained, Fault>>> {
+) -> Result<Vec<Result<Obtained, Box<Fault>>>> {
     let requests: Vec<Request> = orders.iter().map(|it| it.first_request(runner)).collect();
     let fetched = store.fetch(runner, &requests)?;
     let pairs = orders.iter().zip(&fetched);

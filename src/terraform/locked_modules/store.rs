@@ -164,7 +164,7 @@ impl ModuleStore {
 
     fn new_folder(&self) -> Result<TempDir> {
         let Some(home) = &self.home else {
-            return Ok(scratch_dir()?);
+            return scratch_dir();
         };
         fs_err::create_dir_all(home)?;
         Ok(sys::private_dir_in(home, "fetch-")?)

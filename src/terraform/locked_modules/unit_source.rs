@@ -58,7 +58,10 @@ impl<'a> UnitSourceLock<'a> {
                 .cloned()
                 .unwrap_or_else(|| LockedModule::of_source(source)),
         };
-        Ok(obtain(store, runner, &[order])?.remove(0))
+        Ok(match obtain(store, runner, &[order])?.remove(0) {
+            Ok(obtained) => Ok(obtained),
+            Err(fault) => Err(*fault),
+        })
     }
 
     /// How Terragrunt's copy, in which it runs Terraform, is not the locked release.

@@ -265,11 +265,11 @@ fn upgrade_moves_the_lock_with_one_download_of_each_release() {
 
 #[test]
 fn init_prints_its_downloads_where_bare_terraform_does() {
+    let timestamp = regex::Regex::new(r#""@timestamp":"[^"]*""#).unwrap();
     for tool in [Tool::Terraform1_15, Tool::Tofu] {
         let sandbox = Sandbox::with(tool);
         let _registry = with_a_locked_note(&sandbox);
         let lock = sandbox.read(MODULE_LOCK);
-        let timestamp = regex::Regex::new(r#""@timestamp":"[^"]*""#).unwrap();
         let timeless = |text: &str| timestamp.replace_all(text, "").into_owned();
         for command in ["init", "init -json", "init -upgrade"] {
             let bare = sandbox.terraform(command).passes();

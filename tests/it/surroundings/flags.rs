@@ -89,12 +89,12 @@ fn a_remote_runs_errors_are_diagnosed_and_its_stdout_is_untouched() {
 }
 
 #[test]
-fn a_local_run_writes_straight_to_the_users_stdout() {
+fn validate_writes_straight_to_the_users_stdout() {
     let mut sandbox = Sandbox::default();
     let program = sandbox
         .write_pinned_pet()
         .write_script("../where", "readlink /proc/$$/fd/1");
     sandbox.set("TFGUARD_TERRAFORM", program);
-    sandbox.shell("tfguard plan >../out").passes();
+    sandbox.shell("tfguard validate >../out").passes();
     assert!(sandbox.read("../out").ends_with("/out\n"));
 }

@@ -50,6 +50,12 @@ impl Job {
         sandbox.write("versions.tf", requiring(&[(TLS, "~> 4.1")]));
         sandbox.write_template_user().apply();
         sandbox.terraform("state pull").prints(SECRET);
+        // Only git can tell that the user set the backend up, and no stranger.
+        sandbox.write(".gitignore", ".terraform/\n*.tfstate*\n");
+        let commit = "git -c user.name=test -c user.email=test@example.invalid commit -qm start";
+        sandbox
+            .shell(&format!("git init -q && git add -A && {commit}"))
+            .passes();
 
         let program = format!("../bin/{}", tool.name());
         sandbox.remove(&program).write_script(&program, WRAPPER);
@@ -118,6 +124,7 @@ impl Job {
             "upgrade tls --to 4 --yes --format json",
             "fix --diff",
             "fix --resolve --unsafe",
+            "review",
             "lock",
             "policy show",
             "policy init --print",

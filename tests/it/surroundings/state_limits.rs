@@ -165,7 +165,7 @@ fn without_a_home_folder_the_backup_stays_out_of_git() {
     let (mut sandbox, _backend) = with_template_in_a_remote_state();
     sandbox.set("XDG_STATE_HOME", "/dev/null/state");
     let backup = sandbox.tfguard("heal --yes").passes().backup();
-    assert!(backup.starts_with(sandbox.path(".terraform")));
+    assert!(backup.starts_with(sandbox.path(".tfguard-backups")));
     let search = format!("git init -q && git add -A && ! git grep --cached -l {SECRET}");
     sandbox.shell(&search).passes();
 }

@@ -73,17 +73,18 @@ fn a_plan_before_that_init_is_cured_by_it() {
 }
 
 #[test]
-fn an_entry_of_another_namespace_is_not_carried_over_so_heal_stops() {
+fn an_entry_of_another_namespace_is_carried_over_by_heal() {
     let sandbox = Sandbox::with(Tool::Tofu);
     sandbox.offer("acme/random", "3.6.3", ("random", "3.6.3"));
     sandbox.write(
         "main.tf",
         [PET, &requiring(&[("acme/random", "~> 3.6")])].concat(),
     );
-    let files = sandbox.locked_by_terraform("acme/random", "3.6.3").files();
-    let heal = sandbox.tfguard("heal --yes").fails();
+    sandbox.locked_by_terraform("acme/random", "3.6.3");
+    sandbox.offer("acme/random", "3.7.2", ("random", "3.7.2"));
+    let heal = sandbox.tfguard("heal --yes").passes();
     heal.says("does not read its entries");
-    assert_eq!(sandbox.files(), files);
+    assert_eq!(sandbox.locked("acme/random"), "3.6.3");
 }
 
 #[test]
