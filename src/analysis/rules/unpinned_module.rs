@@ -3,7 +3,7 @@ use std::collections::HashMap;
 use super::{Context, Finding, Rule, module_finding};
 use crate::analysis::pin::around;
 use crate::config::module_lock::{OwnCall, UNIT_SOURCE, own_remote_calls};
-use crate::config::{Getter, RemoteCall, RemoteSource, Wanted};
+use crate::config::{Getter, RemoteCall, Wanted};
 use crate::edit::{Edit, Fix};
 use crate::repository::{ModuleRequest, Role};
 use crate::rewrite::module_call;
