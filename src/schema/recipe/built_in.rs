@@ -73,7 +73,8 @@ mod tests {
 
     #[test]
     fn all_are_valid_and_the_manual_has_their_counts() {
-        let manual = include_str!("../../../docs/recipes.md");
+        let page = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/recipes.md");
+        let manual = std::fs::read_to_string(page).unwrap();
         let mut missing = Vec::new();
         for address in addresses() {
             for major in (0..20).filter(|major| knows_defaults_of(&address, *major)) {
