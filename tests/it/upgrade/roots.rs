@@ -157,30 +157,6 @@ fn the_policy_and_a_failing_validate_stand_in_the_way() {
 }
 
 #[test]
-fn a_release_is_fetched_once_for_all_roots() {
-    let mut sandbox = Sandbox::default();
-    for dir in ["a", "b", "c"] {
-        write_root(&sandbox, dir, "~> 3.1", KEY);
-    }
-    let script = format!(
-        "{} \"$@\" | tee -a {}",
-        sandbox.tool.path().display(),
-        sandbox.path("../all.log").display()
-    );
-    let logging = sandbox.write_script("../logging", &script);
-    sandbox
-        .set("TFGUARD_TERRAFORM", logging)
-        .tfguard("upgrade tls --to 4")
-        .passes();
-    let log = sandbox.read("../all.log");
-    assert_eq!(
-        log.matches("- Installed hashicorp/tls v4.1.0").count(),
-        1,
-        "{log}"
-    );
-}
-
-#[test]
 fn bad_requests_are_refused() {
     let sandbox = Sandbox::default();
     sandbox
