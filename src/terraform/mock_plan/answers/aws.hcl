@@ -24,11 +24,11 @@ mock_data "aws_partition" {
   }
 }
 
+# OpenTofu refuses a name that the release lacks, so each answer has only those of every major.
 mock_data "aws_region" {
   defaults = {
-    id     = "us-east-1"
-    name   = "us-east-1"
-    region = "us-east-1"
+    id   = "us-east-1"
+    name = "us-east-1"
   }
 }
 
