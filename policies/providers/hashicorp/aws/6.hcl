@@ -198,16 +198,6 @@ delete "resource.aws_api_gateway_account.reset_on_delete" { when = tobool(value)
 
 # Settings that are resources of their own
 
-split "resource.aws_api_gateway_deployment.stage_name" {
-  into       = "aws_api_gateway_stage"
-  takes      = ["stage_description"]
-  with       = { deployment_id = source.id, rest_api_id = source.rest_api_id, variables = self.variables }
-  import_id  = "${source.rest_api_id}/${value}"
-  attributes = ["execution_arn", "invoke_url", "stage_name"]
-
-  rename "stage_description" { to = "description" }
-}
-
 split "resource.aws_redshift_cluster.logging" {
   into      = "aws_redshift_logging"
   when      = tobool(value.enable) == true
@@ -231,6 +221,11 @@ split "resource.aws_redshift_cluster.snapshot_copy" {
 
 manual "resource.aws_api_gateway_account.reset_on_delete" {
   step = "delete it: a destroy now always resets the account, unless a `removed` block forgets the resource"
+}
+
+# The stage serves live traffic, and has settings that the deployment never held.
+manual "resource.aws_api_gateway_deployment.stage_name" {
+  step = "declare an `aws_api_gateway_stage` and import the existing stage"
 }
 
 manual "resource.aws_api_gateway_deployment.{canary_settings,stage_description}" {
