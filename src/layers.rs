@@ -152,3 +152,10 @@ fn plans_analysis_and_rewrites_touch_neither_disk_nor_process() {
         io,
     );
 }
+
+/// The tests' own dependencies turn on all of regex's Unicode tables, so no other test sees such a
+/// pattern fail as it does in a release.
+#[test]
+fn no_pattern_needs_a_unicode_table_that_a_release_lacks() {
+    assert_nowhere(|_| true, pattern!(r"\(\?[a-z]*i[a-z]*[):]|\\[pP]\{"));
+}

@@ -427,7 +427,7 @@ impl Diagnostic {
     /// Whether it reads as the fault of the network, the credentials or a missing value.
     pub fn is_about_the_surroundings(&self) -> bool {
         let surroundings = pattern!(
-            r"(?ix) connection\ (?:refused|reset) | no\ such\ host | timeout | deadline\ exceeded
+            r"(?ix-u) connection\ (?:refused|reset) | no\ such\ host | timeout | deadline\ exceeded
             | x509: | credential | expired | unauthori[sz]ed | authenticat(?:e|ion)\ | access\ ?denied
             | forbidden | permission | \b(?:40[13]|429|50[234])\b | throttl | rate\ limit | quota
             | state\ lock | already\ ?exists | no\ value\ for\ required\ variable"
@@ -438,7 +438,7 @@ impl Diagnostic {
     /// Whether no plan shows it.
     pub fn needs_an_apply(&self) -> bool {
         let applying = pattern!(
-            r"after apply|final plan|^(?:[Ee]rror:? )?(?i:creating|updating|deleting|modifying|waiting for) "
+            r"after apply|final plan|^(?:[Ee]rror:? )?(?i-u:creating|updating|deleting|modifying|waiting for) "
         );
         applying.is_match(&self.summary)
     }
