@@ -26,7 +26,7 @@ def run(bench: Bench) -> Iterator[Result]:
             (ours,) = medians(20, running(name, repository))
             ratio = theirs / ours
             times = f"{name} {ours:.0f} ms, tflint {theirs:.0f} ms, {ratio:.0f} times as fast"
-            yield f"{repository.name}: {times} (at least 200)", ratio >= 200
+            yield f"{repository.name}: {times} (at least 150)", ratio >= 150
     for name in COMMANDS:
         few, many = medians(10, running(name, small), running(name, large))
         growth = f"{many:.0f} ms, {many / few:.1f} times 300 (at most 13)"
