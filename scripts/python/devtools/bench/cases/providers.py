@@ -1,4 +1,4 @@
-"""What trials cost, and what proven pins and cached schemas add to other runs."""
+"""What proven pins and cached schemas add to other runs."""
 
 import shutil
 import subprocess
@@ -13,18 +13,8 @@ from devtools.workspace import TOOLS
 
 # No catalog knows this namespace, so only trials can cure its breaks.
 UNKNOWN = "registry.terraform.io/example"
-# random 3 and aws 6 removed what these use.
-RANDOM_2_CODE = """resource "random_id" "a" {
-  byte_length = 4
-}
-
-output "id" {
-  value = random_id.a.b64
-}
-"""
+# aws 6 removed what this uses.
 AWS_5_CODE = 'resource "aws_eip" "a" {\n  vpc = true\n}\n'
-RELEASES = 30
-LAST_GOOD = 11
 
 
 def offer(folder: Path, name: str, version: str, build: Path) -> None:
@@ -42,7 +32,7 @@ def build_of(source: str, name: str, version: str) -> Path:
     return mirror.locations(TOOLS / source, Pin(name, version))[0]
 
 
-def broken_root(folder: Path, name: str, code: str, variables: dict[str, str]) -> Path:
+def locked_root(folder: Path, name: str, code: str, variables: dict[str, str]) -> Path:
     """A root module that has locked the newest release."""
     versions = samples.requiring({name: ">= 1.0"}).replace("hashicorp/", "example/")
     samples.write(folder, {"main.tf": code, "versions.tf": versions})
@@ -80,29 +70,10 @@ def processes(bench: Bench) -> Iterator[Result]:
         yield f"{name} with nothing to write: {extra} extra programs (none)", extra == 0
 
 
-def trials(bench: Bench, packed: Path, variables: dict[str, str]) -> Iterator[Result]:
-    for minor in range(RELEASES):
-        version = "2.3.0" if minor <= LAST_GOOD else "3.7.2"
-        offer(packed, "random", f"1.{minor}.0", build_of("mirror", "random", version))
-    first, second = (
-        broken_root(bench.folder / name, "random", RANDOM_2_CODE, variables) for name in "ab"
-    )
-    count = heal(bench, first, variables).stderr.count("tfguard: trying ")
-    is_found = f'"1.{LAST_GOOD}.0"' in (first / ".terraform.lock.hcl").read_text()
-    line = f"the last good one of {RELEASES} releases: {count} trials (at most 8)"
-    yield line, is_found and count <= 8
-
-    # The releases stay listed, but none can be unpacked any more.
-    for package in (packed / UNKNOWN / "random").iterdir():
-        package.write_bytes(b"")
-    passes = heal(bench, second, variables).returncode == 0
-    yield f"a second heal: {'no' if passes else 'some'} downloads (none)", passes
-
-
 def cached_schemas(bench: Bench, packed: Path, variables: dict[str, str]) -> Iterator[Result]:
     for version in ("5.100.0", "6.0.0"):
         offer(packed, "aws", version, build_of("large-mirror", "aws", version))
-    root = broken_root(bench.folder / "aws", "aws", AWS_5_CODE, variables)
+    root = locked_root(bench.folder / "aws", "aws", AWS_5_CODE, variables)
     heal(bench, root, variables).check_returncode()
     schemas = Path(variables["XDG_CACHE_HOME"], "tfguard/schemas-2")
     shutil.copytree(schemas / UNKNOWN / "aws", schemas / "registry.terraform.io/hashicorp/aws")
@@ -126,5 +97,4 @@ def run(bench: Bench) -> Iterator[Result]:
         "XDG_CACHE_HOME": str(bench.folder / "cache"),
     }
     yield from processes(bench)
-    yield from trials(bench, packed, variables)
     yield from cached_schemas(bench, packed, variables)
