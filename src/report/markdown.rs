@@ -9,12 +9,20 @@ use crate::text;
 const MAX_ROWS: usize = 500;
 
 /// Markdown lets a backslash disarm any ASCII punctuation. An underscore within a word and a colon
-/// before a space mean nothing to it, so an address can still be pasted from the raw text.
+/// before a space mean nothing to it, so an address can still be pasted from the raw text. Nor does
+/// a `>`, unless it starts the line.
+///
+/// What a message has in backticks stays a code span, in which no mark counts. It must follow a
+/// space, or else a bare link could swallow its first backtick. A `|` would still end a table's cell.
 pub(super) fn escaped(text: &str) -> String {
-    let marks = text::pattern!(r"[\\`*\[\]<>|~&#!@$]|\b_+|_+\b|: ?");
+    let marks =
+        text::pattern!(r"(?<code>(?:^|:? )`[^`|<]+`)|^ *>|[\\`*\[\]<|~&#!@$]|\b_+|_+\b|: ?");
     let disarmed = |found: &regex::Captures| match &found[0] {
-        ": " => ": ".to_owned(),
-        marks => marks.chars().flat_map(|mark| ['\\', mark]).collect(),
+        kept if kept == ": " || found.name("code").is_some() => kept.to_owned(),
+        marks => {
+            let marks = marks.trim_start().chars();
+            marks.flat_map(|mark| ['\\', mark]).collect()
+        }
     };
     marks
         .replace_all(&text::escape_controls(text), disarmed)
@@ -45,4 +53,34 @@ pub(super) fn render(report: &Report) -> String {
         page += &format!("\nOnly the first {MAX_ROWS} are shown.\n");
     }
     page
+}
+
+#[cfg(test)]
+mod tests {
+    use super::escaped;
+
+    #[test]
+    fn a_command_stays_a_code_span_and_an_arrow_an_arrow() {
+        for text in [
+            "`tfguard upgrade tls --accept 'a.*'` mends this",
+            "run: `a[0]`, then `b`",
+            "4.1.0 -> 4.2.0",
+        ] {
+            assert_eq!(escaped(text), text);
+        }
+    }
+
+    #[test]
+    fn no_text_becomes_markup() {
+        for (text, disarmed) in [
+            (" > quote", r"\> quote"),
+            ("a `b | c`", r"a \`b \| c\`"),
+            ("a ` [b](c)", r"a \` \[b\](c)"),
+            ("`a`` *b*", r"`a`\` \*b\*"),
+            ("www.a.test`[b](c)`", r"www.a.test\`\[b\](c)\`"),
+            ("<b>", r"\<b>"),
+        ] {
+            assert_eq!(escaped(text), disarmed);
+        }
+    }
 }
