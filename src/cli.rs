@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
@@ -12,6 +12,7 @@ use crate::commands::{
     self, ExitStatus, about, check, explain, fix, heal, list, lock, policy, review, rules, shim,
     upgrade,
 };
+use crate::report::progress::{self, Verbosity};
 use crate::text;
 
 /// Routing compares with these, as building the parser would slow every other command.
@@ -71,21 +72,21 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Show what runs where, and who is behind; needs no Terraform
-    List(list::Options),
+    List(LongWork<list::Options>),
     /// Check every module below the paths; needs no Terraform
     Check(check::Options),
     /// Write pins and safe fixes
-    Fix(fix::Options),
+    Fix(LongWork<fix::Options>),
     /// Diagnose a saved log
     Explain(explain::Options),
     /// Run init, validate or plan, apply the cure, and repeat until it passes
-    Heal(heal::Options),
+    Heal(LongWork<heal::Options>),
     /// Move a provider or a module forward, and rewrite the code for it
-    Upgrade(upgrade::Options),
+    Upgrade(LongWork<upgrade::Options>),
     /// Judge the version moves since a git ref, such as those of a bot's pull request
-    Review(review::Options),
+    Review(LongWork<review::Options>),
     /// Lock each root's modules, and its providers for the policy's platforms
-    Lock(lock::Options),
+    Lock(LongWork<lock::Options>),
     /// Show the policy, draft one, or waive today's errors
     #[command(subcommand)]
     Policy(policy::Command),
@@ -96,6 +97,32 @@ enum Command {
     /// Print a completion script for tfguard's own commands
     #[command(after_help = "Example:\n  source <(tfguard completions bash)")]
     Completions { shell: clap_complete::Shell },
+}
+
+// A doc comment here would replace each command's own line of help.
+#[derive(Args)]
+struct LongWork<T: Args> {
+    #[command(flatten)]
+    options: T,
+    /// Show no progress
+    #[arg(short, long, conflicts_with = "verbose")]
+    quiet: bool,
+    /// Show a line of progress for each step
+    #[arg(short, long)]
+    verbose: bool,
+}
+
+impl<T: Args> LongWork<T> {
+    /// Shows the progress that was asked for, and returns the command's own options.
+    fn begin(self) -> T {
+        if self.quiet {
+            progress::set_verbosity(Verbosity::Quiet);
+        }
+        if self.verbose {
+            progress::set_verbosity(Verbosity::Verbose);
+        }
+        self.options
+    }
 }
 
 /// `global` is what came before the command.
@@ -114,13 +141,13 @@ fn run(command: Command, global: Vec<OsString>) -> Result<ExitStatus> {
     }
     match command {
         Command::Check(options) => return check::run(options),
-        Command::Fix(options) => return fix::run(options),
+        Command::Fix(work) => return fix::run(work.begin()),
         Command::Explain(options) => return explain::run(options, global),
-        Command::Heal(options) => return heal::run(options, global),
-        Command::Upgrade(options) => return upgrade::run(options),
-        Command::Review(options) => return review::run(options),
-        Command::Lock(options) => return lock::run(options),
-        Command::List(options) => list::run(options)?,
+        Command::Heal(work) => return heal::run(work.begin(), global),
+        Command::Upgrade(work) => return upgrade::run(work.begin()),
+        Command::Review(work) => return review::run(work.begin()),
+        Command::Lock(work) => return lock::run(work.begin()),
+        Command::List(work) => list::run(work.begin())?,
         Command::Policy(command) => return policy::run(command),
         Command::Rules(options) => rules::run(options)?,
         Command::About(options) => about::run(options, Cli::command())?,
@@ -169,7 +196,7 @@ fn pointer_for(words: &[OsString]) -> Option<String> {
 
 pub fn main() -> ExitCode {
     start_logging();
-    crate::report::progress::start();
+    progress::start();
     let mut arguments = std::env::args_os();
     let program = arguments.next().unwrap_or_default();
     let mut arguments: Vec<OsString> = arguments.collect();
@@ -201,6 +228,9 @@ pub fn main() -> ExitCode {
         Err(error) => commands::exit_after(&error, FAILED),
     }
 }
+
+#[cfg(test)]
+mod documented;
 
 #[cfg(test)]
 mod tests {

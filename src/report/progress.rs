@@ -2,8 +2,8 @@
 
 use std::io::IsTerminal;
 use std::path::Path;
-use std::sync::{Mutex, MutexGuard};
-use std::time::Duration;
+use std::sync::{Mutex, MutexGuard, OnceLock};
+use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
@@ -13,6 +13,15 @@ use crate::text;
 
 const LINE: &str = "{spinner} [{pos}/{len} done, {elapsed}] {wide_msg}";
 const TICK: Duration = Duration::from_millis(150);
+
+pub enum Verbosity {
+    Quiet,
+    /// Also a lasting line for each step.
+    Verbose,
+}
+
+/// Unset unless a flag asks for one. The time is that of the command's start.
+static VERBOSITY: OnceLock<(Verbosity, Instant)> = OnceLock::new();
 
 struct Work {
     total: usize,
@@ -39,6 +48,10 @@ pub fn start() {
     progress::listen(show);
 }
 
+pub fn set_verbosity(verbosity: Verbosity) {
+    VERBOSITY.get_or_init(|| (verbosity, Instant::now()));
+}
+
 /// Takes the live line off the terminal, so that other text does not run into it.
 pub fn hidden_while<T>(write: impl FnOnce() -> T) -> T {
     match bar() {
@@ -48,18 +61,20 @@ pub fn hidden_while<T>(write: impl FnOnce() -> T) -> T {
 }
 
 fn show(event: Event) {
+    let is_quiet = matches!(VERBOSITY.get(), Some((Verbosity::Quiet, _)));
     match event {
+        Event::StateUnread(dir, error) => {
+            let root = of_folder(dir);
+            console::print_status(&format!("did not read the state{root}: {error:#}"));
+        }
+        _ if is_quiet => {}
         Event::Began(total) => begin(total),
         Event::Entered(dir) => enter(dir),
-        Event::Doing(dir, step) => describe(&format!("{}: {step}", text::path(dir))),
+        Event::Doing(dir, step) => take_step(&format!("{}: {step}", text::path(dir))),
         Event::Left(dir) => leave(dir),
         Event::Ended => end(),
         Event::WaitingForState(dir) => {
             console::print_status(&format!("waiting for the state{}", of_folder(dir)));
-        }
-        Event::StateUnread(dir, error) => {
-            let root = of_folder(dir);
-            console::print_status(&format!("did not read the state{root}: {error:#}"));
         }
     }
 }
@@ -91,6 +106,13 @@ fn enter(dir: &Path) {
     let line = format!("[{}/{}] {name}", work.entered, work.total);
     drop(work);
     console::print_status(&line);
+}
+
+fn take_step(step: &str) {
+    if let Some((Verbosity::Verbose, start)) = VERBOSITY.get() {
+        console::print_status(&format!("[{:.1}s] {step}", start.elapsed().as_secs_f32()));
+    }
+    describe(step);
 }
 
 fn describe(step: &str) {
