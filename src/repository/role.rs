@@ -23,7 +23,7 @@ pub enum Usage {
     Uncalled,
 }
 
-/// In the order in which they apply. `docs/repositories.md` has the same list.
+/// In the order in which they apply. `docs/versions.md` has the same list.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum RoleReason {
     NamedByPolicy(Role),

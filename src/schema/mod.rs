@@ -1,7 +1,7 @@
 //! What a provider's releases accept, and what changed between them.
 //!
 //! A `Schema` is one release. A `Table` holds what differs between several, and is built in or
-//! made from the cache. `Compatibility` compares a tree's code with a table. `docs/catalog.md` has
+//! made from the cache. `Compatibility` compares a tree's code with a table. `docs/contributing.md` has
 //! the formats.
 
 pub mod cache;

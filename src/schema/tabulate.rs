@@ -20,7 +20,7 @@ pub struct Column {
     pub schema: Schema,
 }
 
-/// The text that `docs/catalog.md` describes. The columns come oldest first.
+/// The text that `docs/contributing.md` describes. The columns come oldest first.
 pub fn tabulate(columns: &[Column]) -> String {
     let schemas: Vec<&Schema> = columns.iter().map(|column| &column.schema).collect();
     let mut lines: BTreeMap<String, Vec<String>> = BTreeMap::new();

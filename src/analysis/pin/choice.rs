@@ -1,4 +1,4 @@
-//! The pin for a root that does not constrain a provider. `docs/pins.md` gives the order.
+//! The pin for a root that does not constrain a provider. `docs/versions.md` gives the order.
 
 use super::RootProvider;
 use crate::policy::Setting;

@@ -103,7 +103,7 @@ pub(super) fn required_variables(module: &Module) -> Vec<Item<'_>> {
 /// How a message names a called module, and what else may cure it.
 pub(super) fn describe(call: &Call, callee: &Module) -> (String, Option<String>) {
     let Some(source) = call.source.remote() else {
-        return (text::path(callee.dir()), None);
+        return (text::folder(callee.dir()), None);
     };
     let may_be_behind = Wanted::from_call(call).can_move();
     let note = "this goes by the downloaded copy; `terraform init -upgrade` may fetch a newer one";

@@ -18,7 +18,7 @@ module "network" {
 ```
 
 Terraform's lock file does not cover modules, so each fresh `init` takes the newest major. For a module,
-`~> 5` has no upper bound either. A [module lock](module-lock.md) holds the call only for guarded runs.
+`~> 5` has no upper bound either. A [module lock](lock.md) holds the call only for guarded runs.
 
 Write `~> 5.0`, or add a `<` term. `tfguard fix --unsafe` adds one above the downloaded release, and
 with `--resolve` it first downloads what is missing.

@@ -26,7 +26,7 @@ registries, git (`ref`), Mercurial (`rev`) and OCI (`tag` or `digest`). A name c
 commit if it is a hash or holds a version number. A module's calls of one source make one finding.
 The `source` of a Terragrunt unit, or in a stack file, counts as a call.
 
-A [module lock](module-lock.md) holds such a call for every run that tfguard guards, so there the rule
+A [module lock](lock.md) holds such a call for every run that tfguard guards, so there the rule
 is silent. `check` still reports it, as bare Terraform does not read that lock.
 
 Once a module is downloaded, `init` and `plan` through tfguard pin a root's registry modules to that

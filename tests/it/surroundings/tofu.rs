@@ -154,7 +154,7 @@ fn an_encrypted_remote_state_is_backed_up_encrypted() {
     assert!(sandbox.files_holding(SECRET).is_empty());
     assert!(!backend.state().contains(SECRET));
 
-    // As docs/state.md says.
+    // As docs/safety.md says.
     let restore = format!(
         "cp encryption.tf {folder:?} && set -o pipefail &&
          tofu -chdir={folder:?} state pull -var-file=$PWD/keys.tfvars |

@@ -19,7 +19,7 @@ pub static KIND: Kind = Kind {
     page: "
 The code uses a block, argument or function that came after this Terraform, and its `required_version`
 does not say so. tfguard names the lowest release that reads all of the tree. Switch to it. If the code
-is a download, `heal` [finds](trials.md) a release of the module that runs on this Terraform.
+is a download, `heal` [finds](versions.md#what-heal-takes) a release of the module that runs on this Terraform.
 ",
     heal: Heal::Only("for a downloaded module, by trial"),
     check: Check::Error(check),

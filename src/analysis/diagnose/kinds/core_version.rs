@@ -11,7 +11,7 @@ pub static KIND: Kind = Kind {
     page: "
 A module does not accept this Terraform. The error shows one module at a time; tfguard lists every
 `required_version` in the tree, and what meets them all. If the module is a download, `heal`
-[finds](trials.md) a release of it that accepts this Terraform.
+[finds](versions.md#what-heal-takes) a release of it that accepts this Terraform.
 ",
     heal: Heal::Only("for a downloaded module, by trial"),
     check: Check::Error(check),

@@ -16,7 +16,7 @@ pub static KIND: Kind = Kind {
     ],
     page: "
 A plan destroys or replaces something right after a provider or a module moved, and no edit of yours
-explains it. Do not apply it, and leave `prevent_destroy` as it is. `heal` [finds](trials.md) a release
+explains it. Do not apply it, and leave `prevent_destroy` as it is. `heal` [finds](versions.md#what-heal-takes) a release
 that keeps the resource.
 ",
     heal: Heal::Only("by trial"),

@@ -18,7 +18,7 @@ pub static KIND: Kind = Kind {
     page: "
 A module's release lacks a variable, an output or a submodule that the code uses, or fails in another
 way. Modules have no lock file, so a call without an exact version gets a new release on a fresh
-`init`. Go back to one that fits, which `heal` [finds](trials.md), or change the code.
+`init`. Go back to one that fits, which `heal` [finds](versions.md#what-heal-takes), or change the code.
 ",
     heal: Heal::Only("by trial"),
     check: Check::Error(check),

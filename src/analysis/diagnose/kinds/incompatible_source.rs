@@ -8,7 +8,7 @@ pub static KIND: Kind = Kind {
     errors: &["Call to unknown function", "No value for required variable"],
     page: "
 The code that a Terragrunt unit fetches does not run, in these or any other words. It lies in
-Terragrunt's cache, so take another release of the `source`, which `heal` [finds](trials.md).
+Terragrunt's cache, so take another release of the `source`, which `heal` [finds](versions.md#what-heal-takes).
 ",
     heal: Heal::Only("by trial"),
     check: Check::Error(check),

@@ -15,7 +15,7 @@ pub static KIND: Kind = Kind {
     ],
     page: "
 A provider rejects the code, in these or any other words, and the catalog cannot tell why. The code
-may be written for another release, major or minor. `heal` [tries others](trials.md).
+may be written for another release, major or minor. `heal` [tries others](versions.md#what-heal-takes).
 ",
     heal: Heal::Only("by trial"),
     check: Check::Error(check),
