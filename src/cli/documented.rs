@@ -50,18 +50,18 @@ fn each_command_line_parses() {
 /// Running text leaves values out, or puts a placeholder for them.
 #[test]
 fn each_flag_in_running_text_belongs_to_its_command() {
-    let span = text::pattern!(r"`(?:tfguard )?([^`\n]+)`");
+    let span = text::pattern!(r"`(?:tfguard )?([^`$\n]*)[^`\n]*`");
+    let mut wrong = Vec::new();
     for (name, page) in pages() {
         let prose = page.split("```").step_by(2);
         for found in prose.flat_map(|part| span.captures_iter(part)) {
             let kind = error_in(&found[1]).map(|error| error.kind());
-            let is_wrong = matches!(
-                kind,
-                Some(ErrorKind::UnknownArgument | ErrorKind::ArgumentConflict)
-            );
-            assert!(!is_wrong, "{name}: {}", &found[0]);
+            if let Some(ErrorKind::UnknownArgument | ErrorKind::ArgumentConflict) = kind {
+                wrong.push(format!("{name}: {}", &found[0]));
+            }
         }
     }
+    assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 #[test]
