@@ -24,6 +24,11 @@ pub fn is_configuration(name: &OsStr) -> bool {
     stem_and_ending(name).is_some() || is_stack_file(name)
 }
 
+pub fn is_variable_file(name: &OsStr) -> bool {
+    let name = name.as_encoded_bytes();
+    name.ends_with(b".tfvars") || name.ends_with(b".tfvars.json")
+}
+
 pub fn is_override(path: &Path) -> bool {
     let stem = path.file_name().and_then(stem_and_ending);
     stem.is_some_and(|(stem, _)| stem == b"override" || stem.ends_with(b"_override"))

@@ -7,11 +7,18 @@ use std::sync::Arc;
 use std::time::SystemTime;
 
 use rayon::prelude::*;
+use walkdir::WalkDir;
 
 use super::PendingEdits;
-use crate::config::{Folder, is_configuration};
+use super::scope::Kind;
+use crate::config::{
+    Folder, is_configuration, is_terraforms_own, is_variable_file, may_hold_data, normalize,
+};
 use crate::hcl::{File, read_bytes};
 use crate::repository::{Graph, Project};
+
+/// A string that only happens to name a large folder must not cost much.
+const MAX_DATA_FILES: usize = 5000;
 
 #[derive(Clone, Default)]
 pub(super) struct Basis {
@@ -19,20 +26,42 @@ pub(super) struct Basis {
     files: BTreeMap<PathBuf, Arc<File>>,
     /// The folders of that code, as they were listed.
     folders: BTreeMap<PathBuf, Arc<Folder>>,
-    /// Variables' values, policies and units' data. Their text is not kept, so their times tell.
+    /// Variables' values, policies, templates and data. Their text is not kept, so their times tell.
     others: BTreeSet<PathBuf>,
     read_at: Option<SystemTime>,
-}
-
-fn holds_values(name: &OsString) -> bool {
-    let name = name.as_encoded_bytes();
-    name.ends_with(b".tfvars") || name.ends_with(b".tfvars.json")
 }
 
 /// The names in a folder that decide what Terraform loads there.
 fn loaded_names(folder: &Folder) -> impl Iterator<Item = &OsString> {
     let names = folder.files.iter();
-    names.filter(|name| is_configuration(name) || holds_values(name))
+    names.filter(|name| is_configuration(name) || is_variable_file(name))
+}
+
+/// The templates and data that the code names, and so a plan may have read.
+fn data_files_of(project: &Project) -> Vec<PathBuf> {
+    let nodes = &project.tree.nodes;
+    if !nodes.iter().any(|node| node.module.may_read_files()) {
+        return Vec::new();
+    }
+    let mut named = BTreeSet::new();
+    for node in nodes.iter().filter(|node| !node.is_downloaded) {
+        for relative in node.module.possible_paths() {
+            let starts = [node.module.dir(), project.module().dir(), project.dir()];
+            let paths = starts.map(|start| normalize(&start.join(&relative)));
+            // A string such as ".." names no file, and all that lies around the module.
+            named.extend(paths.into_iter().filter(|_| relative.file_name().is_some()));
+        }
+    }
+    let is_data = |entry: &walkdir::DirEntry| match entry.path().is_dir() {
+        true => may_hold_data(entry.path()),
+        false => !is_terraforms_own(entry.file_name()),
+    };
+    let walks = named.iter().map(|path| WalkDir::new(path).into_iter());
+    let entries = walks.flat_map(|walk| walk.filter_entry(is_data).take(MAX_DATA_FILES));
+    let paths = entries.flatten().map(walkdir::DirEntry::into_path);
+    paths
+        .filter(|path| path.is_file() && Kind::of(path) != Kind::Lock)
+        .collect()
 }
 
 impl Basis {
@@ -68,6 +97,10 @@ impl Basis {
         if let Some(lock) = &project.lock {
             self.files.insert(lock.file.path.clone(), lock.file.clone());
         }
+        if let Some(lock) = project.readable_module_lock() {
+            self.files.insert(lock.file.path.clone(), lock.file.clone());
+        }
+        self.others.extend(data_files_of(project));
         if let Some(unit) = &project.unit {
             self.add_folder(graph, unit.files_dir());
             self.others.extend(unit.read_files.iter().cloned());
@@ -79,7 +112,7 @@ impl Basis {
 
     fn add_folder(&mut self, graph: &Graph, dir: &Path) {
         if let Ok(folder) = graph.loader.folder(dir) {
-            let values = folder.files.iter().filter(|name| holds_values(name));
+            let values = folder.files.iter().filter(|name| is_variable_file(name));
             self.others.extend(values.map(|name| dir.join(name)));
             self.folders.insert(dir.into(), folder);
         }

@@ -2,16 +2,14 @@
 //! So every relative path leads where it does in the original, and none leads out.
 
 use std::collections::{HashSet, VecDeque};
-use std::ffi::OsStr;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::Result;
 use fs_err as fs;
 
-use crate::config::{LOCK_FILE, Module, is_configuration};
+use crate::config::{Module, is_terraforms_own, may_hold_data};
 use crate::hcl::may_read;
 use crate::sys;
-use crate::text::pattern;
 
 /// A root at the top of a repository may lie beside a whole application. These bound the files that
 /// are copied only because the code might read them.
@@ -35,41 +33,6 @@ pub(super) fn copy_folder(from: &Path, to: &Path) -> Result<()> {
         }
     }
     Ok(())
-}
-
-/// Whether a file is Terraform's own business, and no data that the code reads.
-fn is_terraforms_own(name: &OsStr) -> bool {
-    let text = name.to_string_lossy();
-    is_configuration(name)
-        || name == LOCK_FILE
-        || text.starts_with("terraform-provider-")
-        || pattern!(r"\.tfstate|\.(tftest|tofutest|tfquery)\.(hcl|json)$").is_match(&text)
-}
-
-fn holds_configuration(dir: &Path) -> bool {
-    let mut entries = dir.read_dir().into_iter().flatten().flatten();
-    entries.any(|entry| is_configuration(&entry.file_name()))
-}
-
-/// The constant start of each string in a module that may be a path, as in `"${path.module}/../x"`.
-fn possible_paths(module: &Module) -> HashSet<PathBuf> {
-    let quoted = pattern!(r#""(?:\$\{path\.\w+\}/|%s/)?([^"$%*{\\\n]+)(["$%*{])"#);
-    let mut paths = HashSet::new();
-    for file in &module.files {
-        let text = String::from_utf8_lossy(&file.bytes);
-        // The quote that ends one match may start the next.
-        let mut offset = 0;
-        while let Some(found) = quoted.captures_at(&text, offset) {
-            offset = found.get_match().end() - 1;
-            if &found[2] == "\"" {
-                paths.insert(found[1].into());
-            } else if let Some((folder, _)) = found[1].rsplit_once('/') {
-                paths.insert(folder.into());
-            }
-        }
-    }
-    paths.retain(|path: &PathBuf| path.is_relative());
-    paths
 }
 
 pub(super) struct Copier {
@@ -154,7 +117,7 @@ impl Copier {
     /// and then what lies in its folder. Paths start at the module or at the root module.
     pub fn copy_data_of(&mut self, module: &Module, root_dir: &Path) -> Result<()> {
         let mut folders = VecDeque::new();
-        for relative in possible_paths(module) {
+        for relative in module.possible_paths() {
             for start in [module.dir(), root_dir] {
                 let Some(found) = self.pave(start, &relative)? else {
                     continue;
@@ -188,11 +151,8 @@ impl Copier {
                 self.copy_data_file(&path)?;
                 continue;
             }
-            let name = entry.file_name();
-            let is_for_tools = pattern!(r"^\.|^node_modules$|^terraform\.(tfstate\.)?d$")
-                .is_match(&name.to_string_lossy());
-            if !is_for_tools && !holds_configuration(&path) {
-                subfolders.extend(self.pave(folder, name.as_ref())?);
+            if may_hold_data(&path) {
+                subfolders.extend(self.pave(folder, entry.file_name().as_ref())?);
             }
         }
         Ok(subfolders)

@@ -58,6 +58,8 @@ pub struct Tree {
     pub is_top_partial: bool,
     /// Relative to the top module.
     pub test_files: Vec<PathBuf>,
+    /// What those run, under names like `test.tests.main.setup`.
+    pub test_calls: Vec<Call>,
     /// Empty if every call is local.
     pub manifest: Manifest,
     /// The first call that was not followed because it lies too deep.
@@ -195,13 +197,11 @@ impl Tree {
             callees: HashMap::new(),
         });
         builder.tree.test_files = top.folder.test_files(tool, &downloads.test_dir);
-        for call in top
-            .calls
-            .iter()
-            .chain(&test_calls(loader, &top, &builder.tree.test_files))
-        {
+        let of_tests = test_calls(loader, &top, &builder.tree.test_files);
+        for call in top.calls.iter().chain(&of_tests) {
             builder.follow(ModuleId::TOP, call);
         }
+        builder.tree.test_calls = of_tests;
         // Following a call adds nodes at the end, so this reaches them all.
         let mut next = 1;
         while let Some(node) = builder.tree.nodes.get(next) {

@@ -163,6 +163,32 @@ fn a_move_is_not_written_over_what_was_saved_during_its_proof() {
 }
 
 #[test]
+fn a_move_is_not_written_if_a_file_that_the_code_reads_was_saved_meanwhile() {
+    let code = "locals {\n  a = file(\"${path.module}/../shared/a.json\")\n  b = [for name in [\"b\"] : templatefile(\"texts/${name}.txt\", {})]\n}\n";
+    for (saved, is_read) in [
+        ("shared/a.json", true),
+        ("web/texts/b.txt", true),
+        ("web/upgrade.log", false),
+    ] {
+        let mut sandbox = checkout();
+        write_root_on_random_2(&sandbox, "web");
+        write_lock(&sandbox, "web", RANDOM, "2.3.0");
+        sandbox.write("web/data.tf", code);
+        for file in ["shared/a.json", "web/texts/b.txt", "web/upgrade.log"] {
+            sandbox.write(file, "1");
+        }
+        let save = format!("echo 2 >{:?}", sandbox.path(saved));
+        before_first_validate(&mut sandbox, &save);
+        let run = sandbox.tfguard(UPGRADE);
+        if is_read {
+            run.fails().prints(&format!("{saved} changed after"));
+        }
+        let moved = sandbox.locked_in("web", RANDOM).unwrap() != "2.3.0";
+        assert_eq!(moved, !is_read, "{saved}");
+    }
+}
+
+#[test]
 fn a_diff_on_the_terminal_spells_out_escapes() {
     let sandbox = checkout();
     sandbox.write("main.tf", format!("# \x1b]0;title\x07\n{QUOTED_TYPE}"));
