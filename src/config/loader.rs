@@ -7,7 +7,7 @@ use std::time::SystemTime;
 
 use super::{Folder, Module, Tool};
 use crate::git::{self, GitIgnores};
-use crate::hcl::{File, ReadError, read_bytes};
+use crate::hcl::{File, ReadError, is_reading_confined, read_bytes};
 use crate::memo::Memo;
 
 #[derive(Clone, Default)]
@@ -126,6 +126,12 @@ impl Loader {
     pub fn may_read_for(&self, dir: &Path, path: &Path) -> bool {
         let real = path.ancestors().find_map(|it| self.real_path(it.into()));
         real.is_some_and(|real| git::is_in_checkout_of(dir, &real))
+    }
+
+    /// Whether a stranger's code may have put `asker` there to get at a file which is not committed.
+    pub fn is_withheld_from(&self, asker: &Path, path: &Path) -> bool {
+        let is_withheld = |real: PathBuf| git::is_withheld_from(asker, &real);
+        is_reading_confined() && self.real_path(path.into()).is_some_and(is_withheld)
     }
 
     /// Like `bytes`, for a file that the code in `dir` names.

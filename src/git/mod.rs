@@ -4,11 +4,13 @@ mod command;
 mod ignores;
 mod index;
 mod top;
+mod uncommitted;
 
 pub use command::{command_for_remote, command_in, output};
 pub use ignores::{GitIgnores, ignore_patterns_in};
 pub use index::Index;
 pub use top::{checkout_of, is_in_checkout_of, is_repository_top, nearest_git_top, repository_top};
+pub use uncommitted::is_withheld_from;
 
 use std::path::Path;
 

@@ -1,26 +1,38 @@
 //! The one place that reads a project's files: regular ones, of a bounded size, and for a command
 //! that runs on a stranger's code, none outside the checkout.
 
-use std::cell::RefCell;
 use std::io::{Error, Read, Result};
 use std::path::{Path, PathBuf};
-use std::sync::RwLock;
+use std::sync::{LazyLock, RwLock};
+
+use crate::memo::Memo;
 
 const MAX_FILE_BYTES: u64 = 32 << 20;
 
-/// The real paths of the folders that may be read. `None` is all of them.
-static READABLE: RwLock<Option<Vec<PathBuf>>> = RwLock::new(None);
+/// Whether a link may be followed to a real path.
+type LinkRule = fn(&Path, &Path) -> bool;
+
+struct Confinement {
+    real_dirs: Vec<PathBuf>,
+    may_follow: LinkRule,
+}
+
+/// `None` while any file may be read.
+static READABLE: RwLock<Option<Confinement>> = RwLock::new(None);
 
 /// From now on, this process reads only in these folders, wherever a link or a path leads.
-pub fn confine_reading_to(dirs: impl IntoIterator<Item = PathBuf>) {
+pub fn confine_reading_to(dirs: impl IntoIterator<Item = PathBuf>, may_follow: LinkRule) {
     let real_dirs = dirs.into_iter().flat_map(|dir| dir.canonicalize());
-    *READABLE.write().expect("no thread panicked") = Some(real_dirs.collect());
+    *READABLE.write().expect("no thread panicked") = Some(Confinement {
+        real_dirs: real_dirs.collect(),
+        may_follow,
+    });
 }
 
 /// Lets a confined process read a folder that it has made itself.
 pub fn allow_reading(real_dir: &Path) {
-    if let Some(dirs) = &mut *READABLE.write().expect("no thread panicked") {
-        dirs.push(real_dir.into());
+    if let Some(confinement) = &mut *READABLE.write().expect("no thread panicked") {
+        confinement.real_dirs.push(real_dir.into());
     }
 }
 
@@ -32,34 +44,28 @@ pub fn is_reading_confined() -> bool {
 /// Whether this process may read a file or folder, which need not exist.
 pub fn may_read(path: &Path) -> bool {
     let readable = READABLE.read().expect("no thread panicked");
-    let Some(dirs) = &*readable else {
+    let Some(confinement) = &*readable else {
         return true;
     };
-    let real = real_path(path);
-    let mut inside = dirs.iter().flat_map(|dir| real.strip_prefix(dir));
+    let is_link = path.is_symlink();
+    let real = real_path(path, is_link);
+    let dirs = confinement.real_dirs.iter();
+    let mut inside = dirs.flat_map(|dir| real.strip_prefix(dir));
     // In CI, git's own data holds the job's token.
     inside.any(|inside| !inside.iter().any(|name| name == ".git"))
+        && (!is_link || (confinement.may_follow)(path, &real))
 }
 
 /// Where a path leads, as far as it exists.
-fn real_path(path: &Path) -> PathBuf {
-    thread_local! {
-        /// Files are read folder by folder, and resolving a path costs a call for each of its parts.
-        static LAST_FOLDER: RefCell<Option<(PathBuf, PathBuf)>> = const { RefCell::new(None) };
-    }
-    let resolve = |path: &Path| {
+fn real_path(path: &Path, is_link: bool) -> PathBuf {
+    /// Resolving a whole path costs a call for each of its parts, and most paths share them.
+    static REAL_FOLDERS: LazyLock<Memo<PathBuf, PathBuf>> = LazyLock::new(Memo::default);
+    let (Some(dir), Some(name), false) = (path.parent(), path.file_name(), is_link) else {
         let real = path.ancestors().find_map(|it| it.canonicalize().ok());
-        real.unwrap_or_default()
+        return real.unwrap_or_default();
     };
-    let (Some(dir), Some(name), false) = (path.parent(), path.file_name(), path.is_symlink())
-    else {
-        return resolve(path);
-    };
-    LAST_FOLDER.with_borrow_mut(|last| {
-        last.take_if(|(written, _)| written != dir);
-        let (_, real) = last.get_or_insert_with(|| (dir.into(), resolve(dir)));
-        real.join(name)
-    })
+    let real_dir = REAL_FOLDERS.get(dir.into(), || real_path(dir, dir.is_symlink()));
+    real_dir.join(name)
 }
 
 /// Reads a file of the project, or one that its code names.
@@ -70,7 +76,7 @@ pub fn read_bytes(path: &Path) -> Result<Vec<u8>> {
 pub fn read_at_most(path: &Path, limit: u64) -> Result<Vec<u8>> {
     if !may_read(path) {
         return Err(Error::other(
-            "this leads outside the repository, so it is not read",
+            "this leads outside the repository, or to a file that git does not track, so it is not read",
         ));
     }
     read_regular_file(path, limit)

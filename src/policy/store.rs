@@ -8,8 +8,8 @@ use anyhow::{Result, anyhow};
 
 use super::layer::Origin;
 use super::{Layer, Mode, Policy, Setting, Word, read};
-use crate::git::{is_in_checkout_of, is_repository_top};
-use crate::hcl::{File, ReadError, read_users_own};
+use crate::git::{is_repository_top, is_withheld_from};
+use crate::hcl::{File, ReadError, is_reading_confined, may_read, read_users_own};
 use crate::sys::environment;
 use crate::terragrunt::terragrunt_unit;
 use crate::text;
@@ -95,7 +95,9 @@ impl PolicyStore {
         // A broken link counts as a file, so that it is reported and not passed over.
         let path = dir.join(POLICY_FILE);
         if path.symlink_metadata().is_ok() {
-            self.add(&path, Some(dir), &mut policy, &[])?;
+            // Outside git, the policies above the checkout are the user's own.
+            let is_a_strangers = is_reading_confined() && may_read(dir);
+            self.add(&path, is_a_strangers.then_some(&path), &mut policy, &[])?;
         }
         self.by_folder.insert(dir.into(), policy.clone());
         Ok(policy)
@@ -120,16 +122,16 @@ impl PolicyStore {
     }
 
     /// Adds what a file extends, then the file. One that is in force already keeps its place.
-    /// `checkout` is the folder whose policy led here, unless the user has named the first file.
+    /// `asker` is the checkout's file that led here, if that may be a stranger's.
     fn add(
         &mut self,
         path: &Path,
-        checkout: Option<&Path>,
+        asker: Option<&Path>,
         policy: &mut Policy,
         extended_by: &[&Path],
     ) -> Result<()> {
-        let layer = match checkout.and_then(|dir| target_outside(dir, path)) {
-            Some(target) => self.layer_from_outside(path, &target)?,
+        let layer = match asker {
+            Some(asker) => self.layer_for(asker, path, policy)?,
             None => self.layer(path)?,
         };
         if policy.layers.iter().any(|other| Arc::ptr_eq(other, &layer)) {
@@ -147,22 +149,41 @@ impl PolicyStore {
                 let cause = format!("extends makes a cycle: {}", cycle.join(" -> "));
                 return Err(extended.location.error(cause).into());
             }
-            self.add(&base, checkout, policy, &chain)?;
+            self.add(&base, asker, policy, &chain)?;
         }
         policy.layers.push(layer);
         Ok(())
     }
 
-    /// A checkout may share a policy that lies beside it, but must learn nothing of any other file.
-    fn layer_from_outside(&mut self, path: &Path, target: &Path) -> Result<Arc<Layer>, ReadError> {
+    /// A stranger's policy must learn nothing of a file that did not come with it.
+    fn layer_for(
+        &mut self,
+        asker: &Path,
+        path: &Path,
+        policy: &Policy,
+    ) -> Result<Arc<Layer>, ReadError> {
+        let Ok(target) = path.canonicalize() else {
+            return self.layer(path);
+        };
+        let is_in_force =
+            |known: &&Arc<Layer>| policy.layers.iter().any(|it| Arc::ptr_eq(it, known));
+        if let Some(layer) = self.layers.get(&target).filter(is_in_force) {
+            return Ok(layer.clone());
+        }
+        let refusal = |place: &str| {
+            let cause = format!("this {place}; to use it, name it in {POLICY_VARIABLE}");
+            ReadError::whole_file(path, cause)
+        };
+        if !may_read(&target) {
+            return Err(refusal("leads outside the repository, so it is not read"));
+        }
+        if !is_withheld_from(asker, &target) {
+            return self.layer(path);
+        }
+        // A job may clone the organisation's policy into its checkout.
         let is_hcl = target.extension().is_some_and(|ending| ending == "hcl");
         let layer = is_hcl.then(|| self.layer(path).ok()).flatten();
-        layer.ok_or_else(|| {
-            let cause = format!(
-                "this leads outside the repository, and to no valid policy in a .hcl file; name it in {POLICY_VARIABLE} to see what is wrong"
-            );
-            ReadError::whole_file(path, cause)
-        })
+        layer.ok_or_else(|| refusal("is not tracked by git, and no valid policy in a .hcl file"))
     }
 
     fn layer(&mut self, path: &Path) -> Result<Arc<Layer>, ReadError> {
@@ -183,12 +204,6 @@ impl PolicyStore {
         self.layers.insert(path.into(), layer.clone());
         Ok(layer)
     }
-}
-
-/// The file behind a path, if it lies outside the checkout of a folder.
-fn target_outside(dir: &Path, path: &Path) -> Option<PathBuf> {
-    let target = path.canonicalize().ok()?;
-    (!is_in_checkout_of(dir, &target)).then_some(target)
 }
 
 fn read_source(path: &Path) -> Result<String, ReadError> {

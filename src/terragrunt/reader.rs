@@ -1,4 +1,4 @@
-//! Reads the files of one unit or stack, and none outside its repository.
+//! Reads the files of one unit or stack, and none that its repository does not hold.
 
 use std::collections::{BTreeSet, HashMap};
 use std::fmt;
@@ -71,6 +71,8 @@ pub(super) struct Reader<'a> {
     pub unit_dir: PathBuf,
     /// What a stack passes to the unit.
     pub values: Value,
+    /// The unit's or the stack's own file, on whose say all others are read.
+    first_file: Option<PathBuf>,
     /// The files that are being read, the outermost first.
     open_files: Vec<PathBuf>,
     pub budget: Budget,
@@ -92,6 +94,7 @@ impl<'a> Reader<'a> {
             shared,
             unit_dir: unit_dir.into(),
             values: Value::Unknown,
+            first_file: None,
             open_files: Vec::new(),
             budget: Budget::default(),
             read_files: BTreeSet::new(),
@@ -103,6 +106,7 @@ impl<'a> Reader<'a> {
             reader.values = values;
         } else if folder.is_ok_and(|folder| folder.has(VALUES_FILE)) {
             reader.values = reader.arguments_in(&unit_dir.join(VALUES_FILE));
+            reader.first_file = None;
         }
         reader
     }
@@ -115,7 +119,9 @@ impl<'a> Reader<'a> {
 
     /// What lies outside the repository is unknown, and so is whether it exists.
     pub fn may_read(&self, path: &Path) -> bool {
+        let is_withheld = |asker: &PathBuf| self.loader.is_withheld_from(asker, path);
         self.loader.may_read_for(&self.unit_dir, path)
+            && !self.first_file.as_ref().is_some_and(is_withheld)
     }
 
     /// The error is what a function that reads the file comes to.
@@ -140,6 +146,7 @@ impl<'a> Reader<'a> {
 
     /// A scope for the expressions of a file. `None` if the file cannot be read.
     pub fn open(&mut self, path: &Path, terragrunt_dir: &Path) -> Option<FileScope<'_, 'a>> {
+        self.first_file.get_or_insert_with(|| path.into());
         self.note_read(path);
         self.budget.spend(WORK_OF_A_FILE);
         let file = self.loader.shared_file(path);

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::git::checkout_of;
+use crate::config::is_configuration;
+use crate::git::{checkout_of, is_withheld_from};
 use crate::hcl::confine_reading_to;
 use crate::sys::{cache_dir, environment};
 
@@ -19,7 +20,18 @@ pub fn distrust_checkouts_of(paths: &[PathBuf]) {
         let dir = environment::variable(name).map(PathBuf::from);
         readable.extend(dir.filter(|dir| dir.is_absolute()));
     }
-    confine_reading_to(readable);
+    confine_reading_to(readable, may_follow);
+}
+
+/// A build may write code and lock files. Any other file that is not committed may be a secret.
+fn may_follow(link: &Path, target: &Path) -> bool {
+    let name = target.file_name().unwrap_or_default();
+    let is_code = is_configuration(name) || name.as_encoded_bytes().ends_with(b".lock.hcl");
+    let dir = link.parent().and_then(|dir| dir.canonicalize().ok());
+    let link = dir
+        .unwrap_or_default()
+        .join(link.file_name().unwrap_or_default());
+    is_code || !is_withheld_from(&link, target)
 }
 
 /// A path may come from `git diff`, so a link among a checkout's files does not lead to another.

@@ -48,8 +48,10 @@ pub(super) fn with_variable_files(loader: &Loader, root: &Module, inputs: &Value
         };
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let is_automatic = name.starts_with("terraform.tfvars") || name.contains(".auto.tfvars");
+        // A job may have written its secrets there.
+        let is_known = is_automatic && !loader.is_withheld_from(root.dir(), &path);
         for item in file.items() {
-            let value = is_automatic.then(|| scope.evaluate(item.value()));
+            let value = is_known.then(|| scope.evaluate(item.value()));
             values.insert(item.name().into(), value.unwrap_or(Value::Unknown));
         }
     }

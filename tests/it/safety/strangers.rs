@@ -111,14 +111,76 @@ fn a_module_outside_is_noted_and_read_once_it_is_named() {
 }
 
 #[test]
-fn a_policy_may_still_extend_one_beside_the_repository() {
-    let sandbox = checkout();
+fn a_policy_from_outside_the_repository_is_read_once_the_user_names_it() {
+    let mut sandbox = checkout();
     sandbox
         .write("../shared.hcl", DENY_RANDOM)
         .write("main.tf", PET);
     sandbox.write(POLICY, "extends = [\"../shared.hcl\"]\n");
+    let check = sandbox.tfguard("check").exits(2);
+    check.says("name it in TFGUARD_POLICY");
+    // A run that starts Terraform trusts the code anyway.
+    let init = sandbox.tfguard("init").fails();
+    init.says("denies hashicorp/random");
+
+    sandbox.set("TFGUARD_POLICY", "../shared.hcl");
+    let check = sandbox.tfguard("check").fails();
+    check.prints("denies hashicorp/random");
+}
+
+#[test]
+fn a_policy_may_extend_one_that_a_job_clones_into_the_checkout() {
+    let sandbox = checkout();
+    sandbox.write(POLICY, "extends = [\"org/policy.hcl\"]\n");
+    commit_all(sandbox.write("main.tf", PET));
+    sandbox.write("org/policy.hcl", DENY_RANDOM).publish("org");
+    let check = sandbox.tfguard("check").fails();
+    check.prints("denies hashicorp/random");
+}
+
+#[test]
+fn no_report_shows_a_file_that_a_job_has_put_into_the_checkout() {
+    let sandbox = checkout();
+    let source = |tag: &str| format!("git::https://example.test/a.git?ref=${{{tag}}}");
+    let unit = |tag: &str| format!("terraform {{\n  source = \"{}\"\n}}\n", source(tag));
+    for (name, tag) in [
+        ("ignored", "file(\"../token\")"),
+        ("untracked", "jsondecode(file(\"../creds.json\")).key"),
+        ("linked", "file(\"token\")"),
+        ("template", "templatefile(\"../token\", {})"),
+        ("values", "jsondecode(read_tfvars_file(\"../.env\")).key"),
+        ("config", "read_terragrunt_config(\"../ci.hcl\").locals.key"),
+        ("clone", "file(\"../other/token\")"),
+    ] {
+        sandbox.write(&format!("{name}/terragrunt.hcl"), unit(tag));
+    }
+    link(&sandbox, "linked/token", "../token");
+    link(&sandbox, "code/main.tf", "../.env");
+    let variable = "variable \"key\" {\n  const = true\n}\n";
+    sandbox.write("root/main.tf", call("m", &source("var.key")) + variable);
+    commit_all(sandbox.write(".gitignore", "/token\n.env\n"));
+
+    let assignment = format!("key = \"{SECRET}\"\n");
     sandbox
-        .tfguard("check")
-        .fails()
-        .prints("denies hashicorp/random");
+        .write("token", SECRET)
+        .write("creds.json", format!("{{\"key\": \"{SECRET}\"}}"))
+        .write(".env", format!("{assignment}{SECRET} = 1\n"))
+        .write("ci.hcl", format!("locals {{\n{assignment}}}\n"))
+        .write("root/terraform.tfvars", assignment);
+    sandbox.write("other/token", SECRET).publish("other");
+    for command in ["check", "list --format json", "fix --diff"] {
+        sandbox.tfguard(command).never_prints(SECRET);
+    }
+    sandbox.write("team/main.tf", "");
+    sandbox.write(&format!("team/{POLICY}"), "extends = [\"../.env\"]\n");
+    sandbox.shell("git add team").passes();
+    let check = sandbox.tfguard("check team").exits(2);
+    check.never_prints("key").never_prints(SECRET);
+
+    // A unit that is not committed yet is the user's own.
+    sandbox.write("new/terragrunt.hcl", unit("file(\"../token\")"));
+    sandbox.tfguard("list --format json new").prints(SECRET);
+    sandbox.shell("git add creds.json").passes();
+    let list = sandbox.tfguard("list --format json untracked");
+    list.prints(SECRET);
 }
