@@ -7,8 +7,7 @@ use crate::config::{ModuleId, ModuleSource, RemoteCall, RemoteSource, Wanted};
 use crate::git;
 use crate::hcl::Location;
 use crate::terragrunt::{SourceKind, UnitSource, copy_of_unit};
-use crate::version::GitRefs;
-use crate::version::Version;
+use crate::version::{Constraint, GitRefs, Version};
 
 #[derive(Clone)]
 pub struct ModuleRequest<'a> {
@@ -108,6 +107,12 @@ impl<'a> ModuleRequest<'a> {
             None => self.source.revision_location(),
         };
         constant.unwrap_or_else(|| self.location.as_written())
+    }
+
+    /// The releases that it can get, where anything tells.
+    pub fn releases(&self) -> Option<Constraint> {
+        let got = || Some(Constraint::exactly(&self.version()?));
+        self.wanted.constraint().or_else(got)
     }
 
     /// The release in use, as far as the code and Terraform's record tell.

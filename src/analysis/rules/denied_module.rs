@@ -45,7 +45,9 @@ pub(super) fn findings(requests: &[ModuleRequest], policy: &Policy, tool: Tool) 
         if let Some(call) = request.call {
             at_source.location = &call.call.source_location;
         }
-        let finding = module_finding(&at_source, message).because(terms.reason(deny));
+        let finding = module_finding(&at_source, message)
+            .about_versions(request.releases())
+            .because(terms.reason(deny));
         findings.push(finding.with_notes([format!("denied at {}", deny.origin)]));
     }
     findings

@@ -1,6 +1,9 @@
 use super::{Context, Finding, Rule};
 use crate::config::ProviderAddress;
+use crate::git;
 use crate::hcl::Location;
+use crate::repository::Project;
+use crate::version::Constraint;
 
 pub static RULE: Rule = Rule {
     name: "denied-provider",
@@ -30,6 +33,22 @@ struct Denial<'a> {
     message: String,
     reason: Option<String>,
     origin: String,
+    versions: Constraint,
+}
+
+/// The releases that every clone of the folder may run, whatever it has downloaded.
+fn versions_of(project: &Project, address: &ProviderAddress) -> Constraint {
+    let tree = &project.tree;
+    let written = tree.requirements.get(address).map(|it| &it.constraints);
+    let written = written.into_iter().flatten();
+    let own = written.filter(|it| !tree[it.module].is_downloaded);
+    let asked = Constraint::all_of(own.map(|it| &it.constraint));
+    match project.locked(address) {
+        Some(locked) if asked.allows(&locked.version) && !git::is_ignored(&project.lock_path()) => {
+            Constraint::exactly(&locked.version)
+        }
+        _ => asked,
+    }
 }
 
 impl<'a> Denial<'a> {
@@ -41,6 +60,7 @@ impl<'a> Denial<'a> {
                 message: format!("the policy denies {address}"),
                 reason: terms.reason(deny),
                 origin: format!("denied at {}", deny.origin),
+                versions: versions_of(context.project, address),
             });
         }
         let (what, list) = terms.unlisted()?;
@@ -49,6 +69,7 @@ impl<'a> Denial<'a> {
             message: format!("{address} is not from the allowed {what}"),
             reason: terms.reason(list),
             origin: format!("{} allows {}", list.origin, list.value),
+            versions: versions_of(context.project, address),
         })
     }
 
@@ -56,6 +77,7 @@ impl<'a> Denial<'a> {
         Finding::new(location, &self.message)
             .because(self.reason.clone())
             .about(self.address)
+            .about_versions(Some(self.versions.clone()))
             .with_notes(user)
             .with_notes([self.origin.clone()])
     }

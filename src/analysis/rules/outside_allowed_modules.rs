@@ -52,19 +52,13 @@ pub(super) fn findings(requests: &[ModuleRequest], policy: &Policy, tool: Tool) 
             };
             let message = format!("{} {fault}", request.name());
             let finding = module_finding(request, message)
-                .about_versions(releases_of(request))
+                .about_versions(request.releases())
                 .because(terms.reason(allow))
                 .with_notes([format!("allowed at {}", allow.origin)]);
             findings.push(with_way_out(finding, request, terms));
         }
     }
     findings
-}
-
-/// The releases that a call can get, where anything tells.
-fn releases_of(request: &ModuleRequest) -> Option<Constraint> {
-    let got = || Some(Constraint::exactly(&request.version()?));
-    request.wanted.constraint().or_else(got)
 }
 
 fn fault(request: &ModuleRequest, allowed: &Constraint) -> Option<String> {

@@ -134,6 +134,8 @@ pub(super) fn binary_finding(
         Ok(version) => format!("this is {name} {version}, outside the allowed \"{allowed}\""),
         Err(cause) => format!("this {name} may be outside the allowed \"{allowed}\": {cause}"),
     };
-    let finding = outside(location(allow.origin.location())?, message, terms, allow);
+    let release = version.map(|it| Version::new(it.major, it.minor, it.patch));
+    let finding = outside(location(allow.origin.location())?, message, terms, allow)
+        .about_versions(release.as_ref().ok().map(Constraint::exactly));
     Some(finding.help(format!("run a version within \"{}\"", terms.allowed())))
 }

@@ -4,8 +4,12 @@ use std::path::PathBuf;
 
 use super::Finding;
 use super::context::Scope;
+use crate::config::Tool;
 use crate::hcl::Span;
 use crate::policy::Waiver;
+
+/// A waiver that names one tool's registry also holds where the other tool runs the same code.
+const TOOLS: [Tool; 2] = [Tool::Terraform, Tool::Tofu];
 
 /// A part of a waiver that can outlive its findings.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -88,7 +92,7 @@ impl Scope<'_> {
             let address = finding.provider.as_ref()?;
             let matching: Vec<WaiverPart> = patterns
                 .iter()
-                .filter(|pattern| pattern.matches(address, self.tool))
+                .filter(|pattern| TOOLS.iter().any(|&tool| pattern.matches(address, tool)))
                 .map(|pattern| WaiverPart::Provider(pattern.written.clone()))
                 .collect();
             if matching.is_empty() {
@@ -101,7 +105,7 @@ impl Scope<'_> {
             let source = finding.module.as_ref()?;
             let matching: Vec<WaiverPart> = patterns
                 .iter()
-                .filter(|pattern| pattern.matches(source, self.tool))
+                .filter(|pattern| TOOLS.iter().any(|&tool| pattern.matches(source, tool)))
                 .map(|pattern| WaiverPart::Module(pattern.written.clone()))
                 .collect();
             if matching.is_empty() {

@@ -7,8 +7,11 @@ use anyhow::{Result, bail, ensure};
 use jiff::civil::Date;
 
 use super::init::HEADER;
-use crate::analysis::rules::{Finding, denied_module, outside_allowed_modules};
+use crate::analysis::rules::{
+    Finding, denied_module, denied_provider, outside_allowed_modules, outside_allowed_terraform,
+};
 use crate::commands::{ExitStatus, write};
+use crate::config::{Getter, RemoteSource, Tool};
 use crate::edit::PendingEdits;
 use crate::edit::layout::append_to_file;
 use crate::engine::Repository;
@@ -17,7 +20,7 @@ use crate::policy::{Level, ModulePattern, POLICY_FILE, Paths, PolicyStore, is_pa
 use crate::report::console;
 use crate::rewrite::waivers::{Subject, Terms, Waived, waiver_blocks};
 use crate::text;
-use crate::version::{Constraint, series_start};
+use crate::version::{Constraint, Version, series_start};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -74,7 +77,10 @@ fn add_waivers(dir: &Path, options: &Options) -> Result<usize> {
     let checked = repository.check();
     let mut errors: Vec<(&Path, &Finding)> = checked.findings_by_dir().collect();
     errors.retain(|(_, finding)| finding.level == Level::Error && !finding.is_waived);
-    let narrowest = |(checked_dir, finding)| narrowest_terms(finding, checked_dir, dir);
+    let narrowest = |(checked_dir, finding)| {
+        let tool = repository.graph.guess_tool(checked_dir);
+        narrowest_terms(finding, checked_dir, dir, tool)
+    };
     let waived: Vec<Waived> = errors.into_iter().map(narrowest).collect();
     if !waived.is_empty() {
         let path = dir.join(POLICY_FILE);
@@ -84,23 +90,38 @@ fn add_waivers(dir: &Path, options: &Options) -> Result<usize> {
     Ok(checked.report().count(Level::Error))
 }
 
-/// The majors that some versions lie in, so that a waiver outlasts a patch and no other major.
-fn majors_of(versions: &Constraint) -> Option<Constraint> {
-    let mut majors = Constraint::at_least(&series_start(&versions.lowest()?));
+/// The series that a finding's versions lie in, so that a waiver outlasts a patch and no other
+/// major. `None` if it is about any version.
+fn series_of(finding: &Finding) -> Option<Constraint> {
+    let versions = finding.versions.as_ref().filter(|it| !it.is_open())?;
+    let lowest = versions.lowest()?;
+    let mut series = Constraint::at_least(&series_start(&lowest));
     if let Some(end) = versions.end_of_series() {
-        majors = majors.and(&Constraint::below(&end));
+        series = series.and(&Constraint::below(&end));
+    }
+    // Terraform has had one major for years, and a policy limits its minors.
+    if finding.is(&outside_allowed_terraform::RULE) {
+        series = Constraint::pessimistic(&Version::new(lowest.major, lowest.minor, 0), 3);
     }
     // No range holds a pre-release.
-    Some(if versions.is_within(&majors) {
-        majors
+    Some(if versions.is_within(&series) {
+        series
     } else {
         versions.clone()
     })
 }
 
-fn narrowest_terms(finding: &Finding, checked_dir: &Path, policy_dir: &Path) -> Waived {
+/// Without its host, an address in a waiver would mean that of any registry.
+fn with_host(source: &RemoteSource, tool: Tool) -> String {
+    match source.getter {
+        Getter::Registry => source.identity(tool),
+        _ => ModulePattern::label_for(source),
+    }
+}
+
+fn narrowest_terms(finding: &Finding, checked_dir: &Path, policy_dir: &Path, tool: Tool) -> Waived {
     let subject = match (&finding.provider, finding.block()) {
-        (Some(address), _) => Subject::Provider(address.to_string()),
+        (Some(address), _) => Subject::Provider(address.in_full(tool)),
         (None, Some(block)) => Subject::Block(block),
         (None, None) => Subject::WholeFile,
     };
@@ -110,16 +131,13 @@ fn narrowest_terms(finding: &Finding, checked_dir: &Path, policy_dir: &Path) -> 
     let source = finding.module.as_ref().filter(|_| is_about_source);
     // A finding about a provider moves with the code that uses it. One about its versions does not,
     // and a wide constraint must not excuse what the lock file holds later.
-    let has_own_file = finding.provider.is_none() || finding.versions.is_some();
+    let has_own_file = finding.provider.is_none()
+        || finding.versions.is_some() && !finding.is(&denied_provider::RULE);
     Waived {
         terms: Terms {
             rule: finding.rule,
-            module: source.map(ModulePattern::label_for),
-            versions: finding
-                .versions
-                .as_ref()
-                .and_then(majors_of)
-                .map(|it| it.to_string()),
+            module: source.map(|source| with_host(source, tool)),
+            versions: series_of(finding).map(|it| it.to_string()),
         },
         subject,
         folder: Paths::pattern_for(checked_dir, policy_dir),
