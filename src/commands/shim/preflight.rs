@@ -10,6 +10,7 @@ use super::pins::Pins;
 use crate::analysis::rules::{Finding, lock_mismatch, unpinned_provider};
 use crate::commands::write;
 use crate::config::{LOCK_FILE, LazyState, Loader};
+use crate::edit::Recovery;
 use crate::engine::state;
 use crate::git;
 use crate::invocation::Invocation;
@@ -73,7 +74,7 @@ impl<'a> Preflight<'a> {
         }
     }
 
-    fn load(&self, loader: &Loader) -> Project {
+    pub(super) fn load(&self, loader: &Loader) -> Project {
         let tool = self.binary.tool;
         Project::for_command(loader, self.dir, tool, self.invocation, self.just_fetched)
             .with_state(&self.state)
@@ -90,13 +91,20 @@ impl<'a> Preflight<'a> {
 
     /// Writes the pins that are due, and says whether the run may go on.
     pub fn check_and_pin(&mut self, stage: Stage) -> Result<Verdict> {
+        self.check_and_pin_with(stage, Loader::default())
+    }
+
+    /// `loader` may have read the project already.
+    pub fn check_and_pin_with(&mut self, stage: Stage, mut loader: Loader) -> Result<Verdict> {
         self.stage = stage;
-        if self.may_write()
-            && let Err(error) = write::recover_from_kills([self.dir])
-        {
-            console::print_status(&format!("{error:#}"));
+        if self.may_write() {
+            match write::recover_from_kills([self.dir]) {
+                Ok(Recovery::FilesRestored) => loader = Loader::default(),
+                Ok(_) => {}
+                Err(error) => console::print_status(&format!("{error:#}")),
+            }
         }
-        let mut review = self.review(&Loader::default());
+        let mut review = self.review(&loader);
         self.runs_remotely = review.project.module().may_run_remotely();
         if self.needs_graph(&review) {
             let pinned = write::retrying(|| self.pin_within_graph());

@@ -9,7 +9,7 @@ use super::gate::Stage;
 use super::module_lock::{LockGuard, lock_dir_for};
 use super::preflight::{Preflight, Verdict};
 use crate::analysis::diagnose::{self, Diagnosis, FailureContext};
-use crate::config::{Announced, ProviderAddress, RemoteSource};
+use crate::config::{Announced, Loader, ProviderAddress, RemoteSource};
 use crate::diagnostic::Diagnostic;
 use crate::invocation::Invocation;
 use crate::policy::Policy;
@@ -65,17 +65,17 @@ impl<'a> GuardedRun<'a> {
 
     /// For a command that runs the modules, but that no rule may stop.
     pub fn hold_to_the_lock(self) -> Result<Ending> {
-        Ok(match self.check_the_lock()? {
+        Ok(match self.check_the_lock(&Loader::default())? {
             Verdict::GoOn => Ending::Exec,
             Verdict::Stop => Ending::StoppedByLock,
         })
     }
 
-    fn check_the_lock(&self) -> Result<Verdict> {
+    fn check_the_lock(&self, loader: &Loader) -> Result<Verdict> {
         if lock_dir_for(self.preflight.dir).is_none() {
             return Ok(Verdict::GoOn);
         }
-        let project = self.preflight.project();
+        let project = self.preflight.load(loader);
         match LockGuard::find(self.binary, self.invocation, self.policy, &project)? {
             Some(guard) => Ok(guard.judge(&guard.verify()?, "before")),
             None => Ok(Verdict::GoOn),
@@ -87,10 +87,11 @@ impl<'a> GuardedRun<'a> {
     }
 
     fn plan_or_apply(&mut self) -> Result<Ending> {
-        if self.check_the_lock()? == Verdict::Stop {
+        let loader = Loader::default();
+        if self.check_the_lock(&loader)? == Verdict::Stop {
             return Ok(Ending::StoppedByLock);
         }
-        if self.preflight.check_and_pin(Stage::Plan)? == Verdict::Stop {
+        if self.preflight.check_and_pin_with(Stage::Plan, loader)? == Verdict::Stop {
             return Ok(Ending::Stopped);
         }
         if self.invocation.command == "apply" {

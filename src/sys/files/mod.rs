@@ -2,6 +2,7 @@
 
 pub mod pipes;
 pub mod scratch;
+mod stamp;
 
 use std::fs::{DirBuilder, File, OpenOptions};
 use std::io::Result;
@@ -9,6 +10,8 @@ use std::os::unix::fs::{DirBuilderExt, MetadataExt, fchown, symlink};
 use std::path::Path;
 
 use rustix::fs::{Access, access};
+
+pub use stamp::Stamp;
 
 /// Mode bits count even for the superuser, as they say what the owner wants.
 pub fn is_read_only(path: &Path) -> bool {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::problem::Found;
-use super::receipts;
+use super::receipts::{self, Seal};
 use super::sites::Installation;
 use crate::config::Download;
 use crate::config::module_lock::{Listing, LockedModule};
@@ -30,6 +30,18 @@ impl Installation {
             };
             return Ok(Comparison::Other(Found::Release(release)));
         }
+        let seal = Seal::of(&self.data_dir, entry, download);
+        if seal.as_ref().is_some_and(Seal::is_kept) {
+            return Ok(Comparison::Same);
+        }
+        let comparison = self.compare_files(entry, download)?;
+        if let (Comparison::Same, Some(seal)) = (&comparison, seal) {
+            seal.keep();
+        }
+        Ok(comparison)
+    }
+
+    fn compare_files(&self, entry: &LockedModule, download: &Download) -> Result<Comparison> {
         let data_dir = &self.data_dir;
         if let Some(listing) = receipts::find(data_dir, entry) {
             let files = listing.differences_in(&download.package_dir);

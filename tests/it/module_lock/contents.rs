@@ -1,5 +1,7 @@
 //! Other contents under a locked release are refused, and the same contents raise no alarm.
 
+use std::time::Duration;
+
 use super::{MODULE_LOCK, call, publish, saying, with_a_locked_note};
 use crate::sandbox::{Sandbox, Tool, projects};
 
@@ -131,6 +133,30 @@ fn what_a_module_writes_is_no_alarm_and_an_edit_is() {
         sandbox.follow(&plan.says(&format!("other contents in {file}")));
         sandbox.tfguard("plan").passes();
     }
+}
+
+#[test]
+fn an_edit_is_seen_after_a_plan_has_sealed_the_download() {
+    let sandbox = Sandbox::default();
+    let registry = sandbox.start_registry();
+    registry.publish_module(NOTE, "1.0.0", &[("main.tf", ""), ("bin/user.sh", "true")]);
+    sandbox.write("main.tf", call("note", "note", "1.0.0"));
+    sandbox.tfguard("lock").passes();
+    sandbox.tfguard("init").passes();
+    // Only a download that has lain still for a while is sealed.
+    std::thread::sleep(Duration::from_secs(3));
+    sandbox.tfguard("plan").passes().says_nothing();
+    assert!(sandbox.has(".terraform/modules/.tfguard/seal-note"));
+
+    // The file keeps its size and its time of modification.
+    let script = ".terraform/modules/note/bin/user.sh";
+    let modified = sandbox.path(script).metadata().unwrap().modified().unwrap();
+    sandbox.write(script, "exit");
+    let file = std::fs::File::open(sandbox.path(script)).unwrap();
+    file.set_modified(modified).unwrap();
+    std::thread::sleep(Duration::from_secs(3));
+    let plan = sandbox.tfguard("plan").fails();
+    plan.says("other contents in bin/user.sh");
 }
 
 #[test]
