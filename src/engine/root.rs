@@ -1,5 +1,6 @@
 //! One root, unit or module as it is before any move: its baseline. Each part is made at most once.
 
+use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Result, ensure};
@@ -7,7 +8,7 @@ use anyhow::{Result, ensure};
 use super::place::has_remote_source;
 use super::real_plans::RootPlans;
 use super::set_up::FetchedModules;
-use super::{Engine, ModuleDir, Move, progress, state};
+use super::{Engine, ModuleDir, Move, module_lock, progress, state};
 use crate::config::module_lock::ModuleLock;
 use crate::config::{Downloads, Loader, ModuleId, Tree};
 use crate::edit::PendingEdits;
@@ -105,14 +106,22 @@ impl<'a> Root<'a> {
         let Some(request) = ModuleRequest::from_unit(source) else {
             return Ok(project);
         };
-        let fetched = match self.engine.releases.module(&project, request.source, None) {
-            Ok(fetched) => fetched,
+        let as_named = || {
+            let fetched = self
+                .engine
+                .releases
+                .module(&project, request.source, None)?;
+            Ok(fetched.package_dir.join(&request.source.subdir))
+        };
+        let locked = module_lock::locked_source_of(self.engine, &project)?;
+        let code_dir: Result<PathBuf> = locked.map_or_else(as_named, Ok);
+        let code_dir = match code_dir {
+            Ok(code_dir) => code_dir,
             Err(error) => {
                 tracing::debug!("the unit's source cannot be fetched: {error:#}");
                 return Ok(project);
             }
         };
-        let code_dir = fetched.package_dir.join(&request.source.subdir);
         if !code_dir.is_dir() {
             return Ok(project);
         }

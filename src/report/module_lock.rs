@@ -111,7 +111,7 @@ impl<'a> LockWording<'a> {
                 if problem.key == UNIT_SOURCE {
                     details.extend([
                         format!("run: {} --source-update", self.init),
-                        "     (if Terragrunt's copy is older than the lock)".into(),
+                        "     (it installs the locked release in a new copy)".into(),
                         format!("or:  {accept}"),
                         IF_TRUSTED.into(),
                     ]);

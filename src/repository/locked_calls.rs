@@ -3,16 +3,20 @@
 use std::path::Path;
 
 use super::{ModuleRequest, Project};
+use crate::config::Getter;
 use crate::config::module_lock::{LockedModule, ModuleLock, UNIT_SOURCE, own_remote_calls};
 use crate::terragrunt::Unit;
 
 impl<'a> ModuleRequest<'a> {
-    /// `None` unless the unit has one source, which is remote and known.
+    /// `None` unless the unit has one source, which is remote and known. Only Terragrunt knows which
+    /// release it takes from a registry if the source names none.
     pub fn of_only_source(unit: &'a Unit) -> Option<Self> {
-        match &unit.sources[..] {
-            [only] => Self::from_unit(only),
-            _ => None,
-        }
+        let [only] = &unit.sources[..] else {
+            return None;
+        };
+        let request = Self::from_unit(only)?;
+        let is_open = request.source.getter == Getter::Registry && request.wanted.can_move();
+        (!is_open).then_some(request)
     }
 }
 

@@ -12,6 +12,7 @@ pub use next_major::NextMajor;
 pub use summary::{Lagging, ModuleSummary, ProviderSummary, Series};
 
 use super::pin::RootProvider;
+use crate::config::module_lock::UNIT_SOURCE;
 use crate::config::{Call, ProviderAddress};
 use crate::hcl::Location;
 use crate::policy::Policy;
@@ -105,6 +106,12 @@ impl FolderEntry {
         for request in project.module_requests().iter().filter(|it| it.is_at_top()) {
             if let Some(entry) = modules.iter_mut().find(|entry| entry.is_for(request)) {
                 entry.add_release(request, project.locked_module(request));
+            }
+        }
+        let lock = project.readable_module_lock();
+        for (key, locked) in lock.iter().flat_map(|lock| &lock.entries) {
+            if key != UNIT_SOURCE && modules.iter().all(|entry| entry.name != *key) {
+                modules.push(ModuleEntry::from_lock(key, locked));
             }
         }
         Self {

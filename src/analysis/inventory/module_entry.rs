@@ -18,6 +18,8 @@ pub struct ModuleEntry {
     /// Its package and subfolder, however it is reached. `None` unless it is remote and known.
     package: Option<String>,
     pub is_local: bool,
+    /// Another module makes the call, and only the module lock tells of it. Its name is its key.
+    pub is_nested: bool,
     /// Its `version`, or the `ref` of a git source.
     pub version: Option<String>,
     /// Where that is kept.
@@ -65,6 +67,16 @@ impl ModuleEntry {
             source: text::without_secrets(&source.text).into(),
             is_local: !matches!(source.kind, SourceKind::Remote(_)),
             version,
+            ..Self::default()
+        }
+    }
+
+    pub(super) fn from_lock(key: &str, locked: &LockedModule) -> Self {
+        Self {
+            name: key.into(),
+            source: locked.source.clone(),
+            is_nested: true,
+            locked: Some(locked.release()),
             ..Self::default()
         }
     }

@@ -189,7 +189,7 @@ impl Inventory {
         let mut summaries: BTreeMap<&str, ModuleSummary> = BTreeMap::new();
 
         for module in self.folders.iter().flat_map(|folder| &folder.modules) {
-            if module.is_local {
+            if module.is_local || module.is_nested {
                 continue;
             }
             let source = module.short_source();

@@ -109,7 +109,8 @@ fn is_guarded(invocation: &Invocation) -> bool {
 
 /// No rule stops these commands, but they run the modules' code as a plan does.
 fn runs_locked_modules(invocation: &Invocation) -> bool {
-    let runs_modules = ["apply", "destroy", "import", "refresh"].contains(&&*invocation.command);
+    let runs_modules =
+        ["apply", "destroy", "import", "refresh", "test"].contains(&&*invocation.command);
     let has_lock = |dir: PathBuf| module_lock::lock_dir_for(&dir).is_some();
     runs_modules && !is_completing() && invocation.dir().is_ok_and(has_lock)
 }

@@ -118,7 +118,7 @@ impl<'a> LockGuard<'a> {
             return Ok(of_the_unit);
         }
         let mut settled = self.installer(Goal::Verify, entries).verify()?;
-        settled.entries.extend(of_the_unit.entries);
+        settled.add(of_the_unit);
         Ok(settled)
     }
 
@@ -134,7 +134,7 @@ impl<'a> LockGuard<'a> {
             return Ok(of_the_unit);
         }
         let mut settled = self.installer(goal, &self.entries).install(get)?;
-        settled.entries.extend(of_the_unit.entries);
+        settled.add(of_the_unit);
         Ok(settled)
     }
 
@@ -148,7 +148,7 @@ impl<'a> LockGuard<'a> {
         }
         let installer = self.installer(Goal::Extend, &self.entries);
         let mut settled = installer.moving(fetched).verify()?;
-        settled.entries.extend(of_the_unit.entries);
+        settled.add(of_the_unit);
         if settled.problems.is_empty() && !self.may_write() {
             for (key, came) in settled.entries.clone() {
                 match self.entries.get(&key).cloned() {
@@ -181,12 +181,14 @@ impl<'a> LockGuard<'a> {
             }),
         };
         settled.add_unit_source(entry, entries);
-        if settled.problems.is_empty()
-            && let Some(entry) = settled.entries.get(UNIT_SOURCE)
-            && let Some(fault) =
-                source.check_copy(&self.store, &self.runner, entry, &self.data_dir)?
-        {
-            settled.fail(UNIT_SOURCE, fault);
+        if settled.problems.is_empty() {
+            source.settle_copy(
+                &self.store,
+                &self.runner,
+                &self.data_dir,
+                goal,
+                &mut settled,
+            )?;
         }
         Ok(settled)
     }

@@ -102,6 +102,13 @@ impl Listing {
         hashes
     }
 
+    /// Its files that another package lacks, or has with other contents.
+    pub fn paths_unlike<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = &'a str> {
+        let files = self.0.iter();
+        let unlike = files.filter(|(path, digest)| other.0.get(*path) != Some(digest));
+        unlike.map(|(path, _)| path.as_str())
+    }
+
     /// The files by which a folder that has been in use is not this package. What a module writes
     /// into its own folder is none of them, unless it is new code that Terraform would load.
     pub fn differences_in(&self, package_dir: &Path) -> Vec<String> {

@@ -15,7 +15,7 @@ pub use listing::Listing;
 pub use stale::{OwnCall, Staleness, own_remote_calls};
 
 use super::Loader;
-use crate::hcl::{File, Item, Location, ReadError, is_identifier};
+use crate::hcl::{File, Item, Location, ReadError};
 use crate::text::hcl_string;
 
 pub const MODULE_LOCK_FILE: &str = ".tfguard.lock.hcl";
@@ -43,6 +43,10 @@ pub struct ModuleLock {
 pub fn name_of(key: &str) -> String {
     if key == UNIT_SOURCE {
         return "the unit's source".into();
+    }
+    // What a test runs has no address, as in `test.tests.main.setup`.
+    if key.starts_with("test.") && key.split('.').count() > 2 {
+        return key.into();
     }
     format!("module.{}", key.replace('.', ".module."))
 }
@@ -162,9 +166,11 @@ fn refuse_other_format(file: &Arc<File>) -> Result<(), ReadError> {
 
 /// A key names a folder among the downloads, so it must be no more than names and dots.
 fn key_of(block: Item) -> Result<String, ReadError> {
+    // That of a test holds the name of its file.
+    let is_a_name = |name: &str| !name.is_empty() && !name.contains(['/', '\\']);
     let key = block.label(0);
     let is_unit = block.is("unit") && key == UNIT_SOURCE;
-    let is_call = block.is("module") && key.split('.').all(is_identifier);
+    let is_call = block.is("module") && key.split('.').all(is_a_name);
     if !block.is_block() || !(is_unit || is_call) {
         let cause =
             "a module lock holds only `version`, `module \"KEY\"` blocks and a `unit` block";

@@ -19,7 +19,7 @@ pub enum Staleness<'a> {
     Leftover(String),
 }
 
-/// The calls whose source is not a local path. Those of tests are not locked.
+/// The calls whose source is not a local path, those of tests too.
 pub fn own_remote_calls(tree: &Tree) -> Vec<OwnCall<'_>> {
     let mut calls = Vec::new();
     let mut waiting = vec![(String::new(), vec![ModuleId::TOP])];
@@ -28,12 +28,14 @@ pub fn own_remote_calls(tree: &Tree) -> Vec<OwnCall<'_>> {
             break;
         };
         let caller = lineage[lineage.len() - 1];
-        for call in &tree[caller].module.calls {
+        let of_tests = tree.test_calls.iter().filter(|_| prefix.is_empty());
+        for call in tree[caller].module.calls.iter().chain(of_tests) {
             let key = format!("{prefix}{}", call.name);
             if !matches!(call.source, ModuleSource::Local(_)) {
                 calls.push(OwnCall { key, call });
             } else if let Some(callee) = tree.callee(caller, &call.name)
-                && !lineage.contains(&callee)
+                // A test may run the root module once more.
+                && !lineage[1..].contains(&callee)
             {
                 waiting.push((format!("{key}."), [&lineage[..], &[callee]].concat()));
             }

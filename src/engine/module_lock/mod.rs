@@ -1,9 +1,12 @@
 //! Keeps a root's module lock in step with the moves that are tried on it.
 
+use std::path::PathBuf;
+
 use anyhow::Result;
 
+use super::Engine;
 use crate::config::Loader;
-use crate::config::module_lock::{Entries, ModuleLock, UNIT_SOURCE};
+use crate::config::module_lock::{Entries, ModuleLock, UNIT_SOURCE, own_remote_calls};
 use crate::edit::PendingEdits;
 use crate::repository::Project;
 use crate::rewrite::module_lock::write_entries;
@@ -39,11 +42,37 @@ pub fn install_in_copy(
             .zip(call)
             .is_some_and(|(entry, call)| entry.is_for(call.source))
     };
-    let moving = moving.iter().filter(|key| !stays(key)).cloned();
+    let mut moving: Vec<String> = moving.iter().filter(|key| !stays(key)).cloned().collect();
+    let twins = other_keys_of(project, &moving);
+    copy.discard_modules(&twins)?;
+    moving.extend(twins);
     let installer = installer.locked_to(&lock.entries).moving(moving);
     let mut settled = installer.install(|| copy.run(&["get", "-no-color"]))?;
     settle_unit_source(store, runner, project, &lock.entries, &mut settled)?;
     Ok(Some(settled))
+}
+
+/// A call in a local module has a key for each call of that module, and they move as one.
+fn other_keys_of(project: &Project, keys: &[String]) -> Vec<String> {
+    let calls = own_remote_calls(&project.tree);
+    let (named, others): (Vec<_>, Vec<_>) = calls.iter().partition(|it| keys.contains(&it.key));
+    let others = others.into_iter();
+    let twins = others.filter(|other| named.iter().any(|it| std::ptr::eq(it.call, other.call)));
+    twins.map(|twin| twin.key.clone()).collect()
+}
+
+/// The folder of a unit's source at its locked release. `None` if the lock holds none for it.
+pub fn locked_source_of(engine: &Engine, project: &Project) -> Result<Option<PathBuf>> {
+    let source = project.unit.as_deref().and_then(UnitSourceLock::of);
+    let lock = project.readable_module_lock();
+    let entry = lock.and_then(|lock| lock.entries.get(UNIT_SOURCE));
+    let Some((source, entry)) = source.zip(entry).filter(|(it, entry)| it.fits(entry)) else {
+        return Ok(None);
+    };
+    let runner = engine.releases.store.runner_for(project);
+    // A source that serves other contents is an obstacle once the unit is tried.
+    let fetched = source.fetch(&engine.locked_modules, &runner, Some(entry))?;
+    Ok(fetched.ok().map(|(_, dir)| dir))
 }
 
 fn settle_unit_source(
@@ -57,10 +86,7 @@ fn settle_unit_source(
         return Ok(());
     };
     let locked = before.get(UNIT_SOURCE).filter(|entry| source.fits(entry));
-    let entry = match locked {
-        Some(entry) => Ok(entry.clone()),
-        None => source.fetch(store, runner, None)?.map(|(entry, _)| entry),
-    };
+    let entry = source.fetch(store, runner, locked)?.map(|(entry, _)| entry);
     settled.add_unit_source(entry, before);
     Ok(())
 }

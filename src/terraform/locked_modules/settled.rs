@@ -50,6 +50,12 @@ impl Settled {
         }
     }
 
+    /// Takes in what was settled without a problem before.
+    pub fn add(&mut self, earlier: Settled) {
+        self.entries.extend(earlier.entries);
+        self.notices.extend(earlier.notices);
+    }
+
     pub fn fail(&mut self, key: &str, fault: Fault) {
         let key = key.into();
         self.problems.push(Problem { key, fault });

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use crate::config::{
-    Call, Download, Loader, Manifest, ModuleSource, RemoteSource, Tool, Wanted, normalize,
+    Call, Download, Loader, Manifest, ModuleSource, RemoteSource, TEST_DIR, Tool, Wanted,
+    normalize, test_calls,
 };
 use crate::sys::environment;
 use crate::version::Version;
@@ -112,8 +113,14 @@ impl Installation {
             prefix.matches('.').count() <= MAX_DEPTH && self.call_count <= MAX_CALLS,
             "modules are nested deeper than the limit of {MAX_DEPTH}, or make more than {MAX_CALLS} calls"
         );
-        let module = Loader::default().module(&real_dir, self.tool);
-        for call in &module.calls {
+        let loader = Loader::default();
+        let module = loader.module(&real_dir, self.tool);
+        let mut of_tests = Vec::new();
+        if prefix.is_empty() {
+            let files = module.folder.test_files(self.tool, TEST_DIR.as_ref());
+            of_tests = test_calls(&loader, &module, &files);
+        }
+        for call in module.calls.iter().chain(&of_tests) {
             self.call_count += 1;
             let key = format!("{prefix}{}", call.name);
             let ModuleSource::Local(relative) = &call.source else {
@@ -131,6 +138,9 @@ impl Installation {
             if dir.is_relative() {
                 let relative = pathdiff::diff_paths(&callee_dir, &self.working_dir);
                 callee_dir = relative.unwrap_or(callee_dir);
+            }
+            if callee_dir.as_os_str().is_empty() {
+                callee_dir = ".".into();
             }
             let prefix = format!("{key}.");
             callers.push(LocalModule {

@@ -241,7 +241,6 @@ fn cause_of(error: Option<&Diagnostic>, outcome: &Outcome) -> String {
     text::without_secrets(&text).into_owned()
 }
 
-/// A link stays a link, as the hash tells it from its target.
 fn copy_package(from: &Path, to: &Path) -> Result<()> {
     fs_err::create_dir_all(to)?;
     let walk = walkdir::WalkDir::new(from).min_depth(1).into_iter();
@@ -250,11 +249,19 @@ fn copy_package(from: &Path, to: &Path) -> Result<()> {
         let copy = to.join(entry.path().strip_prefix(from)?);
         if entry.file_type().is_dir() {
             fs_err::create_dir(copy)?;
-        } else if entry.file_type().is_symlink() {
-            sys::link_dir(&fs_err::read_link(entry.path())?, &copy)?;
-        } else if entry.file_type().is_file() {
-            fs_err::copy(entry.path(), copy)?;
+        } else {
+            copy_file_or_link(entry.path(), &copy)?;
         }
+    }
+    Ok(())
+}
+
+/// A link stays a link, as the hash tells it from its target.
+pub(super) fn copy_file_or_link(from: &Path, to: &Path) -> Result<()> {
+    if from.is_symlink() {
+        sys::link_dir(&fs_err::read_link(from)?, to)?;
+    } else if from.is_file() {
+        fs_err::copy(from, to)?;
     }
     Ok(())
 }

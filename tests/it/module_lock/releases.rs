@@ -286,3 +286,52 @@ fn init_prints_its_downloads_where_bare_terraform_does() {
         }
     }
 }
+
+#[test]
+fn what_tests_run_is_locked_too() {
+    for tool in [Tool::Terraform1_15, Tool::Tofu] {
+        let sandbox = Sandbox::with(tool);
+        let registry = with_a_locked_note(&sandbox);
+        let run = |name: &str, arguments: &str| {
+            format!("run \"{name}\" {{\n  command = plan\n  module {{\n{arguments}\n  }}\n}}\n")
+        };
+        let remote = format!("source = \"{HOST}/acme/note/null\"\nversion = \"~> 1.0\"");
+        let runs = run("remote", &remote) + &run("local", "source = \"./tests/setup\"");
+        sandbox.write(
+            "tests/01_a.tftest.hcl",
+            runs + &run("again", "source = \"./\""),
+        );
+        sandbox.write("tests/setup/main.tf", call("inner", "note", "~> 1.0"));
+        let check = sandbox.tfguard("lock --check").fails();
+        check.says("test.tests.01_a.remote is not in");
+        sandbox.tfguard("lock").passes();
+        sandbox.tfguard("lock --check").passes();
+
+        publish(&registry, "note", "1.1.0", "");
+        sandbox.tfguard("init").passes();
+        let test = sandbox.tfguard("test -verbose").passes();
+        test.prints("note 1.0.0").never_prints("note 1.1.0");
+        sandbox.terraform("init -upgrade").passes();
+        sandbox.tfguard("test").fails().says("by the module lock");
+    }
+}
+
+#[test]
+fn a_call_in_a_module_that_is_called_twice_is_listed_and_moves_for_both() {
+    let sandbox = Sandbox::default();
+    let registry = sandbox.start_registry();
+    publish(&registry, "note", "1.0.0", "");
+    sandbox.write("wrap/main.tf", call("note", "note", "~> 1.0"));
+    let wrapped = |name| format!("module \"{name}\" {{\n  source = \"./wrap\"\n}}\n");
+    sandbox.write("main.tf", wrapped("a") + &wrapped("b"));
+    sandbox.init().tfguard("lock").passes();
+    publish(&registry, "note", "1.1.0", "");
+    sandbox.tfguard("upgrade --all --yes").passes();
+
+    let list = sandbox.tfguard("list --format json").json();
+    let modules = list["folders"][0]["modules"].as_array().unwrap();
+    for key in ["a.note", "b.note"] {
+        let module = modules.iter().find(|it| it["name"] == key).unwrap();
+        assert_eq!(module["locked"], "1.1.0", "{key}");
+    }
+}

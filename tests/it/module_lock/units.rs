@@ -57,6 +57,15 @@ fn a_units_own_source_is_held_to_its_contents() {
     module.commit(&[("app/main.tf", &(code + &saying("slipped in")))]);
     module.git("tag -f v1.0.0");
     sandbox.remove("live/.terragrunt-cache");
+    let plan = terragrunt(&sandbox, "plan").passes();
+    plan.prints("has moved to commit")
+        .never_prints("slipped in");
+
+    module.git("switch -q --orphan rewritten");
+    module.commit(&[("app/main.tf", &saying("slipped in"))]);
+    module.git("tag -f v1.0.0");
+    module.git("branch -D main");
+    sandbox.remove("live/.terragrunt-cache");
     let plan = terragrunt(&sandbox, "plan")
         .fails()
         .never_prints("slipped in");
@@ -72,4 +81,24 @@ fn a_units_own_source_is_held_to_its_contents() {
         .says("the unit's source no longer asks");
     terragrunt(&sandbox, "init").passes();
     sandbox.tfguard("lock --check").passes();
+}
+
+#[test]
+fn a_unit_on_a_branch_gets_the_locked_commit_until_it_upgrades() {
+    let sandbox = Sandbox::default();
+    let module = sandbox.git_module("app");
+    let listing = "output \"files\" {\n  value = fileset(path.module, \"data/*\")\n}\n";
+    let first = saying("first") + listing;
+    module.commit(&[("main.tf", &first), ("data/old.txt", "")]);
+    write_unit(&sandbox, &module.source("main").replace('?', "//.?"));
+    sandbox.tfguard("lock").passes();
+    let second = saying("second") + listing;
+    module.commit(&[("other.tf", &second), ("data/new.txt", "")]);
+
+    let apply = terragrunt(&sandbox, "apply -auto-approve").passes();
+    let apply = apply.prints("first").prints("old.txt");
+    apply.never_prints("second").never_prints("new.txt");
+    terragrunt(&sandbox, "init -upgrade").passes();
+    let plan = terragrunt(&sandbox, "plan").passes();
+    plan.prints("\"first\" -> \"second\"").prints("new.txt");
 }
