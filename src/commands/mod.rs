@@ -22,6 +22,7 @@ use std::ffi::OsString;
 use std::io::{ErrorKind, IsTerminal, Write};
 use std::process::ExitCode;
 
+use anstream::AutoStream;
 use anyhow::{Context, Result};
 
 use crate::invocation::Invocation;
@@ -49,7 +50,10 @@ impl ExitStatus {
 }
 
 pub fn print(text: &str) -> Result<()> {
-    finish_printing(anstream::stdout().write_all(text.as_bytes()))
+    // Straight on stdout, taking the colours out would write each line by itself.
+    let mut shown = AutoStream::new(Vec::new(), AutoStream::choice(&std::io::stdout()));
+    shown.write_all(text.as_bytes())?;
+    finish_printing(std::io::stdout().write_all(&shown.into_inner()))
 }
 
 /// A patch must keep every byte, also those that look like a colour. But a terminal would obey them.

@@ -2,6 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
+use memchr::memmem::{self, Finder};
+
 use super::RootProvider;
 use crate::config::{ModuleId, reference_to};
 use crate::hcl::Item;
@@ -69,7 +71,7 @@ impl RootProvider<'_> {
         self.requirement.entries.iter().any(|entry| {
             let prefix = format!("provider::{}::", entry.local_name);
             let mut files = self.project.tree[entry.module].module.files.iter();
-            files.any(|file| memchr::memmem::find(&file.bytes, prefix.as_bytes()).is_some())
+            files.any(|file| memmem::find(&file.bytes, prefix.as_bytes()).is_some())
         })
     }
 
@@ -97,16 +99,18 @@ impl RootProvider<'_> {
             .map(|block| (reference_to(block.item), block.item))
             .collect();
         // Types share their first word, and a search for that spares most values the parser.
-        let first_word = |block: &Item| block.label(0).split('_').next().map(String::from);
+        let first_word =
+            |block: &Item| block.label(0).split_inclusive('_').next().map(String::from);
         let resources = by_reference.values().filter(|block| !block.is("provider"));
         let first_words: HashSet<String> = resources.filter_map(first_word).collect();
+        let finders: Vec<Finder> = first_words.iter().map(Finder::new).collect();
         for (_, attribute) in tree[id].module.attributes() {
             let value = attribute.value();
-            let source = value.source();
-            let may_read = first_words
+            let may_read = finders
                 .iter()
-                .any(|word| source.contains(word.as_str()));
-            if !may_read || source.contains("try(") || source.contains("can(") {
+                .any(|word| word.find(value.bytes()).is_some());
+            let calls = |function: &[u8]| memmem::find(value.bytes(), function).is_some();
+            if !may_read || calls(b"try(") || calls(b"can(") {
                 continue;
             }
             for traversal in value.traversals() {

@@ -3,10 +3,13 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
+use rayon::prelude::*;
+
 use super::findings::Checked;
 use crate::analysis::rules::Finding;
 use crate::edit::{Edit, Fix, FixIdentity, FixOutcome, PendingEdits, WriteScope};
 use crate::engine::Repository;
+use crate::memo::Memo;
 use crate::report::{Edited, Report};
 use crate::text;
 
@@ -51,25 +54,18 @@ impl Repository {
     /// So that `check` promises no fix that `fix` would decline.
     pub fn withdraw_declined_fixes(&self, findings: &mut [Finding]) {
         let scope = self.scope_for_folders();
-        let mut fixable = Vec::new();
+        // A fix for a folder that was not named is one that `fix` makes there.
+        let is_for_here = |fix: &Fix| dirs_of(fix).all(|dir| scope.holds(dir));
         // A file may have thousands of fixes, and each refusal asks the disk.
-        let mut is_refused: HashMap<Vec<PathBuf>, bool> = HashMap::new();
-        for finding in findings {
+        let is_refused: Memo<Vec<PathBuf>, bool> = Memo::default();
+        findings.par_iter_mut().for_each(|finding| {
             finding.fix.take_if(|fix| {
                 let paths = fix.edits.iter().map(|edit| edit.path().into()).collect();
-                *is_refused.entry(paths).or_insert_with(|| {
-                    // A fix for a folder that was not named is one that `fix` makes there.
-                    dirs_of(fix).all(|dir| scope.holds(dir)) && scope.refusal_of_fix(fix).is_some()
-                })
+                is_for_here(fix) && is_refused.get(paths, || scope.refusal_of_fix(fix).is_some())
             });
-            if finding
-                .fix
-                .iter()
-                .any(|fix| dirs_of(fix).all(|dir| scope.holds(dir)))
-            {
-                fixable.push(finding);
-            }
-        }
+        });
+        let mut fixable: Vec<&mut Finding> = findings.iter_mut().collect();
+        fixable.retain(|finding| finding.fix.as_ref().is_some_and(is_for_here));
         if fixable.is_empty() || fixable.len() > MOST_FIXES_TRIED_BY_CHECK {
             return;
         }
