@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::module_lock::{self, Settled};
 use super::{Cause, Dependency, ModuleCall, Move, Obstacle, Root};
 use crate::config::module_lock::{ModuleLock, UNIT_SOURCE};
-use crate::config::{Downloads, Loader, ProviderAddress};
+use crate::config::{Downloads, Loader, ProviderAddress, is_variable_file};
 use crate::diagnostic::Diagnostic;
 use crate::repository::Project;
 use crate::terraform::{Installation, ModuleDownloads, Replacement, ScratchCopy};
@@ -89,7 +89,12 @@ impl Root<'_> {
         replaced: &[Replacement],
     ) -> Result<FetchedModules> {
         let store = self.engine.store_for(moves);
-        let copy = store.copy_of(project, replaced)?;
+        // A copy takes its code from the project, and all else from disk. A version may be a variable.
+        let edited = loader.edited_files_in(project.dir());
+        let values = edited.filter(|file| file.path.file_name().is_some_and(is_variable_file));
+        let mut replaced = replaced.to_vec();
+        replaced.extend(values.map(|file| (file.path.clone(), file.bytes.clone())));
+        let copy = store.copy_of(project, &replaced)?;
         let mut moving = Vec::new();
         for moved in moves {
             let Some(call) = moved.module() else { continue };

@@ -5,7 +5,7 @@ use std::path::Path;
 use super::markdown::escaped;
 use super::upgrade::{Format, Row, Upgrade};
 use crate::config::Tool;
-use crate::engine::review::{Addendum, Reviewed};
+use crate::engine::review::{Addendum, Reviewed, Unjudged};
 use crate::engine::{Cause, Move, Outcome, Proof};
 use crate::text::{self, escape_controls};
 
@@ -19,6 +19,8 @@ pub struct Review<'a> {
     /// For each row, the lines that only a review has.
     advice: Vec<Vec<String>>,
     is_fixing: bool,
+    /// What has changed and gets no verdict.
+    pub notes: Vec<String>,
 }
 
 /// Folders of which the same is said.
@@ -33,6 +35,24 @@ fn move_in_words(moved: &Move) -> String {
     let from = moved.from.as_ref().map(ToString::to_string);
     let from = from.as_deref().unwrap_or("an unknown release");
     format!("{} {from} -> {}", moved.dependency.name(), moved.to)
+}
+
+fn notes_on(reviewed: &Reviewed, tool: Tool) -> Vec<String> {
+    let mut notes = Vec::new();
+    for (why, dirs) in &reviewed.unjudged {
+        let dirs = text::list(dirs.iter().map(|dir| text::folder(dir)));
+        let not_judged = |why| format!("did not judge {dirs}: {why}");
+        notes.push(match why {
+            Unjudged::Expression => not_judged("an expression there may hide a move"),
+            Unjudged::RemotePartOfAStack => not_judged("a stack's remote parts may have moved"),
+            Unjudged::Submodule => not_judged("a submodule at another commit"),
+            Unjudged::TerraformStays => format!(
+                "the version of {} that {dirs} asks for has changed, but no other release follows from that",
+                tool.product()
+            ),
+        });
+    }
+    notes
 }
 
 fn row_of(outcome: &Outcome, addendum: &Addendum, tool: Tool) -> Row {
@@ -56,6 +76,7 @@ impl<'a> Review<'a> {
             rows: Vec::new(),
             advice: Vec::new(),
             is_fixing,
+            notes: notes_on(reviewed, tool),
         };
         for (outcome, addendum) in reviewed.outcomes.iter().zip(&reviewed.addenda) {
             review.rows.push(row_of(outcome, addendum, tool));
@@ -148,12 +169,16 @@ impl<'a> Review<'a> {
             lines.push(String::new());
         }
         lines.push(self.summary());
+        lines.extend(self.notes.iter().map(|note| format!("note: {note}")));
         let lines = lines.iter().map(|line| escape_controls(line) + "\n");
         lines.collect()
     }
 
     fn markdown(&self) -> String {
         let mut page = format!("### Review of versions\n\n{}\n", escaped(&self.summary()));
+        for note in &self.notes {
+            page += &format!("\nNote: {}.\n", escaped(note));
+        }
         let sections = self.sections();
         for (index, section) in sections.iter().enumerate() {
             let dirs = text::list(section.dirs.iter().map(|dir| text::folder(dir)));

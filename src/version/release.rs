@@ -15,6 +15,11 @@ impl Release {
     pub fn in_registry(version: Version) -> Self {
         Self { version, tag: None }
     }
+
+    /// A branch, an archive or a commit without a tag has only a name.
+    pub fn is_numbered(&self) -> bool {
+        self.tag.is_none() || self.version != Version::new(0, 0, 0)
+    }
 }
 
 impl fmt::Display for Release {

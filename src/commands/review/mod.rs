@@ -14,7 +14,6 @@ use crate::report::console;
 use crate::report::review::Review;
 use crate::report::upgrade::Format;
 use crate::terraform::Binary;
-use crate::text;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -61,7 +60,7 @@ pub fn run(options: Options) -> Result<ExitStatus> {
     let releases = Releases::new(&binary, None)?;
     let engine = Engine::new(&repository, &releases, options.plans.clone())?;
 
-    let mut reviewed = engine.review(&base, purpose)?;
+    let mut reviewed = engine.review(&base, purpose, &options.plans)?;
     if options.fix {
         let goal = Goal {
             subject: Subject::All,
@@ -73,17 +72,14 @@ pub fn run(options: Options) -> Result<ExitStatus> {
     }
     let report = Review::new(&reviewed, &options.base, options.fix, binary.tool);
     print_patch(&report.render(options.format))?;
-    say_what_is_not_judged(&reviewed.unknown, "an expression there may hide a move");
-    say_what_is_not_judged(&base.submodules, "a submodule at another commit");
+    if options.format == Format::Json {
+        report
+            .notes
+            .iter()
+            .for_each(|note| console::print_status(note));
+    }
     if report.has_written() {
         console::print_status("commit the fixed files to the branch");
     }
     Ok(ExitStatus::failure_if(report.fails()))
-}
-
-fn say_what_is_not_judged(dirs: &[PathBuf], why: &str) {
-    if !dirs.is_empty() {
-        let dirs = text::list(dirs.iter().map(|dir| text::folder(dir)));
-        console::print_status(&format!("did not judge {dirs}: {why}"));
-    }
 }

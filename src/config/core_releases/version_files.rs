@@ -101,6 +101,10 @@ impl Format {
 }
 
 impl VersionFile {
+    pub fn may_be_at(path: &Path) -> bool {
+        FILES.iter().any(|(name, _)| path.ends_with(name))
+    }
+
     /// For each manager and tool, the nearest file in the repository that names the tool.
     pub fn all_for(loader: &Loader, dir: &Path) -> Vec<Self> {
         let mut found: Vec<Self> = Vec::new();

@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::Trial;
+use crate::config::Getter;
 use crate::engine::{Breach, Cause, Dependency, Findings, Note, Proposal, Rule};
 use crate::policy::Terms;
 use crate::version::Constraint;
@@ -12,13 +13,27 @@ pub(super) fn check(trial: &Trial, findings: &mut Findings) -> Result<()> {
     let policy = &proposal.root.dir.policy;
     let tool = proposal.project.tool;
     for moved in &proposal.moves {
+        let mut name = moved.dependency.name();
+        let mut range = Constraint::exactly(&moved.to.version);
         let terms = match &moved.dependency {
             Dependency::Provider(address) => policy.provider(address, tool),
-            Dependency::Module(call) => policy.module(&call.source, tool),
+            Dependency::Module(call) => {
+                // Somebody else's move may lead to another source.
+                let request = call.request_in(&proposal.project);
+                let source = request.map_or(&call.source, |request| request.source);
+                name = source.name();
+                // As for `check`, an archive has no releases, and a branch is within no limit.
+                if source.getter == Getter::Other {
+                    range = Constraint::default();
+                } else if !moved.to.is_numbered() {
+                    range = Constraint::below(&moved.to.version);
+                }
+                policy.module(source, tool)
+            }
             Dependency::Terraform(target) => policy.core(target.tool),
         };
-        for breach in breaches(terms, &Constraint::exactly(&moved.to.version)) {
-            let name = moved.dependency.name();
+        for breach in breaches(terms, &range) {
+            let name = name.clone();
             findings.block(Cause::Policy {
                 name,
                 breach,

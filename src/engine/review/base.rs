@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::config::is_configuration;
+use crate::config::core_releases::VersionFile;
 use crate::config::module_lock::{Entries, MODULE_LOCK_FILE, ModuleLock};
+use crate::config::{is_configuration, is_variable_file};
 use crate::edit::PendingEdits;
 use crate::engine::Repository;
 use crate::git;
@@ -25,7 +26,7 @@ pub struct Base {
     /// They take the whole work tree back.
     pub(super) edits: PendingEdits,
     /// Those that are at another commit. What changed in them is not seen.
-    pub submodules: Vec<PathBuf>,
+    pub(super) submodules: Vec<PathBuf>,
 }
 
 /// A file that differs. `blob` is `None` if the ref lacks it.
@@ -88,6 +89,8 @@ impl Base {
             let name = changed.path.file_name().unwrap_or_default();
             is_configuration(name)
                 || name.as_encoded_bytes().ends_with(b".hcl")
+                || is_variable_file(name)
+                || VersionFile::may_be_at(&changed.path)
                 || read_by_units.contains(&changed.path)
         };
 

@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 
 use super::moves::own_constraints;
 use super::take_back::TakeBack;
+use super::terraform::Demands;
 use super::{Addendum, Base, Purpose, Reached};
 use crate::config::module_lock::{Staleness, UNIT_SOURCE};
 use crate::edit::PendingEdits;
@@ -34,7 +35,7 @@ impl Judge<'_> {
         if let Some(fault) = self.reached.new_fault() {
             bail!(fault);
         }
-        let mut moves = Vec::new();
+        let mut moves = Vec::from_iter(self.reached.move_of_terraform().cloned());
         for dependency in &self.reached.changed {
             moves.extend(
                 self.reached
@@ -78,7 +79,7 @@ impl Judge<'_> {
         let mut written = self.judge(&root, moves, Rewriting::Nothing)?;
         let is_proved = written.passes() && written.findings.proof == Some(Proof::SamePlan);
         // Without a real plan, only the rewriters can tell of a changed default or a new address.
-        let may_need_more = |moved: &Move| moved.module().is_some() || moved.crosses_a_major();
+        let may_need_more = |moved: &Move| moved.provider().is_none() || moved.crosses_a_major();
         let needs_code = !is_proved && moves.iter().any(may_need_more);
         let stale_locks = self.stale_locks(moves);
         let mut addendum = Addendum::default();
@@ -184,7 +185,7 @@ impl Judge<'_> {
         Ok(offer.map(|it| Move::of_provider(provider, Some(locked), &it.version, Pin::GivesWay)))
     }
 
-    /// The lock entries that the branch has left behind. The trial runs on the new releases all the same.
+    /// The lock entries and version files that the branch has left behind. The trial runs on the new releases all the same.
     fn stale_locks(&self, moves: &[Move]) -> Vec<Obstacle> {
         let project = &self.reached.new;
         let mut causes = Vec::new();
@@ -209,7 +210,12 @@ impl Judge<'_> {
             let problem = Box::new(Problem { key, fault });
             causes.push(Cause::ModuleLock(project.dir().into(), problem));
         }
-        causes.into_iter().map(Obstacle::from).collect()
+        let mut obstacles: Vec<Obstacle> = causes.into_iter().map(Obstacle::from).collect();
+        if let Some(target) = self.reached.new_terraform() {
+            let demands = Demands::of(&self.engine.repository.graph.loader, project);
+            obstacles.extend(demands.left_behind(target));
+        }
+        obstacles
     }
 
     fn unlocked_calls(&self) -> Vec<String> {

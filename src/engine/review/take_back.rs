@@ -11,6 +11,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 
 use super::base::{Base, assume};
 use super::moves::{own_constraints, own_request};
+use super::terraform;
 use crate::config::module_lock::ModuleLock;
 use crate::edit::PendingEdits;
 use crate::engine::{Dependency, Engine, ModuleDir, Move};
@@ -35,12 +36,12 @@ pub(super) struct TakeBack<'a> {
 pub(super) fn files_of(project: &Project) -> BTreeSet<PathBuf> {
     let own_nodes = project.tree.nodes.iter().filter(|node| !node.is_downloaded);
     let files = own_nodes.flat_map(|node| &node.module.files);
-    let written = files.filter(|file| file.generated_at.is_none());
+    // The text of a Stack's files is generated from the user's.
+    let written = files.map(|file| file.generated_at.as_ref().map_or(file, |at| &at.file));
     let read = project.unit.iter().flat_map(|unit| &unit.read_files);
-    written
-        .map(|file| &file.path)
-        .chain(read)
-        .cloned()
+    let paths = written.map(|file| &file.path).chain(read).cloned();
+    paths
+        .chain(project.module().folder.variable_files())
         .collect()
 }
 
@@ -67,7 +68,12 @@ impl TakeBack<'_> {
         for (index, moved) in self.moves.iter().enumerate() {
             let mut add = |text: String| demands.insert((index, text));
             match &moved.dependency {
-                Dependency::Terraform(_) => {}
+                Dependency::Terraform(_) => {
+                    for written in terraform::own_constraints(project) {
+                        let file = written.location.file.path.display();
+                        add(format!("{} in {file}", written.constraint));
+                    }
+                }
                 Dependency::Module(call) => {
                     let request = own_request(project, call);
                     add(format!(

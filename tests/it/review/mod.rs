@@ -2,6 +2,7 @@
 
 mod modules;
 mod providers;
+mod terraform;
 
 use crate::sandbox::Sandbox;
 use crate::sandbox::projects::{KEY, TLS, requiring};

@@ -2,7 +2,7 @@
 
 use super::start_branch;
 use crate::sandbox::Sandbox;
-use crate::sandbox::projects::{RANDOM, requiring};
+use crate::sandbox::projects::{self, RANDOM, requiring};
 use crate::sandbox::registry::{HOST, Registry};
 
 const NOTE: &str = "acme/note/null";
@@ -173,4 +173,64 @@ fn fix_brings_the_provider_that_a_modules_release_needs() {
     sandbox.tfguard("review --fix --yes").passes();
     assert_eq!(sandbox.locked(RANDOM), "3.7.2");
     sandbox.terraform("init").passes();
+}
+
+#[test]
+fn the_policy_judges_the_new_source_and_no_branch_is_within_a_limit() {
+    let sandbox = Sandbox::default();
+    let (own, fork) = (sandbox.git_module("own"), sandbox.git_module("fork"));
+    own.release("v1.0.0", &[("main.tf", "")]);
+    fork.release("v1.0.0", &[("main.tf", "")]);
+    let (own_label, fork_label) = (own.source(""), fork.source(""));
+    let policy = format!(
+        "module \"{own_label}\" {{\n  allow = \"< 2.0\"\n}}\nmodule \"{fork_label}\" {{\n  deny = true\n}}\n"
+    );
+    let review_of = |source: String| {
+        sandbox.write("main.tf", projects::call("m", &source));
+        sandbox.tfguard("review")
+    };
+    review_of(own.source("v1.0.0"));
+    start_branch(sandbox.write(".tfguard.hcl", policy));
+    review_of(own.source("main")).fails().prints("< 2.0");
+    review_of(fork.source("v1.0.0")).fails().prints("denies");
+}
+
+#[test]
+fn a_version_in_a_variable_file_is_judged() {
+    let sandbox = Sandbox::default();
+    let _registry = with_notes(&sandbox);
+    let code = call("1.0.0").replace("\"1.0.0\"", "var.release");
+    sandbox.write(
+        "main.tf",
+        code + "variable \"release\" {\n  const = true\n}\n",
+    );
+    sandbox.write("terraform.tfvars", "release = \"1.0.0\"\n");
+    start_branch(sandbox.init().apply());
+    sandbox.write("terraform.tfvars", "release = \"1.2.0\"\n");
+    let review = sandbox.tfguard("review").fails().prints("1.0.0 -> 1.2.0");
+    review.prints("module.note.terraform_data.it");
+
+    sandbox.write("terraform.tfvars", "release = \"1.0.0\"\n");
+    sandbox.tfguard("upgrade --all --yes").passes();
+    assert_eq!(sandbox.read("terraform.tfvars"), "release = \"1.1.0\"\n");
+}
+
+#[test]
+fn a_units_branch_is_judged_at_the_commits_that_the_lock_holds() {
+    let sandbox = Sandbox::default();
+    let module = sandbox.git_module("app");
+    module.commit(&[("main.tf", "")]);
+    let unit = format!(
+        "terraform {{\n  source = \"{}\"\n}}\n",
+        module.source("main")
+    );
+    sandbox.write("live/terragrunt.hcl", unit);
+    sandbox.tfguard("lock").passes();
+    start_branch(&sandbox);
+    module.commit(&[("main.tf", "output \"id\" {\n  value = var.gone\n}\n")]);
+    sandbox.tfguard("lock --accept unit").passes();
+    module.commit(&[("main.tf", "# mended\n")]);
+
+    let review = sandbox.tfguard("review").fails();
+    review.prints("undeclared input variable");
 }
