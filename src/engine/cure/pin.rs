@@ -11,6 +11,14 @@ use crate::version::{Constraint, Version, next_breaking, series_start};
 /// A break in more releases than this is meant to last, and gets an upper bound.
 const MAX_EXCLUDED: usize = 5;
 
+fn without(range: Constraint, excluded: &[Version]) -> Constraint {
+    let mut pin = range.clone();
+    for release in excluded.iter().filter(|release| range.allows(release)) {
+        pin = pin.and(&Constraint::other_than(release));
+    }
+    pin
+}
+
 impl Search<'_> {
     /// `best` is the newest release that the search found to pass.
     pub(super) fn conclude(
@@ -74,7 +82,6 @@ impl Search<'_> {
         earlier
     }
 
-    /// Modules have no lock file of Terraform's, so only a bound keeps the next release out.
     fn module_pin(
         &self,
         best: &Version,
@@ -92,15 +99,27 @@ impl Search<'_> {
             .context("no call is suspected")?
             .source;
         let (policy, tool) = (&root.dir.policy, root.project.tool);
+        let pin_below = |failing: &[&Version]| {
+            let around = around_module(policy, source, tool, best);
+            policy
+                .module(source, tool)
+                .narrow(pin_between(&suspect.own, around, best, failing))
+        };
         let end = next_breaking(best);
+        if self.may_meet_the_next_release()
+            && let Some(excluded) = self.releases_to_exclude(best, best, next_failing)?
+        {
+            return Ok((best.clone(), without(pin_below(&[&end]), &excluded)));
+        }
         let failing = [next_failing.unwrap_or(&end), &suspect.in_use.version];
-        let pin = pin_between(
-            &suspect.own,
-            around_module(policy, source, tool, best),
-            best,
-            &failing,
-        );
-        Ok((best.clone(), policy.module(source, tool).narrow(pin)))
+        Ok((best.clone(), pin_below(&failing)))
+    }
+
+    /// Without a module lock, a fresh checkout takes a module's next release unasked. That may fail
+    /// once more, but it must not destroy.
+    fn may_meet_the_next_release(&self) -> bool {
+        let is_locked = self.broken.root.project.readable_module_lock().is_some();
+        is_locked || self.failure().all(|fault| fault.destroyed().is_none())
     }
 
     fn provider_pin(
@@ -123,11 +142,7 @@ impl Search<'_> {
         let end = next_breaking(version);
         if let Some(excluded) = self.releases_to_exclude(version, best, next_failing)? {
             let major = provider.pin_between(version, &[&end]);
-            let mut pin = major.clone();
-            for bad in excluded.iter().filter(|bad| major.allows(bad)) {
-                pin = pin.and(&Constraint::other_than(bad));
-            }
-            return Ok((version.clone(), pin));
+            return Ok((version.clone(), without(major, &excluded)));
         }
         let is_parted_from_the_best = in_use > version && in_use < best;
         let version = if is_parted_from_the_best {

@@ -25,6 +25,41 @@ fn a_bump_that_renames_a_resource_is_named_and_taken_back() {
 }
 
 #[test]
+fn a_locked_range_shuts_out_only_the_release_that_destroys() {
+    let sandbox = Sandbox::default();
+    let registry = sandbox.start_registry();
+    publish_archive(&registry, "1.4.0", "shelves", "store");
+    sandbox.write("main.tf", archive_call("~> 1.4", TWO));
+    sandbox.tfguard("lock").passes();
+    commit(sandbox.apply());
+    publish_archive(&registry, "1.5.0", "shelves", "shelf");
+    sandbox.tfguard("init -upgrade").passes();
+    commit(&sandbox).tfguard("heal --yes -- plan").passes();
+    let excluding = archive_call("~> 1.4, != 1.5.0", TWO);
+    assert_eq!(sandbox.read("main.tf"), excluding);
+
+    publish_archive(&registry, "1.5.1", "shelves", "store");
+    sandbox.tfguard("init -upgrade").passes().prints("1.5.1");
+    sandbox.tfguard("plan -detailed-exitcode").passes();
+}
+
+#[test]
+fn without_a_lock_no_later_release_may_destroy_again() {
+    let sandbox = Sandbox::default();
+    let registry = sandbox.start_registry();
+    publish_archive(&registry, "1.4.0", "shelves", "store");
+    commit(sandbox.write("main.tf", archive_call("1.4.0", TWO)).apply());
+    publish_archive(&registry, "1.5.0", "shelves", "shelf");
+    sandbox.replace("main.tf", "1.4.0", "~> 1.4");
+    sandbox.terraform("init -upgrade").passes();
+    commit(&sandbox).tfguard("heal --yes -- plan").passes();
+
+    publish_archive(&registry, "1.5.1", "shelves", "shelf");
+    sandbox.terraform("init -upgrade").passes();
+    sandbox.terraform("plan -detailed-exitcode").passes();
+}
+
+#[test]
 fn fewer_instances_beside_a_harmless_bump_are_not_laid_to_it() {
     let sandbox = Sandbox::default();
     let registry = sandbox.start_registry();
