@@ -8,7 +8,7 @@ use super::module_lock::LockGuard;
 use super::preflight::Verdict;
 use super::run::{Ending, GuardedRun};
 use super::state_move::may_move_state;
-use crate::config::{Announced, Manifest};
+use crate::config::{Announced, Loader, Manifest};
 use crate::repository::Project;
 use crate::sys::interruption;
 use crate::terraform::locked_modules::Settled;
@@ -125,7 +125,7 @@ impl GuardedRun<'_> {
 
     fn get_locked_modules(&mut self, guard: &LockGuard, project: &Project) -> Result<Settled> {
         if self.invocation.is_off("get") {
-            return guard.verify();
+            return guard.verify(&Loader::default());
         }
         if self.updates_modules() {
             if !self.get(project)?.status.success() {
@@ -157,7 +157,7 @@ impl GuardedRun<'_> {
             if !settled.is_whole() {
                 settled = self.get_locked_modules(guard, project)?;
             } else {
-                settled = guard.verify_against(&settled.entries)?;
+                settled = guard.verify_against(&settled.entries, &Loader::default())?;
             }
             if guard.judge(&settled, "after") == Verdict::Stop {
                 return Ok(Verdict::Stop);

@@ -51,7 +51,8 @@ pub fn install_locked(
     policy: &Policy,
     project: &Project,
 ) -> Result<bool> {
-    let Some(guard) = LockGuard::find(binary, invocation, policy, project)? else {
+    let guard = LockGuard::find(binary, invocation, policy, project)?;
+    let Some(guard) = guard.filter(|_| !invocation.is_off("get")) else {
         return Ok(true);
     };
     let runner = Runner::for_command(binary, project, invocation);
@@ -108,16 +109,16 @@ impl<'a> LockGuard<'a> {
     }
 
     /// Looks at what is downloaded, and changes none of it.
-    pub fn verify(&self) -> Result<Settled> {
-        self.verify_against(&self.entries)
+    pub fn verify(&self, loader: &Loader) -> Result<Settled> {
+        self.verify_against(&self.entries, loader)
     }
 
-    pub fn verify_against(&self, entries: &Entries) -> Result<Settled> {
+    pub fn verify_against(&self, entries: &Entries, loader: &Loader) -> Result<Settled> {
         let of_the_unit = self.settle_unit_source(entries, Goal::Verify)?;
         if !of_the_unit.problems.is_empty() {
             return Ok(of_the_unit);
         }
-        let mut settled = self.installer(Goal::Verify, entries).verify()?;
+        let mut settled = self.installer(Goal::Verify, entries).verify(loader)?;
         settled.add(of_the_unit);
         Ok(settled)
     }
@@ -147,7 +148,7 @@ impl<'a> LockGuard<'a> {
             return Ok(of_the_unit);
         }
         let installer = self.installer(Goal::Extend, &self.entries);
-        let mut settled = installer.moving(fetched).verify()?;
+        let mut settled = installer.moving(fetched).verify(&Loader::default())?;
         settled.add(of_the_unit);
         if settled.problems.is_empty() && !self.may_write() {
             for (key, came) in settled.entries.clone() {

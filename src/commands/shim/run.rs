@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::download_lines::DownloadLines;
 use super::gate::Stage;
-use super::module_lock::{LockGuard, lock_dir_for};
+use super::module_lock::{LockGuard, install_locked, lock_dir_for};
 use super::preflight::{Preflight, Verdict};
 use crate::analysis::diagnose::{self, Diagnosis, FailureContext};
 use crate::config::{Announced, Loader, ProviderAddress, RemoteSource};
@@ -63,11 +63,17 @@ impl<'a> GuardedRun<'a> {
         Ok(ending)
     }
 
-    /// For a command that runs the modules, but that no rule may stop.
+    /// For a command that gets or runs the modules, but that no rule may stop.
     pub fn hold_to_the_lock(self) -> Result<Ending> {
-        Ok(match self.check_the_lock(&Loader::default())? {
-            Verdict::GoOn => Ending::Exec,
-            Verdict::Stop => Ending::StoppedByLock,
+        let may_go_on = if self.invocation.command == "init" {
+            let project = self.preflight.project();
+            install_locked(self.binary, self.invocation, self.policy, &project)?
+        } else {
+            self.check_the_lock(&Loader::default())? == Verdict::GoOn
+        };
+        Ok(match may_go_on {
+            true => Ending::Exec,
+            false => Ending::StoppedByLock,
         })
     }
 
@@ -77,7 +83,7 @@ impl<'a> GuardedRun<'a> {
         }
         let project = self.preflight.load(loader);
         match LockGuard::find(self.binary, self.invocation, self.policy, &project)? {
-            Some(guard) => Ok(guard.judge(&guard.verify()?, "before")),
+            Some(guard) => Ok(guard.judge(&guard.verify(loader)?, "before")),
             None => Ok(Verdict::GoOn),
         }
     }

@@ -40,7 +40,9 @@ pub fn public_source(source: &RemoteSource) -> String {
     }
     let mut public = RemoteSource::parse(&public);
     for name in RELEASE_PARAMETERS {
-        public = public.with_parameter(name, source.parameter(name));
+        if let Some(value) = source.parameter(name) {
+            public = public.with_parameter(name, Some(value));
+        }
     }
     public.with_secrets().into()
 }

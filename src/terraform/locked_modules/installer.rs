@@ -6,6 +6,7 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
+use rayon::prelude::*;
 
 use super::comparison::Comparison;
 use super::obtain::{Obtained, Order, obtain};
@@ -40,7 +41,7 @@ pub struct Installer<'a> {
     /// For the other calls, releases without hashes.
     pub(super) preferred: Entries,
     /// Whether a call may have other contents than its release is known to hold.
-    pub(super) is_accepted: &'a dyn Fn(&str) -> bool,
+    pub(super) is_accepted: &'a (dyn Fn(&str) -> bool + Sync),
     /// The calls whose download no module has run on yet, so that it can be hashed as it is.
     pub(super) fresh: HashSet<String>,
     /// The calls that were given their locked release before Terraform last had its say.
@@ -51,6 +52,12 @@ pub struct Installer<'a> {
     pub(super) new_keys: Vec<String>,
     /// The fresh downloads of this walk.
     pub(super) hashed: Vec<(Order, Listing)>,
+}
+
+/// A call's entry, and how its download compares if there is one.
+struct Held {
+    entry: LockedModule,
+    comparison: Option<Comparison>,
 }
 
 impl Installer<'_> {
@@ -66,12 +73,11 @@ impl Installer<'_> {
             self.settle(&level)?;
             let mut next_level = Vec::new();
             for site in &level {
-                let is_local = self.installation.source_of(site).is_none();
                 let is_settled = self.settled.entries.contains_key(&site.key);
                 if is_settled && site.call.is_computed() {
                     self.computed.push(site.key.clone());
                 }
-                if is_local || is_settled {
+                if is_settled || self.installation.source_of(site).is_none() {
                     next_level.extend(self.installation.sites_below(site)?);
                 }
             }
@@ -101,8 +107,10 @@ impl Installer<'_> {
     fn settle(&mut self, level: &[Site]) -> Result<()> {
         let mut sites = Vec::new();
         let mut orders = Vec::new();
-        for site in level {
-            if let Some(order) = self.look_at(site)? {
+        let held = level.par_iter().map(|site| self.hold_to_its_entry(site));
+        let held: Vec<Option<Held>> = held.collect::<Result<_>>()?;
+        for (site, held) in level.iter().zip(held) {
+            if let Some(order) = self.look_at(site, held)? {
                 sites.push(site);
                 orders.push(order);
             }
@@ -131,12 +139,27 @@ impl Installer<'_> {
         Ok(())
     }
 
+    /// `None` if the call has no entry.
+    fn hold_to_its_entry(&self, site: &Site) -> Result<Option<Held>> {
+        let download = self.installation.download_of(site);
+        let source = self.installation.source_of(site);
+        let Some(entry) = source.and_then(|it| self.entry_for(site, &it, download)) else {
+            return Ok(None);
+        };
+        let comparison = match download {
+            Some(download) if !entry.hashes.is_empty() => {
+                Some(self.installation.compare(&entry, download)?)
+            }
+            _ => None,
+        };
+        Ok(Some(Held { entry, comparison }))
+    }
+
     /// Settles a call from what is on disk, or says what must be fetched for it.
-    fn look_at(&mut self, site: &Site) -> Result<Option<Order>> {
+    fn look_at(&mut self, site: &Site, held: Option<Held>) -> Result<Option<Order>> {
         let key = &site.key;
-        let download = self.installation.download_of(site).cloned();
         let Some(source) = self.installation.source_of(site) else {
-            if download.is_none() {
+            if self.installation.download_of(site).is_none() {
                 self.settled.missing.push(key.clone());
             }
             return Ok(None);
@@ -147,14 +170,8 @@ impl Installer<'_> {
             wanted: site.wanted(&source),
             entry,
         };
-        let Some(entry) = self.entry_for(site, &source, download.as_ref()) else {
-            return self.look_at_unlocked(site, order(LockedModule::of_source(&source)), download);
-        };
-        let comparison = match &download {
-            Some(download) if !entry.hashes.is_empty() => {
-                Some(self.installation.compare(&entry, download)?)
-            }
-            _ => None,
+        let Some(Held { entry, comparison }) = held else {
+            return self.look_at_unlocked(site, order(LockedModule::of_source(&source)));
         };
         match (comparison, self.goal) {
             (Some(Comparison::Same), _) => _ = self.settled.entries.insert(key.clone(), entry),
@@ -186,12 +203,7 @@ impl Installer<'_> {
         fitting.filter(|entry| !is_overruled(entry)).cloned()
     }
 
-    fn look_at_unlocked(
-        &mut self,
-        site: &Site,
-        mut order: Order,
-        download: Option<Download>,
-    ) -> Result<Option<Order>> {
+    fn look_at_unlocked(&mut self, site: &Site, mut order: Order) -> Result<Option<Order>> {
         let key = &site.key;
         if self.goal != Goal::Extend {
             let locked = self.known.get(key).cloned();
@@ -199,7 +211,7 @@ impl Installer<'_> {
             return Ok(None);
         }
         let installation = &self.installation;
-        let in_use = download.as_ref().and_then(|download| {
+        let in_use = installation.download_of(site).and_then(|download| {
             super::release_in(&installation.manifest, download, &installation.working_dir)
         });
         let Some(in_use) = in_use else {

@@ -24,7 +24,7 @@ pub use unit_source::UnitSourceLock;
 use self::sites::Installation;
 use super::{Outcome, Runner, ScratchCopy};
 use crate::config::module_lock::{Entries, LockedModule};
-use crate::config::{Announced, Download, Manifest, RemoteSource};
+use crate::config::{Announced, Download, Loader, Manifest, RemoteSource};
 
 /// A computed source is known after one `get`, and a second one confirms its locked release.
 const MAX_GETS: usize = 2;
@@ -115,7 +115,7 @@ impl<'a> Installer<'a> {
 
     /// Lets these calls have whatever their source offers now. A registry's module keeps its
     /// version, if that can still be had.
-    pub fn accepting(mut self, is_accepted: &'a dyn Fn(&str) -> bool) -> Self {
+    pub fn accepting(mut self, is_accepted: &'a (dyn Fn(&str) -> bool + Sync)) -> Self {
         let accepted = self.wanted.extract_if(.., |key, _| is_accepted(key));
         self.preferred.extend(accepted);
         self.preferred.retain(|key, release| {
@@ -140,7 +140,9 @@ impl<'a> Installer<'a> {
         self
     }
 
-    pub fn verify(mut self) -> Result<Settled> {
+    /// `loader` may have read the code already.
+    pub fn verify(mut self, loader: &Loader) -> Result<Settled> {
+        self.installation.loader = loader.clone();
         self.walk()?;
         Ok(self.settled)
     }
@@ -155,6 +157,7 @@ impl<'a> Installer<'a> {
             }
             self.offered.extend(self.settled.entries.keys().cloned());
             let outcome = get()?;
+            self.installation.loader = Loader::default();
             let printed = String::from_utf8_lossy(&outcome.stdout);
             let announced = Announced::all_in(&printed, &Manifest::default());
             self.fresh.extend(announced.into_iter().map(|it| it.key));

@@ -23,6 +23,7 @@ pub(super) struct Installation {
     /// As Terraform is given it. The paths in its record, and so `path.module`, start like this.
     data_dir_as_given: PathBuf,
     pub manifest: Manifest,
+    pub loader: Loader,
     call_count: usize,
 }
 
@@ -58,6 +59,7 @@ impl Installation {
             manifest: Manifest::read(&data_dir, &[]),
             data_dir,
             data_dir_as_given: without_dot.unwrap_or(data_dir_as_given).into(),
+            loader: Loader::default(),
             call_count: 0,
         }
     }
@@ -113,12 +115,11 @@ impl Installation {
             prefix.matches('.').count() <= MAX_DEPTH && self.call_count <= MAX_CALLS,
             "modules are nested deeper than the limit of {MAX_DEPTH}, or make more than {MAX_CALLS} calls"
         );
-        let loader = Loader::default();
-        let module = loader.module(&real_dir, self.tool);
+        let module = self.loader.module(&real_dir, self.tool);
         let mut of_tests = Vec::new();
         if prefix.is_empty() {
             let files = module.folder.test_files(self.tool, TEST_DIR.as_ref());
-            of_tests = test_calls(&loader, &module, &files);
+            of_tests = test_calls(&self.loader, &module, &files);
         }
         for call in module.calls.iter().chain(&of_tests) {
             self.call_count += 1;
