@@ -105,7 +105,8 @@ impl Healer<'_> {
 
     /// Bare Terraform knows nothing of the module lock. Returns whether the run may go on.
     fn install_locked_modules(&self, init: &Invocation) -> Result<bool> {
-        if self.terragrunt.is_some() || init.is_off("get") {
+        // Terragrunt has not made its copy yet, so it runs the shim for that.
+        if self.terragrunt.is_some() {
             return Ok(true);
         }
         install_locked(self.binary, init, &self.policy, &self.project())

@@ -6,6 +6,8 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use crate::commands::shim::HEALING_VARIABLE;
+use crate::commands::shim::module_lock::lock_dir_for;
 use crate::config::{LazyState, Loader, State};
 use crate::engine::state::waiting_for_backend;
 use crate::invocation::Invocation;
@@ -21,6 +23,7 @@ const BINARY_VARIABLE: &str = "TG_TF_PATH";
 #[derive(Clone)]
 pub(super) struct Terragrunt {
     program: PathBuf,
+    shim: PathBuf,
     unit_dir: PathBuf,
     /// What Terragrunt runs, as far as can be told.
     pub binary: Binary,
@@ -45,6 +48,7 @@ impl Terragrunt {
         }
         Ok(Some(Self {
             program,
+            shim: std::env::current_exe()?,
             unit_dir: dir.into(),
             binary: binary.identified(),
         }))
@@ -54,8 +58,12 @@ impl Terragrunt {
         let mut command = Command::new(&self.program);
         command.current_dir(&self.unit_dir);
         command.env("PWD", &self.unit_dir);
-        // Through the shim, each failure would be diagnosed twice.
-        if named_binary().is_some() || environment::variable("TFGUARD_TERRAFORM").is_some() {
+        if lock_dir_for(&self.unit_dir).is_some() {
+            command.env(BINARY_VARIABLE, &self.shim);
+            command.env("TFGUARD_TERRAFORM", &self.binary.path);
+            command.env(HEALING_VARIABLE, "1");
+        } else if named_binary().is_some() || environment::variable("TFGUARD_TERRAFORM").is_some() {
+            // Through the shim, each failure would be diagnosed twice.
             command.env(BINARY_VARIABLE, &self.binary.path);
         }
         command.args(["run", "--tf-forward-stdout"]).args(flags);

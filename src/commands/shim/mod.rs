@@ -26,6 +26,10 @@ use crate::sys::{die_by, environment, exit_like, interruption};
 use crate::terraform::{Binary, run_users_command};
 use crate::text;
 
+/// `heal` sets it for Terragrunt. It has applied the policy and reads the failures itself, so only
+/// the module lock is left to the shim.
+pub(super) const HEALING_VARIABLE: &str = "TFGUARD_HEALING";
+
 /// Never 2, which `-detailed-exitcode` owns.
 const STOPPED: u8 = 1;
 const CANNOT_EXECUTE: u8 = 126;
@@ -147,7 +151,7 @@ fn guard(binary: &Binary, invocation: &Invocation) -> Result<Ending> {
         return Ok(Ending::Exec);
     };
     let run = GuardedRun::new(binary, invocation, &policy, &dir);
-    if !is_guarded(invocation) {
+    if !is_guarded(invocation) || environment::variable(HEALING_VARIABLE).is_some() {
         return run.hold_to_the_lock();
     }
     run.carry_out()

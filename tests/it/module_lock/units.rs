@@ -102,3 +102,20 @@ fn a_unit_on_a_branch_gets_the_locked_commit_until_it_upgrades() {
     let plan = terragrunt(&sandbox, "plan").passes();
     plan.prints("\"first\" -> \"second\"").prints("new.txt");
 }
+
+#[test]
+fn heal_runs_a_unit_on_its_locked_releases() {
+    let sandbox = Sandbox::default();
+    let registry = sandbox.start_registry();
+    publish(&registry, "note", "1.0.0", "");
+    sandbox.write("app/main.tf", call("note", "note", "~> 1.0"));
+    write_unit(&sandbox, "../app");
+    sandbox.tfguard("lock").passes();
+    publish(&registry, "note", "1.1.0", "");
+
+    let tools = installed("bin/terragrunt");
+    let tools = tools.parent().unwrap().display();
+    let heal = format!("cd live && PATH=$PATH:{tools} {TFGUARD} heal --yes -- plan");
+    let healed = sandbox.shell(&heal).passes();
+    healed.prints("note 1.0.0").never_prints("1.1.0");
+}
