@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use super::console;
 use super::module_lock::LockWording;
-use crate::analysis::diagnose::Commands;
+use crate::analysis::diagnose::{Commands, Step};
 use crate::analysis::rules::Finding;
 use crate::config::ProviderAddress;
 use crate::config::module_lock::Entries;
@@ -34,6 +34,18 @@ impl LostPlatforms {
             let step = commands.providers_lock(provider, &[platform]);
             console::command(&step.with_note("once that package can be fetched"));
         }
+    }
+
+    pub fn print_other_folders(&self, dirs: &[&Path]) {
+        if dirs.is_empty() {
+            return;
+        }
+        let dirs = text::list(dirs.iter().map(|dir| text::folder(dir)));
+        let provider = &self.provider;
+        console::print_status(&format!("{provider} lacks platforms in {dirs} too"));
+        console::command(&Step::by_hand(
+            "list your team's `platforms` in the policy; `tfguard lock` then adds them in every root",
+        ));
     }
 }
 

@@ -1,6 +1,8 @@
 //! From the outcomes of all folders to the files: consent, the gate and the transactions.
 
+use std::collections::BTreeMap;
 use std::io::IsTerminal;
+use std::path::Path;
 
 use anyhow::Result;
 
@@ -51,11 +53,8 @@ pub fn conclude(
             outcomes[index].block(obstacles.clone());
         }
     }
-    for outcome in outcomes
-        .iter()
-        .filter(|it| it.moves() && mode != Mode::Preview)
-    {
-        print_lost_platforms(engine, outcome);
+    if mode != Mode::Preview {
+        print_lost_platforms(engine, outcomes);
     }
     Ok(patch)
 }
@@ -102,14 +101,23 @@ fn save(engine: &Engine, edits: PendingEdits, mode: Mode) -> Result<Vec<Obstacle
     }
 }
 
-fn print_lost_platforms(engine: &Engine, outcome: &Outcome) {
-    let chdir = format!("-chdir={}", text::path(&outcome.dir));
-    let invocation = Invocation::parse(vec![chdir.into()]);
-    let commands = Commands {
-        tool: engine.tool(),
-        invocation: &invocation,
-    };
-    for lost in &outcome.decision.lost_platforms {
-        lost.print(&commands);
+/// Each provider's loss is told in full for its first folder, as a whole estate may share it.
+fn print_lost_platforms(engine: &Engine, outcomes: &[Outcome]) {
+    let mut by_provider: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for outcome in outcomes.iter().filter(|it| it.moves()) {
+        for lost in &outcome.decision.lost_platforms {
+            let folders = by_provider.entry(&lost.provider).or_default();
+            folders.push((outcome.dir.as_path(), lost));
+        }
+    }
+    for folders in by_provider.into_values() {
+        let (dir, lost) = folders[0];
+        let chdir = format!("-chdir={}", text::path(dir));
+        lost.print(&Commands {
+            tool: engine.tool(),
+            invocation: &Invocation::parse(vec![chdir.into()]),
+        });
+        let others: Vec<&Path> = folders[1..].iter().map(|(dir, _)| *dir).collect();
+        lost.print_other_folders(&others);
     }
 }

@@ -305,6 +305,24 @@ fn a_move_names_the_platform_that_it_cannot_keep() {
 }
 
 #[test]
+fn a_loss_that_many_roots_share_is_told_once_with_one_cure() {
+    let sandbox = Sandbox::default();
+    offer(&sandbox, "darwin_arm64", "3.6.3", "first");
+    for dir in ["api", "db", "web"] {
+        write_root(&sandbox, dir, RANDOM);
+    }
+    sandbox.write(POLICY, BOTH).tfguard("lock").passes();
+    let run = sandbox.tfguard("upgrade random").passes();
+    let run = run.says("lacks platforms in db and web too");
+    assert_eq!(run.commands().len(), 1, "{run}");
+
+    offer(&sandbox, "darwin_arm64", "3.7.2", "first");
+    sandbox.tfguard("lock").passes();
+    let both = terraforms_hashes(&sandbox, "3.7.2", "linux_amd64 darwin_arm64");
+    assert_eq!(hashes_in(&sandbox, "web"), both);
+}
+
+#[test]
 fn a_move_fetches_nothing_more_for_a_plain_lock_file() {
     let sandbox = Sandbox::default();
     let registry = registry_with(&sandbox, "3.6.3");
