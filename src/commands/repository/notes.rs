@@ -7,7 +7,7 @@ use super::findings::Checked;
 use crate::config::{Call, ModuleSource};
 use crate::engine::Repository;
 use crate::hcl::may_read;
-use crate::repository::Project;
+use crate::repository::{Project, Role};
 use crate::terragrunt::{Gap, SourceKind};
 use crate::text;
 
@@ -122,14 +122,30 @@ impl Checked<'_> {
             .filter_map(|project| project.tree.missing.iter().find(|it| !leads_outside(it)))
             .collect();
         let call = incomplete.first()?;
+        let other_way = if self.resolve_would_download() {
+            ", or `tfguard fix --resolve`,"
+        } else {
+            ""
+        };
         Some(format!(
             "in {}, called modules are not downloaded and were not read, such as module.{} ({}). \
              Withheld there: findings in those modules, unused-provider, and pins that no lock file backs. \
-             `terraform get` there, or `tfguard fix --resolve`, fetches them",
+             `terraform get` there{other_way} fetches them",
             text::count(incomplete.len(), "folder"),
             call.name,
             call.location
         ))
+    }
+
+    /// `fix --resolve` fetches only the modules of plain roots. With a binary in use, it is running.
+    fn resolve_would_download(&self) -> bool {
+        let mut folders = self.repository.dirs.iter().zip(self.checked_projects());
+        self.repository.tool.is_none()
+            && folders.any(|(dir, project)| {
+                dir.role() == Role::Root
+                    && project.unit.is_none()
+                    && !project.tree.missing.is_empty()
+            })
     }
 
     fn remote_units(&self) -> Option<String> {

@@ -90,6 +90,19 @@ fn it_says_when_downloads_were_not_there_and_reads_them_when_they_are() {
 }
 
 #[test]
+fn resolve_is_advised_only_where_it_would_download() {
+    let sandbox = Sandbox::default();
+    let remote = "module \"vpc\" {\n  source  = \"acme/vpc/aws\"\n  version = \"1.0.0\"\n}\n";
+    sandbox
+        .write("web/main.tf", remote)
+        .write("modules/network/main.tf", remote);
+    sandbox.tfguard("check web").prints("fix --resolve");
+    sandbox
+        .tfguard("check modules")
+        .prints("`terraform get` there fetches them");
+}
+
+#[test]
 fn a_path_that_is_missing_or_holds_no_module_is_refused() {
     let sandbox = Sandbox::default();
     sandbox.write("docs/README.md", "");
