@@ -96,14 +96,17 @@ pub fn run(options: Options) -> Result<ExitStatus> {
     let (mut outcomes, together) = engine.pursue(&goal)?;
     ensure!(
         !outcomes.is_empty() || goal.is_all(),
-        "no root here uses {}",
+        "no root here uses {}; `tfguard list` shows what they use",
         goal.name()
     );
     let patch = conclude(&engine, &together, &mut outcomes, mode)?;
     let mut report = Upgrade::new(&goal, &outcomes, binary.tool);
     report.patch = (mode == Mode::Preview).then_some(patch);
     print_patch(&report.render(options.format))?;
-    print_next_step(&engine, &outcomes, mode);
+    match mode {
+        Mode::Preview => print_how_to_write(&outcomes),
+        Mode::Ask | Mode::Write => print_next_step(&engine, &outcomes),
+    }
     Ok(ExitStatus::failure_if(
         outcomes.iter().any(|outcome| outcome.fails(&goal)),
     ))
@@ -118,16 +121,19 @@ fn binary_in_use(terraform: Option<&CoreTarget>) -> Result<Binary> {
     at_hand.map_or_else(|| Binary::find(Some(target.tool)), Ok)
 }
 
-pub(super) fn print_next_step(engine: &Engine, outcomes: &[Outcome], mode: Mode) {
+fn print_how_to_write(outcomes: &[Outcome]) {
+    if outcomes.iter().any(Outcome::moves) {
+        console::print_status("nothing was written; to make these changes, run it without --diff");
+    }
+}
+
+fn print_next_step(engine: &Engine, outcomes: &[Outcome]) {
     let repository = engine.repository;
     let is_root = |outcome: &&Outcome| {
         let mut dirs = repository.dirs.iter();
         dirs.any(|dir| dir.dir == outcome.dir && dir.role() == Role::Root)
     };
-    let moved = outcomes
-        .iter()
-        .filter(|it| it.moves() && mode != Mode::Preview)
-        .filter(is_root);
+    let moved = outcomes.iter().filter(|it| it.moves()).filter(is_root);
     let (units, plain): (Vec<_>, Vec<_>) =
         moved.partition(|it| repository.graph.unit(&it.dir).is_some());
     for (moved, program, kind) in [

@@ -37,7 +37,7 @@ fn role_word(kind: FolderKind) -> &'static str {
     }
 }
 
-/// `docs/repositories.md` is its contract.
+/// `docs/reports.md` is its contract.
 fn as_json(inventory: &Inventory) -> Value {
     json!({
         "version": 1,

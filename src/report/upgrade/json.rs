@@ -110,7 +110,7 @@ fn row_json(row: &Row, is_all: bool) -> Value {
         "to": common_release(row, is_all, |moved| Some(moved.to.to_string())),
         "moves": row.moves.iter().map(move_json).collect::<Vec<_>>(),
         "files": row.files.iter().map(|file| text::path(file)).collect::<Vec<_>>(),
-        "proof": proof.map(|it| json!({ "level": notes::proof_level(it), "text": notes::proof(it) })),
+        "proof": proof.map(|it| json!({ "level": notes::proof_level(it), "text": notes::proof(it, &row.changes) })),
         "changes": row.changes.iter().map(plans::change_json).collect::<Vec<_>>(),
         "obstacles": row.obstacles.iter().map(obstacle_json).collect::<Vec<_>>(),
         "notes": all_notes,

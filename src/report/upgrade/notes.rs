@@ -3,6 +3,7 @@
 use crate::config::Tool;
 use crate::engine::Dependency;
 use crate::engine::{Destination, Inputs, Move, NotCompared, Note, Proof, Stay};
+use crate::plan::Change;
 use crate::report::{migration, module_major};
 use crate::text;
 use crate::version::Version;
@@ -129,7 +130,7 @@ pub(super) fn proof_level(proof: &Proof) -> &'static str {
     }
 }
 
-pub(super) fn proof(proof: &Proof) -> String {
+pub(super) fn proof(proof: &Proof, changes: &[Change]) -> String {
     const KEPT: &str = "validate passes, and nothing of the old code is lost";
     match proof {
         Proof::Validated => "validate passes".into(),
@@ -149,6 +150,7 @@ pub(super) fn proof(proof: &Proof) -> String {
                 "{KEPT}; with mock providers, which see no state, both releases plan the same for {resources}, given the variables' own values{more}"
             )
         }
+        Proof::SamePlan if changes.is_empty() => "the same plan on the real state".into(),
         Proof::SamePlan => "the same plan on the real state, but for what is listed".into(),
     }
 }

@@ -369,7 +369,7 @@ fn companion(companion: &Companion) -> String {
         Companion::NoneFits(call, to) => {
             let major = format!("{} {}", to.address.name, to.version.major);
             format!(
-                "no newer release of {} was found that fits {major}",
+                "no newer release of {} was found that fits {major}; ask its authors for one, or call a copy that you can change",
                 call.name()
             )
         }

@@ -272,7 +272,7 @@ impl Row {
         {
             let files = self.files.iter().map(|file| text::path(file));
             lines.push(format!("files: {}", text::list(files)));
-            lines.push(format!("proof: {}", notes::proof(proof)));
+            lines.push(format!("proof: {}", notes::proof(proof, &self.changes)));
         }
         let listed = self.changes.iter().filter(|change| !change.blocks());
         lines.extend(listed.map(|change| format!("plan: {}", plans::change(change))));

@@ -8,6 +8,9 @@ use crate::sandbox::projects::{PET, RANDOM, requiring};
 use crate::sandbox::running::Running;
 use crate::sandbox::{Sandbox, TFGUARD};
 
+const NEXT_STEP: &str =
+    "tfguard: nothing was written; to make these changes, run it without --diff\n";
+
 fn roots_on_random_3_6() -> Sandbox {
     let sandbox = Sandbox::default();
     for dir in ["east", "west"] {
@@ -24,8 +27,21 @@ fn a_log_gets_a_plain_line_for_each_root_on_stderr() {
     let run = roots_on_random_3_6()
         .tfguard("upgrade --all --diff")
         .passes();
-    assert_eq!(run.stderr, "tfguard: [1/2] east\ntfguard: [2/2] west\n");
+    let progress = "tfguard: [1/2] east\ntfguard: [2/2] west\n";
+    assert_eq!(run.stderr, format!("{progress}{NEXT_STEP}"));
     assert!(!run.stdout.contains("[1/2]"));
+}
+
+#[test]
+fn verbose_adds_each_step_and_quiet_keeps_only_the_result() {
+    let sandbox = roots_on_random_3_6();
+    let verbose = sandbox
+        .tfguard("upgrade --all --diff --verbose")
+        .passes()
+        .says("s] west: validating hashicorp/random 3.7.2");
+    let quiet = sandbox.tfguard("upgrade --all --diff --quiet").passes();
+    assert_eq!(quiet.stderr, NEXT_STEP);
+    assert_eq!(quiet.stdout, verbose.stdout);
 }
 
 #[test]

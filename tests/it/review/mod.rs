@@ -9,13 +9,13 @@ use crate::sandbox::projects::{KEY, TLS, requiring};
 
 const GIT: &str = "git -c user.name=test -c user.email=test@example.invalid";
 
-fn commit(sandbox: &Sandbox) {
+pub fn commit(sandbox: &Sandbox) {
     let script = format!("git add -A && {GIT} commit -qm work --allow-empty");
     sandbox.shell(&script).passes();
 }
 
 /// Commits what there is to `main`, and starts the bot's branch.
-fn start_branch(sandbox: &Sandbox) {
+pub fn start_branch(sandbox: &Sandbox) {
     sandbox.write(".gitignore", ".terraform/\n*.tfstate*\n");
     sandbox.shell("git init -q -b main").passes();
     commit(sandbox);

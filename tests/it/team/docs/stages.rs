@@ -1,7 +1,7 @@
 //! The projects that the manual's examples run in.
 
 use super::blocks;
-use crate::review::stage_a_bump_of_tls;
+use crate::review::{commit, stage_a_bump_of_tls, start_branch};
 use crate::sandbox::Sandbox;
 use crate::sandbox::projects::{KEY, PET, RANDOM, TLS, TLS_3_CODE, call, requiring};
 use crate::sandbox::registry::{HOST, Registry};
@@ -191,19 +191,4 @@ fn terragrunt_unit(sandbox: &Sandbox, page: &str) {
         .write("versions.yaml", "vpc: v1.4.0\n")
         .write("prod/terragrunt.hcl", unit);
     start_branch(sandbox);
-}
-
-fn commit(sandbox: &Sandbox) {
-    let git = "git -c user.name=test -c user.email=test@example.invalid";
-    sandbox
-        .shell(&format!("git add -A && {git} commit -qm work"))
-        .passes();
-}
-
-/// Commits what there is to `main`, and starts a branch.
-fn start_branch(sandbox: &Sandbox) {
-    sandbox.write(".gitignore", ".terraform/\n*.tfstate*\n");
-    sandbox.shell("git init -q -b main").passes();
-    commit(sandbox);
-    sandbox.shell("git switch -q -c work").passes();
 }
