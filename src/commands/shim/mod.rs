@@ -111,10 +111,13 @@ fn is_guarded(invocation: &Invocation) -> bool {
     }
 }
 
-/// No rule stops these commands, but they run the modules' code as a plan does.
+/// No rule stops these commands, but they get the modules' code as `init` does, or run it as a plan does.
 fn runs_locked_modules(invocation: &Invocation) -> bool {
-    let runs_modules =
-        ["apply", "destroy", "import", "refresh", "test"].contains(&&*invocation.command);
+    let runs_modules = match invocation.command.as_str() {
+        "apply" | "destroy" | "import" | "query" | "refresh" | "test" => true,
+        "get" => !invocation.is_on("update"),
+        _ => false,
+    };
     let has_lock = |dir: PathBuf| module_lock::lock_dir_for(&dir).is_some();
     runs_modules && !is_completing() && invocation.dir().is_ok_and(has_lock)
 }

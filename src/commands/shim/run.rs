@@ -65,7 +65,7 @@ impl<'a> GuardedRun<'a> {
 
     /// For a command that gets or runs the modules, but that no rule may stop.
     pub fn hold_to_the_lock(self) -> Result<Ending> {
-        let may_go_on = if self.invocation.command == "init" {
+        let may_go_on = if matches!(&*self.invocation.command, "init" | "get") {
             let project = self.preflight.project();
             install_locked(self.binary, self.invocation, self.policy, &project)?
         } else {

@@ -335,3 +335,15 @@ fn a_call_in_a_module_that_is_called_twice_is_listed_and_moves_for_both() {
         assert_eq!(module["locked"], "1.1.0", "{key}");
     }
 }
+
+#[test]
+fn get_installs_the_locked_release_as_init_does() {
+    let sandbox = Sandbox::default();
+    let registry = sandbox.start_registry();
+    publish(&registry, "note", "1.0.0", "");
+    sandbox.write("main.tf", call("note", "note", "~> 1.0"));
+    sandbox.tfguard("lock").passes();
+    publish(&registry, "note", "1.1.0", "");
+    sandbox.tfguard("get").passes();
+    sandbox.terraform("plan").passes().prints("note 1.0.0");
+}
