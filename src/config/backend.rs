@@ -218,21 +218,24 @@ impl Backend {
     }
 
     pub fn from_module(module: &Module, data_dir: &Path) -> Self {
-        let workspace = Self::workspace(data_dir);
+        Self::in_workspace(module, data_dir, &Self::workspace(data_dir))
+    }
+
+    pub fn in_workspace(module: &Module, data_dir: &Path, workspace: &str) -> Self {
         let Some(block) = module.backend_block() else {
-            return Self::Local(local_file(module.dir(), &workspace, |_| None));
+            return Self::Local(local_file(module.dir(), workspace, |_| None));
         };
         if block.label(0) != "local" {
             return Self::Remote;
         }
         let recorded = BackendSettings::recorded_in(data_dir);
-        if let Some(file) = recorded.and_then(|recorded| recorded.file(module.dir(), &workspace)) {
+        if let Some(file) = recorded.and_then(|recorded| recorded.file(module.dir(), workspace)) {
             return Self::Local(file);
         }
         if Self::uses_variables(module) {
             return Self::Remote;
         }
         let written = |name: &str| Some(block.get(name)?.string()?.into());
-        Self::Local(local_file(module.dir(), &workspace, written))
+        Self::Local(local_file(module.dir(), workspace, written))
     }
 }

@@ -51,6 +51,8 @@ pub struct Change {
     pub weight: Weight,
     /// Whether the user has accepted it by name.
     pub is_accepted: bool,
+    /// `None` for the selected workspace.
+    pub workspace: Option<String>,
 }
 
 impl Change {

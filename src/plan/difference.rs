@@ -1,5 +1,6 @@
 //! What one plan of a state does that another does not. Drift and pending edits are in both.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use super::attributes::AttributeChange;
@@ -52,10 +53,23 @@ impl Difference {
             }
         }
         difference.add_outputs(before, after, again);
+        difference.put_the_worst_first();
         difference
-            .changes
-            .sort_by_key(|change| std::cmp::Reverse(change.weight));
-        difference
+    }
+
+    /// Takes in what the same move does in another workspace.
+    pub fn add_of_workspace(&mut self, other: Self, workspace: &str) {
+        let placed = |change| Change {
+            workspace: Some(workspace.into()),
+            ..change
+        };
+        self.changes.extend(other.changes.into_iter().map(placed));
+        self.dropped.extend(other.dropped.into_iter().map(placed));
+        self.put_the_worst_first();
+    }
+
+    fn put_the_worst_first(&mut self) {
+        self.changes.sort_by_key(|change| Reverse(change.weight));
     }
 
     pub fn accept(&mut self, patterns: &[AddressPattern]) {
@@ -199,6 +213,7 @@ impl Difference {
                 previous_address: None,
                 weight: Weight::NeedsConsent,
                 is_accepted: false,
+                workspace: None,
             });
         }
     }

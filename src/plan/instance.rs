@@ -114,6 +114,7 @@ impl Instance {
             previous_address: self.previous_address.clone(),
             weight,
             is_accepted: false,
+            workspace: None,
         }
     }
 }

@@ -70,7 +70,7 @@ fn first_error(failure: &PlanFailure) -> String {
 
 /// A sentence on a plan that fails after the move.
 pub fn failure(failure: &PlanFailure) -> String {
-    match &failure.fault {
+    let sentence = match &failure.fault {
         PlanFault::Error => format!("the plan fails: {}", first_error(failure)),
         PlanFault::Crash => format!("the plan crashes: {}", first_error(failure)),
         PlanFault::UnreadableState(resources) => {
@@ -83,7 +83,13 @@ pub fn failure(failure: &PlanFailure) -> String {
             "the plan would destroy {}, which prevent_destroy protects",
             text::list(resources)
         ),
-    }
+    };
+    sentence + &in_workspace(failure.workspace.as_deref())
+}
+
+fn in_workspace(name: Option<&str>) -> String {
+    let name = name.map(text::escape_controls);
+    name.map_or(String::new(), |name| format!(" in the workspace {name}"))
 }
 
 /// As in "replaces tls_self_signed_cert.ca (subject)".
@@ -102,6 +108,7 @@ pub fn change(change: &Change) -> String {
     if !change.paths.is_empty() {
         words += &format!(" ({})", change.paths.join(", "));
     }
+    words += &in_workspace(change.workspace.as_deref());
     if change.is_accepted {
         words += ", accepted";
     }
@@ -122,6 +129,7 @@ pub fn change_json(change: &Change) -> Value {
         "previous_address": change.previous_address,
         "harm": change.is_harm(),
         "accepted": change.is_accepted,
+        "workspace": change.workspace,
     })
 }
 
@@ -160,7 +168,7 @@ fn notes_on(comparison: &Comparison) -> Vec<String> {
     if !comparison.other_workspaces.is_empty() {
         let names = text::list(&comparison.other_workspaces);
         notes.push(format!(
-            "only the selected workspace was planned; for {names}, set TF_WORKSPACE"
+            "not every workspace was planned; for {names}, set TF_WORKSPACE and give its variables"
         ));
     }
     notes

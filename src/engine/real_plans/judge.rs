@@ -18,9 +18,8 @@ const LONG_WAIT: Duration = Duration::from_secs(20);
 const CLOCK_TICK: Duration = Duration::from_secs(1);
 
 impl RootPlans {
-    /// Judges the move that `after` holds. `set_up_before` gives a copy of the root as it is. It is
-    /// called at most once, and only if the new plan alone does not settle the matter.
-    pub fn judge(
+    /// `set_up_before` is called at most once, and only if the new plan alone does not settle the matter.
+    pub(super) fn judge_in_this_workspace(
         &self,
         after: &ScratchCopy,
         is_rewritten: bool,
@@ -46,7 +45,7 @@ impl RootPlans {
         if let Ok(snapshot) = self.snapshot()? {
             comparison.resource_count = snapshot.resource_count;
             comparison.is_targeted = snapshot.is_targeted();
-            comparison.other_workspaces = snapshot.other_workspaces.clone();
+            comparison.other_workspaces = snapshot.named_workspaces();
         }
         // A rewrite may lose an edit that was pending, which only the old plan shows.
         let may_differ =

@@ -3,6 +3,7 @@
 mod judge;
 mod options;
 mod verdict;
+mod workspaces;
 
 use std::collections::HashMap;
 use std::ffi::OsString;
@@ -59,14 +60,8 @@ impl RealPlans {
 
     /// `project` is the root as it is. Nothing is run or read until it is needed.
     pub fn of_root(&self, project: &Project) -> RootPlans {
-        RootPlans {
-            run: self.0.clone(),
-            root: Root::new(&self.0.binary, project, &self.0.arguments),
-            provider_blocks: provider_blocks(project),
-            snapshot: OnceLock::new(),
-            before: OnceCell::new(),
-            hopeless: OnceLock::new(),
-        }
+        let root = Root::new(&self.0.binary, project, &self.0.arguments);
+        RootPlans::new(self.0.clone(), Arc::new(root), provider_blocks(project))
     }
 }
 
@@ -77,11 +72,14 @@ fn provider_blocks(project: &Project) -> String {
     texts.collect()
 }
 
-/// The plans of one root or unit, all on one snapshot of its state.
+/// The plans of one root or unit in one workspace, all on one snapshot of its state.
 pub struct RootPlans {
     run: Arc<Shared>,
-    root: Root,
+    root: Arc<Root>,
     provider_blocks: String,
+    /// `None` for the selected one, which answers for the others too.
+    workspace: Option<String>,
+    others: OnceLock<Vec<RootPlans>>,
     snapshot: OnceLock<Result<Snapshot, NotPlanned>>,
     /// `None` if the root cannot be set up as it is.
     before: OnceCell<Option<PlanOutcome>>,
@@ -90,6 +88,19 @@ pub struct RootPlans {
 }
 
 impl RootPlans {
+    fn new(run: Arc<Shared>, root: Arc<Root>, provider_blocks: String) -> Self {
+        Self {
+            run,
+            root,
+            provider_blocks,
+            workspace: None,
+            others: OnceLock::new(),
+            snapshot: OnceLock::new(),
+            before: OnceCell::new(),
+            hopeless: OnceLock::new(),
+        }
+    }
+
     fn snapshot(&self) -> Result<&Result<Snapshot, NotPlanned>> {
         let snapshot = self.snapshot.get_or_init(|| {
             let Shared {
@@ -101,7 +112,8 @@ impl RootPlans {
                 return Err(NotPlanned::TurnedOff);
             }
             waiting_for_backend(self.root.dir(), || {
-                self.root.snapshot(options.plan, dead_backends)
+                self.root
+                    .snapshot(self.workspace.as_deref(), options.plan, dead_backends)
             })
         });
         ensure!(sys::interruption().is_none(), "interrupted");
@@ -115,7 +127,7 @@ impl RootPlans {
             Err(reason) => return Ok(Err(reason.clone())),
         };
         if snapshot.resource_count == 0 && !self.run.options.plan {
-            let other_workspaces = snapshot.other_workspaces.clone();
+            let other_workspaces = snapshot.named_workspaces();
             return Ok(Err(NotPlanned::NothingExists { other_workspaces }));
         }
         let dead_providers = self.run.dead_providers.lock().expect("no thread panicked");

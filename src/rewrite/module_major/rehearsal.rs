@@ -54,6 +54,7 @@ pub fn rehearse(before: &Program, after: &Program) -> Rehearsal {
             _ => Weight::Harm,
         },
         is_accepted: false,
+        workspace: None,
     };
     let mut changes: Vec<Change> = certain.into_iter().map(change).collect();
     changes.sort_by_key(|change| std::cmp::Reverse(change.weight));

@@ -30,6 +30,8 @@ pub struct PlanFailure {
     /// There is at least one. Their `text` may hold values, and must not be printed.
     pub errors: Vec<Diagnostic>,
     pub fault: PlanFault,
+    /// `None` for the selected workspace.
+    pub workspace: Option<String>,
 }
 
 impl PlanFailure {
@@ -52,7 +54,11 @@ impl PlanFailure {
         } else {
             PlanFault::Error
         };
-        Self { errors, fault }
+        Self {
+            errors,
+            fault,
+            workspace: None,
+        }
     }
 }
 

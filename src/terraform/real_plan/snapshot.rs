@@ -1,7 +1,7 @@
 //! Decides whether a root's state may be read, and reads it once.
 
 use std::collections::HashMap;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use anyhow::Result;
@@ -12,9 +12,13 @@ use super::backend::{self, Pulled, Unreachable};
 use super::setting::Setting;
 use super::unit::Rendered;
 use super::{NotPlanned, Root};
-use crate::config::{BackendSettings, DEFAULT_WORKSPACE, State};
+use crate::config::{Backend, BackendSettings, DEFAULT_WORKSPACE, State};
 use crate::git;
+use crate::sys::environment;
 use crate::text::pattern;
+
+/// These store an empty state for any workspace that is asked for.
+const CREATING_BACKENDS: [&str; 3] = ["azurerm", "gcs", "kubernetes"];
 
 /// A root's state as it was at one moment, with all else that its plans need.
 pub struct Snapshot {
@@ -22,7 +26,7 @@ pub struct Snapshot {
     pub bytes: Vec<u8>,
     /// The instances of `resource` blocks.
     pub resource_count: usize,
-    /// They share the root's code and lock file, and are not planned.
+    /// They share the root's code and lock file.
     pub other_workspaces: Vec<String>,
     pub(super) setting: Setting,
 }
@@ -87,8 +91,14 @@ impl Root {
         }
     }
 
-    /// Reaches a backend only if the user has set it up, or if `may_set_up`.
-    pub fn snapshot(&self, may_set_up: bool, dead: &DeadBackends) -> Result<Snapshot, NotPlanned> {
+    /// Of the selected workspace, unless `other_workspace` names one. It reaches a backend only if
+    /// the user has set that up, or if `may_set_up`.
+    pub fn snapshot(
+        &self,
+        other_workspace: Option<&str>,
+        may_set_up: bool,
+        dead: &DeadBackends,
+    ) -> Result<Snapshot, NotPlanned> {
         if self.is_stack {
             return Err(NotPlanned::Stack);
         }
@@ -103,11 +113,16 @@ impl Root {
             unit = Rendered::of(self, is_set_up)
                 .map_err(|error| NotPlanned::UnitUnread(error.to_string()))?;
         }
-        let setting = Setting::new(self, unit);
+        let mut setting = Setting::new(self, unit);
         if setting.backend_module.may_run_remotely() {
             return Err(NotPlanned::RemoteRuns);
         }
-        let pulled = match setting.local_file(self) {
+        let mut file = setting.local_file(self);
+        if let Some(workspace) = other_workspace {
+            setting.workspace = workspace.into();
+            file = file.and_then(|_| self.file_of(workspace, &setting));
+        }
+        let pulled = match file {
             Some(file) => Ok(Pulled::File(file)),
             None if may_reach_out => self.pull(&setting, record, dead),
             None => return Err(NotPlanned::FreshCheckout),
@@ -140,13 +155,17 @@ impl Root {
     fn read(&self, pulled: Pulled, setting: Setting) -> Result<Snapshot> {
         let (mut bytes, mut workspaces) = match pulled {
             Pulled::State { bytes, workspaces } => (bytes, workspaces),
-            Pulled::File(file) => (State::bytes_at(&file)?, local_workspaces(&self.working_dir)),
+            Pulled::File(file) => (State::bytes_at(&file)?, self.local_workspaces(&setting)),
         };
         if count_resources(&bytes).is_none() {
             bytes = backend::decode(self, &setting, &bytes)?;
         }
+        let backend = setting.backend_module.backend_block();
+        let creates_a_default =
+            backend.is_some_and(|it| CREATING_BACKENDS.contains(&&*it.label(0)));
+        workspaces.retain(|name| *name != setting.workspace);
         // Every backend lists the default workspace, whether or not it has a state.
-        workspaces.retain(|name| *name != setting.workspace && name != DEFAULT_WORKSPACE);
+        workspaces.retain(|name| name != DEFAULT_WORKSPACE || !creates_a_default);
         Ok(Snapshot {
             resource_count: count_resources(&bytes)
                 .ok_or(anyhow::anyhow!("its format is unknown"))?,
@@ -155,6 +174,37 @@ impl Root {
             setting,
         })
     }
+
+    /// Where a local backend keeps the state of a workspace.
+    fn file_of(&self, workspace: &str, setting: &Setting) -> Option<PathBuf> {
+        let module = &setting.backend_module;
+        let file = Backend::in_workspace(module, &self.data_dir, workspace).into_file()?;
+        // A unit's relative path starts in Terragrunt's copy, and not in the source.
+        let relative = file.strip_prefix(module.dir()).unwrap_or(&file);
+        Some(self.working_dir.join(relative))
+    }
+
+    /// Those that have a state. With `-state`, the user means none of them.
+    fn local_workspaces(&self, setting: &Setting) -> Vec<String> {
+        let sample = self.file_of("any", setting);
+        let folder = sample.as_deref().and_then(|file| file.ancestors().nth(2));
+        let entries = folder
+            .into_iter()
+            .flat_map(Path::read_dir)
+            .flatten()
+            .flatten();
+        let mut names: Vec<String> = entries
+            .map(|it| it.file_name().to_string_lossy().into())
+            .collect();
+        names.push(DEFAULT_WORKSPACE.into());
+        names.retain(|name| {
+            self.file_of(name, setting)
+                .is_some_and(|file| file.exists())
+        });
+        names.retain(|_| setting.arguments.values_of("state").is_empty());
+        names.sort();
+        names
+    }
 }
 
 impl Snapshot {
@@ -162,19 +212,17 @@ impl Snapshot {
     pub fn is_targeted(&self) -> bool {
         self.setting.arguments.is_targeted()
     }
-}
 
-fn local_workspaces(dir: &Path) -> Vec<String> {
-    let entries = dir
-        .join("terraform.tfstate.d")
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten();
-    let with_a_state = entries.filter(|entry| entry.path().join("terraform.tfstate").exists());
-    let mut names: Vec<String> = with_a_state
-        .map(|entry| entry.file_name().to_string_lossy().into())
-        .collect();
-    names.sort();
-    names
+    /// The other workspaces that somebody has created. The default one is always there.
+    pub fn named_workspaces(&self) -> Vec<String> {
+        let names = self.other_workspaces.iter().cloned();
+        names.filter(|name| name != DEFAULT_WORKSPACE).collect()
+    }
+
+    /// Whether the user or a unit has named the one workspace that is meant.
+    pub fn is_of_a_named_workspace(&self) -> bool {
+        let variable = "TF_WORKSPACE";
+        environment::variable(variable).is_some()
+            || self.setting.unit.environment.contains_key(variable)
+    }
 }

@@ -44,7 +44,7 @@ fn a_backend_is_read_only_where_the_user_means_it() {
 }
 
 #[test]
-fn the_selected_workspace_is_planned_and_the_others_are_named() {
+fn each_workspace_is_planned_unless_one_is_named() {
     let sandbox = Sandbox::default();
     let code = r#"{"terraform": [{"backend": {"local": {"path": "../kept.tfstate"}}}]}"#;
     sandbox
@@ -54,8 +54,11 @@ fn the_selected_workspace_is_planned_and_the_others_are_named() {
     sandbox.terraform("workspace new prod").passes();
     sandbox.apply().terraform("workspace new empty").passes();
     sandbox.release_tls_4_2();
+    let upgrade = sandbox.tfguard(UPGRADE).fails();
+    let upgrade = upgrade.prints("in the workspace default");
+    upgrade.prints("in the workspace prod");
     sandbox
-        .tfguard(&format!("{UPGRADE} --diff"))
+        .shell(&format!("TF_WORKSPACE=empty tfguard {UPGRADE} --diff"))
         .passes()
         .prints("to plan prod, set TF_WORKSPACE");
     for workspace in ["prod", "default"] {
@@ -64,6 +67,37 @@ fn the_selected_workspace_is_planned_and_the_others_are_named() {
             .fails()
             .prints(REPLACED);
     }
+}
+
+#[test]
+fn a_workspace_that_needs_other_variables_is_named_and_blocks_nothing() {
+    let sandbox = Sandbox::default();
+    let code = r#"
+variable "stage" {
+  default = "default"
+}
+
+resource "terraform_data" "it" {
+  lifecycle {
+    precondition {
+      condition     = var.stage == terraform.workspace
+      error_message = "These are the variables of another workspace."
+    }
+  }
+}
+"#;
+    sandbox
+        .write_certificate(".")
+        .write("stage.tf", code)
+        .apply();
+    sandbox.terraform("workspace new prod").passes();
+    sandbox
+        .terraform("apply -auto-approve -var stage=prod")
+        .passes();
+    sandbox.terraform("workspace select default").passes();
+    sandbox.release_tls_4_2();
+    let upgrade = sandbox.tfguard(&format!("{UPGRADE} --accept tls_self_signed_cert.*"));
+    upgrade.passes().prints("for prod, set TF_WORKSPACE");
 }
 
 #[test]
