@@ -91,6 +91,8 @@ pub struct ModuleSummary<'a> {
     pub source: &'a str,
     /// `None` is a call that names no version.
     pub calls_by_version: BTreeMap<Option<&'a str>, usize>,
+    /// The releases that module locks hold of it.
+    pub locked: BTreeSet<&'a str>,
     pub newest: Option<&'a Release>,
     /// Each file and line that keeps a version of it.
     pub places: BTreeSet<String>,
@@ -195,6 +197,7 @@ impl Inventory {
             let source = module.short_source();
             let summary = summaries.entry(source).or_default();
             summary.source = source;
+            summary.locked.extend(module.locked.as_deref());
             summary.newest = summary.newest.or(module.newest.as_ref());
             summary
                 .places

@@ -234,6 +234,9 @@ fn modules(modules: &[ModuleSummary]) -> String {
         {
             versions += &format!(", kept at {place}");
         }
+        if !module.locked.is_empty() {
+            versions += &format!("; locked at {}", text::list(&module.locked));
+        }
         if let Some(newest) = module.newest {
             versions += &format!("; the newest is {newest}");
         }

@@ -344,6 +344,7 @@ fn get_installs_the_locked_release_as_init_does() {
     sandbox.write("main.tf", call("note", "note", "~> 1.0"));
     sandbox.tfguard("lock").passes();
     publish(&registry, "note", "1.1.0", "");
+    sandbox.tfguard("list").passes().prints("locked at 1.0.0");
     sandbox.tfguard("get").passes();
     sandbox.terraform("plan").passes().prints("note 1.0.0");
 }
