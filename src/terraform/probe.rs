@@ -66,7 +66,11 @@ pub fn newest_release(
         tracing::debug!("this Terraform, or its wrapper, cannot start without a temporary folder");
         outcome = init(None)?;
     }
-    offer_in(&outcome).with_context(|| format!("cannot list the releases of {address}"))
+    let offer = offer_in(&outcome);
+    if offer.is_err() {
+        super::ensure_fit_for_trials(runner)?;
+    }
+    offer.with_context(|| format!("cannot list the releases of {address}"))
 }
 
 fn offer_in(outcome: &Outcome) -> Result<Option<Release>> {

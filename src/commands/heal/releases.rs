@@ -13,13 +13,11 @@ use crate::engine::cure::{BrokenRoot, Conclusion, Reach, Search, Suspect};
 use crate::engine::{Dependency, Move, Pin};
 use crate::report::{console, heal as wording};
 use crate::repository::{EarlierRelease, ModuleRequest, Project};
-use crate::terraform::{Runner, core_version, validate};
+use crate::terraform::{Runner, ensure_fit_for_trials, validate};
 use crate::version::{Constraint, Version};
 
 /// A release that passes its trial may still fail the user's command, which leads to another search.
 const MAX_SEARCHES: usize = 12;
-/// Every run in a scratch copy gets there by `-chdir`.
-const FIRST_WITH_CHDIR: Version = Version::new(0, 14, 0);
 
 /// One failure, with the root as the engine sees it.
 pub(super) struct Case<'a> {
@@ -55,15 +53,9 @@ impl Healer<'_> {
     /// Says why if it cannot.
     pub(super) fn can_run_trials(&self, project: &Project) -> bool {
         let runner = Runner::for_command(self.binary, project, &self.goals[0]);
-        if let Ok(version) = core_version(&runner)
-            && version < FIRST_WITH_CHDIR
-        {
-            console::print_status(&format!(
-                "trials need Terraform 0.14 or newer, and this is {version}"
-            ));
-            return false;
-        }
-        true
+        let fit = ensure_fit_for_trials(&runner);
+        fit.inspect_err(|error| console::print_status(&error.to_string()))
+            .is_ok()
     }
 
     /// No lead crosses a major before each has been followed within its own.

@@ -248,6 +248,10 @@ fn a_terraform_that_cannot_run_trials_is_told_so() {
     sandbox.write("main.tf", calling(&module.source("main"), "", SUBNETS));
     let heal = sandbox.tfguard("heal --yes").fails();
     heal.says("trials need Terraform 0.14 or newer");
+
+    sandbox.write("main.tf", requiring(&[("hashicorp/random", "~> 3.0")]));
+    let upgrade = sandbox.tfguard("upgrade random --to 3.7.2").fails();
+    upgrade.prints("trials need Terraform 0.14 or newer");
 }
 
 #[test]
