@@ -1,5 +1,6 @@
 //! Terraform's errors: found in its output, sorted into kinds, and traced to the code.
 
+mod classify;
 mod destructions;
 mod instance;
 mod kind;
@@ -65,7 +66,7 @@ impl<'a> ErrorSite<'a> {
 }
 
 impl Diagnostic {
-    /// Whether the error quotes something of the user's. For Terraform's own words, see `kind`.
+    /// Whether the error quotes something of the user's. For Terraform's own words, see `classify`.
     pub fn says(&self, phrase: &str) -> bool {
         self.text.contains(phrase)
     }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::Diagnostic;
-use super::kind::classify;
+use super::classify::classify;
 use crate::text::pattern;
 
 /// What follows an error without a frame is cut off here, as nothing marks its end.

@@ -14,7 +14,7 @@ use crate::engine::{Dependency, Move, Pin};
 use crate::report::{console, heal as wording};
 use crate::repository::{EarlierRelease, ModuleRequest, Project};
 use crate::terraform::{Runner, ensure_fit_for_trials, validate};
-use crate::version::{Constraint, Version};
+use crate::version::Constraint;
 
 /// A release that passes its trial may still fail the user's command, which leads to another search.
 const MAX_SEARCHES: usize = 12;

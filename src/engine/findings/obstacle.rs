@@ -1,37 +1,21 @@
-//! What the rewriters and the checks find, as data. Only `report` puts it into words.
+//! What keeps a root from a release.
 
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use super::checks::mocks::{Inputs, MockObstacle, NotCompared};
-use super::core_version::{CoreObstacle, CoreTarget};
-use super::real_plans::{NotPlanned, PlanFailure, PlanVerdict};
-use super::{Dependency, ModuleCall, Move, Place, module_lock};
 use crate::config::{ProviderAddress, Tool, Wanted};
 use crate::diagnostic::Diagnostic;
 use crate::edit::Refusal;
+use crate::engine::checks::mocks::MockObstacle;
+use crate::engine::core_version::{CoreObstacle, CoreTarget};
+use crate::engine::real_plans::{NotPlanned, PlanFailure};
+use crate::engine::{Dependency, ModuleCall, Move, Place, module_lock};
 use crate::hcl::Location;
 use crate::plan;
 use crate::policy::{Setting, Terms};
 use crate::rewrite::migration;
-use crate::rewrite::module_major::{Misfit, Rehearsal, Rewrite};
-use crate::schema::Mismatch;
+use crate::rewrite::module_major::Misfit;
 use crate::version::{Constraint, Release, Version};
-
-#[derive(Clone, Default)]
-pub struct Findings {
-    pub obstacles: Vec<Obstacle>,
-    pub remarks: Vec<Remark>,
-    /// `None` until a check has passed. One that did not run proves nothing.
-    pub proof: Option<Proof>,
-    pub consent_for: Vec<ConsentReason>,
-    /// What the real plans say. `None` if the proposal did not get that far.
-    pub plan: Option<PlanVerdict>,
-    /// What the code of a module's releases says, where no real plan was made.
-    pub rehearsal: Option<Rehearsal>,
-    /// The changes of the rehearsal, if there is something for them to change.
-    pub rehearsed: Vec<plan::Change>,
-}
 
 /// Something that stands between a root and a release.
 #[derive(Clone)]
@@ -154,122 +138,6 @@ pub enum Companion {
     OutOfReach(Box<Move>),
 }
 
-/// Something that the user should know, though the root can move.
-#[derive(Clone)]
-pub struct Remark {
-    pub place: Option<Place>,
-    pub note: Note,
-}
-
-#[derive(Clone)]
-pub enum Note {
-    Rewrite(Destination, migration::Note),
-    /// A default changes in code that tfguard does not edit.
-    UnwrittenDefault {
-        destination: Destination,
-        key: String,
-        value: String,
-    },
-    /// A recipe of the policy's does not fit the schemas.
-    Recipe(Destination, String, Mismatch),
-    /// These majors are crossed, and no recipes tell of their defaults. A real plan makes up for that.
-    UnknownDefaults(Destination, Vec<u64>),
-    OtherToolsFilesNotRewritten(Tool),
-    /// What was done to one call for its module's new release.
-    ModuleRewrites(Vec<Rewrite>),
-    ModuleCall(Box<Misfit>),
-    /// The resources of which a rehearsal cannot tell whether they change.
-    Unaccounted(Vec<String>),
-    /// The folder has no state, and a rehearsal shows what the move does to one.
-    HarmWhereApplied(Vec<plan::Change>),
-    NoLockFile,
-    /// The new release of Terraform is not on this machine.
-    NotInstalled(Arc<CoreTarget>),
-    NeedsReconfigure(Tool),
-    /// A pipeline still names this release of Terraform.
-    PipelineBehind(String),
-    NewProvider(ProviderAddress),
-    /// The constraint in the call's own style would select a later release.
-    NarrowedPin {
-        written: Constraint,
-        in_its_style: Constraint,
-        release: Release,
-    },
-    /// Under `--all`, a call whose release cannot be told.
-    NotFollowed(ModuleCall, Wanted),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Proof {
-    /// `validate` passes, and no code was rewritten.
-    Validated,
-    /// Besides, the rewritten code has all of the old.
-    NothingLost(NotCompared),
-    /// Besides, mock providers plan the provider's resources with the same values.
-    EqualPlans {
-        resource_count: usize,
-        inputs: Inputs,
-    },
-    /// The plan against the real state is what it was, but for what is listed.
-    SamePlan,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum ConsentReason {
-    RewritesCode,
-    /// The constraints of a module that others call change.
-    MovesACalledModule,
-    ChangesADownloadsDefault,
-    TakesACompanionAcrossAMajor,
-    /// The plan creates something, or changes an output.
-    ChangesThePlan,
-}
-
-impl Findings {
-    pub fn block(&mut self, cause: Cause) {
-        self.obstacles.push(cause.into());
-    }
-
-    pub fn block_at(&mut self, place: Place, cause: Cause) {
-        self.obstacles.push(cause.at(place));
-    }
-
-    pub fn note(&mut self, note: Note) {
-        self.remarks.push(Remark { place: None, note });
-    }
-
-    pub fn note_at(&mut self, place: Place, note: Note) {
-        let place = Some(place);
-        self.remarks.push(Remark { place, note });
-    }
-
-    pub fn ask_consent(&mut self, reason: ConsentReason) {
-        if !self.consent_for.contains(&reason) {
-            self.consent_for.push(reason);
-        }
-    }
-
-    pub fn add(&mut self, more: Findings) {
-        self.obstacles.extend(more.obstacles);
-        self.remarks.extend(more.remarks);
-        more.consent_for
-            .into_iter()
-            .for_each(|it| self.ask_consent(it));
-    }
-
-    /// What the move does to the plan, harmless or not.
-    pub fn changes(&self) -> &[plan::Change] {
-        if !self.rehearsed.is_empty() {
-            return &self.rehearsed;
-        }
-        self.plan.as_ref().map_or(&[], PlanVerdict::changes)
-    }
-
-    pub fn is_blocked(&self) -> bool {
-        !self.obstacles.is_empty()
-    }
-}
-
 impl From<Cause> for Obstacle {
     fn from(cause: Cause) -> Self {
         Self {
@@ -341,7 +209,7 @@ impl Cause {
 }
 
 impl Rule {
-    pub(super) fn of<'a, T>(terms: Terms<'a>, setting: &'a Setting<T>) -> Self {
+    pub(in crate::engine) fn of<'a, T>(terms: Terms<'a>, setting: &'a Setting<T>) -> Self {
         Self {
             origin: setting.origin.to_string(),
             reason: terms.reason(setting),
