@@ -236,7 +236,7 @@ fn cause(cause: &Cause, code: Group) -> Said {
                 Group::Consent,
                 format!("the move needs your consent, to change {files}"),
             )
-            .with_step("read it with --diff, and run again with --yes")
+            .with_step("run again with --yes, or on a terminal to read the edits first")
         }
         Cause::UnknownUnit(gap) => {
             let reason = gap

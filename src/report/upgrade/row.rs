@@ -6,7 +6,9 @@ use super::obstacles::{Group, Said};
 use super::{at, notes};
 use crate::config::Tool;
 use crate::engine::real_plans::PlanVerdict;
-use crate::engine::{ConsentReason, Dependency, Findings, HeldBack, Move, Outcome, Place, Proof};
+use crate::engine::{
+    Cause, ConsentReason, Dependency, Findings, HeldBack, Move, Obstacle, Outcome, Place, Proof,
+};
 use crate::plan::Change;
 use crate::report::plans;
 use crate::text;
@@ -82,6 +84,23 @@ fn releases_of(moved: &Move) -> String {
     )
 }
 
+/// Where a call does not fit a release, Terraform's errors in the caller only say so again.
+fn without_echoes(obstacles: &[Obstacle]) -> Vec<Obstacle> {
+    let is_a_misfit = |obstacle: &Obstacle| matches!(obstacle.cause, Cause::ModuleCall(_));
+    let is_an_echo = |obstacle: &Obstacle| {
+        let is_in_caller = obstacle
+            .place
+            .as_ref()
+            .is_some_and(|it| it.module.is_none());
+        is_in_caller && matches!(obstacle.cause, Cause::Invalid(_))
+    };
+    let mut kept = obstacles.to_vec();
+    if obstacles.iter().any(is_a_misfit) {
+        kept.retain(|obstacle| !is_an_echo(obstacle));
+    }
+    kept
+}
+
 impl Held {
     fn new(held: &HeldBack) -> Self {
         let mut causes = held
@@ -92,7 +111,7 @@ impl Held {
         Self {
             dependency: held.dependency.clone(),
             moved: held.moved.clone(),
-            obstacles: Said::all(&held.findings.obstacles),
+            obstacles: Said::all(&without_echoes(&held.findings.obstacles)),
             needs_the_user: held.must_move || causes.any(|cause| cause.needs_the_user()),
         }
     }

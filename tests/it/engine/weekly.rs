@@ -43,6 +43,30 @@ fn a_move_that_harms_is_left_out_and_a_second_run_has_nothing_to_do() {
 }
 
 #[test]
+fn a_release_that_the_call_does_not_fit_is_held_back_in_one_line() {
+    let sandbox = Sandbox::default();
+    let registry = sandbox.start_registry();
+    registry
+        .publish_module("acme/login/any", "1.0.0", &[("main.tf", "locals {}\n")])
+        .publish_module(
+            "acme/login/any",
+            "1.1.0",
+            &[("main.tf", "variable \"owner\" {}\n")],
+        );
+    sandbox.write("main.tf", call("login", "1.0.0")).init();
+    let run = sandbox.tfguard("upgrade --all --yes").passes();
+    let lines: Vec<&str> = run
+        .stdout
+        .lines()
+        .filter(|it| it.contains("1.1.0"))
+        .collect();
+    assert!(
+        matches!(lines[..], [line] if line.contains("owner")),
+        "{run}"
+    );
+}
+
+#[test]
 fn a_cap_stays_and_a_banned_release_is_left() {
     let sandbox = Sandbox::default();
     sandbox.write(
