@@ -8,25 +8,36 @@ use crate::text;
 /// Keeps the summary below GitHub's limit of 1 MiB.
 const MAX_ROWS: usize = 500;
 
-/// Markdown lets a backslash disarm any ASCII punctuation. An underscore within a word and a colon
-/// before a space mean nothing to it, so an address can still be pasted from the raw text. Nor does
-/// a `>`, unless it starts the line.
-///
-/// What a message has in backticks stays a code span, in which no mark counts. It must follow a
-/// space, or else a bare link could swallow its first backtick. A `|` would still end a table's cell.
+/// Markdown lets a backslash disarm any ASCII punctuation. An underscore within a word, a colon
+/// before a space and the tip of an arrow mean nothing to it, so the raw text stays readable.
 pub(super) fn escaped(text: &str) -> String {
-    let marks =
-        text::pattern!(r"(?<code>(?:^|:? )`[^`|<]+`)|^ *>|[\\`*\[\]<|~&#!@$]|\b_+|_+\b|: ?");
+    let marks = text::pattern!(r"[-~]>|[\\`*\[\]<>|~&#!@$]|\b_+|_+\b|: ?");
     let disarmed = |found: &regex::Captures| match &found[0] {
-        kept if kept == ": " || found.name("code").is_some() => kept.to_owned(),
-        marks => {
-            let marks = marks.trim_start().chars();
-            marks.flat_map(|mark| ['\\', mark]).collect()
-        }
+        kept @ (": " | "->") => kept.to_owned(),
+        "~>" => r"\~>".to_owned(),
+        marks => marks.chars().flat_map(|mark| ['\\', mark]).collect(),
     };
     marks
         .replace_all(&text::escape_controls(text), disarmed)
         .into()
+}
+
+/// One of tfguard's messages. A command, a setting or a name in backticks stays a code span, in
+/// which no mark counts.
+pub(super) fn sentence(message: &str) -> String {
+    // A span follows a space, or a bare link could swallow its first backtick. A `|` would still
+    // end a table's cell.
+    let span = text::pattern!(
+        r"(?:^| )(`(?:(?:tfguard|terraform|tofu|terragrunt|\w+ =) [^`|<]+|[^`|< ]+)`)"
+    );
+    let mut sentence = String::new();
+    let mut done = 0;
+    for code in span.captures_iter(message).flat_map(|found| found.get(1)) {
+        sentence += &escaped(&message[done..code.start()]);
+        sentence += &text::escape_controls(code.as_str());
+        done = code.end();
+    }
+    sentence + &escaped(&message[done..])
 }
 
 fn row(finding: &Finding) -> String {
@@ -36,7 +47,7 @@ fn row(finding: &Finding) -> String {
         finding.level.word(),
         finding.rule,
         finding.line,
-        escaped(&finding.message)
+        sentence(&finding.message)
     )
 }
 
@@ -47,7 +58,7 @@ pub(super) fn render(report: &Report) -> String {
         page.extend(report.findings.iter().take(MAX_ROWS).map(row));
     }
     for note in &report.notes {
-        page += &format!("\n{}\n", escaped(note));
+        page += &format!("\n{}\n", sentence(note));
     }
     if report.findings.len() > MAX_ROWS {
         page += &format!("\nOnly the first {MAX_ROWS} are shown.\n");
@@ -57,7 +68,7 @@ pub(super) fn render(report: &Report) -> String {
 
 #[cfg(test)]
 mod tests {
-    use super::escaped;
+    use super::sentence;
 
     #[test]
     fn a_command_stays_a_code_span_and_an_arrow_an_arrow() {
@@ -66,21 +77,22 @@ mod tests {
             "run: `a[0]`, then `b`",
             "4.1.0 -> 4.2.0",
         ] {
-            assert_eq!(escaped(text), text);
+            assert_eq!(sentence(text), text);
         }
     }
 
     #[test]
     fn no_text_becomes_markup() {
         for (text, disarmed) in [
-            (" > quote", r"\> quote"),
+            ("> quote", r"\> quote"),
             ("a `b | c`", r"a \`b \| c\`"),
             ("a ` [b](c)", r"a \` \[b\](c)"),
             ("`a`` *b*", r"`a`\` \*b\*"),
             ("www.a.test`[b](c)`", r"www.a.test\`\[b\](c)\`"),
-            ("<b>", r"\<b>"),
+            ("a `b *c*`", r"a \`b \*c\*\`"),
+            ("<b>", r"\<b\>"),
         ] {
-            assert_eq!(escaped(text), disarmed);
+            assert_eq!(sentence(text), disarmed);
         }
     }
 }

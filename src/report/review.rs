@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::markdown::escaped;
+use super::markdown::{escaped, sentence};
 use super::upgrade::{Format, Row, Upgrade};
 use crate::config::Tool;
 use crate::engine::review::{Addendum, Reviewed, Unjudged};
@@ -177,7 +177,7 @@ impl<'a> Review<'a> {
     fn markdown(&self) -> String {
         let mut page = format!("### Review of versions\n\n{}\n", escaped(&self.summary()));
         for note in &self.notes {
-            page += &format!("\nNote: {}.\n", escaped(note));
+            page += &format!("\nNote: {}.\n", sentence(note));
         }
         let sections = self.sections();
         for (index, section) in sections.iter().enumerate() {
@@ -185,7 +185,7 @@ impl<'a> Review<'a> {
             let mut part = format!("\n#### {}: {}\n\n", section.verdict(), escaped(&dirs));
             for line in section.moves.iter().chain(&section.details) {
                 let indent = if line.starts_with(' ') { "  " } else { "" };
-                let item = format!("{indent}- {}\n", escaped(line.trim_start()));
+                let item = format!("{indent}- {}\n", sentence(line.trim_start()));
                 if page.len() + part.len() + item.len() > MAX_MARKDOWN {
                     let folders: usize = sections[index..].iter().map(|it| it.dirs.len()).sum();
                     let rest = text::count(folders, "folder");

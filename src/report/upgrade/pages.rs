@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use super::row::RowResult;
 use super::{Row, Upgrade, at};
 use crate::engine::Proof;
-use crate::report::markdown::escaped;
+use crate::report::markdown::{escaped, sentence};
 use crate::text::{self, escape_controls};
 
 /// What is said of a shared module is said for its first caller only.
@@ -120,24 +120,24 @@ impl Upgrade {
             page += &format!(
                 "| {dir} | {} | {} |\n",
                 self.result(row),
-                escaped(&row.detail())
+                sentence(&row.detail())
             );
         }
         for line in self.plan_lines() {
-            page += &format!("\n{}\n", escaped(&line));
+            page += &format!("\n{}\n", sentence(&line));
         }
         let mut told = Told::default();
         for row in &self.rows {
             let (row, repeats) = told.without_repeats(row);
-            let mut items: Vec<String> = row.remarks().iter().map(|line| escaped(line)).collect();
+            let mut items: Vec<String> = row.remarks().iter().map(|line| sentence(line)).collect();
             for obstacle in &row.obstacles {
-                let mut item = escaped(&obstacle.line());
+                let mut item = sentence(&obstacle.line());
                 if let Some(detail) = &obstacle.detail {
-                    item += &format!("\n  - {}", escaped(detail));
+                    item += &format!("\n  - {}", sentence(detail));
                 }
                 items.push(item);
             }
-            items.extend(repeats.iter().map(|line| escaped(line)));
+            items.extend(repeats.iter().map(|line| sentence(line)));
             if !items.is_empty() {
                 let dir = escaped(&text::path(&row.dir));
                 page += &format!("\n#### {dir}\n\n- {}\n", items.join("\n- "));

@@ -7,7 +7,7 @@ use super::pages::fence_for;
 use super::row::{RowResult, name_in_full};
 use super::{Row, Upgrade, at};
 use crate::engine::{ConsentReason, Move, Proof};
-use crate::report::markdown::escaped;
+use crate::report::markdown::{escaped, sentence};
 use crate::report::plans;
 use crate::text::{self, escape_controls};
 
@@ -227,7 +227,7 @@ fn markdown_list(section: &Section) -> String {
     let mut list = String::new();
     let mut left_out = 0;
     for (line, command) in section.items() {
-        let mut item = format!("- {}", escaped(&line));
+        let mut item = format!("- {}", sentence(&line));
         if let Some(command) = command.map(escape_controls) {
             let fence = fence_for(&command, "`");
             item += &format!(": {fence}{command}{fence}");
