@@ -41,6 +41,7 @@ the module lock first, and a failure is followed by its cure.
 Examples:
   tfguard list           See what runs where
   tfguard check          Find what will break, without Terraform
+  tfguard upgrade --all  Take every update within its major that keeps the plan
   tfguard plan           Run terraform plan, guarded
   tfguard help upgrade   Show one command's flags and examples
 
@@ -52,16 +53,16 @@ A Terraform command ends with Terraform's code, with 1 if tfguard stopped it, an
 the real binary cannot be run or found.
 
 Variables:
-  TFGUARD_TERRAFORM  The real binary. Default: the first terraform, then tofu, on PATH
-  TFGUARD_MODE       fix (default), enforce, warn or off
-  TFGUARD_POLICY     The organisation's policy file
-  TFGUARD_REPORT     A file for the JSON report of a guarded run
-  TFGUARD_LOG        A tracing filter, such as debug
+  TFGUARD_TERRAFORM       The real binary. Default: the first terraform, then tofu, on PATH
+  TFGUARD_MODE            fix (default), enforce, warn or off
+  TFGUARD_POLICY          The organisation's policy file
+  TFGUARD_REPORT          A file for the JSON report of a guarded run
+  TFGUARD_LOG             A tracing filter, such as debug
   TFGUARD_EPHEMERAL_HOME  If set, as in the image, state backups go beside the code
 
 The manual is README.md and the docs folder of tfguard's source; `man tfguard` has every flag.";
 
-/// A drop-in terraform that pins providers, applies a team's policy and names the cure for a failure
+/// A drop-in terraform that pins versions, upgrades them without changing what exists, and cures failing runs
 #[derive(Parser)]
 #[command(name = "tfguard", after_help = OVERVIEW)]
 struct Cli {

@@ -10,7 +10,10 @@ use crate::report::Format;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   tfguard check
-  tfguard check --format github $(git diff --name-only main)")]
+  tfguard check --format github $(git diff --name-only main)
+
+Exit codes: 0 if it finds no error, 1 if it does, 2 if the command could not run.
+Manual: docs/adopt.md, and docs/pipelines.md for CI")]
 pub struct Options {
     /// Folders to search for modules, or files that stand for all that use them
     #[arg(default_value = ".", value_name = "PATH")]

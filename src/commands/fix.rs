@@ -11,8 +11,11 @@ use crate::terraform::Binary;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  tfguard fix --diff         show what would change
-  tfguard fix --resolve web  also pin the providers that nothing is locked for")]
+  tfguard fix --diff         Show what would change
+  tfguard fix --resolve web  Also pin the providers that nothing is locked for
+
+Exit codes: 0 if no error is left, 1 if one is, 2 if the command could not run.
+Manual: docs/adopt.md")]
 pub struct Options {
     /// Folders to search for modules, or files that stand for all that use them
     #[arg(default_value = ".", value_name = "PATH")]

@@ -20,7 +20,8 @@ Examples:
   tfguard list --outdated live     Who is behind the newest releases, below live/
   tfguard list --format csv        A row for everything that a folder asks for
 
-The exit code is 2 if --outdated could not ask a source. The rest is still listed.";
+The exit code is 2 if --outdated could not ask a source. The rest is still listed.
+Manual: docs/adopt.md";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

@@ -23,7 +23,8 @@ Examples:
 
 It runs Terraform on the work tree's code, so give it credentials only where you trust that code.
 
-Exit codes: 0 if every move passes, 1 if one harms or is unfinished, 2 if the command could not run.";
+Exit codes: 0 if every move passes, 1 if one harms or is unfinished, 2 if the command could not run.
+Manual: docs/review.md";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

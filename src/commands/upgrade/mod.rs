@@ -26,7 +26,8 @@ Examples:
   tfguard upgrade terraform --to 1.9.8             Move Terraform itself
   tfguard upgrade tls -- -var-file=prod.tfvars     Give the plans their variables
 
-Exit codes: 0 if all that was asked for moved, 1 if a folder is blocked, 2 if the command could not run.";
+Exit codes: 0 if all that was asked for moved, 1 if a folder is blocked, 2 if the command could not run.
+Manual: docs/weekly.md, docs/upgrade.md, docs/modules.md and docs/terraform-version.md";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]

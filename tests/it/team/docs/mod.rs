@@ -101,6 +101,17 @@ fn the_readme_lists_every_page() {
 }
 
 #[test]
+fn each_page_that_the_help_names_exists() {
+    let page = Regex::new(r"docs/[\w-]+\.md").unwrap();
+    let reference = read("docs/commands.md");
+    assert!(page.is_match(&reference));
+    for found in page.find_iter(&reference) {
+        let path = Path::new(REPOSITORY).join(found.as_str());
+        assert!(path.exists(), "{path:?}");
+    }
+}
+
+#[test]
 fn each_command_has_an_example_in_its_help() {
     let reference = read("docs/commands.md");
     for section in reference.split("\n## ").skip(1) {
