@@ -220,7 +220,7 @@ fn waive_covers_todays_modules_and_no_other() {
     assert!(
         sandbox
             .read(".tfguard.hcl")
-            .contains("modules = [\"code.invalid/old/dns\"]")
+            .contains("modules  = [\"code.invalid/old/dns\"]")
     );
     sandbox.tfguard("check").passes();
 
