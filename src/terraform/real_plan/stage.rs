@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use serde_json::Value;
@@ -10,11 +11,11 @@ use similar::{DiffTag, TextDiff};
 
 use super::Root;
 use super::unit::GeneratedFile;
-use crate::config::{DEFAULT_WORKSPACE, is_configuration};
+use crate::config::{DEFAULT_WORKSPACE, Loader, is_configuration};
 use crate::hcl::File;
 use crate::sys::{self, MemoryFile};
 use crate::terraform::ScratchCopy;
-use crate::terragrunt::UNIT_FILES;
+use crate::terragrunt::{UNIT_FILES, Unit};
 
 pub struct Stage<'a> {
     copy: &'a ScratchCopy,
@@ -115,12 +116,7 @@ impl<'a> Stage<'a> {
     /// move's edits. This puts the real text in its place, with the same edits.
     pub(super) fn add_generated(&mut self, root: &Root, generated: &GeneratedFile) -> Result<()> {
         let in_copy = fs::read_to_string(self.copy.dir.join(&generated.path)).ok();
-        let mut guesses = root
-            .module
-            .files
-            .iter()
-            .filter(|file| file.generated_at.is_some());
-        let guess = guesses.find(|file| file.path.ends_with(&generated.path));
+        let guess = guess_at(root, &generated.path);
         let contents = match (guess, in_copy) {
             (Some(guess), Some(edited)) => {
                 let guess = String::from_utf8_lossy(&guess.bytes);
@@ -145,6 +141,16 @@ impl Drop for Stage<'_> {
             }
         }
     }
+}
+
+/// What tfguard makes of a generated file from the files on disk, which are those that Terragrunt
+/// has read. In a review, the root as it was has other ones.
+fn guess_at(root: &Root, generated: &Path) -> Option<Arc<File>> {
+    let loader = Loader::default();
+    let unit = Unit::in_dir(&loader, &root.dir)?;
+    let module = unit.module(&loader, unit.files_dir(), root.tool());
+    let mut files = module.files.into_iter();
+    files.find(|file| file.generated_at.is_some() && file.path.ends_with(generated))
 }
 
 /// Makes the changes from `old` to `new` in a text that has the changed lines too.
@@ -174,7 +180,7 @@ fn with_same_edits(text: &str, old: &str, new: &str) -> Option<String> {
 }
 
 /// `None` if the file has no backend.
-fn without_backend(file: &std::sync::Arc<File>) -> Option<Vec<u8>> {
+fn without_backend(file: &Arc<File>) -> Option<Vec<u8>> {
     let settings = file
         .items()
         .blocks("terraform")

@@ -1,7 +1,8 @@
 //! A Terragrunt unit is planned with its inputs, its generated code and its state.
 
 use super::{REPLACED, UPGRADE};
-use crate::sandbox::projects::TLS;
+use crate::review::start_branch;
+use crate::sandbox::projects::{TLS, requiring};
 use crate::sandbox::{Sandbox, installed};
 
 const SHARED: &str = r#"remote_state {
@@ -113,4 +114,41 @@ fn each_unit_is_judged_on_its_own_inputs_and_state() {
     assert_eq!(sandbox.locked_in("live/private", TLS).unwrap(), "4.2.0");
     assert_eq!(sandbox.locked_in("live/public", TLS).unwrap(), "4.1.0");
     assert!(!sandbox.has("live/hook-ran"));
+}
+
+#[test]
+fn a_bump_in_a_file_that_a_unit_generates_from_is_reviewed_on_its_state() {
+    let sandbox = Sandbox::default();
+    let terragrunt = sandbox.root.join("bin/terragrunt");
+    std::os::unix::fs::symlink(installed("bin/terragrunt"), terragrunt).unwrap();
+    let unit = r#"generate "pins" {
+  path      = "pins.tf"
+  if_exists = "overwrite"
+  contents  = file("../pins.txt")
+}
+
+terraform {
+  source = "../site"
+}
+"#;
+    let run = |command: &str| {
+        let terraform = sandbox.tool.path();
+        let flags = format!("--tf-path {} --non-interactive", terraform.display());
+        let script = format!("cd live && terragrunt {command} {flags}");
+        sandbox.shell(&script).passes();
+    };
+    sandbox
+        .write_certificate("site")
+        .write("pins.txt", requiring(&[(TLS, "4.1.0")]))
+        .write("live/terragrunt.hcl", unit)
+        .remove("site/versions.tf");
+    run("apply -auto-approve");
+    sandbox.write("live/.gitignore", ".terragrunt-cache/\n");
+    start_branch(&sandbox);
+
+    sandbox.release_tls_4_2();
+    sandbox.replace("pins.txt", "4.1.0", "4.2.0");
+    run("init -upgrade");
+    let review = sandbox.tfguard("review").fails().prints(REPLACED);
+    review.never_prints("does not plan as it is");
 }
