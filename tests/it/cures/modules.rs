@@ -161,6 +161,27 @@ fn a_module_that_a_download_calls_is_named_when_it_has_moved() {
 }
 
 #[test]
+fn a_checkout_that_still_works_locks_what_a_download_calls() {
+    let sandbox = Sandbox::default();
+    let registry = sandbox.start_registry();
+    publish_archive(&registry, "3.0.0", "shelves", "store");
+    let outer = archive_call(">= 3.0", TWO);
+    registry.publish_module("acme/gallery/any", "1.0.0", &[("main.tf", &outer)]);
+    let code = archive_call("1.0.0", "").replace("archive", "gallery");
+    sandbox.write("old/main.tf", &code).write("main.tf", &code);
+    sandbox.terraform("-chdir=old init").passes();
+    publish_archive(&registry, "4.0.0", "racks", "store");
+    let advice = "in a checkout that still works, run `tfguard lock`";
+    sandbox.tfguard("init").fails().says(advice);
+    sandbox.tfguard("heal --yes").fails().says(advice);
+
+    sandbox.tfguard("lock old").passes();
+    sandbox.write(".tfguard.lock.hcl", sandbox.read("old/.tfguard.lock.hcl"));
+    sandbox.tfguard("init").passes();
+    sandbox.tfguard("plan").passes();
+}
+
+#[test]
 fn a_subfolder_after_the_ref_is_put_before_it() {
     let sandbox = Sandbox::default();
     let module = sandbox.git_module("catalog");

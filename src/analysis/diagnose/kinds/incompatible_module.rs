@@ -17,7 +17,7 @@ pub static KIND: Kind = Kind {
     ],
     page: "
 A module's release lacks a variable, an output or a submodule that the code uses, or fails in another
-way. Modules have no lock file, so a call without an exact version gets a new release on a fresh
+way. Unless `tfguard lock` holds it, a call without an exact version gets a new release on a fresh
 `init`. Go back to one that fits, which `heal` [finds](versions.md#what-heal-takes), or change the code.
 ",
     heal: Heal::Only("by trial"),
@@ -44,6 +44,11 @@ fn check(context: &FailureContext, error: &Diagnostic) -> Option<Diagnosis> {
     if let Some(inner) = inner.filter(|it| it.may_have_drifted() || it.is_known_to_have_moved()) {
         let note = format!("it calls {}, which does not fit it", inner.subject());
         diagnosis = diagnosis.with_notes([note]).with_notes(inner.history());
+        // Nobody can edit that call, so only the module lock can hold it.
+        if context.project.readable_module_lock().is_none() {
+            let lock = "in a checkout that still works, run `tfguard lock`, and commit its file";
+            diagnosis = diagnosis.with_alternative([Step::by_hand(lock)]);
+        }
     }
     if let Some(steps) = module.steps_to_catch_up() {
         diagnosis = diagnosis.with_alternative(steps);
