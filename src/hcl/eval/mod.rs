@@ -5,6 +5,7 @@ mod data;
 mod evaluator;
 mod functions;
 mod literal;
+mod operators;
 mod remembered;
 mod template;
 mod text;
@@ -12,7 +13,9 @@ mod value;
 
 use std::sync::Arc;
 
+pub use functions::call;
 pub use literal::Literal;
+pub use operators::operate;
 pub use remembered::Remembered;
 pub use text::{HOLE, Piece, Text, TextBuilder};
 pub use value::{Members, Value};

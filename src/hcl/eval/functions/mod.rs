@@ -51,6 +51,6 @@ fn first_that_works(arguments: &[Value]) -> Value {
 }
 
 /// `None` for any other function, and where the arguments leave the result unknown.
-pub(super) fn call(name: &str, arguments: &[Value]) -> Option<Value> {
+pub fn call(name: &str, arguments: &[Value]) -> Option<Value> {
     collections::call(name, arguments).or_else(|| texts::call(name, arguments))
 }

@@ -5,6 +5,7 @@ use std::path::Path;
 use regex::{Captures, Regex};
 
 use crate::hcl::eval::{Members, Text, TextBuilder, Value};
+use crate::text::pattern;
 
 /// No text that tfguard needs is longer, and a longer one could fill the memory.
 const MAX_BUILT_BYTES: usize = 1 << 20;
@@ -47,6 +48,10 @@ fn on_known_texts(name: &str, arguments: &[Value]) -> Option<Value> {
     Some(match (name, texts.as_slice()) {
         ("lower", [text]) if text.is_ascii() => text.to_lowercase().as_str().into(),
         ("upper", [text]) if text.is_ascii() => text.to_uppercase().as_str().into(),
+        ("title", [text]) if text.is_ascii() => {
+            let capital = |letter: &Captures| letter[0].to_uppercase();
+            Value::from(&*pattern!(r"\b\w").replace_all(text, capital))
+        }
         ("length", [text]) if text.is_ascii() && !text.contains('\r') => {
             Value::Number(text.len() as f64)
         }

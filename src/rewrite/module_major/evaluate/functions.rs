@@ -1,9 +1,9 @@
-//! The functions that shape collections. Any other function, and one whose arguments leave its
-//! result open, stays a term: it is the same in both releases if its arguments are.
+//! The functions that shape collections, of which some parts may be unknown. A call that nothing
+//! can work out stays a term: it is the same in both releases if its arguments are.
 
-use super::text_functions;
 use super::types::Type;
 use super::value::{Members, Value};
+use super::{known, text_functions};
 
 /// Terraform's own limit for `range`. Products are cut off there too.
 const MAX_GENERATED: usize = 1024;
@@ -19,6 +19,7 @@ pub fn call(name: &str, arguments: Vec<Value>) -> Value {
     result
         .or_else(|| of_several(name, &arguments))
         .or_else(|| text_functions::call(name, &arguments))
+        .or_else(|| known::call(name, &arguments))
         .unwrap_or_else(|| Value::call(name, arguments))
 }
 
@@ -37,7 +38,6 @@ fn of_one(name: &str, argument: &Value) -> Option<Value> {
         ("length" | "keys" | "values" | "flatten" | "compact" | "one", Value::Null) => {
             Value::Failed
         }
-        ("length", Value::Text(text)) => number(text.chars().count()),
         ("length", Value::Bool(_) | Value::Number(_)) => Value::Failed,
         ("length", _) => number(argument.rounds()?.len()),
         ("keys" | "values", Value::List(_) | Value::Text(_)) => Value::Failed,
@@ -56,12 +56,6 @@ fn of_a_list(name: &str, elements: &[Value]) -> Option<Value> {
         "one" => elements.first().cloned().unwrap_or(Value::Null),
         "flatten" => Value::list(flatten(elements)?),
         "reverse" => Value::list(elements.iter().rev().cloned().collect()),
-        "sort" => {
-            let mut texts: Vec<String> =
-                elements.iter().map(Value::as_text).collect::<Option<_>>()?;
-            texts.sort();
-            Value::list(texts.iter().map(|text| Value::text(text)).collect())
-        }
         "compact" => {
             let mut kept = Vec::new();
             for element in elements {

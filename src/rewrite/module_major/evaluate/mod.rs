@@ -7,7 +7,10 @@ mod access;
 mod declarations;
 mod expression;
 mod functions;
+mod known;
+mod loops;
 mod operators;
+mod outcome;
 mod program;
 mod repetition;
 mod resource;
@@ -15,8 +18,9 @@ mod scope;
 mod text_functions;
 mod types;
 mod value;
+mod writing;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -24,13 +28,16 @@ pub use declarations::{Code, Declarations};
 pub use program::{Assignments, Program};
 pub use scope::CALL_ARGUMENTS;
 use scope::{Inputs, Scope};
-pub use text_functions::from_json;
+pub use known::from_json;
+pub use outcome::{Instance, Outcome};
+use outcome::{CallInstance, OutputRead};
+pub use writing::key_code;
 pub use types::{Field, Type};
-pub use value::{Kind, Members, Term, Value, key_code};
+pub use value::{Kind, Members, Term, Value};
 
-use super::address::{Address, Key, Moved};
+use super::address::Key;
 use crate::config::ModuleId;
-use crate::hcl::{File, Location, Span};
+use crate::hcl::{File, Span};
 
 /// Bounds the time and memory of one evaluation.
 const MAX_WORK: usize = 20_000_000;
@@ -38,46 +45,6 @@ const MAX_WORK: usize = 20_000_000;
 const MAX_DEPTH: usize = 1500;
 /// The stack that this depth needs, with room to spare.
 pub const STACK_BYTES: usize = 128 << 20;
-
-/// One instance of a managed resource.
-#[derive(Clone)]
-pub struct Instance {
-    /// An object.
-    pub arguments: Value,
-    /// Each `count` and `for_each` that decides whether it exists, and that is not known.
-    pub gates: Vec<Value>,
-    pub ignored: Vec<String>,
-}
-
-/// One instance of a call that moves.
-pub struct CallInstance {
-    pub address: Address,
-    pub inputs: Members,
-    pub outputs: Members,
-}
-
-/// A place that reads an output of a call.
-#[derive(Clone)]
-pub struct OutputRead {
-    pub call_key: String,
-    pub output: String,
-    /// The step with its dot or brackets, or the quoted key of a `lookup`.
-    pub location: Location,
-}
-
-/// What a project, or the part of it that was asked for, comes to.
-#[derive(Default)]
-pub struct Outcome {
-    pub instances: BTreeMap<Address, Instance>,
-    /// Every resource in every instance of a module, also if it has no instance itself.
-    pub declared: BTreeSet<Address>,
-    pub moved: Vec<Moved>,
-    pub calls: Vec<CallInstance>,
-    /// The modules in a moving release that could not be evaluated.
-    pub unread: BTreeSet<Address>,
-    /// The reads that do not follow the call's name, as in a loop over its instances.
-    pub indirect_reads: Vec<OutputRead>,
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extent<'a> {
