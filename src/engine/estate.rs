@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::planner::Ceiling;
 use super::together::Together;
 use super::{
-    Cause, Decision, Engine, Goal, ModuleDir, Note, Outcome, Place, Root, Subject, Target, workers,
+    Cause, Decision, Engine, Goal, ModuleDir, Note, Outcome, Place, Root, Subject, Target, module_majors, workers,
 };
 use crate::repository::Role;
 use crate::sys;
@@ -30,6 +30,7 @@ impl<'a> Engine<'a> {
         }
         together.agree_on_rewrites(&mut outcomes)?;
         together.block_those_held_back(&mut outcomes);
+        module_majors::dependents::follow(self, &mut outcomes)?;
         self.note_pipelines_behind(goal, &mut outcomes);
         Ok((outcomes, together))
     }

@@ -87,15 +87,21 @@ pub fn misfit(misfit: &Misfit) -> (String, Option<String>) {
                 ),
             },
         ),
-        MisfitKind::UnitOutputs(outputs) => {
+        MisfitKind::UnitOutputs { lost, followed_in } => {
             let fate = |(old, new): &(String, Option<String>)| match new {
                 Some(new) => format!("{old} is now {new}"),
                 None => format!("{old} is gone"),
             };
-            let fates: Vec<String> = outputs.iter().map(fate).collect();
+            let fates: Vec<String> = lost.iter().map(fate).collect();
             (
                 format!("{release} changes the unit's outputs: {}", all(&fates)),
-                "after its next apply, change what reads them through `dependency` or a remote state".into(),
+                match followed_in.is_empty() {
+                    true => "after its next apply, change what reads them".into(),
+                    false => format!(
+                        "both names are now tried in {}; after its next apply, change what else reads them",
+                        text::list(followed_in)
+                    ),
+                },
             )
         }
         MisfitKind::AmbiguousMove { from, candidates } => (

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 
 use super::{Graph, Project};
 use crate::config::core_releases::VersionFile;
-use crate::config::{Loader, Module, ModuleId, normalize};
+use crate::config::{Loader, Module, ModuleId};
 use crate::git;
 use crate::hcl::{File, Item};
 use crate::memo::Memo;
@@ -128,8 +128,8 @@ fn dependency(
     if !block.is("dependency") || block.get("skip_outputs").is_some() {
         return None;
     }
-    let path = block.get("config_path")?.string()?;
-    let other = graph.unit(&normalize(&project.dir().join(&*path)))?;
+    let dependencies = &project.unit.as_ref()?.dependencies;
+    let other = graph.unit(dependencies.get(&*block.label(0))?)?;
     if other.sources.len() > 1 || !other.gaps.is_empty() {
         return None;
     }

@@ -56,6 +56,8 @@ pub(super) struct Config {
     pub generate: BTreeMap<String, Setting>,
     pub remote_state: Option<Setting>,
     pub version_constraint: Option<Setting>,
+    /// The `config_path` of each `dependency`, by its label.
+    pub dependencies: BTreeMap<String, Value>,
     pub locals: Members,
     pub inputs: Option<Value>,
 }
@@ -100,6 +102,9 @@ impl Config {
         }
         for (name, block) in included.generate {
             self.generate.entry(name).or_insert(block);
+        }
+        for (label, path) in included.dependencies {
+            self.dependencies.entry(label).or_insert(path);
         }
         self.inputs = match (included.inputs, self.inputs.take()) {
             (Some(earlier), Some(later)) if is_deep => Some(merged_deeply(&earlier, &later)),

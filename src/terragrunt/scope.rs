@@ -137,6 +137,11 @@ impl<'r, 'a> FileScope<'r, 'a> {
                 "terraform_version_constraint" => {
                     config.version_constraint = Some(self.setting(item));
                 }
+                "dependency" => {
+                    let path = item.items().attribute("config_path");
+                    let labelled = path.map(|path| (item.label(0).into(), self.item(path)));
+                    config.dependencies.extend(labelled);
+                }
                 "inputs" => config.inputs = Some(self.item(item)),
                 _ => {}
             }

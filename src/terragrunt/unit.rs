@@ -1,6 +1,6 @@
 //! A folder that Terragrunt runs: its source, its own files and what it generates.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -12,7 +12,7 @@ use super::generate::{self, Generated, GeneratedFile, IfExists, SIGNATURE};
 use super::reader::{Reader, SharedReading};
 use super::source::{self, SourceKind, UnitSource};
 use super::{Stack, UNIT_FILES};
-use crate::config::{Loader, Module, PathEnding, Tool};
+use crate::config::{Loader, Module, PathEnding, Tool, normalize};
 use crate::hcl::eval::Value;
 use crate::hcl::{File, Location, ReadError, may_read};
 use crate::text;
@@ -61,6 +61,8 @@ pub struct Unit {
     pub input_names: Option<BTreeSet<String>>,
     /// An object, or unknown if not even its names can be told.
     pub inputs: Value,
+    /// The folder of each `dependency` whose path can be told, by its label.
+    pub dependencies: BTreeMap<String, PathBuf>,
     /// Its `terraform_version_constraint`.
     pub version_constraint: Option<Setting>,
     remote_state: Option<Setting>,
@@ -116,6 +118,7 @@ impl Unit {
             heading: file.map(|file| file.location(file.line_span(1))),
             input_names: inputs.members().map(|it| it.keys().cloned().collect()),
             inputs,
+            dependencies: dependencies_of(&config, dir),
             remote_state: config.remote_state,
             version_constraint: config.version_constraint,
             generated,
@@ -241,6 +244,13 @@ impl Unit {
         }
         module
     }
+}
+
+fn dependencies_of(config: &Config, dir: &Path) -> BTreeMap<String, PathBuf> {
+    let folder_of = |path: &Value| Some(normalize(&dir.join(path.text()?)));
+    let paths = config.dependencies.iter();
+    let known = paths.filter_map(|(label, path)| Some((label.clone(), folder_of(path)?)));
+    known.collect()
 }
 
 fn sources_of(config: &Config, dir: &Path, gaps: &mut Vec<Gap>) -> Vec<UnitSource> {

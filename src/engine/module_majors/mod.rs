@@ -1,6 +1,7 @@
 //! Takes a caller across a module's major: rewrites the call, mends what its plan shows, and
 //! rehearses the move where no real plan can be made.
 
+pub(super) mod dependents;
 mod variables;
 
 use std::path::PathBuf;

@@ -8,7 +8,7 @@ use similar::{Algorithm, DiffTag, capture_diff_slices};
 use crate::edit::Change;
 use crate::hcl::File;
 
-pub(super) struct Merged {
+pub struct Merged {
     pub before: File,
     pub after: Arc<File>,
 }
@@ -18,7 +18,7 @@ fn lines(bytes: &[u8]) -> Vec<&[u8]> {
 }
 
 /// `None` if two of them change the same lines in different ways.
-pub(super) fn merged<'a>(changes: impl IntoIterator<Item = &'a Change>) -> Option<Merged> {
+pub fn merged<'a>(changes: impl IntoIterator<Item = &'a Change>) -> Option<Merged> {
     let changes: Vec<&Change> = changes.into_iter().collect();
     let first = changes.first()?;
     let before = File::unparsed(first.path(), first.before.clone().unwrap_or_default());

@@ -6,7 +6,7 @@ mod rewrites;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
-use self::merge::merged;
+pub(super) use self::merge::merged;
 use super::planner::Ceiling;
 use super::{Cause, Engine, Goal, Move, Obstacle, Outcome, Standing, Subject};
 use crate::edit::{Change, PendingEdits};

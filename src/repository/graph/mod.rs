@@ -264,6 +264,14 @@ impl Graph {
         self.units.get(dir)
     }
 
+    /// Each unit that has a `dependency` on the one in this folder, with that block's label.
+    pub fn dependents<'a>(&'a self, dir: &'a Path) -> impl Iterator<Item = (&'a Unit, &'a str)> {
+        self.units.values().flat_map(move |unit| {
+            let on_it = unit.dependencies.iter().filter(move |(_, it)| *it == dir);
+            on_it.map(move |(label, _)| (&**unit, label.as_str()))
+        })
+    }
+
     pub fn stack(&self, dir: &Path) -> Option<&Stack> {
         self.stacks.get(dir)
     }

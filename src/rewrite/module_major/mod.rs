@@ -9,6 +9,7 @@ mod call;
 mod compare;
 mod comparer;
 mod defaults;
+mod dependents;
 mod digest;
 mod editor;
 mod entries;
@@ -35,6 +36,7 @@ use std::sync::Arc;
 
 use call::{Call, Draft};
 use compare::{Difference, DifferenceKind};
+pub use dependents::{LostOutput, follow_dependency};
 use evaluate::Program;
 pub use evaluate::{Assignments, STACK_BYTES};
 pub use loadable::loadable_calls;
@@ -134,8 +136,11 @@ impl ModuleMajor<'_> {
             told.misfits.extend(call.follow_outputs(&mut draft));
             if call.block.is_none() {
                 let lost = call.lost_outputs(&draft);
-                let remark = (!lost.is_empty()).then_some(MisfitKind::UnitOutputs(lost));
-                told.remarks.extend(remark.map(|kind| call.misfit(kind)));
+                if !lost.is_empty() {
+                    let followed_in = Vec::new();
+                    let kind = MisfitKind::UnitOutputs { lost, followed_in };
+                    told.remarks.push(call.misfit(kind));
+                }
             }
         }
         told.rewrites = draft.rewrites;

@@ -1,5 +1,6 @@
 //! What was done to a call, and what could not be. `report` has the words.
 
+use super::LostOutput;
 use crate::hcl::Location;
 use crate::plan::Change;
 
@@ -64,7 +65,11 @@ pub enum MisfitKind {
         candidates: Vec<String>,
     },
     /// A unit's outputs that are gone, each with its new name if it has one. Other units may read them.
-    UnitOutputs(Vec<(String, Option<String>)>),
+    UnitOutputs {
+        lost: Vec<LostOutput>,
+        /// The files of other units that were rewritten to read the new names too.
+        followed_in: Vec<String>,
+    },
     AmbiguousMove {
         from: String,
         candidates: Vec<String>,

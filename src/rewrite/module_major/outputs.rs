@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::LostOutput;
 use super::call::{Call, Draft};
 use super::evaluate::{Declarations, Extent};
 use super::outcome::{Misfit, MisfitKind, RewriteKind};
@@ -58,7 +59,7 @@ impl Call<'_> {
     }
 
     /// The outputs that a unit loses, each with its successor.
-    pub fn lost_outputs(&self, draft: &Draft) -> Vec<(String, Option<String>)> {
+    pub fn lost_outputs(&self, draft: &Draft) -> Vec<LostOutput> {
         let successors = Successors::new(self, draft);
         let outputs = self.old.outputs.keys();
         let lost = outputs.filter(|name| !self.new.outputs.contains_key(*name));

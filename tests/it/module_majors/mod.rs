@@ -8,7 +8,7 @@ mod recipes;
 mod rehearsal;
 mod sharing;
 
-use crate::sandbox::{Run, Sandbox};
+use crate::sandbox::{Run, Sandbox, installed, on_each_tool};
 
 /// A module in git with the releases 1.0.0 and 2.0.0, and a project that calls it.
 struct Major {
@@ -22,12 +22,24 @@ impl Major {
     }
 
     fn of_files(old: &[(&str, &str)], new: &[(&str, &str)]) -> Self {
-        let sandbox = Sandbox::default();
+        Self::in_sandbox(Sandbox::default(), old, new)
+    }
+
+    fn in_sandbox(sandbox: Sandbox, old: &[(&str, &str)], new: &[(&str, &str)]) -> Self {
         let module = sandbox.git_module("it");
         module.release("v1.0.0", old);
         module.release("v2.0.0", new);
         let source = module.source("");
         Self { sandbox, source }
+    }
+
+    fn with_terragrunt(&mut self) {
+        let link = self.sandbox.root.join("bin/terragrunt");
+        std::os::unix::fs::symlink(installed("bin/terragrunt"), link).unwrap();
+        let terraform = self.sandbox.tool.path();
+        self.sandbox
+            .set("TG_TF_PATH", terraform)
+            .set("TG_NON_INTERACTIVE", "true");
     }
 
     /// `SOURCE` in the code stands for the release's address, in quotes.
@@ -97,4 +109,21 @@ fn variable(name: &str, body: &str) -> String {
 
 fn moved(from: &str, to: &str) -> String {
     format!("\nmoved {{\n  from = {from}\n  to   = {to}\n}}\n")
+}
+
+#[test]
+fn each_tool_takes_a_renamed_input_an_old_default_and_a_moved_block() {
+    let release = |input: &str, size: u8, name: &str| {
+        variable(input, "")
+            + &variable("size", &format!("default = {size}"))
+            + &resource(name, &format!("input = [var.{input}, var.size]"))
+    };
+    let (old, new) = (release("title", 1, "a"), release("name", 2, "b"));
+    let kept = call("  name   = \"x\"\n\n  # These keep what release 1.0.0 did.\n  size = 1\n");
+    let block = moved("module.it.terraform_data.a", "module.it.terraform_data.b");
+    on_each_tool(|sandbox| {
+        Major::in_sandbox(sandbox, &[("main.tf", &old)], &[("main.tf", &new)])
+            .applied(&call("  title  = \"x\"\n"))
+            .moves_to(&(kept.clone() + &block));
+    });
 }

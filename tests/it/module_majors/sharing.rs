@@ -2,6 +2,13 @@
 
 use super::{Major, call, moved, resource, variable};
 
+const STATE: &str = r#"remote_state {
+  backend  = "local"
+  generate = { path = "backend.tf", if_exists = "overwrite" }
+  config   = { path = "${get_terragrunt_dir()}/terraform.state" }
+}
+"#;
+
 fn release(input: &str, size: u8, name: &str) -> String {
     variable(input, "")
         + &variable("size", &format!("default = {size}"))
@@ -69,4 +76,41 @@ fn a_unit_gets_its_inputs_rewritten_and_a_file_of_moved_blocks() {
             "app/moved_by_upgrade.tf",
             &moved("terraform_data.a", "terraform_data.b")[1..],
         );
+}
+
+#[test]
+fn units_that_read_a_renamed_output_work_before_and_after_its_apply() {
+    let output =
+        |name: &str, of: &str| format!("output \"{name}\" {{ value = terraform_data.{of}.id }}\n");
+    let old = release("title", 1, "a") + &output("this_id", "a");
+    let new = release("name", 1, "b") + &output("id", "b");
+    let mut major = Major::new(&old, &new);
+    major.with_terragrunt();
+    let unit = |dependency: &str, input: &str| {
+        format!("terraform {{\n  source = SOURCE\n}}\n{STATE}{dependency}inputs = {{ {input} }}\n")
+    };
+    let on_base = "dependency \"base\" {\n  config_path = \"${get_terragrunt_dir()}/../base\"\n}\n";
+    major
+        .write("base/terragrunt.hcl", &unit("", "title = \"x\""))
+        .write(
+            "app/terragrunt.hcl",
+            &unit(on_base, "title = dependency.base.outputs.this_id"),
+        );
+    let terragrunt = |dir: &str, command: &str| {
+        let script = format!("cd {dir} && terragrunt {command} -no-color");
+        major.sandbox.shell(&script).passes()
+    };
+    terragrunt("base", "apply -auto-approve");
+    terragrunt("app", "apply -auto-approve");
+    major
+        .upgrade("")
+        .passes()
+        .prints("both names are now tried in app/terragrunt.hcl");
+
+    let both = "name = try(dependency.base.outputs.id, dependency.base.outputs.this_id)";
+    major.has("app/terragrunt.hcl", &unit(on_base, both));
+    let only_moves = "0 to add, 0 to change, 0 to destroy";
+    terragrunt("app", "plan").prints(only_moves);
+    terragrunt("base", "apply -auto-approve").prints(only_moves);
+    terragrunt("app", "plan").prints(only_moves);
 }
