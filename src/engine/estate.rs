@@ -8,7 +8,8 @@ use anyhow::Result;
 use super::planner::Ceiling;
 use super::together::Together;
 use super::{
-    Cause, Decision, Engine, Goal, ModuleDir, Note, Outcome, Place, Root, Subject, Target, module_majors, workers,
+    Cause, Decision, Engine, Goal, ModuleDir, Note, Outcome, Place, Root, Subject, Target,
+    module_majors, workers,
 };
 use crate::repository::Role;
 use crate::sys;

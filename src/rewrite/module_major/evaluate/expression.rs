@@ -77,7 +77,11 @@ impl Evaluator<'_> {
         values.collect()
     }
 
-    pub(super) fn choose(&mut self, condition: Value, branch: impl Fn(&mut Self, bool) -> Value) -> Value {
+    pub(super) fn choose(
+        &mut self,
+        condition: Value,
+        branch: impl Fn(&mut Self, bool) -> Value,
+    ) -> Value {
         match condition.as_bool() {
             Some(holds) => branch(self, holds),
             None if condition.is_unknown() => {
@@ -218,7 +222,6 @@ impl Evaluator<'_> {
             (value, true) => Value::call("can", vec![value]),
         }
     }
-
 }
 
 pub(super) fn list_of(elements: Vec<Value>) -> Value {

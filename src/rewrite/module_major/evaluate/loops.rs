@@ -89,7 +89,6 @@ fn in_round(at: &Context, head: &Loop, (key, value): (Value, Value)) -> Context 
     }
 }
 
-
 /// The result of a `for` whose rounds are all known.
 fn collect(each: &For, results: Vec<[Value; 3]>) -> Value {
     if each.key.is_none() {

@@ -25,15 +25,15 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub use declarations::{Code, Declarations};
+pub use known::from_json;
+use outcome::{CallInstance, OutputRead};
+pub use outcome::{Instance, Outcome};
 pub use program::{Assignments, Program};
 pub use scope::CALL_ARGUMENTS;
 use scope::{Inputs, Scope};
-pub use known::from_json;
-pub use outcome::{Instance, Outcome};
-use outcome::{CallInstance, OutputRead};
-pub use writing::key_code;
 pub use types::{Field, Type};
 pub use value::{Kind, Members, Term, Value};
+pub use writing::key_code;
 
 use super::address::Key;
 use crate::config::ModuleId;

@@ -45,4 +45,3 @@ pub struct Outcome {
     /// The reads that do not follow the call's name, as in a loop over its instances.
     pub indirect_reads: Vec<OutputRead>,
 }
-

@@ -47,4 +47,3 @@ pub fn key_code(name: &str) -> String {
     }
     hcl_string(name)
 }
-
