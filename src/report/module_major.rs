@@ -108,6 +108,12 @@ pub fn misfit(misfit: &Misfit) -> (String, Option<String>) {
             format!("{from} may have become {}", candidates.join(" or ")),
             "write the right moved block beside the call, and run this again".into(),
         ),
+        MisfitKind::OtherFolder { from, to } => {
+            let reason = format!(
+                "{release} has no folder {from}, so {call} goes to {to}, which has its resources"
+            );
+            return (reason, None);
+        }
         MisfitKind::Advice(advice) => return (format!("{call}: {advice}"), None),
         MisfitKind::RecipeFailed(place) => (
             format!("the recipe at {place} cannot be applied to {call} as it is written"),

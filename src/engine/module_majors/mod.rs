@@ -2,6 +2,7 @@
 //! rehearses the move where no real plan can be made.
 
 pub(super) mod dependents;
+pub(super) mod subfolders;
 mod variables;
 
 use std::path::PathBuf;
@@ -64,20 +65,16 @@ pub(super) fn rehearse(proposal: &Proposal) -> Result<Rehearsal> {
     work_out(proposal, |major| major.rehearse())
 }
 
-/// A move that its plan blocks shows no notes, and these may be why it is blocked.
+/// A move that is blocked shows no notes, and these may be why it is blocked.
 pub(super) fn explain_harm(findings: &mut Findings) {
     let is_of_the_plan =
         |cause: &Cause| matches!(cause, Cause::PlanChanges(_) | Cause::PlanFails(..));
-    if !findings
-        .obstacles
-        .iter()
-        .any(|it| is_of_the_plan(&it.cause))
-    {
-        return;
-    }
+    let mut obstacles = findings.obstacles.iter();
+    let is_harmful = obstacles.any(|it| is_of_the_plan(&it.cause));
     for remark in findings.remarks.clone() {
         if let (Note::ModuleCall(misfit), Some(place)) = (remark.note, remark.place)
-            && misfit.may_change_the_plan()
+            && (is_harmful && misfit.may_change_the_plan()
+                || findings.is_blocked() && misfit.explains_the_others())
         {
             findings.block_at(place, Cause::ModuleCall(misfit));
         }

@@ -1,15 +1,17 @@
 //! Changes what a call passes, at the place where that is written: in the call, in a unit's `inputs`,
 //! or in a local that nothing else reads. A value from elsewhere is wrapped in an expression.
 
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use super::call::{Call, Draft};
-use super::editor::{Edited, Editor, unit_holders};
+use super::editor::{Edited, Editor, Removed, unit_holders};
 use super::entries::{Entry, Holder};
 use super::evaluate::{Declarations, Program};
 use super::given::Given;
+use super::interface::element_of;
 use super::outcome::RewriteKind;
-use crate::config::{EVERY, InputEdit, InputOperation};
+use crate::config::{InputEdit, InputOperation};
 use crate::edit::layout;
 use crate::hcl::Location;
 
@@ -46,7 +48,7 @@ impl Call<'_> {
         Some(edited)
     }
 
-    /// Takes a value out of one object, and puts it into another.
+    /// Takes a value out of one object, and puts it into another, or into each element of a collection.
     fn relocated<'d>(
         &self,
         draft: &Draft<'d>,
@@ -59,20 +61,26 @@ impl Call<'_> {
             operation,
         };
         let removal = self.edits(draft, given, &edit_of(from, InputOperation::Delete))?;
-        let [Some(code)] = removal.removed.as_slice() else {
-            return None;
-        };
-        if from.iter().chain(to).any(|name| name == EVERY) {
+        let elements = BTreeSet::from_iter(removal.removed.iter().map(|it| &it.keys));
+        let element = element_of(from);
+        if !to.starts_with(element) || elements.len() < removal.removed.len() {
             return None;
         }
-        let addition = edit_of(to, InputOperation::Default(code.clone()));
-        let draft = draft.with(removal.edits)?;
-        draft.with(self.edits_under(&draft, given, &addition, None)?.edits)
+        let mut draft = draft.with(removal.edits)?;
+        for Removed { keys, code } in removal.removed {
+            let addition = edit_of(to, InputOperation::Default(code?));
+            let added = self.edits_under(&draft, given, &addition, &keys, None)?;
+            // Each element may have a value of its own.
+            if !added.edits.is_empty() || element_of(to) == element {
+                draft = draft.with(added.edits)?;
+            }
+        }
+        Some(draft)
     }
 
     fn edits(&self, draft: &Draft, given: &Given, edit: &InputEdit) -> Option<Edited> {
         let heading = format!("These keep what release {} did.", self.asked.from);
-        self.edits_under(draft, given, edit, Some(&heading))
+        self.edits_under(draft, given, edit, &[], Some(&heading))
     }
 
     fn edits_under(
@@ -80,6 +88,7 @@ impl Call<'_> {
         draft: &Draft,
         given: &Given,
         edit: &InputEdit,
+        only: &[String],
         heading: Option<&str>,
     ) -> Option<Edited> {
         let files = self.argument_files(&draft.program);
@@ -89,6 +98,8 @@ impl Call<'_> {
             given,
             edit,
             heading,
+            only,
+            keys: Vec::new(),
             edited: Edited::default(),
         };
         let has_it = |holder: &Holder| holder.entry(&edit.path[0]).is_some();

@@ -17,6 +17,14 @@ const MAX_TRIALS: usize = 400;
 /// An input, and code to pass for it.
 type Candidate = (InputPath, String);
 
+/// Where the two releases differ.
+#[derive(Default)]
+struct Places {
+    /// The arguments, by their resource's block. A new resource has the empty path.
+    paths: BTreeMap<String, Vec<Vec<String>>>,
+    has_a_loss: bool,
+}
+
 impl Call<'_> {
     /// `counts` tells the differences that are worth an argument.
     pub fn keep_defaults(&self, draft: &mut Draft, counts: &dyn Fn(&Difference) -> bool) {
@@ -28,26 +36,55 @@ impl Call<'_> {
         loop {
             let mut has_gained = false;
             let wanted: Vec<&Difference> = differences.iter().filter(|it| counts(it)).collect();
+            let mut open = self.places_of(&wanted);
             for (path, code) in self.candidates_for(&wanted, &given) {
-                let (counted, total) = costs(&differences);
+                if !self.may_mend(&path, &open) {
+                    continue;
+                }
                 trials += 1;
-                if trials > MAX_TRIALS || counted == Cost::default() {
+                if trials > MAX_TRIALS {
                     return;
                 }
                 let Some(edited) = self.with_default(draft, &given, &path, &code) else {
                     continue;
                 };
                 let left = self.differences(&edited);
+                let (counted, total) = costs(&differences);
                 let (now_counted, now_total) = costs(&left);
                 if now_counted < counted && now_total < total {
                     (*draft, differences, has_gained) = (edited, left, true);
                     given = self.given(draft);
+                    open =
+                        self.places_of(&Vec::from_iter(differences.iter().filter(|it| counts(it))));
                 }
             }
             if !has_gained {
                 return;
             }
         }
+    }
+
+    fn places_of(&self, differences: &[&Difference]) -> Places {
+        let mut places = Places::default();
+        for (block, differences) in self.by_block(differences) {
+            let paths = places.paths.entry(block).or_default();
+            for difference in differences {
+                match &difference.kind {
+                    DifferenceKind::Argument { path, .. } => paths.push(path.clone()),
+                    DifferenceKind::New => paths.push(Vec::new()),
+                    DifferenceKind::Gone(_) => places.has_a_loss = true,
+                }
+            }
+        }
+        places
+    }
+
+    /// A trial evaluates the whole call, so only an input that reaches a difference gets one.
+    fn may_mend(&self, input: &InputPath, places: &Places) -> bool {
+        self.new.sinks_around(input).any(|sink| {
+            let mut paths = places.paths.get(&sink.block).into_iter().flatten();
+            places.has_a_loss && sink.is_a_gate() || paths.any(|path| overlap(path, &sink.path))
+        })
     }
 
     fn with_default<'d>(

@@ -57,8 +57,15 @@ fn sole_local<'a>(module: &'a Declarations, expression: &Expr) -> Option<Value<'
 #[derive(Default)]
 pub struct Edited {
     pub edits: Vec<Edit>,
-    /// The code of each value that is taken out, if it can be written elsewhere.
-    pub removed: Vec<Option<String>>,
+    pub removed: Vec<Removed>,
+}
+
+/// A value that is taken out.
+pub struct Removed {
+    /// Those of the elements in which it stood, one for each `*` of its path.
+    pub keys: Vec<String>,
+    /// `None` if it cannot be written elsewhere.
+    pub code: Option<String>,
 }
 
 /// Its steps give `None` where the edit cannot be made.
@@ -68,6 +75,10 @@ pub struct Editor<'a> {
     pub given: &'a Given,
     pub edit: &'a InputEdit,
     pub heading: Option<&'a str>,
+    /// The edit is only for the element with these keys, one for each of the path's first `*`.
+    pub only: &'a [String],
+    /// Those of the elements that the walk is in.
+    pub keys: Vec<String>,
     pub edited: Edited,
 }
 
@@ -77,7 +88,7 @@ impl Editor<'_> {
         let name = &self.edit.path[depth];
         if name == EVERY {
             let mut entries = holder.entries().into_iter();
-            return entries.try_for_each(|entry| self.in_value(entry.value, depth + 1));
+            return entries.try_for_each(|it| self.in_element(&it.key.key(), it.value, depth));
         }
         match holder.entry(name) {
             Some(entry) if depth + 1 == self.edit.path.len() => self.change(holder, entry),
@@ -91,6 +102,22 @@ impl Editor<'_> {
                 Some(())
             }
         }
+    }
+
+    /// The path has its `*` at `depth`.
+    fn in_element(&mut self, key: &str, element: Value, depth: usize) -> Option<()> {
+        if self.only.get(self.keys.len()).is_some_and(|it| it != key) {
+            return Some(());
+        }
+        self.keys.push(key.into());
+        let done = self.in_value(element, depth + 1);
+        self.keys.pop();
+        done
+    }
+
+    fn note_removed(&mut self, code: Option<String>) {
+        let keys = self.keys.clone();
+        self.edited.removed.push(Removed { keys, code });
     }
 
     /// What a default puts where the value at the first `depth` names is missing.
@@ -115,7 +142,7 @@ impl Editor<'_> {
             InputOperation::Default(_) => {}
             InputOperation::Delete => {
                 edits.push(entry.remove());
-                self.edited.removed.push(entry.code());
+                self.note_removed(entry.code());
             }
             InputOperation::Rename(to) if holder.entry(to.last()?).is_some() => return None,
             InputOperation::Rename(to) => edits.push(entry.rename(to.last()?)),
@@ -144,7 +171,7 @@ impl Editor<'_> {
             false => parsed.unwrapped(),
         };
         let name = &self.edit.path[depth];
-        let mut in_each = |parts: &[&Expr], depth| {
+        let mut in_each = |parts: &[&Expr]| {
             let mut parts = parts.iter();
             parts.try_for_each(|part| self.in_value(value.at(part.span), depth))
         };
@@ -152,16 +179,19 @@ impl Editor<'_> {
             ExprKind::Null => Some(()),
             ExprKind::Object(_) => self.in_holder(Holder::Object(value.at(expression.span)), depth),
             ExprKind::Tuple(elements) if name == EVERY => {
-                in_each(&Vec::from_iter(elements), depth + 1)
+                let mut elements = elements.iter().enumerate();
+                elements.try_for_each(|(index, element)| {
+                    self.in_element(&index.to_string(), value.at(element.span), depth)
+                })
             }
             ExprKind::For(each) if name == EVERY && !each.groups => {
-                in_each(&[&each.value], depth + 1)
+                self.in_element(EVERY, value.at(each.value.span), depth)
             }
             ExprKind::Conditional {
                 then, otherwise, ..
-            } => in_each(&[then, otherwise], depth),
+            } => in_each(&[then, otherwise]),
             ExprKind::Call(call) if name == EVERY && ["merge", "concat"].contains(&&*call.name) => {
-                in_each(&Vec::from_iter(&call.arguments), depth)
+                in_each(&Vec::from_iter(&call.arguments))
             }
             _ => self.in_other_value(value, expression, depth),
         }
@@ -188,7 +218,7 @@ impl Editor<'_> {
         self.edited
             .edits
             .push(Edit::replace(value.location(), code));
-        self.edited.removed.push(None);
+        self.note_removed(None);
         Some(())
     }
 }

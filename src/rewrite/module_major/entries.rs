@@ -72,8 +72,12 @@ fn add_member(object: Value, after: &str, name: &str, code: &str) -> Option<Edit
     if object.file.is_json {
         return layout::add_member(object, after, name, &in_json(code));
     }
-    let last_key = object.members()?.last().map_or(object, |(key, _)| *key);
-    let indent = layout::indent_at(object.file, last_key.span.start());
+    let indent_of = |value: Value| layout::indent_at(object.file, value.span.start()).to_owned();
+    let indent = match object.members()?.last() {
+        Some(&(key, _)) => indent_of(key),
+        None if object.source().contains('\n') => indent_of(object) + "  ",
+        None => indent_of(object),
+    };
     let code = code.replace('\n', &format!("\n{indent}"));
     layout::add_member(object, after, &key_code(name), &code)
 }

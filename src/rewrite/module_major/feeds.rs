@@ -34,6 +34,13 @@ pub struct Sink {
     pub role: Role,
 }
 
+impl Sink {
+    /// Whether it is a `count` or a `for_each`.
+    pub fn is_a_gate(&self) -> bool {
+        self.path.is_empty() && !self.block.starts_with("output.")
+    }
+}
+
 #[derive(Default)]
 pub struct Feeds {
     pub sinks: BTreeMap<InputPath, BTreeSet<Sink>>,

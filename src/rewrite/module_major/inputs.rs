@@ -5,16 +5,15 @@ use std::collections::BTreeSet;
 use super::call::{Call, Draft};
 use super::compare::Cost;
 use super::evaluate::{Type, Value};
-use super::feeds::{InputPath, Role};
+use super::feeds::InputPath;
+use super::footprint::{ALIKE, Footprint};
 use super::given::Given;
-use super::interface::{Interface, leads_to};
+use super::interface::{Interface, element_of, inside, leads_to};
 use super::reshape::formulas_for;
 use crate::config::{EVERY, InputEdit, InputOperation};
 
 /// So many of the inputs that feed the same arguments are tried.
 const MAX_CANDIDATES: usize = 6;
-/// The share of their sinks, in percent, from which two inputs are one even where the plan cannot show it.
-const ALIKE: usize = 50;
 
 /// The dropped inputs that stay, each with the inputs that it might have become.
 pub type Unplaced = Vec<(InputPath, Vec<InputPath>)>;
@@ -33,15 +32,9 @@ impl Call<'_> {
         loop {
             let mut unplaced = Vec::new();
             let done_before = draft.rewrites.len();
-            let mut given = self.given(draft);
-            for path in self.dropped_inputs(&given) {
-                match self.place(draft, &given, &path) {
-                    Ok(placing) => {
-                        *draft = placing.draft;
-                        self.old.rename_input(&path, &placing.to);
-                        given = self.given(draft);
-                    }
-                    Err(candidates) => unplaced.push((path, candidates)),
+            for path in self.dropped_inputs(&self.given(draft)) {
+                if let Err(candidates) = self.follow_input(draft, &path) {
+                    unplaced.push((path, candidates));
                 }
             }
             self.reshape_inputs(draft);
@@ -49,6 +42,28 @@ impl Call<'_> {
                 return unplaced;
             }
         }
+    }
+
+    /// Fails with the inputs that it might be. The fields of an object may each have a place, though it has none.
+    fn follow_input(&mut self, draft: &mut Draft, path: &InputPath) -> Result<(), Vec<InputPath>> {
+        let given = self.given(draft);
+        let candidates = match self.place(draft, &given, path) {
+            Ok(placing) => {
+                *draft = placing.draft;
+                self.old.rename_input(path, &placing.to);
+                return Ok(());
+            }
+            Err(candidates) => candidates,
+        };
+        if self.old.names_fields_of(path) {
+            let objects = given.at(path);
+            let names = objects.iter().filter_map(Value::members).flatten();
+            for name in BTreeSet::from_iter(names.map(|(name, _)| name)) {
+                // One that stays is named with its object.
+                let _ = self.follow_input(draft, &inside(path, name));
+            }
+        }
+        Err(candidates)
     }
 
     /// Those that the call sets, and that the new release rejects or no longer reads.
@@ -73,11 +88,7 @@ impl Call<'_> {
         let candidates = self.candidates(given, path);
         // One that is only ignored stays if it is required, or if the plan gains nothing without it.
         let is_declared = self.new.takes(path);
-        let is_required = self
-            .new
-            .fields()
-            .get(path)
-            .is_some_and(|it| it.default.is_none());
+        let is_required = self.new.field(path).is_some_and(|it| it.default.is_none());
         if candidates.is_empty() || is_required {
             return Err(Vec::new());
         }
@@ -101,7 +112,8 @@ impl Call<'_> {
                 });
             }
         }
-        let rank = |it: &Placing| (it.cost, std::cmp::Reverse(it.likeness));
+        let is_spread = |it: &Placing| element_of(&it.to) != element_of(path);
+        let rank = |it: &Placing| (it.cost, is_spread(it), std::cmp::Reverse(it.likeness));
         let best = placings.iter().map(rank).min();
         placings.retain(|it| Some(rank(it)) == best);
         match placings.len() {
@@ -113,23 +125,23 @@ impl Call<'_> {
 
     /// The inputs that are still free and feed some of the same places, the most alike first.
     fn candidates(&self, given: &Given, path: &InputPath) -> Vec<(usize, InputPath)> {
-        let parent = &path[..path.len() - 1];
-        let has_no_element = |path: &[String]| !path.iter().any(|name| name == EVERY);
+        let element = element_of(path);
         let mut places = BTreeSet::new();
-        for fed in self.new.feeds.sinks.keys() {
-            for length in 1..=fed.len() {
-                let place = &fed[..length];
-                let is_beside = place[..length - 1] == *parent && place[length - 1] != EVERY;
-                if is_beside || has_no_element(path) && has_no_element(place) {
-                    places.insert(place);
-                }
-            }
+        let fed = self.new.feeds.sinks.keys();
+        for fed in fed.filter(|fed| fed.starts_with(element)) {
+            let starts = (element.len() + 1..=fed.len()).map(|length| &fed[..length]);
+            places.extend(starts.filter(|it| it[it.len() - 1] != EVERY));
         }
+        // What was set once for all elements may now be set in each.
+        places.retain(|place| match element_of(place) {
+            same if same == element => !given.sets(place),
+            each => given.sets(each) && !leads_to(path, each),
+        });
         let old = Footprint::new(&self.old, &self.new, path);
         let mut candidates = Vec::new();
         for place in places {
             let new = Footprint::new(&self.new, &self.old, place);
-            if old.touches(&new) && !leads_to(place, path) && !given.sets(place) {
+            if old.touches(&new) && !leads_to(place, path) {
                 candidates.push((old.likeness(&new), place.to_vec()));
             }
         }
@@ -141,7 +153,7 @@ impl Call<'_> {
     /// Whether no other dropped input has a better claim, and a switch has kept its sense.
     fn is_likeliest_source(&self, path: &InputPath, to: &InputPath) -> bool {
         let switch =
-            |release: &Interface, path| release.fields().get(path)?.default.as_ref()?.as_bool();
+            |release: &Interface, path: &[String]| release.field(path)?.default.as_ref()?.as_bool();
         if let (Some(old), Some(new)) = (switch(&self.old, path), switch(&self.new, to))
             && old != new
         {
@@ -199,45 +211,5 @@ impl Call<'_> {
     fn has_same_form(&self, values: &[Value], to: &InputPath) -> bool {
         let is_plain = values.iter().any(|value| value.as_text().is_some());
         !(is_plain && self.new.names_fields_of(to))
-    }
-}
-
-/// The places that an input feeds, in terms that both releases share.
-struct Footprint<'a>(BTreeSet<(&'a str, &'a [String], Role)>);
-
-impl<'a> Footprint<'a> {
-    fn new(release: &'a Interface, other: &Interface, path: &'a [String]) -> Self {
-        let sinks = release.sinks_of(path);
-        let places = sinks.map(|it| (release.shared_name(other, &it.block), &it.path[..], it.role));
-        let mut places: BTreeSet<_> = places.collect();
-        // Outputs and conditions come and go between releases, so they count only where nothing else does.
-        if places
-            .iter()
-            .any(|(block, ..)| !block.starts_with("output"))
-        {
-            places.retain(|(block, ..)| !block.starts_with("output"));
-        }
-        if places.iter().any(|(.., role)| *role != Role::Condition) {
-            places.retain(|(.., role)| *role != Role::Condition);
-        }
-        Self(places)
-    }
-
-    /// Whether both reach one argument of one type of resource, in any role.
-    fn touches(&self, other: &Self) -> bool {
-        let type_of = |block: &'a str| block.rsplit('.').nth(1).unwrap_or(block);
-        let loosely = |it: &Self| -> BTreeSet<_> {
-            let places = it.0.iter();
-            places
-                .map(|&(block, path, _)| (type_of(block), path.first()))
-                .collect()
-        };
-        !loosely(self).is_disjoint(&loosely(other))
-    }
-
-    /// The share of places that both feed, in percent.
-    fn likeness(&self, other: &Self) -> usize {
-        let shared = self.0.intersection(&other.0).count();
-        100 * shared / (self.0.len() + other.0.len() - shared).max(1)
     }
 }

@@ -72,6 +72,15 @@ impl Interface {
         fields
     }
 
+    /// One of `fields`.
+    pub fn field(&self, path: &[String]) -> Option<&Field> {
+        let (name, parent) = path.split_last()?;
+        match self.inputs.at(parent)? {
+            Type::Object(fields) => fields.get(name),
+            _ => None,
+        }
+    }
+
     /// The code of what the release takes for each input that is not set.
     pub fn defaults(&self) -> BTreeMap<InputPath, BTreeSet<String>> {
         let mut defaults = self.feeds.fallbacks.clone();
@@ -101,6 +110,15 @@ impl Interface {
 
     pub fn sinks_of<'a>(&'a self, path: &'a [String]) -> impl Iterator<Item = &'a Sink> {
         self.feeds_below(path).flat_map(|(_, sinks)| sinks)
+    }
+
+    /// Also those of a whole that holds the input.
+    pub fn sinks_around<'a>(&'a self, path: &'a [String]) -> impl Iterator<Item = &'a Sink> {
+        let holders = self.feeds_below(&path[..1]);
+        let holders = holders.filter(|(fed, _)| fed.len() < path.len() && leads_to(fed, path));
+        let passed_on = holders.flat_map(|(_, sinks)| sinks);
+        let passed_on = passed_on.filter(|sink| sink.role != Role::Condition);
+        self.sinks_of(path).chain(passed_on)
     }
 
     /// Whether the code names fields of an input, which is then no map with keys of the caller's choice.
@@ -197,4 +215,10 @@ fn add_fields<'a>(kind: &'a Type, path: &[String], fields: &mut BTreeMap<InputPa
 
 pub fn inside(path: &[String], name: &str) -> InputPath {
     [path, &[name.into()]].concat()
+}
+
+/// The path up to its last `*`.
+pub fn element_of(path: &[String]) -> &[String] {
+    let last = path.iter().rposition(|name| name == EVERY);
+    &path[..last.map_or(0, |it| it + 1)]
 }

@@ -15,6 +15,7 @@ mod editor;
 mod entries;
 mod evaluate;
 mod feeds;
+mod footprint;
 mod formula;
 mod given;
 mod inputs;
@@ -28,6 +29,7 @@ mod pairing;
 mod recipes;
 mod rehearsal;
 mod reshape;
+mod subfolder;
 mod successors;
 
 use std::collections::BTreeSet;
@@ -42,6 +44,7 @@ pub use evaluate::{Assignments, STACK_BYTES};
 pub use loadable::loadable_calls;
 use moved::Defaults;
 pub use outcome::{Misfit, MisfitKind, Rehearsal, Rewrite, RewriteKind, Rewritten};
+pub use subfolder::{set_folder, successor_folder};
 
 use crate::config::ModuleRecipe;
 use crate::edit::PendingEdits;
@@ -72,7 +75,7 @@ impl CallMove {
         format!("module.{}", self.key.replace('.', ".module."))
     }
 
-    fn misfit(&self, kind: MisfitKind) -> Misfit {
+    pub fn misfit(&self, kind: MisfitKind) -> Misfit {
         Misfit {
             call: self.name(),
             release: self.to.to_string(),

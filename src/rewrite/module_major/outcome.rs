@@ -74,6 +74,11 @@ pub enum MisfitKind {
         from: String,
         candidates: Vec<String>,
     },
+    /// The package no longer has the folder that was called, and the source now names its successor.
+    OtherFolder {
+        from: String,
+        to: String,
+    },
     /// A recipe's `manual` step or `note`.
     Advice(String),
     /// The recipe at this place fits the call, and its edit could not be made.
@@ -90,6 +95,11 @@ impl Misfit {
                 | MisfitKind::MaybeDropped(_)
                 | MisfitKind::AmbiguousMove { .. }
         )
+    }
+
+    /// Whether any obstacle is hard to understand without it.
+    pub fn explains_the_others(&self) -> bool {
+        matches!(self.kind, MisfitKind::OtherFolder { .. })
     }
 }
 

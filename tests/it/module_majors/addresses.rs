@@ -98,3 +98,31 @@ fn what_is_gone_is_not_paired_with_a_stranger_and_blocks_until_it_is_accepted() 
         .passes();
     major.has("main.tf", &call(""));
 }
+
+#[test]
+fn a_folder_that_is_gone_is_followed_to_the_one_with_its_resources() {
+    let role = |input: &str, name: &str| {
+        variable(input, "")
+            + &variable("tags", "default = {}")
+            + &resource(name, &format!("input = [var.{input}, var.tags]"))
+    };
+    let (old, new, other) = (role("title", "a"), role("name", "b"), resource("a", ""));
+    let major = Major::of_files(
+        &[("modules/assumable/main.tf", &old)],
+        &[
+            ("modules/role/main.tf", &new),
+            ("modules/assumable2/main.tf", &other),
+        ],
+    );
+    let code = |folder: &str, tag: &str, input: &str| {
+        let source = format!("\"{}//modules/{folder}?ref={tag}\"", major.source);
+        call(&format!("  {input} = \"x\"\n")).replace("SOURCE", &source)
+    };
+    major
+        .applied(&code("assumable", "v1.0.0", "title "))
+        .upgrade("")
+        .passes()
+        .prints("has no folder modules/assumable, so module.it goes to modules/role");
+    let expected = code("role", "v2.0.0", "name  ") + &moved(&inside("a"), &inside("b"));
+    major.has("main.tf", &expected).plans_nothing_in(".");
+}

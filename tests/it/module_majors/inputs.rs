@@ -144,3 +144,39 @@ fn a_dropped_input_that_says_nothing_is_left_out() {
         .applied(&call("\n  tier    = \"basic\"\n  classic = false\n"))
         .moves_to(&call(""));
 }
+
+#[test]
+fn defaults_for_all_elements_go_into_each_that_has_no_value_of_its_own() {
+    let pool = |size: &str| resource("pool", &format!("for_each = var.pools\ninput = {size}"));
+    let old = variable("pools", "type = any")
+        + &variable("pool_defaults", "default = {}")
+        + &pool("try(each.value.size, var.pool_defaults.size, 1)");
+    let new = variable(
+        "pools",
+        "type = map(object({ size = optional(number, 1) }))",
+    ) + &pool("each.value.size");
+    let pools = |a: &str| format!("\n  pools = {{ a = {a}, b = {{ size = 9 }} }}\n");
+    Major::new(&old, &new)
+        .applied(&call(
+            &(pools("{}") + "\n  pool_defaults = {\n    size = 3\n  }\n"),
+        ))
+        .moves_to(&call(&pools("{ size = 3 }")));
+}
+
+#[test]
+fn a_field_moves_into_an_object_inside_its_own_element() {
+    let rule = |target: &str| resource("rule", &format!("for_each = var.rules\ninput = {target}"));
+    let old = variable("rules", "type = any") + &rule("each.value.group");
+    let new = variable("rules", "type = any") + &rule("each.value.forward.group");
+    let rules = |field: &dyn Fn(u8) -> String| {
+        let [a, b] = [1, 2].map(field);
+        call(&format!(
+            "\n  rules = {{\n    a = {{\n{a}    }}\n    b = {{\n{b}    }}\n  }}\n"
+        ))
+    };
+    Major::new(&old, &new)
+        .applied(&rules(&|it| format!("      group = {it}\n")))
+        .moves_to(&rules(&|it| {
+            format!("      forward = {{\n        group = {it}\n      }}\n")
+        }));
+}

@@ -25,7 +25,13 @@ pub(in crate::engine) fn rewrite(
         set_releases(proposal, findings)?;
     }
     if !findings.is_blocked() {
-        fetch(proposal, findings)?;
+        let mut fetched = Findings::default();
+        fetch(proposal, &mut fetched)?;
+        if rewriting.is_of_code() && module_majors::subfolders::follow(proposal, findings)? {
+            fetched = Findings::default();
+            fetch(proposal, &mut fetched)?;
+        }
+        findings.add(fetched);
     }
     if !findings.is_blocked() && rewriting.is_of_code() {
         module_majors::rewrite(proposal, findings)?;
