@@ -93,8 +93,8 @@ fn a_malformed_recipe_is_refused_with_its_line() {
 
 #[test]
 fn the_manuals_recipes_load() {
-    let page = std::fs::read_to_string(format!("{REPOSITORY}/docs/modules.md")).unwrap();
-    let (_, section) = page.split_once("## Recipes").unwrap();
+    let page = std::fs::read_to_string(format!("{REPOSITORY}/docs/recipes.md")).unwrap();
+    let (_, section) = page.split_once("## For a module").unwrap();
     let policy = section
         .split("```")
         .nth(1)
