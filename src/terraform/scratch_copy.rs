@@ -3,6 +3,7 @@
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
@@ -15,6 +16,7 @@ use crate::hcl::{allow_reading, read_bytes};
 use crate::repository::Project;
 use crate::sys;
 use crate::sys::files::scratch;
+use crate::terragrunt::Unit;
 
 /// tfenv and tenv follow `-chdir`, and look for these from there upwards.
 const VERSION_FILES: [&str; 4] = [
@@ -36,6 +38,8 @@ pub fn scratch_dir() -> Result<TempDir> {
 pub struct ScratchCopy {
     /// The copy of the top module's folder.
     pub dir: PathBuf,
+    /// The unit that it is a copy of, as the edits leave that.
+    pub(super) unit: Option<Arc<Unit>>,
     runner: Runner,
     mirrors: MirrorCopies,
     copier: Copier,
@@ -62,6 +66,7 @@ impl ScratchCopy {
         let mut copy = Self::with_files(&runner, mirrors, &[])?;
         copy.fill(project, replaced)
             .context("cannot make a scratch copy")?;
+        copy.unit = project.unit.clone();
         Ok(copy)
     }
 
@@ -105,6 +110,7 @@ impl ScratchCopy {
         }
         Ok(Self {
             dir,
+            unit: None,
             runner: runner.clone(),
             mirrors: mirrors.clone(),
             copier,

@@ -55,6 +55,8 @@ pub struct Unit {
     pub errors: Vec<ReadError>,
     /// Every file that was read for it.
     pub read_files: BTreeSet<PathBuf>,
+    /// Those of them that were read with edits that are not on disk.
+    pub edited_files: Vec<Arc<File>>,
     /// The first line of its file.
     pub heading: Option<Location>,
     /// The names in its `inputs`. `None` if not all of them can be told.
@@ -108,6 +110,8 @@ impl Unit {
         let excluded = excluded_by(&config, &mut gaps);
         tracing::debug!(dir = %dir.display(), sources = sources.len(), generated = generated.len(), unknown = gaps.len(), "read a unit");
         let file = loader.shared_file(config_path).ok();
+        let edited = reader.read_files.iter().filter(|it| loader.is_edited(it));
+        let edited_files = edited.flat_map(|path| loader.file(path)).collect();
         Self {
             dir: dir.into(),
             config_path: config_path.into(),
@@ -115,6 +119,7 @@ impl Unit {
             gaps,
             errors: reader.errors,
             read_files: reader.read_files,
+            edited_files,
             heading: file.map(|file| file.location(file.line_span(1))),
             input_names: inputs.members().map(|it| it.keys().cloned().collect()),
             inputs,

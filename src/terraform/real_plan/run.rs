@@ -11,6 +11,7 @@ use super::diagnostics::{errors_of, mask_values, variable_values, warnings_among
 use super::missing_files::{add_missing, paths_in};
 use super::other_states::states_that_may_be_read;
 use super::stage::Stage;
+use super::unit::Rendered;
 use super::{NotPlanned, PlanFailure, Root, Snapshot};
 use crate::config::{Backend, Tool};
 use crate::diagnostic::Diagnostic;
@@ -44,6 +45,8 @@ struct Planner<'a> {
     snapshot: &'a Snapshot,
     copy: &'a ScratchCopy,
     stage: Stage<'a>,
+    /// What a unit passes in the copy, if that is not what it passes now.
+    edited_inputs: Option<Rendered>,
 }
 
 impl Root {
@@ -58,6 +61,7 @@ impl Root {
             snapshot,
             copy,
             stage: Stage::new(copy),
+            edited_inputs: None,
         };
         if let Err(error) = planner.put_unit_together() {
             return Ok(PlanRun::NotMade(NotPlanned::UnitUnread(error.to_string())));
@@ -77,10 +81,15 @@ fn is_timeout(error: &anyhow::Error) -> bool {
 
 impl<'a> Planner<'a> {
     fn run(&self, arguments: Vec<OsString>, operands: &[&OsStr]) -> Result<Outcome> {
-        let command = self
-            .snapshot
-            .setting
-            .command(self.root, self.copy, arguments, operands);
+        let setting = &self.snapshot.setting;
+        let mut command = setting.command(self.root, self.copy, arguments, operands);
+        if let Some(edited) = &self.edited_inputs {
+            let names = setting.unit.environment.keys();
+            for name in names.filter(|name| name.starts_with("TF_VAR_")) {
+                command.env_remove(name);
+            }
+            command.envs(&edited.environment);
+        }
         let resource_count = u32::try_from(self.snapshot.resource_count)?;
         let patience = PATIENCE + PATIENCE_PER_RESOURCE * resource_count;
         let outcome = supervise(command, Output::CapturedWithin(patience))?;
@@ -95,7 +104,10 @@ impl<'a> Planner<'a> {
         if unit.code_dir() != Some(unit.files_dir()) {
             self.stage.add_files_of_unit(unit.files_dir())?;
         }
-        for generated in &self.snapshot.setting.unit.generated {
+        self.edited_inputs = Rendered::of_edited_inputs(self.root, self.copy)?;
+        let rendered = &self.snapshot.setting.unit;
+        let inputs = self.edited_inputs.as_ref().unwrap_or(rendered);
+        for generated in rendered.generated.iter().chain(&inputs.null_inputs) {
             self.stage.add_generated(self.root, generated)?;
         }
         Ok(())

@@ -4,14 +4,17 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::{Value, json};
 
 use super::Root;
+use super::overlay::Overlay;
+use crate::hcl::File;
 use crate::sys::environment;
-use crate::terraform::{Output, Runner, scratch_dir, supervise};
+use crate::terraform::{Output, Runner, ScratchCopy, scratch_dir, supervise};
 use crate::text::pattern;
 
 /// It may read the outputs of many other units.
@@ -31,6 +34,8 @@ pub(super) struct Rendered {
     pub plan_arguments: Vec<OsString>,
     pub init_arguments: Vec<OsString>,
     pub generated: Vec<GeneratedFile>,
+    /// The file of the inputs that are null, which no variable of the environment can say.
+    pub null_inputs: Option<GeneratedFile>,
     /// The `remote_state`, as a configuration file in JSON.
     pub backend: Option<Value>,
 }
@@ -39,16 +44,15 @@ impl Rendered {
     /// A unit that is not set up gets no cache in the user's folders.
     pub fn of(root: &Root, is_set_up: bool) -> Result<Self> {
         let downloads = scratch_dir()?;
-        let mut render = terragrunt(root, &["render", "--format", "json"])?;
+        let mut render = terragrunt(root, &root.dir, &["render", "--format", "json"])?;
         if !is_set_up {
             render.env("TG_DOWNLOAD_DIR", downloads.path());
         }
-        let config: Value = serde_json::from_slice(&stdout_of(render)?)
-            .map_err(|_| anyhow!("`terragrunt render` printed no JSON"))?;
+        let config = config_in(&stdout_of(render)?)?;
 
         let mut rendered = Self::default();
         if gets_credentials(&config) {
-            let mut exec = terragrunt(root, &["exec", "--", "env", "-0"])?;
+            let mut exec = terragrunt(root, &root.dir, &["exec", "--", "env", "-0"])?;
             exec.env("TG_DOWNLOAD_DIR", downloads.path());
             rendered.read_credentials(&stdout_of(exec)?);
         }
@@ -57,6 +61,26 @@ impl Rendered {
         rendered.read_generated(&config["generate"]);
         rendered.backend = backend_of(&config["remote_state"]);
         Ok(rendered)
+    }
+
+    /// Only the variables, as edited files give them. `None` if no edit bears on the inputs.
+    pub fn of_edited_inputs(root: &Root, copy: &ScratchCopy) -> Result<Option<Self>> {
+        let edited = copy.unit.as_ref().map_or(&[][..], |it| &it.edited_files);
+        if !edited.iter().any(changes_inputs) {
+            return Ok(None);
+        }
+        let overlay = Overlay::new(&root.dir, edited)?;
+        let downloads = scratch_dir()?;
+        let dir = overlay.place_of(&root.dir);
+        let mut render = terragrunt(root, &dir, &["render", "--format", "json"])?;
+        render.env("TG_DOWNLOAD_DIR", downloads.path());
+        let json = overlay.with_real_paths(&String::from_utf8_lossy(&stdout_of(render)?));
+        let config = config_in(json.as_bytes())?;
+
+        let mut rendered = Self::default();
+        rendered.read_extra_arguments(&config["terraform"]["extra_arguments"]);
+        rendered.read_inputs(&config["inputs"]);
+        Ok(Some(rendered))
     }
 
     fn read_credentials(&mut self, listing: &[u8]) {
@@ -115,7 +139,7 @@ impl Rendered {
             self.environment.entry(variable).or_insert(text);
         }
         if !nulls.is_empty() {
-            self.generated.push(GeneratedFile {
+            self.null_inputs = Some(GeneratedFile {
                 path: ".terragrunt-null-vars.auto.tfvars.json".into(),
                 contents: Value::from(nulls).to_string(),
                 overwrites: true,
@@ -137,6 +161,19 @@ impl Rendered {
             }
         }
     }
+}
+
+fn config_in(stdout: &[u8]) -> Result<Value> {
+    serde_json::from_slice(stdout).map_err(|_| anyhow!("`terragrunt render` printed no JSON"))
+}
+
+/// A move of nothing but a version needs no second run of Terragrunt.
+fn changes_inputs(edited: &Arc<File>) -> bool {
+    let inputs_in = |file: &Arc<File>| -> Vec<Vec<u8>> {
+        let items = file.items().filter(|it| it.is("inputs") || it.is("locals"));
+        items.map(|it| file.slice(it.whole().span).into()).collect()
+    };
+    File::read(&edited.path).is_ok_and(|on_disk| inputs_in(&on_disk) != inputs_in(edited))
 }
 
 fn strings(list: &Value) -> impl Iterator<Item = &str> {
@@ -176,7 +213,7 @@ fn backend_of(remote_state: &Value) -> Option<Value> {
     Some(json!({ "terraform": { "backend": { kind: settings } } }))
 }
 
-fn terragrunt(root: &Root, arguments: &[&str]) -> Result<Command> {
+fn terragrunt(root: &Root, dir: &Path, arguments: &[&str]) -> Result<Command> {
     let program = which::which("terragrunt")
         .ok()
         .context("no terragrunt is on PATH")?;
@@ -188,8 +225,8 @@ fn terragrunt(root: &Root, arguments: &[&str]) -> Result<Command> {
     Runner::keep_output_private(&mut command);
     command
         .args(arguments)
-        .current_dir(&root.dir)
-        .env("PWD", &root.dir)
+        .current_dir(dir)
+        .env("PWD", dir)
         .env("TG_TF_PATH", &root.runner.binary.path)
         .env("TG_NON_INTERACTIVE", "true")
         .env("TG_NO_COLOR", "true")

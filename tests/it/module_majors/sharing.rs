@@ -11,7 +11,7 @@ const STATE: &str = r#"remote_state {
 
 fn release(input: &str, size: u8, name: &str) -> String {
     variable(input, "")
-        + &variable("size", &format!("default = {size}"))
+        + &variable("size", &format!("type = number\ndefault = {size}"))
         + &resource(name, &format!("input = [var.{input}, var.size]"))
 }
 
@@ -113,4 +113,25 @@ fn units_that_read_a_renamed_output_work_before_and_after_its_apply() {
     terragrunt("app", "plan").prints(only_moves);
     terragrunt("base", "apply -auto-approve").prints(only_moves);
     terragrunt("app", "plan").prints(only_moves);
+}
+
+#[test]
+fn an_applied_unit_is_planned_with_its_rewritten_inputs() {
+    let mut major = Major::new(&release("title", 1, "a"), &release("name", 2, "a"));
+    major.with_terragrunt();
+    let unit = |inputs: &str| {
+        let include = "include \"root\" {\n  path = find_in_parent_folders(\"root.hcl\")\n}\n";
+        format!("{include}terraform {{\n  source = SOURCE\n}}\ninputs = {{\n{inputs}}}\n")
+    };
+    major.write("root.hcl", STATE).write(
+        "app/terragrunt.hcl",
+        &unit("  title = get_terragrunt_dir()\n"),
+    );
+    let apply = "cd app && terragrunt apply -auto-approve -no-color";
+    major.sandbox.shell(apply).passes();
+
+    major.upgrade("").passes().prints("the same plan");
+    let inputs = "  name = get_terragrunt_dir()\n  size = 1\n";
+    major.has("app/terragrunt.hcl", &unit(inputs));
+    major.sandbox.shell(apply).passes().prints("No changes");
 }
