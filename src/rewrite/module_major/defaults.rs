@@ -37,18 +37,23 @@ impl Call<'_> {
             let mut has_gained = false;
             let wanted: Vec<&Difference> = differences.iter().filter(|it| counts(it)).collect();
             let mut open = self.places_of(&wanted);
-            for (path, code) in self.candidates_for(&wanted, &given) {
-                if !self.may_mend(&path, &open) {
+            let candidates = self.candidates_for(&wanted, &given);
+            for of_one_input in candidates.chunk_by(|a, b| a.0 == b.0) {
+                if !self.may_mend(&of_one_input[0].0, &open) {
                     continue;
                 }
-                trials += 1;
+                trials += of_one_input.len();
                 if trials > MAX_TRIALS {
                     return;
                 }
-                let Some(edited) = self.with_default(draft, &given, &path, &code) else {
+                // An input is set only once, so it gets the best of its values.
+                let edited = of_one_input
+                    .iter()
+                    .filter_map(|(path, code)| self.with_default(draft, &given, path, code));
+                let tried = edited.map(|it| (self.differences(&it), it));
+                let Some((left, edited)) = tried.min_by_key(|(left, _)| costs(left)) else {
                     continue;
                 };
-                let left = self.differences(&edited);
                 let (counted, total) = costs(&differences);
                 let (now_counted, now_total) = costs(&left);
                 if now_counted < counted && now_total < total {
@@ -203,8 +208,14 @@ impl Call<'_> {
         };
         let mut derived: Vec<Candidate> = derived.into_iter().filter(is_no_default).collect();
         derived.retain(|candidate| !changed.contains(candidate));
-        // An input that feeds few places is the least likely to do more than is wanted.
-        derived.sort_by_cached_key(|(path, _)| self.new.sinks_of(path).count());
+        // The switch of a whole feature makes those of its parts needless. Of the other inputs,
+        // one that feeds few places is the least likely to do more than is wanted.
+        derived.sort_by_cached_key(|(path, _)| {
+            let sinks = || self.new.sinks_of(path);
+            let is_a_switch = matches!(self.new.inputs.at(path), Some(Type::Bool));
+            let gates = sinks().filter(|it| is_a_switch && it.is_a_gate());
+            (std::cmp::Reverse(gates.count()), sinks().count())
+        });
         changed.extend(derived);
         changed
     }

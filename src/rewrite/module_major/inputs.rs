@@ -14,6 +14,8 @@ use crate::config::{EVERY, InputEdit, InputOperation};
 
 /// So many of the inputs that feed the same arguments are tried.
 const MAX_CANDIDATES: usize = 6;
+/// More inputs that are equally alike are no help to a reader.
+const MAX_HINTS: usize = 3;
 
 /// The dropped inputs that stay, each with the inputs that it might have become.
 pub type Unplaced = Vec<(InputPath, Vec<InputPath>)>;
@@ -117,10 +119,35 @@ impl Call<'_> {
         let best = placings.iter().map(rank).min();
         placings.retain(|it| Some(rank(it)) == best);
         match placings.len() {
-            0 => Err(candidates.into_iter().take(3).map(|(_, to)| to).collect()),
+            0 => Err(self.worth_naming(given, path, candidates)),
             1 => Ok(placings.remove(0)),
             _ => Err(placings.into_iter().map(|it| it.to).collect()),
         }
+    }
+
+    /// A hint names only new inputs that stand out, and whose kind of value is the same.
+    fn worth_naming(
+        &self,
+        given: &Given,
+        path: &InputPath,
+        mut candidates: Vec<(usize, InputPath)>,
+    ) -> Vec<InputPath> {
+        let best = candidates.first().map_or(0, |(likeness, _)| *likeness);
+        candidates.retain(|(likeness, _)| *likeness == best);
+        if candidates.len() > MAX_HINTS {
+            return Vec::new();
+        }
+        let was_a_switch = matches!(self.old.inputs.at(path), Some(Type::Bool))
+            || given.at(path).iter().any(|it| matches!(it, Value::Bool(_)));
+        let fits = |to: &InputPath| {
+            !self.old.takes(to)
+                && was_a_switch == matches!(self.new.inputs.at(to), Some(Type::Bool))
+        };
+        candidates
+            .into_iter()
+            .map(|(_, to)| to)
+            .filter(fits)
+            .collect()
     }
 
     /// The inputs that are still free and feed some of the same places, the most alike first.
@@ -145,7 +172,11 @@ impl Call<'_> {
                 candidates.push((old.likeness(&new), place.to_vec()));
             }
         }
-        candidates.sort_by_key(|(likeness, _)| std::cmp::Reverse(*likeness));
+        // A name is no evidence. It only tells which of many equals are worth a trial.
+        let letters = |it: &[String]| it[it.len() - 1].replace('_', "").to_lowercase();
+        candidates.sort_by_cached_key(|(likeness, to)| {
+            (std::cmp::Reverse(*likeness), letters(to) != letters(path))
+        });
         candidates.truncate(MAX_CANDIDATES);
         candidates
     }
