@@ -1,5 +1,6 @@
 //! One call that moves, and the code of its caller as it is being rewritten.
 
+use std::cell::Cell;
 use std::rc::Rc;
 
 use super::compare::{Cost, Difference, Matching};
@@ -11,6 +12,10 @@ use super::{CallMove, pairing};
 use crate::config::ModuleId;
 use crate::edit::{Edit, PendingEdits};
 use crate::hcl::Location;
+
+/// The work of all trials for one call. The examples of the largest public modules need less than a
+/// fiftieth of it.
+const MAX_WORK_OF_TRIALS: usize = 50_000_000;
 
 /// The project on the new release, with the edits so far.
 #[derive(Clone)]
@@ -48,6 +53,7 @@ pub struct Call<'a> {
     pub before: Outcome,
     /// The files that held its arguments then.
     pub old_caller: Vec<Rc<Declarations>>,
+    work: Cell<usize>,
 }
 
 impl<'a> Call<'a> {
@@ -62,6 +68,7 @@ impl<'a> Call<'a> {
             old: Interface::read(before, old_module),
             new: Interface::read(after, new_module),
             before: before.evaluate(Extent::Call(&asked.key)),
+            work: Cell::new(0),
             old_caller: match old_block {
                 Some((caller, _)) => vec![before.module(caller)],
                 None => before.unit_files.clone(),
@@ -75,11 +82,22 @@ impl<'a> Call<'a> {
     }
 
     pub fn evaluate(&self, draft: &Draft) -> Outcome {
-        draft.program.evaluate(Extent::Call(&self.asked.key))
+        self.evaluate_part(draft, Extent::Call(&self.asked.key))
+    }
+
+    fn evaluate_part(&self, draft: &Draft, extent: Extent) -> Outcome {
+        let outcome = draft.program.evaluate(extent);
+        self.work.set(self.work.get() + outcome.work);
+        outcome
+    }
+
+    /// From then on no more edits are tried. What still differs is named, as ever.
+    pub fn is_out_of_trials(&self) -> bool {
+        self.work.get() > MAX_WORK_OF_TRIALS
     }
 
     pub fn given(&self, draft: &Draft) -> Given {
-        let outcome = draft.program.evaluate(Extent::InputsOf(&self.asked.key));
+        let outcome = self.evaluate_part(draft, Extent::InputsOf(&self.asked.key));
         let instances = outcome.calls.into_iter();
         let mut inputs: Vec<Value> = instances.map(|it| Value::object(it.inputs)).collect();
         if let Some((caller, name)) = &self.block

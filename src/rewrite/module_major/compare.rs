@@ -24,17 +24,18 @@ pub enum DifferenceKind {
         /// All the arguments that the instance had.
         old: Value,
         fails: bool,
-        /// It was not set, and is now false, zero or empty, which is most providers' default.
-        fills_in_a_zero: bool,
+        /// It was not set, and is now false, zero or empty, which is most providers' default. Or it
+        /// was empty text, which is how older modules left an argument out.
+        stays_unset: bool,
     },
 }
 
 impl Difference {
-    pub fn only_fills_in_a_zero(&self) -> bool {
+    pub fn is_likely_no_change(&self) -> bool {
         matches!(
             self.kind,
             DifferenceKind::Argument {
-                fills_in_a_zero: true,
+                stays_unset: true,
                 ..
             }
         )
@@ -54,6 +55,12 @@ impl Cost {
     /// Whether something is lost, or no plan could be made.
     pub fn breaks(self) -> bool {
         self.gone + self.failing > 0
+    }
+
+    /// Fewer changed arguments do not make up for a resource that was never there.
+    pub fn improves_on(self, other: Self) -> bool {
+        self < other
+            && (self.new <= other.new || self.gone < other.gone || other.failing > self.failing)
     }
 
     pub fn of<'a>(differences: impl IntoIterator<Item = &'a Difference>) -> Self {
@@ -137,10 +144,12 @@ impl<'a> Matching<'a> {
             });
         }
         for (address, instance) in self.new_instances() {
+            let mut gone = self.gone.keys();
+            let may_be_old = gone.any(|it| it.has_unknown_key() && it.block() == address.block());
             differences.push(Difference {
                 address: address.clone(),
                 kind: DifferenceKind::New,
-                is_certain: instance.gates.is_empty(),
+                is_certain: instance.gates.is_empty() && !may_be_old,
             });
         }
         let mut comparer = Comparer {
@@ -159,7 +168,7 @@ impl<'a> Matching<'a> {
                         path: leaf.path,
                         old: old.arguments.clone(),
                         fails: leaf.fails,
-                        fills_in_a_zero: leaf.fills_in_a_zero,
+                        stays_unset: leaf.stays_unset,
                     },
                 });
             }

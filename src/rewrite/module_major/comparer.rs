@@ -12,7 +12,7 @@ pub struct Leaf {
     pub path: Vec<String>,
     pub is_certain: bool,
     pub fails: bool,
-    pub fills_in_a_zero: bool,
+    pub stays_unset: bool,
 }
 
 pub struct Comparer {
@@ -48,7 +48,7 @@ impl Comparer {
                 path: Vec::new(),
                 is_certain: false,
                 fails: new.gates.iter().any(Value::is_failed),
-                fills_in_a_zero: false,
+                stays_unset: false,
             });
         }
     }
@@ -122,8 +122,9 @@ impl Comparer {
             path: place.path.clone(),
             is_certain: place.is_telling && is_definite(old) && is_definite(new),
             fails: new.holds_a_failure() && !old.holds_a_failure(),
-            fills_in_a_zero: old.is_null()
-                && matches!(new.as_text().as_deref(), Some("false" | "0" | "")),
+            stays_unset: old.is_null()
+                && matches!(new.as_text().as_deref(), Some("false" | "0" | ""))
+                || new.is_null() && old.as_text().is_some_and(|text| text.is_empty()),
         });
     }
 }

@@ -11,9 +11,6 @@ use super::feeds::{InputPath, Role, Sink};
 use super::given::Given;
 use crate::config::{InputEdit, InputOperation};
 
-/// Bounds the time for one call.
-const MAX_TRIALS: usize = 400;
-
 /// An input, and code to pass for it.
 type Candidate = (InputPath, String);
 
@@ -32,7 +29,6 @@ impl Call<'_> {
             |all: &[Difference]| (Cost::of(all.iter().filter(|it| counts(it))), Cost::of(all));
         let mut differences = self.differences(draft);
         let mut given = self.given(draft);
-        let mut trials = 0;
         loop {
             let mut has_gained = false;
             let wanted: Vec<&Difference> = differences.iter().filter(|it| counts(it)).collect();
@@ -42,8 +38,7 @@ impl Call<'_> {
                 if !self.may_mend(&of_one_input[0].0, &open) {
                     continue;
                 }
-                trials += of_one_input.len();
-                if trials > MAX_TRIALS {
+                if self.is_out_of_trials() {
                     return;
                 }
                 // An input is set only once, so it gets the best of its values.
@@ -56,7 +51,7 @@ impl Call<'_> {
                 };
                 let (counted, total) = costs(&differences);
                 let (now_counted, now_total) = costs(&left);
-                if now_counted < counted && now_total < total {
+                if now_counted < counted && now_total.improves_on(total) {
                     (*draft, differences, has_gained) = (edited, left, true);
                     given = self.given(draft);
                     open =

@@ -48,6 +48,9 @@ impl Call<'_> {
 
     /// Fails with the inputs that it might be. The fields of an object may each have a place, though it has none.
     fn follow_input(&mut self, draft: &mut Draft, path: &InputPath) -> Result<(), Vec<InputPath>> {
+        if self.is_out_of_trials() {
+            return Err(Vec::new());
+        }
         let given = self.given(draft);
         let candidates = match self.place(draft, &given, path) {
             Ok(placing) => {

@@ -163,7 +163,7 @@ impl ModuleMajor<'_> {
             // A routine move is rewritten only to avert harm. Across a major, the plan is kept as it is.
             let counts = |it: &Difference| match (real, asked.crosses_a_major) {
                 (Some(real), _) => real.shows(it, asked.crosses_a_major),
-                (None, true) => !it.only_fills_in_a_zero(),
+                (None, true) => !it.is_likely_no_change(),
                 (None, false) => it.is_certain && !matches!(it.kind, DifferenceKind::New),
             };
             call.keep_defaults(&mut draft, &counts);

@@ -1,6 +1,6 @@
 //! Finds where the resources went that a release moved without a `moved` block.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::address::{Address, Key, Moved};
 use super::compare::Matching;
@@ -111,8 +111,8 @@ impl<'a> Profile<'a> {
         }
     }
 
-    /// `None` if nothing shows that the two are one object.
-    fn evidence(&self, new: &Profile) -> Option<(Moved, Evidence)> {
+    /// `None` if nothing shows that the two are one object. `steady` has the blocks whose keys still hold.
+    fn evidence(&self, new: &Profile, steady: &BTreeSet<String>) -> Option<(Moved, Evidence)> {
         let has_unknown_keys = [self, new].map(|it| *it.address.key() == Key::Unknown);
         let has_other_keys = has_unknown_keys.contains(&true)
             && (has_unknown_keys.contains(&false) || self.gates != new.gates);
@@ -129,8 +129,13 @@ impl<'a> Profile<'a> {
                 None => {}
             }
         }
+        // The instances of one block are all fed alike, so that shows nothing about another key.
+        let block = self.address.block();
+        if fed_alike + unlike > 0 && block == new.address.block() && steady.contains(&block) {
+            return None;
+        }
         let has_the_same_reader = shared.iter().any(|(argument, _)| argument.is_empty());
-        let got_for_each = self.address.block() == new.address.block()
+        let got_for_each = block == new.address.block()
             && matches!(
                 (self.address.key(), new.address.key()),
                 (Key::Index(_), Key::Name(_))
@@ -151,6 +156,10 @@ impl<'a> Profile<'a> {
 fn candidates(matching: &Matching, old: &Interface, new: &Interface) -> Vec<(Moved, Evidence)> {
     let mut found = Vec::new();
     let (mut old_digests, mut new_digests) = (matching.old_digests(), Digests::default());
+    let paired = BTreeSet::from_iter(matching.paired.iter().map(|it| &it.to));
+    let keeps_its_name = |it: &&Address| matches!(it.key(), Key::Name(_)) && !paired.contains(it);
+    let steady = matching.kept.keys().filter(keeps_its_name);
+    let steady = steady.map(Address::block).collect();
     for call in matching.after.calls.iter().map(|call| &call.address) {
         let is_inside = |(address, _): &(&Address, &Instance)| address.is_within(call);
         let gone = matching.gone.iter().map(|(address, it)| (address, *it));
@@ -162,7 +171,10 @@ fn candidates(matching: &Matching, old: &Interface, new: &Interface) -> Vec<(Mov
         }
         for instance in matching.new_instances().filter(is_inside) {
             let profile = Profile::new(instance, call, new, &mut new_digests);
-            found.extend(gone.iter().filter_map(|old| old.evidence(&profile)));
+            found.extend(
+                gone.iter()
+                    .filter_map(|old| old.evidence(&profile, &steady)),
+            );
         }
     }
     found

@@ -136,10 +136,14 @@ impl Call<'_> {
         let (old, kind) = (self.old.inputs.at(path), self.new.inputs.at(path)?);
         let is_unfit = self.is_unfit(draft, given, path);
         // Without a type, only the plan shows that another form is wanted.
+        let is_an_object = |value: &Value| value.members().is_some();
+        let has_its_form =
+            self.new.names_fields_of(path) && given.at(path).iter().all(is_an_object);
         let may_want_another_form = matches!(kind, Type::Any)
+            && !has_its_form
             && (old.and_then(form_of_type).is_some() || path.len() == 1 && cost_as_it_is.breaks())
             && self.is_untouched(draft, &path[0]);
-        if !is_unfit && !may_want_another_form {
+        if !is_unfit && !may_want_another_form || self.is_out_of_trials() {
             return None;
         }
         let mut best: Option<(Draft, Cost)> = None;

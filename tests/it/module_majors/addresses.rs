@@ -126,3 +126,19 @@ fn a_folder_that_is_gone_is_followed_to_the_one_with_its_resources() {
     let expected = code("role", "v2.0.0", "name  ") + &moved(&inside("a"), &inside("b"));
     major.has("main.tf", &expected).plans_nothing_in(".");
 }
+
+#[test]
+fn a_key_that_is_gone_is_not_paired_with_a_new_one_that_has_other_values() {
+    let rules = |second: &str| {
+        let body = "input = each.value\ntriggers_replace = var.group";
+        variable("group", "default = \"g\"")
+            + &resource(
+                "rule",
+                &format!("for_each = {{ web = 80, {second} }}\n{body}"),
+            )
+    };
+    let major = Major::new(&rules("dns = 53"), &rules("ntp = 123"));
+    major.applied(&call("")).is_blocked().prints("deletes");
+    major.upgrade("--accept '*'").passes();
+    major.has("main.tf", &call(""));
+}

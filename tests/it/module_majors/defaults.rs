@@ -63,3 +63,15 @@ fn a_variables_value_is_never_copied_into_the_code() {
         .prints("updates module.it.terraform_data.a")
         .never_prints("hunter2");
 }
+
+#[test]
+fn an_argument_is_not_kept_at_the_price_of_a_new_resource() {
+    let old = resource("role", "input = \"wide\"");
+    let new = variable("auto", "type = bool\ndefault = false")
+        + &resource("role", "input = var.auto ? \"wide\" : \"narrow\"")
+        + &resource("node_role", "count = var.auto ? 1 : 0");
+    Major::new(&old, &new)
+        .applied(&call(""))
+        .is_blocked()
+        .prints("updates module.it.terraform_data.role");
+}

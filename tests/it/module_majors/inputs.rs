@@ -180,3 +180,14 @@ fn a_field_moves_into_an_object_inside_its_own_element() {
             format!("      forward = {{\n        group = {it}\n      }}\n")
         }));
 }
+
+#[test]
+fn an_object_whose_fields_are_still_read_is_not_wrapped_to_hide_them() {
+    let old = variable("pool", "type = any") + &resource("a", "input = try(var.pool.size, 1)");
+    let new = variable("pool", "type = any")
+        + &resource("a", "count = try(var.pool.spot, false) ? 0 : 1\ninput = 1");
+    Major::new(&old, &new)
+        .applied(&call("\n  pool = { spot = true }\n"))
+        .is_blocked()
+        .prints("deletes module.it.terraform_data.a");
+}

@@ -109,6 +109,7 @@ impl Program<'_> {
         }
         let takes_all = matches!(extent, Extent::Whole | Extent::Call(""));
         evaluator.visit(top, extent, takes_all);
+        evaluator.outcome.work = evaluator.work;
         evaluator.outcome
     }
 

@@ -44,4 +44,6 @@ pub struct Outcome {
     pub unread: BTreeSet<Address>,
     /// The reads that do not follow the call's name, as in a loop over its instances.
     pub indirect_reads: Vec<OutputRead>,
+    /// What it took to find all this, in steps and small values.
+    pub work: usize,
 }
