@@ -8,6 +8,7 @@ use super::evaluate::{Declarations, Extent, Outcome, Program, Value};
 use super::given::Given;
 use super::interface::Interface;
 use super::outcome::{Misfit, MisfitKind, Rewrite, RewriteKind};
+use super::pairing::Standard;
 use super::{CallMove, pairing};
 use crate::config::ModuleId;
 use crate::edit::{Edit, PendingEdits};
@@ -111,12 +112,16 @@ impl<'a> Call<'a> {
     /// With the moves that can be derived.
     pub fn matching<'m>(&'m self, after: &'m Outcome) -> (Matching<'m>, Vec<pairing::Ambiguity>) {
         let mut matching = Matching::new(&self.before, after);
-        let torn = pairing::pair(&mut matching, &self.old, &self.new);
+        let torn = pairing::pair(&mut matching, &self.old, &self.new, Standard::Proven);
         (matching, torn)
     }
 
+    /// A resource that has moved may look like another until its inputs are followed too.
     pub fn differences(&self, draft: &Draft) -> Vec<Difference> {
-        self.matching(&self.evaluate(draft)).0.differences()
+        let after = self.evaluate(draft);
+        let (mut matching, _) = self.matching(&after);
+        pairing::pair(&mut matching, &self.old, &self.new, Standard::Supposed);
+        matching.differences()
     }
 
     pub fn cost(&self, draft: &Draft) -> Cost {

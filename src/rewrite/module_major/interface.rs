@@ -155,6 +155,11 @@ impl Interface {
         block.rsplit('.').nth(1).unwrap_or(block)
     }
 
+    pub fn has_one_block_of(&self, resource_type: &str) -> bool {
+        let types = self.blocks.iter().map(|block| block.rsplit('.').nth(1));
+        types.filter(|it| *it == Some(resource_type)).count() == 1
+    }
+
     pub fn wiring_of(&self, block: &str) -> &Wiring {
         static NONE: Wiring = Wiring::new();
         let by_block = self.wiring.get_or_init(|| self.wiring_by_block());

@@ -71,12 +71,26 @@ pub fn clear_pairs(candidates: &[(Moved, Evidence)]) -> (Vec<Moved>, Vec<Ambigui
     (pairs, torn.into_iter().collect())
 }
 
+/// How much must speak for a pair.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Standard {
+    /// Enough for a `moved` block.
+    Proven,
+    /// Enough to try the inputs that would prove it.
+    Supposed,
+}
+
 /// Pairs what it can, and tells what it cannot.
-pub fn pair(matching: &mut Matching, old: &Interface, new: &Interface) -> Vec<Ambiguity> {
+pub fn pair(
+    matching: &mut Matching,
+    old: &Interface,
+    new: &Interface,
+    standard: Standard,
+) -> Vec<Ambiguity> {
     let mut torn = Vec::new();
     for _ in 0..MAX_ROUNDS {
         let pairs;
-        (pairs, torn) = clear_pairs(&candidates(matching, old, new));
+        (pairs, torn) = clear_pairs(&candidates(matching, old, new, standard));
         if pairs.is_empty() {
             break;
         }
@@ -91,6 +105,8 @@ struct Profile<'a> {
     arguments: BTreeMap<&'a str, u64>,
     gates: Vec<u64>,
     wiring: &'a Wiring,
+    /// Whether its release has no other resource of its type.
+    is_sole: bool,
 }
 
 impl<'a> Profile<'a> {
@@ -108,11 +124,26 @@ impl<'a> Profile<'a> {
             arguments: set.map(|(name, it)| (&**name, digests.of(it))).collect(),
             gates: digests.of_all(&instance.gates),
             wiring: release.wiring_of(&inside.block()),
+            is_sole: release.has_one_block_of(address.resource_type()),
         }
     }
 
+    /// Whether each is the only one of its type, and inputs feed all that differs.
+    fn may_be_made_equal_to(&self, new: &Profile) -> bool {
+        let is_fed = |it: &Profile, name: &str| it.wiring.iter().any(|(fed, _)| fed == name);
+        let may_agree = |(name, digest): (&&str, &u64)| {
+            new.arguments.get(name) == Some(digest) || is_fed(self, name) && is_fed(new, name)
+        };
+        self.is_sole && new.is_sole && self.arguments.iter().all(may_agree)
+    }
+
     /// `None` if nothing shows that the two are one object. `steady` has the blocks whose keys still hold.
-    fn evidence(&self, new: &Profile, steady: &BTreeSet<String>) -> Option<(Moved, Evidence)> {
+    fn evidence(
+        &self,
+        new: &Profile,
+        steady: &BTreeSet<String>,
+        standard: Standard,
+    ) -> Option<(Moved, Evidence)> {
         let has_unknown_keys = [self, new].map(|it| *it.address.key() == Key::Unknown);
         let has_other_keys = has_unknown_keys.contains(&true)
             && (has_unknown_keys.contains(&false) || self.gates != new.gates);
@@ -141,7 +172,8 @@ impl<'a> Profile<'a> {
                 (Key::Index(_), Key::Name(_))
             );
         let agreeing = equal + fed_alike + isize::from(has_the_same_reader || got_for_each);
-        if unlike >= agreeing && !self.arguments.is_empty() {
+        let is_supposed = standard == Standard::Supposed && self.may_be_made_equal_to(new);
+        if unlike >= agreeing && !self.arguments.is_empty() && !is_supposed {
             return None;
         }
         let moved = Moved {
@@ -153,7 +185,12 @@ impl<'a> Profile<'a> {
     }
 }
 
-fn candidates(matching: &Matching, old: &Interface, new: &Interface) -> Vec<(Moved, Evidence)> {
+fn candidates(
+    matching: &Matching,
+    old: &Interface,
+    new: &Interface,
+    standard: Standard,
+) -> Vec<(Moved, Evidence)> {
     let mut found = Vec::new();
     let (mut old_digests, mut new_digests) = (matching.old_digests(), Digests::default());
     let paired = BTreeSet::from_iter(matching.paired.iter().map(|it| &it.to));
@@ -173,7 +210,7 @@ fn candidates(matching: &Matching, old: &Interface, new: &Interface) -> Vec<(Mov
             let profile = Profile::new(instance, call, new, &mut new_digests);
             found.extend(
                 gone.iter()
-                    .filter_map(|old| old.evidence(&profile, &steady)),
+                    .filter_map(|old| old.evidence(&profile, &steady, standard)),
             );
         }
     }

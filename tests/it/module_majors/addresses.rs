@@ -142,3 +142,25 @@ fn a_key_that_is_gone_is_not_paired_with_a_new_one_that_has_other_values() {
     major.upgrade("--accept '*'").passes();
     major.has("main.tf", &call(""));
 }
+
+#[test]
+fn the_only_resource_of_a_type_is_followed_though_all_its_inputs_are_new() {
+    let release = |name: &str, size: &str, mark: &str, default: u8| {
+        let body = format!("input = var.{size}\ntriggers_replace = var.style.{mark}");
+        variable(size, &format!("default = {default}"))
+            + &variable(
+                "style",
+                &format!("type = object({{ {mark} = optional(string) }})"),
+            )
+            + &resource(name, &body)
+    };
+    let (old, new) = (
+        release("a", "words", "sep", 2),
+        release("b", "size", "mark", 3),
+    );
+    let kept =
+        "\n  style = { mark = \"+\" }\n\n  # These keep what release 1.0.0 did.\n  size = 2\n";
+    Major::new(&old, &new)
+        .applied(&call("\n  style = { sep = \"+\" }\n"))
+        .moves_to(&(call(kept) + &moved(&inside("a"), &inside("b"))));
+}
