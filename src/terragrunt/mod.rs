@@ -3,6 +3,7 @@
 mod config;
 mod copy;
 mod generate;
+mod overlay;
 mod path_functions;
 mod reader;
 mod scope;
@@ -12,6 +13,7 @@ mod unit;
 
 pub use copy::{MANIFEST as COPY_MANIFEST, is_signed_copy};
 pub use copy::{copy_of_unit, is_terragrunt_copy, terragrunt_unit};
+pub use overlay::Overlay;
 pub use reader::SharedReading;
 pub use source::{SourceKind, UnitSource};
 pub use stack::{STACK_FILE, Stack};

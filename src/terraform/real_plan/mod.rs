@@ -8,7 +8,6 @@ mod backend;
 mod diagnostics;
 mod missing_files;
 mod other_states;
-mod overlay;
 mod run;
 mod setting;
 mod snapshot;

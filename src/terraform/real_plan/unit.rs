@@ -11,10 +11,10 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::{Value, json};
 
 use super::Root;
-use super::overlay::Overlay;
 use crate::hcl::File;
 use crate::sys::environment;
 use crate::terraform::{Output, Runner, ScratchCopy, scratch_dir, supervise};
+use crate::terragrunt::Overlay;
 use crate::text::pattern;
 
 /// It may read the outputs of many other units.

@@ -9,10 +9,10 @@ use tempfile::TempDir;
 
 use crate::hcl::File;
 use crate::sys;
-use crate::terraform::scratch_dir;
+use crate::sys::files::scratch::scratch_dir;
 
 /// The folders that lead to a unit and to the edited files. All else in them is a link to the original.
-pub(super) struct Overlay(TempDir);
+pub struct Overlay(TempDir);
 
 impl Overlay {
     pub fn new(unit_dir: &Path, edited: &[Arc<File>]) -> Result<Self> {
