@@ -57,6 +57,12 @@ impl Cost {
         self.gone + self.failing > 0
     }
 
+    /// Whether it differs only by new resources, which may turn out to be those that are gone.
+    pub fn is_no_worse_than(self, other: Self) -> bool {
+        let others = |it: Self| (it.gone, it.failing, it.changed);
+        others(self) == others(other) && self.new <= other.new + other.gone
+    }
+
     /// Fewer changed arguments do not make up for a resource that was never there.
     pub fn improves_on(self, other: Self) -> bool {
         self < other

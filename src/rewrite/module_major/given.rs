@@ -25,6 +25,18 @@ impl Given {
         !self.at(path).is_empty()
     }
 
+    /// Whether a field of a map's elements only says what their keys say.
+    pub fn repeats_its_key(&self, path: &[String]) -> bool {
+        let [map @ .., every, field] = path else {
+            return false;
+        };
+        let is_the_key = |(key, element): (&String, &Value)| {
+            element.member(field).as_text().as_ref() == Some(key)
+        };
+        let holds = |value: &Value| value.members().is_some_and(|it| it.iter().all(is_the_key));
+        every == EVERY && self.at(map).iter().all(holds)
+    }
+
     /// Whether some object that could have a value at this path has none.
     pub fn leaves_out(&self, path: &[String]) -> bool {
         let Some((name, parent)) = path.split_last() else {

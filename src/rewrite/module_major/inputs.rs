@@ -78,7 +78,7 @@ impl Call<'_> {
             (true, _) => self.new.is_whole && self.old.reads(path) && !self.new.reads(path),
             // Terragrunt passes over an input that is no variable.
             (false, 1) => self.block.is_some() || self.old.takes(path),
-            (false, _) => self.old.reads(path),
+            (false, _) => self.old.reads(path) && !given.repeats_its_key(path),
         });
         paths
     }
@@ -108,7 +108,7 @@ impl Call<'_> {
                 continue;
             };
             let is_alike = !is_declared && *likeness >= ALIKE && self.is_likeliest_source(path, to);
-            if cost < cost_if_dropped || cost == cost_if_dropped && is_alike {
+            if cost < cost_if_dropped || is_alike && cost.is_no_worse_than(cost_if_dropped) {
                 placings.push(Placing {
                     to: to.clone(),
                     draft,

@@ -191,3 +191,25 @@ fn an_object_whose_fields_are_still_read_is_not_wrapped_to_hide_them() {
         .is_blocked()
         .prints("deletes module.it.terraform_data.a");
 }
+
+#[test]
+fn an_input_is_followed_whose_resources_match_only_once_a_default_is_kept() {
+    let release = |input: &str, name: &str, role: &str| {
+        let body = format!(
+            "for_each = var.{input}\ninput = each.value\ntriggers_replace = terraform_data.role.input"
+        );
+        variable(input, "type = map(string)\ndefault = {}")
+            + &resource("role", &format!("input = {role}"))
+            + &resource(name, &body)
+    };
+    let old = release("arns", "a", "\"ci\"");
+    let new = release("policies", "b", "var.prefixed ? \"x-ci\" : \"ci\"")
+        + &variable("prefixed", "type = bool\ndefault = true");
+    let major = Major::new(&old, &new);
+    major
+        .applied(&call("\n  arns = { read = \"r\" }\n"))
+        .upgrade("")
+        .passes()
+        .prints("renames arns to policies");
+    major.plans_nothing_in(".");
+}
