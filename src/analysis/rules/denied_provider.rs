@@ -1,6 +1,5 @@
 use super::{Context, Finding, Rule};
 use crate::config::ProviderAddress;
-use crate::git;
 use crate::hcl::Location;
 use crate::repository::Project;
 use crate::version::Constraint;
@@ -44,7 +43,7 @@ fn versions_of(project: &Project, address: &ProviderAddress) -> Constraint {
     let own = written.filter(|it| !tree[it.module].is_downloaded);
     let asked = Constraint::all_of(own.map(|it| &it.constraint));
     match project.locked(address) {
-        Some(locked) if asked.allows(&locked.version) && !git::is_ignored(&project.lock_path()) => {
+        Some(locked) if asked.allows(&locked.version) && project.shares_its_lock() => {
             Constraint::exactly(&locked.version)
         }
         _ => asked,

@@ -11,6 +11,7 @@ use crate::config::module_lock::ModuleLock;
 use crate::config::{
     Backend, LOCK_FILE, LazyState, Loader, Lock, Locked, Module, ProviderAddress, State, Tool, Tree,
 };
+use crate::git;
 use crate::hcl::{Location, ReadError};
 use crate::terragrunt::{Unit, is_terragrunt_copy, terragrunt_unit};
 use crate::version::Version;
@@ -99,6 +100,11 @@ impl Project {
             Some(unit) => unit.files_dir().join(LOCK_FILE),
             None => self.dir.join(LOCK_FILE),
         }
+    }
+
+    /// Whether its clones get the same lock file, which git may ignore.
+    pub fn shares_its_lock(&self) -> bool {
+        !git::is_ignored(&self.lock_path())
     }
 
     pub fn locked(&self, address: &ProviderAddress) -> Option<&Locked> {
