@@ -104,8 +104,8 @@ fn heal(
     let original = load(&Loader::default(), &dir, binary.tool, first);
     ensure!(
         original.unit.is_some() || original.module().folder.holds_a_module(binary.tool),
-        "{} holds no Terraform module",
-        text::path(&dir)
+        "{} holds no Terraform module; `tfguard heal --all` heals each root below it",
+        text::folder(&dir)
     );
     let goals: Vec<Invocation> = goals
         .iter()

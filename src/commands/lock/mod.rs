@@ -15,6 +15,7 @@ use crate::config::module_lock::ModuleLock;
 use crate::edit::{PendingEdits, WriteScope};
 use crate::engine::{ModuleDir, Repository, workers};
 use crate::policy::POLICY_FILE;
+use crate::report::console;
 use crate::report::lock::{LockReport, ModuleOutcome, SkipReason};
 use crate::repository::{Project, Role, RoleReason};
 use crate::rewrite::module_lock::write_entries;
@@ -27,7 +28,8 @@ Examples:
   tfguard lock --check              In CI: fail if a lock is stale or lacks a platform
   tfguard lock --accept module.vpc  Take what the source of module.vpc serves now
 
-Exit codes: 0 if every lock is complete, 1 if one is not, 2 if the command could not run.";
+Exit codes: 0 if every lock is complete, 1 if one is not, 2 if the command could not run.
+Manual: docs/lock.md";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -99,10 +101,14 @@ impl Locker<'_> {
         }
         let has_platforms = |dir: &ModuleDir| !dir.policy.platforms().is_empty();
         if !repository.dirs.iter().any(has_platforms) {
-            ensure!(
-                report.error_count() > 0 || projects.iter().any(concerns_modules),
-                "no root calls a remote module, and the policy names no platforms; add a line such as `platforms = [\"linux_amd64\", \"darwin_arm64\"]` to {POLICY_FILE}"
-            );
+            if report.error_count() == 0 && !projects.iter().any(concerns_modules) {
+                let hint = format!(
+                    "no root calls a remote module, and the policy names no platforms; add a line such as `platforms = [\"linux_amd64\", \"darwin_arm64\"]` to {POLICY_FILE}"
+                );
+                // A required check that looks at nothing must not pass.
+                ensure!(!self.options.check, hint);
+                console::print_status(&hint);
+            }
             report.skipped.remove(&SkipReason::NoPlatforms);
         }
 

@@ -81,10 +81,9 @@ fn lock_says_what_it_skipped_or_could_not_do() {
     let sandbox = Sandbox::default();
     offer(&sandbox, "darwin_arm64", "3.6.3", "first");
     write_root(&sandbox, "web", RANDOM);
-    sandbox
-        .tfguard("lock")
-        .exits(2)
-        .says("the policy names no platforms");
+    let hint = "the policy names no platforms";
+    sandbox.tfguard("lock").passes().says(hint);
+    sandbox.tfguard("lock --check").exits(2).says(hint);
     sandbox.write(POLICY, "platforms = [\"darwin_aarch64\"]\n");
     sandbox.tfguard("lock").exits(2).says(".tfguard.hcl:1: platforms: unknown platform \"darwin_aarch64\"; did you mean \"darwin_arm64\"?");
 
