@@ -46,7 +46,7 @@ struct Planner<'a> {
     copy: &'a ScratchCopy,
     stage: Stage<'a>,
     /// What a unit passes in the copy, if that is not what it passes now.
-    edited_inputs: Option<Rendered>,
+    edited_inputs: Option<Box<Rendered>>,
 }
 
 impl Root {
@@ -104,9 +104,9 @@ impl<'a> Planner<'a> {
         if unit.code_dir() != Some(unit.files_dir()) {
             self.stage.add_files_of_unit(unit.files_dir())?;
         }
-        self.edited_inputs = Rendered::of_edited_inputs(self.root, self.copy)?;
+        self.edited_inputs = Rendered::of_edited_inputs(self.root, self.copy)?.map(Box::new);
         let rendered = &self.snapshot.setting.unit;
-        let inputs = self.edited_inputs.as_ref().unwrap_or(rendered);
+        let inputs = self.edited_inputs.as_deref().unwrap_or(rendered);
         for generated in rendered.generated.iter().chain(&inputs.null_inputs) {
             self.stage.add_generated(self.root, generated)?;
         }
