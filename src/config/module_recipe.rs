@@ -1,4 +1,4 @@
-//! What a caller must do for a module's major, as a team writes it. `docs/modules.md` has the format.
+//! What a caller must do for a module's major, as a team writes it. `docs/recipes.md` has the format.
 
 use crate::hcl::expr::{Expr, ExprKind};
 use crate::hcl::{Item, Items, Location, ReadError, Value, is_identifier};
