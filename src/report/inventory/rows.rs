@@ -2,7 +2,7 @@
 
 use super::role_word;
 use crate::analysis::inventory::{FolderEntry, Inventory};
-use crate::report::markdown::escaped;
+use crate::report::markdown::{escaped, sentence};
 use crate::text;
 
 const HEADINGS: [&str; 9] = [
@@ -102,7 +102,7 @@ pub(super) fn markdown(inventory: &Inventory) -> String {
         page += &line(&row.map(|cell| escaped(&cell)));
     }
     for note in &inventory.notes {
-        page += &format!("\n{}\n", escaped(note));
+        page += &format!("\n{}\n", sentence(note));
     }
     page
 }

@@ -214,8 +214,11 @@ fn cause(cause: &Cause, code: Group) -> Said {
                 init: "tfguard init".into(),
             }
             .explain(problem);
+            let lines: Vec<&str> = lines.iter().map(|line| line.trim()).collect();
+            // A note in brackets belongs to the command before it.
+            let detail = lines.join("; ").replace("; (", " (");
             Said {
-                detail: Some(lines.join("; ")),
+                detail: Some(detail),
                 ..other(headline)
             }
         }
