@@ -1,9 +1,11 @@
 //! What differs between a provider's releases, as sorted lines that are searched and not parsed.
 
 use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Row, Shape};
+use crate::memo::Memo;
 use crate::version::{Version, parse_version};
 
 /// Ends the key of a line that lists a block's names that only some releases require.
@@ -21,6 +23,8 @@ pub struct Table {
     /// A built-in table stays in the executable, so that only the pages in use are loaded.
     text: Cow<'static, [u8]>,
     rows_start: usize,
+    /// Where each type's rows lie. A repository uses the same few types over and over.
+    sections: Memo<String, Range<usize>>,
 }
 
 /// The part of sorted lines from the first that is not below `key`.
@@ -96,6 +100,7 @@ impl Table {
             releases: releases.into(),
             newest_measured: newest_measured?,
             rows_start: header.len() + 1,
+            sections: Memo::default(),
             text,
         })
     }
@@ -105,13 +110,18 @@ impl Table {
     }
 
     pub fn section(&self, key: &str) -> Section<'_> {
+        let rows = self.sections.get(key.into(), || self.find_section(key));
+        Section {
+            releases: &self.releases,
+            rows: &self.text[rows],
+        }
+    }
+
+    fn find_section(&self, key: &str) -> Range<usize> {
         let from_type = lines_from(self.rows(), key);
         // `/` is the character after `.`, so this starts behind the type's last argument.
         let after_type = lines_from(from_type, &format!("{key}/"));
-        Section {
-            releases: &self.releases,
-            rows: &from_type[..from_type.len() - after_type.len()],
-        }
+        self.text.len() - from_type.len()..self.text.len() - after_type.len()
     }
 
     pub fn releases(&self) -> &[Version] {

@@ -11,6 +11,8 @@ use crate::config::Tool;
 
 /// A Go program names its own module near its end: in its build record, or else in its symbols.
 const SEARCHED_BYTES: u64 = 4 << 20;
+/// The build record lies about this far from the end, so the search starts there.
+const USUAL_DISTANCE: u64 = 2200 << 10;
 const CHUNK_BYTES: u64 = 128 << 10;
 const SIGNATURES: [(&str, Tool); 4] = [
     ("path\tgithub.com/opentofu/opentofu/", Tool::Tofu),
@@ -21,20 +23,27 @@ const SIGNATURES: [(&str, Tool); 4] = [
 /// A version manager may first have to download the binary.
 const PATIENCE: Duration = Duration::from_secs(120);
 
-/// Costs a millisecond, where starting the binary costs fifty.
+/// Costs a fraction of a millisecond, where starting the binary costs fifty.
 fn tool_by_signature(program: &Path) -> Option<Tool> {
     let mut file = File::open(program).ok()?;
-    let start = file.metadata().ok()?.len().checked_sub(SEARCHED_BYTES)?;
-    file.seek(SeekFrom::Start(start)).ok()?;
-    let mut chunk = Vec::with_capacity(CHUNK_BYTES as usize);
+    let length = file.metadata().ok()?.len();
+    if length < SEARCHED_BYTES {
+        return None;
+    }
+    let mut distances: Vec<u64> = (CHUNK_BYTES..=SEARCHED_BYTES)
+        .step_by(CHUNK_BYTES as usize)
+        .collect();
+    distances.sort_by_key(|distance| distance.abs_diff(USUAL_DISTANCE));
+    let mut chunk = vec![0; CHUNK_BYTES as usize];
     // A signature that a chunk's end cuts in two is missed, and then the program is asked.
-    while (&file).take(CHUNK_BYTES).read_to_end(&mut chunk).ok()? > 0 {
+    for distance in distances {
+        file.seek(SeekFrom::Start(length - distance)).ok()?;
+        file.read_exact(&mut chunk).ok()?;
         for (signature, tool) in SIGNATURES {
             if memchr::memmem::find(&chunk, signature.as_bytes()).is_some() {
                 return Some(tool);
             }
         }
-        chunk.clear();
     }
     None
 }
