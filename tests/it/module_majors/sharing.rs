@@ -79,6 +79,18 @@ fn a_unit_gets_its_inputs_rewritten_and_a_file_of_moved_blocks() {
 }
 
 #[test]
+fn a_unit_gets_no_list_that_would_reach_its_module_as_text() {
+    let release = |zones: &str| {
+        variable("zones", &format!("default = {zones}")) + &resource("a", "input = var.zones")
+    };
+    let major = Major::new(&release(r#"["a"]"#), &release(r#"["a", "b"]"#));
+    let unit = format!("terraform {{\n  source = SOURCE\n}}\n{STATE}");
+    let unit = unit.replace("\"local\"", "\"http\"");
+    let blocked = major.write("app/terragrunt.hcl", &unit).is_blocked();
+    blocked.prints("updates terraform_data.a (input)");
+}
+
+#[test]
 fn units_that_read_a_renamed_output_work_before_and_after_its_apply() {
     let output =
         |name: &str, of: &str| format!("output \"{name}\" {{ value = terraform_data.{of}.id }}\n");

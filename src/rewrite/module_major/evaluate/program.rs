@@ -117,6 +117,15 @@ impl Evaluator<'_> {
                 add_inputs(&mut values, &inputs);
             }
         }
+        // Terragrunt passes JSON in the environment, which only a variable with a type decodes.
+        for (name, variable) in &program.module(ModuleId::TOP).variables {
+            if let Some(value @ (Value::List(_) | Value::Set(_) | Value::Object(_))) =
+                values.get_mut(name)
+                && !variable.body.arguments.contains_key("type")
+            {
+                *value = Value::call("jsonencode", vec![value.clone()]);
+            }
+        }
         let at = Context::new(self.add_scope(Scope::default()));
         for (name, location) in program.assignments.iter() {
             match location {
