@@ -14,10 +14,20 @@ pub fn is_withheld_from(asker: &Path, real_file: &Path) -> bool {
     // A job may clone another repository into its checkout.
     let is_in_a_clone =
         repository_top(real_file).is_some_and(|it| it != top && it.starts_with(top));
-    if !is_in_a_clone && is_committed(real_file) {
+    if !is_in_a_clone && (is_committed(real_file) || is_new_code(real_file)) {
         return false;
     }
     is_committed(asker) || asker.canonicalize().is_ok_and(|real| is_committed(&real))
+}
+
+/// Such as a `root.hcl` that the user has written and not added yet.
+fn is_new_code(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending == "hcl") && !matches_a_pattern(path)
+}
+
+fn matches_a_pattern(path: &Path) -> bool {
+    let ignores = GitIgnores::default();
+    ignores.ignore_file(path) || ignores.ignored_folder_around(path).is_some()
 }
 
 /// Without git, its patterns are all there is to go by.
@@ -26,8 +36,7 @@ fn is_committed(path: &Path) -> bool {
     let Some(top) = nearest_git_top(path).filter(|top| *top != path) else {
         return true;
     };
-    INDEX.tracks(top, path).unwrap_or_else(|| {
-        let ignores = GitIgnores::default();
-        !ignores.ignore_file(path) && ignores.ignored_folder_around(path).is_none()
-    })
+    INDEX
+        .tracks(top, path)
+        .unwrap_or_else(|| !matches_a_pattern(path))
 }

@@ -158,7 +158,7 @@ fn no_report_shows_a_file_that_a_job_has_put_into_the_checkout() {
     link(&sandbox, "code/main.tf", "../.env");
     let variable = "variable \"key\" {\n  const = true\n}\n";
     sandbox.write("root/main.tf", call("m", &source("var.key")) + variable);
-    commit_all(sandbox.write(".gitignore", "/token\n.env\n"));
+    commit_all(sandbox.write(".gitignore", "/token\n.env\nci.hcl\n"));
 
     let assignment = format!("key = \"{SECRET}\"\n");
     sandbox
