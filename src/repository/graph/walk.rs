@@ -100,6 +100,8 @@ impl<'a> Walk<'a> {
         let listed: std::io::Result<Vec<DirEntry>> = dir.read_dir().and_then(Iterator::collect);
         let entries = match listed {
             Ok(entries) => entries,
+            // Another run may just have removed the folder of its transaction.
+            Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Found::default(),
             Err(error) => {
                 return Found {
                     unreadable: vec![(dir.into(), error)],
