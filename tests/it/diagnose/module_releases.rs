@@ -279,7 +279,7 @@ fn a_release_without_files_is_kept_out() {
     sandbox.write("main.tf", calling(SOURCE, "~> 1.0", SUBNETS));
     let init = sandbox.tfguard("init").fails();
     sandbox.follow_with("--yes", &init.says("its files are gone"));
-    let pinned = calling(SOURCE, "~> 1.0, < 1.1", SUBNETS);
+    let pinned = calling(SOURCE, "~> 1.0, != 1.1.0", SUBNETS);
     assert_eq!(sandbox.read("main.tf"), pinned);
 }
 
