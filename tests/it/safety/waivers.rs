@@ -2,7 +2,7 @@
 
 use super::{DENY_RANDOM, POLICY, checkout, write_lock};
 use crate::sandbox::projects::{KEY, PET, TLS, call, requiring};
-use crate::sandbox::{LOCK, Sandbox};
+use crate::sandbox::{LOCK, Run, Sandbox};
 
 fn waive(sandbox: &Sandbox) {
     sandbox.tfguard("policy waive --until 2999-01-31").passes();
@@ -54,15 +54,17 @@ fn a_waiver_holds_within_a_providers_major() {
         .prints("the lock file holds");
 }
 
+fn check_a_call(sandbox: &Sandbox, source: &str, version: &str) -> Run {
+    let code =
+        format!("module \"m\" {{\n  source  = \"{source}\"\n  version = \"{version}\"\n}}\n");
+    sandbox.write("main.tf", code).tfguard("check")
+}
+
 #[test]
 fn a_waiver_holds_for_one_module_and_its_major() {
     let sandbox = checkout();
     sandbox.write(POLICY, "module \"acme/*\" {\n  allow = \"~> 5.0\"\n}\n");
-    let check_with = |source, version| {
-        let code =
-            format!("module \"m\" {{\n  source  = \"{source}\"\n  version = \"{version}\"\n}}\n");
-        sandbox.write("main.tf", code).tfguard("check")
-    };
+    let check_with = |source, version| check_a_call(&sandbox, source, version);
     check_with("acme/vpc/aws", "4.1.0").fails();
     waive(&sandbox);
     check_with("acme/vpc/aws", "4.2.0").passes();
@@ -99,11 +101,7 @@ fn a_denied_providers_waiver_holds_for_its_host_and_its_major() {
 fn a_denied_modules_waiver_holds_for_its_host_and_its_major() {
     let sandbox = checkout();
     sandbox.write(POLICY, "module \"acme/*\" {\n  deny = true\n}\n");
-    let check_with = |source, version| {
-        let code =
-            format!("module \"m\" {{\n  source  = \"{source}\"\n  version = \"{version}\"\n}}\n");
-        sandbox.write("main.tf", code).tfguard("check")
-    };
+    let check_with = |source, version| check_a_call(&sandbox, source, version);
     check_with("acme/vpc/aws", "4.1.0").fails();
     waive(&sandbox);
     check_with("acme/vpc/aws", "4.2.0").passes();
