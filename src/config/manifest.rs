@@ -80,9 +80,12 @@ impl Manifest {
     /// A manifest that cannot be read records nothing, and `get` rewrites it.
     pub fn read(data_dir: &Path, announced: &[Announced]) -> Self {
         let folder = data_dir.join("modules");
+        let path = folder.join(MANIFEST);
+        let mut bytes = Vec::new();
         // Most folders have none, and this is the cheapest way to tell.
-        let path = Some(folder.join(MANIFEST)).filter(|path| path.exists());
-        let bytes = path.and_then(|it| read_bytes(&it).ok()).unwrap_or_default();
+        if path.exists() {
+            bytes = read_bytes(&path).unwrap_or_default();
+        }
         let stored: Stored = serde_json::from_slice(&bytes).unwrap_or_default();
         let mut downloads = HashMap::new();
         for record in stored.modules {

@@ -53,9 +53,11 @@ impl Healer<'_> {
     /// Says why if it cannot.
     pub(super) fn can_run_trials(&self, project: &Project) -> bool {
         let runner = Runner::for_command(self.binary, project, &self.goals[0]);
-        let fit = ensure_fit_for_trials(&runner);
-        fit.inspect_err(|error| console::print_status(&error.to_string()))
-            .is_ok()
+        if let Err(error) = ensure_fit_for_trials(&runner) {
+            console::print_status(&error.to_string());
+            return false;
+        }
+        true
     }
 
     /// No lead crosses a major before each has been followed within its own.

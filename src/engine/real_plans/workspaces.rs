@@ -18,7 +18,7 @@ impl RootPlans {
         set_up_before: &dyn Fn() -> Result<ScratchCopy>,
     ) -> Result<PlanVerdict> {
         let mut verdict = self.judge_in_this_workspace(after, is_rewritten, set_up_before)?;
-        if !verdict.is_about_one_workspace() {
+        if !verdict.allows_other_plans() {
             return Ok(verdict);
         }
         for other in self.others()? {
@@ -66,7 +66,7 @@ impl RootPlans {
 
 impl PlanVerdict {
     /// Whether the root can be planned at all, so that another workspace may show more.
-    fn is_about_one_workspace(&self) -> bool {
+    fn allows_other_plans(&self) -> bool {
         match self {
             Self::Compared(_) => true,
             Self::NotPlanned { reason, .. } => matches!(reason, NotPlanned::NothingExists { .. }),
@@ -92,8 +92,8 @@ impl PlanVerdict {
     }
 
     fn count_as_unplanned(&mut self, workspace: &str) {
-        self.count_as_planned(workspace);
         if let Some(names) = self.unplanned_workspaces() {
+            names.retain(|name| name != workspace);
             names.push(workspace.into());
         }
     }
