@@ -186,6 +186,10 @@ impl Root {
 
     /// Those that have a state. With `-state`, the user means none of them.
     fn local_workspaces(&self, setting: &Setting) -> Vec<String> {
+        if !setting.arguments.values_of("state").is_empty() {
+            return Vec::new();
+        }
+        // Each state lies at FOLDER/WORKSPACE/terraform.tfstate, so any name leads to that folder.
         let sample = self.file_of("any", setting);
         let folder = sample.as_deref().and_then(|file| file.ancestors().nth(2));
         let entries = folder
@@ -201,7 +205,6 @@ impl Root {
             self.file_of(name, setting)
                 .is_some_and(|file| file.exists())
         });
-        names.retain(|_| setting.arguments.values_of("state").is_empty());
         names.sort();
         names
     }
